@@ -1,0 +1,1 @@
+"""Settings from flags and from the project's own files."""

@@ -1,0 +1,1 @@
+"""Sets a real run's graph breaks against the static findings."""

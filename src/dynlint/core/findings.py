@@ -1,0 +1,80 @@
+"""What a run reports."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from dynlint.core.fixes import Fix
+from dynlint.core.locations import Location
+from dynlint.core.targets import Release
+
+Effect = Literal["break", "recompile", "dynamic-shape", "unchecked"]
+Severity = Literal["error", "warning"]
+
+
+class Step(NamedTuple):
+    """One link of a call chain: a function, and where it calls the next (or breaks)."""
+
+    function: str
+    location: Location
+
+
+class Note(NamedTuple):
+    """One piece of evidence, with the place that it speaks of, if any."""
+
+    text: str
+    location: Location | None = None
+
+
+class Finding(NamedTuple):
+    code: str
+    name: str
+    effect: Effect
+    severity: Severity
+    message: str
+    location: Location
+    releases: tuple[Release, ...] = ()
+    """The target's releases that are affected, oldest first."""
+    suggestion: str = ""
+    fix: Fix | None = None
+    evidence: tuple[Note, ...] = ()
+    trace: tuple[Step, ...] = ()
+    """From a compile root down to the function that holds the finding."""
+    roots: tuple[str, ...] = ()
+    """Every compile root that reaches it, sorted."""
+    scope: str = ""
+    """The qualified name of the enclosing function."""
+    expression: str = ""
+    """The reported code in a normal form, which reformatting does not change."""
+    cost: int = 0
+    """Higher costs more: 2 in a loop, 1 in a repeated block, -1 on a path that is off by default."""
+
+
+class Blocker(NamedTuple):
+    name: str
+    location: Location
+
+
+class Model(NamedTuple):
+    """A module class, and what would stop it compiling with `fullgraph=True`."""
+
+    name: str
+    location: Location
+    blockers: tuple[Blocker, ...]
+
+
+class InternalError(NamedTuple):
+    """A fault in dynlint or in a rule, met while checking `path`."""
+
+    path: str
+    message: str
+
+
+class Analysis(NamedTuple):
+    """The result for one file's compile roots, or for a whole run."""
+
+    findings: tuple[Finding, ...] = ()
+    hidden: tuple[Finding, ...] = ()
+    """Findings that hold only for releases outside the target."""
+    models: tuple[Model, ...] = ()
+    errors: tuple[InternalError, ...] = ()

@@ -1,0 +1,34 @@
+"""The settings that change what analysis finds."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from dynlint.core.targets import RELEASES, Release
+
+Mode = Literal["compile", "fullgraph", "export"]
+
+
+class Hints(NamedTuple):
+    """What the user says about code that dynlint cannot see, by qualified name."""
+
+    module_bases: tuple[str, ...] = ()
+    """Classes that are subclasses of `nn.Module`."""
+    returns_tensor: tuple[str, ...] = ()
+    compile_guards: tuple[str, ...] = ()
+    """Functions that return True while compiling."""
+    opaque: tuple[str, ...] = ()
+    """Functions whose bodies Dynamo does not trace."""
+
+
+class AnalysisOptions(NamedTuple):
+    releases: tuple[Release, ...] = RELEASES
+    mode: Mode | None = None
+    """None leaves it to each call site."""
+    dynamic: bool = False
+    dynamo_flags: tuple[str, ...] = ()
+    roots: Literal["modules", "explicit"] = "modules"
+    entry_points: tuple[str, ...] = ()
+    hints: Hints = Hints()
+    plugins: tuple[str, ...] = ()
+    """Extra rules: absolute paths of folders, or names in the `dynlint.rules` entry point group."""

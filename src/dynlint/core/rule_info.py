@@ -1,0 +1,15 @@
+"""What is published about a rule."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class RuleInfo(NamedTuple):
+    code: str
+    name: str
+    summary: str
+    explanation: str
+    """Markdown: why it harms, and what to do."""
+    bad: str = ""
+    good: str = ""

@@ -1,0 +1,33 @@
+"""Torch releases, and the ones that a project targets."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+Release = tuple[int, int]
+
+RELEASES: tuple[Release, ...] = tuple((2, minor) for minor in range(15))
+OLDEST_VERIFIED: Release = (2, 4)
+
+
+class Target(NamedTuple):
+    releases: tuple[Release, ...] = RELEASES
+    """Never empty; oldest first."""
+    origin: str = "nothing declared"
+    """Where it came from, in words: a flag or a file."""
+
+
+def release_name(release: Release) -> str:
+    return f"{release[0]}.{release[1]}"
+
+
+def describe_releases(releases: Iterable[Release]) -> str:
+    """Runs of releases in words: "2.4 to 2.7, 2.13"."""
+    runs: list[list[Release]] = []
+    for release in sorted(releases):
+        if runs and RELEASES.index(release) == RELEASES.index(runs[-1][-1]) + 1:
+            runs[-1].append(release)
+        else:
+            runs.append([release])
+    return ", ".join(" to ".join(map(release_name, sorted({run[0], run[-1]}))) for run in runs)

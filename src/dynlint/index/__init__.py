@@ -1,0 +1,1 @@
+"""Projects, modules and the names that they bind."""

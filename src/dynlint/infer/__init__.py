@@ -1,0 +1,1 @@
+"""The abstract interpreter. It knows no rule."""

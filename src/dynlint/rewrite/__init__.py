@@ -1,0 +1,1 @@
+"""Builders of the rewrites that rules offer."""

@@ -1,0 +1,1 @@
+"""Find, decode and parse source files and notebooks."""

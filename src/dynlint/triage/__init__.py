@@ -1,0 +1,1 @@
+"""Explains Dynamo's logs and tracebacks."""
