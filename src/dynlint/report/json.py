@@ -1,0 +1,54 @@
+"""An array with an object for each finding. docs/output.md lists the fields."""
+
+from __future__ import annotations
+
+from dynlint.core.findings import Finding
+from dynlint.core.fixes import Fix
+from dynlint.core.locations import Location
+from dynlint.core.targets import release_name
+from dynlint.report.json_text import dump
+from dynlint.report.model import Report
+
+
+def render(report: Report) -> str:
+    return dump([_item(finding) for finding in report.findings])
+
+
+def place(location: Location | None) -> dict[str, object]:
+    if location is None:
+        return dict.fromkeys(("filename", "location", "end_location", "cell"))
+    return {"filename": location.path, **_span(location)}
+
+
+def _span(location: Location) -> dict[str, object]:
+    return {
+        "location": location.start._asdict(),
+        "end_location": location.end._asdict(),
+        "cell": location.cell or None,
+    }
+
+
+def _item(finding: Finding) -> dict[str, object]:
+    return {
+        "code": finding.code,
+        "name": finding.name,
+        "effect": finding.effect,
+        "severity": finding.severity,
+        "message": finding.message,
+        **place(finding.location),
+        "torch": [release_name(release) for release in finding.releases],
+        "suggestion": finding.suggestion,
+        "fix": _fix(finding.fix) if finding.fix else None,
+        "trace": [{"function": step.function, **place(step.location)} for step in finding.trace],
+        "evidence": [{"message": note.text, **place(note.location)} for note in finding.evidence],
+        "roots": finding.roots,
+    }
+
+
+def _fix(fix: Fix) -> dict[str, object]:
+    return {
+        "grade": fix.grade,
+        "message": fix.message,
+        "condition": fix.condition or None,
+        "edits": [{"content": edit.content, **_span(edit.location)} for edit in fix.edits],
+    }

@@ -1,0 +1,29 @@
+"""Everything that an output format may show."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple
+
+from dynlint.core.findings import Finding, Model
+from dynlint.core.rule_info import RuleInfo
+from dynlint.core.targets import Target
+
+
+class Report(NamedTuple):
+    findings: Sequence[Finding] = ()
+    rules: Sequence[RuleInfo] = ()
+    cwd: str = ""
+    """Paths below this folder are shown relative to it."""
+    colour: bool = False
+    target: Target = Target()
+    files: int = 0
+    hidden: int = 0
+    """How many findings hold only for releases outside the target."""
+    baselined: int = 0
+    suppressed: int = 0
+    fixed: int = 0
+    models: Sequence[Model] = ()
+    overrides: Mapping[str, bytes] = MappingProxyType({})
+    """Contents that stand in for files, such as standard input."""

@@ -1,0 +1,81 @@
+"""The closing lines of a run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from dynlint.core.findings import Finding
+from dynlint.core.targets import describe_releases
+from dynlint.report.colour import painter
+from dynlint.report.model import Report
+from dynlint.report.places import show_position
+from dynlint.report.text import counted, printable
+from dynlint.report.wording import rule_label
+
+_MANY = 10
+_COSTLIEST = 5
+_COSTS = {2: "in a loop", 1: "in a repeated block"}
+
+
+def summary(report: Report) -> str:
+    """Ends in a newline."""
+    paint = painter(report.colour)
+    severities = {finding.severity for finding in report.findings}
+    verdict, *rest = totals(report)
+    verdict = paint(min(severities) if severities else "good", verdict)
+    return "".join(f"{line}\n" for line in (*_where_to_start(report), verdict, *rest))
+
+
+def totals(report: Report) -> list[str]:
+    """A printable sentence or two on each line, the verdict first."""
+    return [line for line in (_verdict(report), _target(report), _fixable(report)) if line]
+
+
+def costliest_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda f: (f.severity != "error", -f.cost, -len(f.roots)))
+
+
+def _verdict(report: Report) -> str:
+    errors = sum(finding.severity == "error" for finding in report.findings)
+    kinds = ((errors, "error"), (len(report.findings) - errors, "warning"))
+    found = " and ".join(counted(count, noun) for count, noun in kinds if count)
+    outcome = f"found {found}" if found else f"no {'new ' if report.baselined else ''}findings"
+    others = (
+        (report.fixed, "fixed"),
+        (report.baselined, "in the baseline"),
+        (report.suppressed, "suppressed"),
+    )
+    aside = ", ".join(f"{count:,} {what}" for count, what in others if count)
+    return f"Checked {counted(report.files, 'file')}: {outcome}{f' ({aside})' if aside else ''}."
+
+
+def _target(report: Report) -> str:
+    releases, origin = report.target
+    line = f"Target: torch {describe_releases(releases)} ({printable(origin)})."
+    if report.hidden:
+        line += f" It hides {counted(report.hidden, 'finding')} for other releases."
+    return line
+
+
+def _fixable(report: Report) -> str:
+    grades = [finding.fix.grade for finding in report.findings if finding.fix]
+    safe, unsafe = grades.count("safe"), grades.count("unsafe")
+    if safe and unsafe:
+        return f"{safe:,} fixable with --fix, and {unsafe:,} more with --fix --unsafe-fixes."
+    if safe or unsafe:
+        return f"{safe or unsafe:,} fixable with --fix{' --unsafe-fixes' if unsafe else ''}."
+    return ""
+
+
+def _where_to_start(report: Report) -> list[str]:
+    if len(report.findings) < _MANY:
+        return []
+    ranked = costliest_first(f for f in report.findings if f.effect != "unchecked")
+    lines = []
+    for finding in ranked[:_COSTLIEST]:
+        reasons = [_COSTS[finding.cost]] if finding.cost in _COSTS else []
+        if len(finding.roots) > 1:
+            reasons.append(f"reached from {len(finding.roots):,} roots")
+        why = f" ({', '.join(reasons)})" if reasons else ""
+        lines.append(f"  {show_position(finding.location, report.cwd)} {rule_label(finding)}{why}")
+    return ["Start with the costliest:", *lines] if lines else []

@@ -1,0 +1,98 @@
+"""The sentences that explain a finding, shared by the formats. All are printable."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from dynlint.core.findings import Effect, Finding, Step
+from dynlint.core.fixes import Fix, Grade
+from dynlint.core.targets import describe_releases, release_name
+from dynlint.report.model import Report
+from dynlint.report.places import show_line
+from dynlint.report.text import printable
+
+_CHAIN_ENDS = 3
+_ROOTS_NAMED = 3
+
+_HARM: dict[Effect, str] = {
+    "break": "breaks",
+    "recompile": "compiles again with unchanged shapes",
+    "dynamic-shape": "harms dynamic shapes",
+}
+_GRADES: dict[Grade, str] = {
+    "safe": "safe fix, applied by --fix",
+    "unsafe": "unsafe fix, applied by --fix --unsafe-fixes",
+    "suggestion": "a suggestion, never applied",
+}
+
+
+def rule_label(finding: Finding) -> str:
+    return printable(f"{finding.code} {finding.name}")
+
+
+def headline_label(finding: Finding) -> str:
+    return rule_label(finding) + (" (warning)" if finding.severity == "warning" else "")
+
+
+def notes(finding: Finding, report: Report) -> list[str]:
+    """Why it is reported: the evidence, the way from a root, and the releases."""
+    lines = [
+        printable(note.text)
+        + (f" ({show_line(note.location, report.cwd)})" if note.location else "")
+        for note in finding.evidence
+    ]
+    lines += [_chain(finding.trace, report.cwd), _other_roots(finding), _harm(finding, report)]
+    return [line for line in lines if line]
+
+
+def advice(finding: Finding) -> list[str]:
+    """What to do about it, a line each."""
+    text = finding.suggestion or (finding.fix.message if finding.fix else "")
+    return [printable(line) for line in text.strip("\n").split("\n")] if text else []
+
+
+def grade_note(fix: Fix) -> str:
+    return _GRADES[fix.grade] + (f": {printable(fix.condition)}" if fix.condition else "")
+
+
+def explanation(finding: Finding, report: Report) -> list[str]:
+    """The notes and the advice, for formats that show no source."""
+    lines = notes(finding, report)
+    if steps := advice(finding):
+        lines += [f"help: {steps[0]}", *steps[1:]]
+    if finding.fix and finding.fix.grade != "suggestion":
+        lines.append(grade_note(finding.fix))
+    return lines
+
+
+def _chain(trace: Sequence[Step], cwd: str) -> str:
+    if not trace:
+        return ""
+    *callers, last = trace
+    if not callers:
+        return f"compiled as part of {printable(last.function)}"
+    links = [f"{printable(step.function)} ({show_line(step.location, cwd)})" for step in callers]
+    links.append(printable(last.function))
+    if (skipped := len(links) - 2 * _CHAIN_ENDS) > 1:
+        links[_CHAIN_ENDS:-_CHAIN_ENDS] = [f"{skipped} more calls"]
+    return f"compiled through {' -> '.join(links)}"
+
+
+def _other_roots(finding: Finding) -> str:
+    shown = finding.trace[0].function if finding.trace else ""
+    others = list(finding.roots)
+    if same := [root for root in others if f".{root}".endswith(f".{shown}")]:
+        others.remove(min(same, key=len))
+    if not others:
+        return ""
+    names = printable(", ".join(others[:_ROOTS_NAMED]))
+    more = f" and {len(others) - _ROOTS_NAMED} more" if len(others) > _ROOTS_NAMED else ""
+    return f"{'also ' if shown else ''}reached from {names}{more}"
+
+
+def _harm(finding: Finding, report: Report) -> str:
+    if not finding.releases or finding.effect not in _HARM:
+        return ""
+    newest = report.target.releases[-1]
+    spared = "" if newest in finding.releases else f", but not on {release_name(newest)}"
+    return f"{_HARM[finding.effect]} on torch {describe_releases(finding.releases)}{spared}"
