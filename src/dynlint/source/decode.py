@@ -1,0 +1,92 @@
+"""Turns a file's bytes into text, as CPython does."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from typing import NamedTuple
+
+from dynlint.source.refusal import Unreadable
+
+__all__ = ["Decoded", "Unreadable", "decode", "unify_line_ends", "wide_encoding"]
+
+_COOKIE = re.compile(
+    rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n|\r|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
+)
+# CPython drops the suffix that Emacs adds to these, as in "utf-8-unix".
+_SUFFIXED = re.compile(r"(utf-8|latin-1|iso-8859-1|iso-latin-1)(-.*)?")
+_WIDE_MARKS = (
+    (codecs.BOM_UTF32_LE, "UTF-32"),
+    (codecs.BOM_UTF32_BE, "UTF-32"),
+    (codecs.BOM_UTF16_LE, "UTF-16"),
+    (codecs.BOM_UTF16_BE, "UTF-16"),
+)
+
+
+class Decoded(NamedTuple):
+    text: str
+    """Without the byte order mark, and with "\\n" for every line end."""
+    encoding: str
+    bom: bytes
+    """The byte order mark that the file starts with, or nothing."""
+
+
+def decode(data: bytes) -> Decoded:
+    """Raises Unreadable, with no path in its location."""
+    _refuse_non_text(data)
+    bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+    body = data[len(bom) :]
+    declared = _declared_encoding(body)
+    encoding = declared or "utf-8"
+    try:
+        if bom and codecs.lookup(encoding).name != "utf-8":
+            raise Unreadable(f"the file has a UTF-8 byte order mark but declares {encoding}")
+        text = body.decode(encoding)
+    except LookupError:
+        raise Unreadable(f"the file declares an unknown text encoding, {encoding}") from None
+    except UnicodeDecodeError as error:
+        cure = "" if declared else "; save it as UTF-8 or declare its encoding"
+        message = f"byte 0x{body[error.start]:02x} cannot be decoded as {encoding}{cure}"
+        raise Unreadable(message, _row_at(body, error.start)) from None
+    except ValueError:
+        raise Unreadable(f"the file cannot be decoded as {encoding}") from None
+    return Decoded(unify_line_ends(text), encoding, bom)
+
+
+def unify_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def wide_encoding(data: bytes) -> str | None:
+    """UTF-16 or UTF-32, if the byte order mark or the pattern of NUL bytes shows one."""
+    for mark, name in _WIDE_MARKS:
+        if data.startswith(mark):
+            return name
+    even, odd = data[0:16:2], data[1:16:2]
+    if len(odd) > 1 and all(even) and not any(odd):
+        return "UTF-16-LE"
+    if len(odd) > 1 and all(odd) and not any(even):
+        return "UTF-16-BE"
+    return None
+
+
+def _refuse_non_text(data: bytes) -> None:
+    if wide := wide_encoding(data):
+        raise Unreadable(f"the file is encoded as {wide}, which Python rejects; save it as UTF-8")
+    if (at := data.find(b"\0")) >= 0:
+        raise Unreadable("the file holds a NUL byte: it is binary or damaged", _row_at(data, at))
+
+
+def _declared_encoding(body: bytes) -> str | None:
+    cookie = _COOKIE.match(body)
+    if cookie is None:
+        return None
+    name = cookie[1].decode("ascii")
+    known = _SUFFIXED.fullmatch(name.lower().replace("_", "-"))
+    if known is None:
+        return name
+    return "utf-8" if known[1] == "utf-8" else "latin-1"
+
+
+def _row_at(data: bytes, offset: int) -> int:
+    return len((data[:offset] + b".").splitlines())
