@@ -1,0 +1,20 @@
+"""A numpy scalar is converted at construction, so testing it is free."""
+
+import numpy as np
+import torch
+from torch import nn
+
+
+class Model(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.drop_rate = float(np.linspace(0, 0.2, 3)[1])
+
+    def forward(self, x):
+        if self.drop_rate > 0:
+            x = torch.relu(x)
+        return x + 1
+
+
+def inputs():
+    return (torch.randn(2, 4),)

@@ -1,0 +1,14 @@
+"""A slice ends at a tensor."""
+
+import torch
+from torch import nn
+
+
+class Model(nn.Module):
+    def forward(self, x, lengths):
+        longest = torch.max(lengths)
+        return x[:, :longest].sum(1)
+
+
+def inputs():
+    return torch.randn(3, 6), torch.randint(2, 6, (3,))

@@ -1,0 +1,20 @@
+"""math.floor rounds half a size."""
+
+import math
+
+import torch
+from torch import nn
+
+
+class Model(nn.Module):
+    def forward(self, x):
+        half = math.floor(x.size(1) / 2)
+        return x[:, :half].relu()
+
+
+def inputs():
+    return (torch.randn(2, 8),)
+
+
+def other_inputs():
+    return (torch.randn(3, 12),)

@@ -1,0 +1,83 @@
+"""The stored verdicts: what each torch release did with each case, in each mode.
+
+    {"branch/if_mean.py": {"2.13": {"compile": {"lines": [10], "reason": "..."}, ...}}}
+
+lines       Deepest line in the case file for each break or error; empty means clean.
+            A failure with no frame in the case file is given the `def forward` line.
+reason      Torch's words for the first of them.
+raises      The call raised in a mode that should fall back to eager, or torch crashed.
+recompiles  How many later calls compiled the same code again. `compile` makes three
+            calls with fresh inputs of one shape, so 2 means every call. `dynamic`
+            makes two, the second with `other_inputs()`.
+pinned      The export succeeded, but does not serve the sizes of `other_inputs()`.
+"""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+Verdict = dict[str, Any]
+Verdicts = dict[str, dict[str, dict[str, Verdict]]]  # by case, release and mode
+
+CASES = Path(__file__).resolve().parent / "cases"
+VERDICTS = CASES.parent / "verdicts.json"
+EXPORT_DYNAMIC = "export_dynamic"
+MODES = ("compile", "fullgraph", "dynamic", "capture", "export", EXPORT_DYNAMIC)
+
+# Cases that use an API which older releases lack.
+FIRST_RELEASE = {
+    "reach/is_exporting_guard.py": (2, 7),
+    "reach/nonstrict_trace_branch.py": (2, 7),
+    "reach/nonstrict_trace_print.py": (2, 7),
+}
+# Local dicts keyed by tensors, whose verdict changed before 2.4.
+BEFORE_THE_RECORDER = {
+    "tensor_key/comprehension_parameters.py",
+    "tensor_key/literal_input_keys.py",
+    "tensor_key/literal_intermediate.py",
+    "tensor_key/store_intermediate.py",
+    "tensor_key/string_keys.py",
+}
+
+
+def release_order(release: str) -> tuple[int, ...]:
+    return tuple(int(part) for part in release.split("."))
+
+
+def case_names(globs: list[str]) -> list[str]:
+    return sorted({path.relative_to(CASES).as_posix() for g in globs for path in CASES.glob(g)})
+
+
+def modes_for(case: str, release: str) -> list[str]:
+    """The modes in which a case has a verdict under a release."""
+    if release_order(release) < FIRST_RELEASE.get(case, (2, 0)):
+        return []
+    if release_order(release) < (2, 4):  # the recorder cannot hook these, so only errors show
+        return ["fullgraph"] if case in BEFORE_THE_RECORDER else []
+    has_automatic_sizes = release_order(release) >= (2, 5)
+    sized = has_automatic_sizes and case.startswith("shape_math/")
+    return [mode for mode in MODES if sized or mode != EXPORT_DYNAMIC]
+
+
+def outcome(verdict: Verdict) -> Verdict:
+    """A verdict less torch's wording, which holds addresses and symbol names that vary."""
+    return {key: value for key, value in verdict.items() if key != "reason"}
+
+
+def read_verdicts(path: Path = VERDICTS) -> Verdicts:
+    verdicts: Verdicts = json.loads(path.read_text(encoding="utf-8"))
+    return verdicts
+
+
+def write_verdicts(verdicts: Verdicts, path: Path = VERDICTS) -> None:
+    """Write one line per case and release, so that diffs stay readable."""
+    blocks = []
+    for name, releases in sorted(verdicts.items()):
+        order = sorted(releases, key=release_order)
+        rows = ",\n".join(f'  "{each}": {json.dumps(releases[each])}' for each in order)
+        blocks.append(f" {json.dumps(name)}: {{\n{rows}\n }}")
+    partial = path.with_suffix(".partial")
+    partial.write_text("{\n" + ",\n".join(blocks) + "\n}\n", encoding="utf-8")
+    partial.replace(path)
