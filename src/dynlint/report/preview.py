@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby, zip_longest
-from os.path import commonprefix
 from typing import Literal, NamedTuple
 
 from dynlint.core.fixes import Edit, Fix
@@ -54,7 +53,7 @@ def hunks(fix: Fix, read: LineReader) -> list[Hunk]:
 
 def draw(found: Sequence[Hunk], cell: int, margin: int, paint: Paint) -> list[str]:
     """`cell` is the finding's own, which needs no label."""
-    output = []
+    output: list[str] = []
     blank = " " * margin
     for hunk in found:
         label = f" cell {hunk.cell}" if hunk.cell != cell else ""
@@ -100,9 +99,14 @@ def _compare(old: Sequence[str], new: Sequence[str], first: int, shift: int) -> 
                     yield DiffLine(row, "|", excerpt(line, 0, 0).text)
             continue
         # A long line is cut down to where it starts to differ.
-        marks = [len(commonprefix(pair)) for pair in zip_longest(removed, added, fillvalue="")]
+        marks = [_shared_length(*pair) for pair in zip_longest(removed, added, fillvalue="")]
         for i, line in enumerate(removed):
             yield DiffLine(first + old_from + i, "-", excerpt(line, marks[i], marks[i]).text)
         for i, line in enumerate(added):
             text = excerpt(line, marks[i], marks[i]).text
             yield DiffLine(first + shift + new_from + i, "+", text)
+
+
+def _shared_length(old: str, new: str) -> int:
+    pairs = enumerate(zip(old, new, strict=False))
+    return next((i for i, (a, b) in pairs if a != b), min(len(old), len(new)))
