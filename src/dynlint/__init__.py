@@ -1,3 +1,77 @@
-"""A static linter for code that breaks TorchDynamo."""
+"""A static linter for code that breaks TorchDynamo.
+
+The names in `__all__` are the whole public API; docs/api.md describes them.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from dynlint.core.errors import UsageError
+    from dynlint.core.findings import Finding
 
 __version__ = "0.1.0"
+__all__ = ["Finding", "UsageError", "__version__", "check"]
+
+_LAZY = {"Finding": "dynlint.core.findings", "UsageError": "dynlint.core.errors"}
+
+
+def check(
+    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] = ".",
+    *,
+    select: Sequence[str] | None = None,
+    ignore: Sequence[str] | None = None,
+    target_torch: str | None = None,
+    mode: Literal["compile", "fullgraph", "export"] | None = None,
+    dynamic: bool | None = None,
+    dynamo_flags: Sequence[str] | None = None,
+    roots: Literal["modules", "explicit"] | None = None,
+    entry_points: Sequence[str] | None = None,
+    follow_calls: bool | None = None,
+    use_baseline: bool = True,
+    config: str | os.PathLike[str] | None = None,
+    isolated: bool = False,
+) -> list[Finding]:
+    """The findings that `dynlint PATH ...` would report, sorted by location.
+
+    An argument that is None is left to the project's settings. Nothing is printed or written.
+    Raises UsageError for a bad path or setting, and RuntimeError for a fault in a rule.
+    """
+    from dynlint.linting import lint
+
+    settings = {
+        "select": select,
+        "ignore": ignore,
+        "target-torch": target_torch,
+        "mode": mode,
+        "dynamic": dynamic,
+        "dynamo-flags": dynamo_flags,
+        "roots": roots,
+        "entry-points": entry_points,
+        "follow-calls": follow_calls,
+    }
+    outcome = lint(
+        [paths] if isinstance(paths, (str, os.PathLike)) else paths,
+        {key: value for key, value in settings.items() if value is not None},
+        config=None if config is None else os.fspath(config),
+        isolated=isolated,
+        use_baseline=use_baseline,
+        cache=False,
+        jobs=1,
+    )
+    if outcome.errors:
+        path, message = outcome.errors[0]
+        raise RuntimeError(f"internal error while checking {path}: {message}")
+    return outcome.findings
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_LAZY[name]), name)

@@ -47,7 +47,7 @@ def walk(
         for name, entry in entries.items():
             is_folder = entry.is_dir(follow_symlinks=False)
             if is_folder:
-                wanted = name[0] != "." and name not in _SKIPPED_FOLDERS
+                wanted = not _is_skipped_name(name)
             else:
                 wanted = _is_source(entry)
             if not wanted or (ignores and _is_ignored(entry.path, is_folder, ignores)):
@@ -59,6 +59,16 @@ def walk(
             else:
                 found.append(entry.path)
     return sorted(found)
+
+
+def is_skipped_folder(path: str) -> bool:
+    """Whether every walk leaves this folder out, whatever the settings."""
+    marks = (os.path.join(path, mark) for mark in _ENVIRONMENT_MARKS)
+    return _is_skipped_name(os.path.basename(path)) or any(map(os.path.exists, marks))
+
+
+def _is_skipped_name(name: str) -> bool:
+    return name.startswith(".") or name in _SKIPPED_FOLDERS
 
 
 def _is_source(entry: os.DirEntry[str]) -> bool:

@@ -1,0 +1,6 @@
+"""`python -m dynlint`."""
+
+from dynlint.cli.main import main
+
+if __name__ == "__main__":
+    main()

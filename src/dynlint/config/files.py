@@ -1,0 +1,51 @@
+"""Finds and loads settings files."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import Any
+
+from dynlint.config.keys import Layer, check_layer
+from dynlint.config.text import read_text, read_toml
+from dynlint.core.errors import UsageError
+
+_OWN_FILES = (".dynlint.toml", "dynlint.toml")
+
+
+def load_file(path: str) -> Layer:
+    document = read_toml(path)
+    table = _tool_table(document, path)
+    if table is None:
+        table = {} if os.path.basename(path) == "pyproject.toml" else document
+    return check_layer(table, os.path.dirname(path), path)
+
+
+def load_folder(folder: str) -> Layer | None:
+    """The settings that lie in this very folder. dynlint's own file wins over pyproject.toml."""
+    for name in _OWN_FILES:
+        if os.path.isfile(path := os.path.join(folder, name)):
+            return load_file(path)
+    path = os.path.join(folder, "pyproject.toml")
+    # Another tool's broken file, or a template of one, is none of our business.
+    if not os.path.isfile(path) or not re.search(r"(?im)^[^#\n]*dynlint", read_text(path)):
+        return None
+    table = _tool_table(read_toml(path), path)
+    return None if table is None else check_layer(table, folder, path)
+
+
+def _tool_table(document: dict[str, Any], path: str) -> dict[str, Any] | None:
+    tools = document.get("tool")
+    if isinstance(tools, dict) and "dynlint" in tools:
+        table = tools["dynlint"]
+        if not isinstance(table, dict):
+            raise UsageError(f"{path}: tool.dynlint must be a table, not {table!r}")
+        return table
+    for outer, value in document.items():
+        names = [outer]
+        if outer.lower() in ("tool", "tools") and isinstance(value, dict):
+            names = [f"{outer}.{inner}" for inner in value]
+        for name in names:
+            if name.lower().rpartition(".")[2] == "dynlint":
+                raise UsageError(f"{path}: unknown table [{name}]; did you mean [tool.dynlint]?")
+    return None
