@@ -104,7 +104,7 @@ def _in_lines(lines: Iterable[str]) -> Iterator[Declared]:
 def _in_poetry(dependencies: Any) -> Iterator[Declared]:
     if not isinstance(dependencies, dict):
         return
-    value = next((dependencies[name] for name in dependencies if name.lower() == "torch"), [])
+    value: Any = next((dependencies[name] for name in dependencies if name.lower() == "torch"), [])
     for choice in value if isinstance(value, list) else [value]:
         match choice:
             case str(constraint) | {"version": str(constraint)}:

@@ -24,7 +24,7 @@ def from_poetry(constraint: str) -> str:
     """Poetry's `^2.1`, `~2.1`, `2.*` and space-separated bounds, as a standard specifier."""
     clauses = []
     for operator, version in re.findall(r"([~^<>=!]*)\s*([^\s,~^<>=!]+)", constraint):
-        major, minor, *_ = (*version.split("."), "")
+        major, minor = f"{version}.".split(".")[:2]
         if operator == "~" and minor:
             clauses.append(f">={version},=={major}.{minor}.*")
         elif operator in ("^", "~"):

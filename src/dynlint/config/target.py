@@ -54,7 +54,8 @@ def detect_target(root: str) -> Target:
 
 
 def _releases(declared: Sequence[Declared], path: str) -> frozenset[Release]:
-    required, alternatives = [], list[frozenset[Release]]()
+    required: list[frozenset[Release]] = []
+    alternatives: list[frozenset[Release]] = []
     for specifier, optional in declared:
         try:
             (alternatives if optional else required).append(admitted(specifier))

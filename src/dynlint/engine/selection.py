@@ -61,12 +61,15 @@ class Selection:
             if problem := unknown_rule(selector, rules):
                 raise UsageError(f"{where}: {problem}")
 
+    def enables(self, code: str, name: str) -> bool:
+        if code not in self._enabled:
+            self._enabled[code] = code == UNREADABLE[0] or self._is_enabled(code, name)
+        return self._enabled[code]
+
     def reports(self, code: str, name: str, path: str) -> bool:
         if code == UNREADABLE[0]:
             return True
-        if code not in self._enabled:
-            self._enabled[code] = self._is_enabled(code, name)
-        return self._enabled[code] and not any(
+        return self.enables(code, name) and not any(
             any(names_rule(selector, code, name) for selector in selectors)
             and patterns.covers(relative_to(path, folder) or "") != negated
             for folder, negated, patterns, selectors in self._per_file

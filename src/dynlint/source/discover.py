@@ -46,10 +46,7 @@ def walk(
             ignores = _read_ignores(current, ".gitignore") + ignores
         for name, entry in entries.items():
             is_folder = entry.is_dir(follow_symlinks=False)
-            if is_folder:
-                wanted = not _is_skipped_name(name)
-            else:
-                wanted = _is_source(entry)
+            wanted = not _is_skipped_name(name) if is_folder else _is_source(entry)
             if not wanted or (ignores and _is_ignored(entry.path, is_folder, ignores)):
                 continue
             if skip and skip(entry.path, is_folder):

@@ -1,0 +1,36 @@
+"""Carries out --write-baseline and --prune-baseline."""
+
+from __future__ import annotations
+
+import os
+
+from dynlint.cli.request import Request
+from dynlint.cli.streams import say
+from dynlint.engine.baseline import dump
+from dynlint.linting import Outcome
+from dynlint.report.places import relative_path
+from dynlint.report.text import counted
+from dynlint.source.atomic import write_whole
+
+
+def save_baselines(outcome: Outcome, request: Request, cwd: str) -> Outcome:
+    """Returns the outcome as the next run will have it."""
+    accepts = request.write_baseline
+    baselines = outcome.sifted.baselines
+    for each in baselines:
+        entries = each.entries(accept_new=accepts)
+        # An empty baseline is written only where it can be the one that was asked for.
+        if not (entries or os.path.exists(each.path) or (accepts and each is baselines[0])):
+            continue
+        write_whole(each.path, dump(each.path, entries))
+        if not request.quiet:
+            added = f"{len(each.new):,} added, " if accepts else ""
+            total = counted(len(entries), "entry", "entries")
+            say(
+                f"wrote {total} to {relative_path(each.path, cwd)} ({added}{len(each.stale):,} pruned)"
+            )
+    sifted = outcome.sifted._replace(baselines=[each._replace(stale=[]) for each in baselines])
+    if not accepts:
+        return outcome._replace(sifted=sifted)
+    sifted = sifted._replace(findings=[], baselined=[*sifted.baselined, *outcome.findings])
+    return outcome._replace(findings=[], sifted=sifted, failed=False)

@@ -1,0 +1,94 @@
+"""Carries out --fix, --diff and --add-ignores."""
+
+from __future__ import annotations
+
+import sys
+
+from dynlint.cli.output import deliver
+from dynlint.cli.request import Request
+from dynlint.cli.streams import say, write
+from dynlint.core.findings import Finding
+from dynlint.engine.selection import UNREADABLE, UNUSED_SUPPRESSION
+from dynlint.fix.change import CannotEdit, Change
+from dynlint.fix.passes import FixOutcome, fix_files
+from dynlint.linting import Linter, Outcome
+from dynlint.report.text import counted
+from dynlint.source.file import Unreadable, read_bytes
+
+
+def plan(linter: Linter, outcome: Outcome, request: Request) -> FixOutcome:
+    """The edits, in memory."""
+    if request.add_ignores:
+        edited = _with_ignores(linter, outcome)
+    else:
+        edited = fix_files(
+            outcome.findings,
+            linter.relint,
+            files=outcome.files,
+            unsafe=request.unsafe_fixes,
+            overrides=linter.overrides,
+        )
+    for problem in edited.problems:
+        say(f"warning: {problem}")
+    return edited
+
+
+def show_diff(edited: FixOutcome, linter: Linter, request: Request) -> None:
+    from dynlint.fix.diff import unified_diff
+
+    deliver(unified_diff(edited.changes, linter.finder.cwd), request, sys.stdout)
+    if not request.quiet:
+        verb = "suppress" if request.add_ignores else "fix"
+        say(f"would {verb} {_extent(edited)}")
+
+
+def apply(edited: FixOutcome, linter: Linter, request: Request) -> bool:
+    """Writes the edits, and says whether all of them were written."""
+    from dynlint.fix.write import write_change
+
+    written = True
+    if request.reads_stdin:
+        linter.overrides.update({path: change.after for path, change in edited.changes.items()})
+        write(sys.stdout, b"".join(linter.overrides.values()))
+    else:
+        for path, change in edited.changes.items():
+            if problem := write_change(path, change):
+                say(f"error: {problem}")
+                written = False
+    if request.add_ignores and written and not request.quiet:
+        say(f"suppressed {_extent(edited)}")
+    return written
+
+
+def _extent(edited: FixOutcome) -> str:
+    return f"{counted(edited.fixed, 'finding')} in {counted(len(edited.changes), 'file')}"
+
+
+def _with_ignores(linter: Linter, outcome: Outcome) -> FixOutcome:
+    from dynlint.engine.suppress import FileSuppressions
+    from dynlint.fix.edits import apply_edits
+    from dynlint.fix.protected import is_generated
+
+    contents, problems = {}, []
+    for path in sorted({f.location.path for f in outcome.findings}.intersection(outcome.files)):
+        try:
+            data = linter.overrides[path] if path in linter.overrides else read_bytes(path)
+        except Unreadable:
+            continue
+        if is_generated(data):
+            problems.append(f"{path}: no comments added: the file says that it is generated")
+        else:
+            contents[path] = data
+    # Linted again, so that the positions are those of the very bytes that are edited.
+    by_file: dict[str, list[Finding]] = {}
+    for finding in linter.relint(list(contents), contents):
+        if finding.code not in (UNREADABLE[0], UNUSED_SUPPRESSION[0]):
+            by_file.setdefault(finding.location.path, []).append(finding)
+    changes = {}
+    for path, findings in by_file.items():
+        edits = FileSuppressions(path, contents[path]).additions(findings)
+        try:
+            changes[path] = Change(contents[path], apply_edits(path, contents[path], edits))
+        except CannotEdit as error:
+            problems.append(f"{path}: no comments added: {error}")
+    return FixOutcome(changes, sum(len(by_file[path]) for path in changes), problems)

@@ -1,0 +1,90 @@
+"""Prints the findings and the summary of a run."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import TextIO
+
+from dynlint.cli.request import Request
+from dynlint.cli.streams import wants_colour, write
+from dynlint.linting import Linter, Outcome
+from dynlint.report.model import Report
+from dynlint.report.places import show_path
+from dynlint.report.render import render
+from dynlint.report.summary import summary
+from dynlint.report.text import counted, printable
+
+_FOR_PEOPLE = ("full", "concise")
+_MANY_FINDINGS = 10
+_STALE_LISTED = 5
+
+
+def show_outcome(outcome: Outcome, fixed: int, linter: Linter, request: Request) -> None:
+    """Only formats for people share standard output with the summary."""
+    output_format = linter.settings.get("output-format", "full")
+    # When standard input is edited, standard output carries the new source.
+    stream = sys.stderr if request.reads_stdin and request.edits else sys.stdout
+    for_people = output_format in _FOR_PEOPLE and request.output_file is None
+    report = Report(
+        findings=outcome.findings,
+        rules=linter.rules() if output_format == "sarif" else (),
+        cwd=linter.finder.cwd,
+        colour=for_people and wants_colour(stream),
+        target=outcome.target,
+        files=len(outcome.files),
+        hidden=len(outcome.sifted.hidden),
+        baselined=len(outcome.sifted.baselined),
+        suppressed=len(outcome.sifted.suppressed),
+        fixed=fixed,
+        models=outcome.models,
+        overrides=linter.overrides,
+    )
+    body = _body(report, output_format, request)
+    deliver(body if for_people else body.encode(errors="backslashreplace"), request, stream)
+    if not request.quiet:
+        aside = stream if for_people else sys.stderr
+        gap = "\n" if for_people and body and not body.endswith("\n\n") else ""
+        closing = summary(report._replace(colour=wants_colour(aside)))
+        write(aside, gap + closing + _about_baselines(outcome, report.cwd, request))
+
+
+def deliver(content: str | bytes, request: Request, stream: TextIO | None) -> None:
+    if request.output_file in (None, "-"):
+        write(stream, content)
+    else:
+        from dynlint.source.atomic import write_whole
+
+        data = content if isinstance(content, bytes) else content.encode()
+        write_whole(os.path.abspath(request.output_file or ""), data)
+
+
+def _body(report: Report, output_format: str, request: Request) -> str:
+    if request.statistics:
+        from dynlint.report.statistics import render_statistics
+
+        return render_statistics(report, output_format)
+    if request.readiness:
+        from dynlint.report.readiness import render_readiness
+
+        return render_readiness(report, output_format)
+    return render(output_format, report)
+
+
+def _about_baselines(outcome: Outcome, cwd: str, request: Request) -> str:
+    lines = []
+    baselines = outcome.sifted.baselines
+    for each in baselines:
+        if each.stale:
+            count = counted(len(each.stale), "stale entry", "stale entries")
+            lines.append(f"{show_path(each.path, cwd)} has {count}; run --prune-baseline:")
+            for path, code, scope, expression in sorted(each.stale)[:_STALE_LISTED]:
+                lines.append(
+                    f"  {show_path(path, cwd)} {printable(f'{code} {scope}: {expression}')}"
+                )
+            if len(each.stale) > _STALE_LISTED:
+                lines.append(f"  and {len(each.stale) - _STALE_LISTED:,} more")
+    has_baseline = request.no_baseline or any(os.path.exists(each.path) for each in baselines)
+    if outcome.failed and len(outcome.findings) >= _MANY_FINDINGS and not has_baseline:
+        lines.append("To accept these and fail only on new ones, run dynlint --write-baseline.")
+    return "".join(f"{line}\n" for line in lines)

@@ -1,0 +1,62 @@
+"""What one `dynlint check` was asked to do."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from dynlint.core.errors import UsageError
+
+_CONFLICTS = (
+    ("config", "isolated"),
+    ("statistics", "readiness"),
+    ("add_ignores", "fix"),
+    ("write_baseline", "add_ignores"),
+    ("write_baseline", "prune_baseline"),
+    ("write_baseline", "no_baseline"),
+    ("prune_baseline", "no_baseline"),
+    ("diff", "write_baseline"),
+    ("diff", "prune_baseline"),
+    ("diff", "statistics"),
+    ("diff", "readiness"),
+)
+
+
+class Request(NamedTuple):
+    paths: list[str]
+    settings: Mapping[str, object]
+    """The flags that are also keys of a settings file."""
+    stdin_filename: str | None
+    config: str | None
+    isolated: bool
+    fix: bool
+    diff: bool
+    unsafe_fixes: bool
+    add_ignores: bool
+    no_baseline: bool
+    write_baseline: bool
+    prune_baseline: bool
+    output_file: str | None
+    statistics: bool
+    readiness: bool
+    quiet: bool
+    exit_zero: bool
+    show_settings: bool
+    jobs: int | None
+    no_cache: bool
+
+    @property
+    def reads_stdin(self) -> bool:
+        return "-" in self.paths or self.stdin_filename is not None
+
+    @property
+    def edits(self) -> bool:
+        return (self.fix or self.add_ignores) and not self.diff
+
+    def validate(self) -> None:
+        for pair in _CONFLICTS:
+            if all(getattr(self, name) for name in pair):
+                first, second = (f"--{name.replace('_', '-')}" for name in pair)
+                raise UsageError(f"{first} cannot be used with {second}")
+        if self.reads_stdin and self.paths not in ([], ["-"]):
+            raise UsageError("standard input cannot be checked together with other paths")

@@ -1,0 +1,67 @@
+"""`dynlint rule`: lists the rules, or explains one."""
+
+import json
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from dynlint.cli.streams import write
+from dynlint.config.settings import SettingsFinder
+from dynlint.core.errors import UsageError
+from dynlint.core.rule_info import RuleInfo
+from dynlint.engine.selection import names_rule, unknown_rule
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.command()
+def rule(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="A code, a name, or a prefix to list.")
+    ] = None,
+    output_format: Annotated[
+        str, typer.Option("--output-format", metavar="FORMAT", help="full or json.")
+    ] = "full",
+    plugin: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--plugin", metavar="PLUGIN", help="Include a folder's or entry point's rules."
+        ),
+    ] = None,
+    isolated: Annotated[bool, typer.Option("--isolated", help="Use no settings file.")] = False,
+) -> None:
+    """List the rules, or explain one."""
+    from dynlint.engine.registry import rule_infos
+
+    if output_format not in ("full", "json"):
+        raise UsageError(f"--output-format: {output_format!r} is not one of full, json")
+    finder = SettingsFinder({"plugins": plugin or []}, isolated=isolated)
+    rules = rule_infos(finder.for_folder(os.getcwd()).gather("plugins"))
+    if name and (problem := unknown_rule(name, rules)):
+        raise UsageError(problem)
+    chosen = [each for each in rules if names_rule(name or "ALL", each.code, each.name)]
+    if output_format == "json":
+        write(sys.stdout, json.dumps([each._asdict() for each in chosen], indent=2) + "\n")
+    else:
+        write(sys.stdout, _page(chosen[0]) if len(chosen) == 1 else _listing(chosen))
+
+
+def _listing(rules: Sequence[RuleInfo]) -> str:
+    width = max((len(each.name) for each in rules), default=0)
+    return "".join(f"{each.code}  {each.name:{width}}  {each.summary}\n" for each in rules)
+
+
+def _page(info: RuleInfo) -> str:
+    parts = [f"# {info.name} ({info.code})", info.summary, info.explanation.strip()]
+    for title, example in (("Example", info.bad), ("Use instead", info.good)):
+        if example:
+            parts += [f"## {title}", f"```python\n{example.strip()}\n```"]
+    return "\n\n".join(filter(None, parts)) + "\n"
