@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from dynlint.core.findings import Analysis, Effect, Finding, Model
 from dynlint.core.locations import Location
@@ -22,6 +22,14 @@ def merge(analyses: Iterable[Analysis]) -> Analysis:
         hidden=tuple(_combine(hidden[key]) for key in sorted(hidden.keys() - shown.keys())),
         models=_merge_models(model for unit in units for model in unit.models),
         errors=tuple(sorted({error for unit in units for error in unit.errors})),
+    )
+
+
+def located_in(analysis: Analysis, paths: Container[str]) -> Analysis:
+    return analysis._replace(
+        findings=tuple(item for item in analysis.findings if item.location.path in paths),
+        hidden=tuple(item for item in analysis.hidden if item.location.path in paths),
+        models=tuple(item for item in analysis.models if item.location.path in paths),
     )
 
 

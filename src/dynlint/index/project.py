@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
+
+from dynlint.source.discover import walk
 
 _MARKERS = ("pyproject.toml", ".git", "dynlint.toml", ".dynlint.toml")
 _INSTALL_FOLDERS = frozenset({"site-packages", "dist-packages", "node_modules"})
+_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 # A package may hold folders with no `__init__.py`, but one far above is somebody else's.
 _MAX_PACKAGE_GAP = 2
 
@@ -24,10 +27,27 @@ def find_project(path: str) -> Project:
     """The nearest marked folder that owns `path`, else its top package, else its own folder."""
     folder = path if os.path.isdir(path) else os.path.dirname(path)
     root = _marked_root(folder)
-    if root is not None:
-        return Project(root)
-    package = _top_package(folder)
-    return Project(package or folder, marked=False, recursive=package is not None)
+    return _unmarked_project(folder) if root is None else Project(root)
+
+
+def project_files(project: Project) -> list[str]:
+    return walk(project.root, None if project.recursive else lambda _, is_folder: is_folder)
+
+
+def split_by_scope(files: Collection[str], project: Project) -> dict[Project, list[str]]:
+    """Groups files by the tree that is searched for their callers and for Dynamo's flags.
+
+    That is the project, except in a folder that it ignores: there it is the file's own package.
+    """
+    folders = {os.path.dirname(path) for path in files}
+    reached = _reached_by_walk(folders, project)
+    scopes = {
+        folder: project if folder in reached else _unmarked_project(folder) for folder in folders
+    }
+    groups: dict[Project, list[str]] = {}
+    for path in sorted(files):
+        groups.setdefault(scopes[os.path.dirname(path)], []).append(path)
+    return groups
 
 
 def ancestors(folder: str) -> Iterator[str]:
@@ -38,6 +58,28 @@ def ancestors(folder: str) -> Iterator[str]:
         if parent == folder:
             return
         folder = parent
+
+
+def _reached_by_walk(folders: set[str], project: Project) -> set[str]:
+    if not project.marked or folders == {project.root}:
+        return folders
+    on_the_way = {above for folder in folders for above in ancestors(folder)}
+    reached = {project.root}
+
+    def skip(path: str, is_folder: bool) -> bool:
+        if path not in on_the_way:
+            return True
+        reached.add(path)
+        return path not in parents
+
+    parents = {os.path.dirname(folder) for folder in on_the_way}
+    walk(project.root, skip)
+    return reached
+
+
+def _unmarked_project(folder: str) -> Project:
+    package = _top_package(folder)
+    return Project(package or folder, marked=False, recursive=package is not None)
 
 
 def _marked_root(folder: str) -> str | None:
@@ -76,5 +118,5 @@ def _is_foreign(folder: str) -> bool:
     return (
         name.startswith(".")
         or name in _INSTALL_FOLDERS
-        or os.path.exists(os.path.join(folder, "pyvenv.cfg"))
+        or any(os.path.exists(os.path.join(folder, mark)) for mark in _ENVIRONMENT_MARKS)
     )

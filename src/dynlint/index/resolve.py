@@ -67,6 +67,10 @@ class Resolver:
         below = os.path.relpath(folder, base).split(os.sep) if folder != base else []
         return ".".join([*below, *parts]) or os.path.basename(folder)
 
+    def naming_paths(self, folder: str) -> list[str]:
+        """The paths that `module_name` depends on, for the files in `folder`."""
+        return [os.path.join(above, _INIT) for above in self._up_to_root(folder)]
+
     def _import_base(self, folder: str) -> str:
         """The folder that would be on `sys.path`."""
         root = self.project.root

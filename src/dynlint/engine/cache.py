@@ -1,0 +1,96 @@
+"""Keeps each unit's result for as long as everything that it consulted is unchanged."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import zlib
+from collections.abc import Collection, Iterable, Iterator
+from importlib.util import find_spec
+
+import dynlint
+from dynlint.core.options import AnalysisOptions
+from dynlint.engine.cache_codec import analysis_from
+from dynlint.engine.cache_files import FileStates, digest
+from dynlint.engine.cache_store import Store
+from dynlint.engine.tasks import Result, Task
+from dynlint.index.project import Project
+
+_CODE_SUFFIXES = (".py", ".toml")
+
+
+def code_version(states: FileStates) -> str:
+    """Changes with Python, and with dynlint's code and tables even between releases."""
+    folders = list(dynlint.__path__)
+    rules = find_spec("dynlint.rules")
+    if rules is not None:
+        folders += rules.submodule_search_locations or ()
+    files = sorted({path for folder in folders for path in _code_files(folder)})
+    # libcst reads newer syntax and builds the fixes. Its version is known without importing it.
+    libcst = find_spec("libcst")
+    if libcst is not None and libcst.origin:
+        files.append(os.path.join(os.path.dirname(libcst.origin), "_version.py"))
+    return digest(dynlint.__version__, sys.version, [states.state(path) for path in files])
+
+
+class UnitCache:
+    def __init__(
+        self,
+        store: Store,
+        states: FileStates,
+        version: str,
+        project: Project,
+        options: AnalysisOptions,
+        overridden: Collection[str],
+    ) -> None:
+        self._store = store
+        self._states = states
+        self._overridden = frozenset(overridden)
+        settings = digest(version, project, options, _plugin_states(options.plugins, states))
+        self._space = f"units {digest(project.root)}/{settings}"
+
+    def load(self, task: Task) -> Result | None:
+        stored = self._store.get(self._space, task.path)
+        if stored is None:
+            return None
+        try:
+            proof, analysed, consulted, analysis = json.loads(zlib.decompress(stored))
+            if not (analysed or task.only_as_caller) or proof != self._proof(task.path, consulted):
+                return None
+            if not self._overridden.isdisjoint(consulted):
+                return None
+            return Result(analysis_from(analysis), frozenset(consulted), analysed)
+        except (zlib.error, ValueError, TypeError):
+            return None
+
+    def save(self, path: str, result: Result) -> None:
+        """Call once analysis is over. A result that may not recur is left out."""
+        if result.analysis.errors or not self._overridden.isdisjoint(result.consulted):
+            return
+        if all(map(self._states.held_still, result.consulted)):
+            consulted = sorted(result.consulted)
+            row = [self._proof(path, consulted), result.analysed, consulted, result.analysis]
+            self._store.put(self._space, path, zlib.compress(json.dumps(row).encode(), 1))
+
+    def forget(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            self._store.put(self._space, path, None)
+            self._states.forget(path)
+
+    def _proof(self, path: str, consulted: list[str]) -> str:
+        return digest(self._space, path, " ".join(map(self._states.state, consulted)))
+
+
+def _plugin_states(plugins: tuple[str, ...], states: FileStates) -> list[tuple[str, str]]:
+    if not plugins:
+        return []
+    from dynlint.engine.registry import plugin_files
+
+    return [(path, states.state(path)) for path in plugin_files(plugins)]
+
+
+def _code_files(folder: str) -> Iterator[str]:
+    for current, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name != "__pycache__"]
+        yield from (os.path.join(current, name) for name in names if name.endswith(_CODE_SUFFIXES))
