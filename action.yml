@@ -1,0 +1,88 @@
+name: dynlint
+description: Find the lines that break torch.compile, torch.export and ONNX export.
+branding:
+  icon: zap
+  color: orange
+
+inputs:
+  paths:
+    description: Files and folders to lint, separated by white space. Quote a name that has spaces.
+    default: .
+  args:
+    description: More flags for dynlint, written like paths. No shell expands them.
+    default: ""
+  working-directory:
+    description: The folder to run in.
+    default: .
+  summary:
+    description: Whether to write the findings to the job summary, true or false.
+    default: "true"
+  sarif-file:
+    description: Where to write a SARIF report, from the working directory. By default, nowhere.
+    default: ""
+  python-version:
+    description: The Python that runs dynlint. The job's own Python stays as it is.
+    default: "3.13"
+
+runs:
+  using: composite
+  # Inputs reach the scripts only as environment variables, so none can become code.
+  steps:
+    - id: python
+      uses: actions/setup-python@v6
+      with:
+        python-version: ${{ inputs.python-version }}
+        update-environment: false
+
+    - id: install
+      name: Install dynlint
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        home=$(mktemp -d "$RUNNER_TEMP/dynlint.XXXXXX")
+        "$PYTHON" -I -m venv "$home"
+        bin="$home/bin"
+        if [[ ! -d $bin ]]; then bin="$home/Scripts"; fi
+        "$bin/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        echo "dynlint=$bin/dynlint" >>"$GITHUB_OUTPUT"
+
+    - id: lint
+      name: Run dynlint
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        DYNLINT: ${{ steps.install.outputs.dynlint }}
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_ARGS: ${{ inputs.args }}
+        INPUT_SUMMARY: ${{ inputs.summary }}
+        INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
+      run: |
+        if [[ $INPUT_SUMMARY != true && $INPUT_SUMMARY != false ]]; then
+          echo "::error::dynlint: the summary input must be true or false"
+          exit 2
+        fi
+        scratch=$(mktemp -d "$RUNNER_TEMP/dynlint.XXXXXX")
+
+        # xargs splits words and honours quotes as a shell does, but expands nothing.
+        if ! printf '%s\n' "$INPUT_ARGS" -- "$INPUT_PATHS" |
+          xargs printf '%s\0' >"$scratch/words"; then
+          echo "::error::dynlint: the args or paths input has an unmatched quote"
+          exit 2
+        fi
+        words=()
+        while IFS= read -r -d '' word; do words+=("$word"); done <"$scratch/words"
+
+        # The runs after the first are answered from the cache.
+        lint() { "$DYNLINT" check --cache-dir "$scratch/cache" "$@" "${words[@]}"; }
+
+        status=0
+        lint --output-format github || status=$?
+        if ((status > 1)); then exit "$status"; fi
+        if [[ $INPUT_SUMMARY == true ]]; then
+          lint --exit-zero --output-format markdown >>"$GITHUB_STEP_SUMMARY"
+        fi
+        if [[ -n $INPUT_SARIF_FILE ]]; then
+          lint --exit-zero --output-format sarif --output-file "$INPUT_SARIF_FILE"
+        fi
+        exit "$status"
