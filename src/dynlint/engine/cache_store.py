@@ -132,7 +132,9 @@ class Store:
             pass
         except sqlite3.OperationalError as error:
             # Locked, read-only, full or still empty is no reason to throw the file away.
-            passing = ("locked", "readonly", "unable to open", "full", "I/O", "no such table")
+            passing = ["locked", "unable to open", "full", "I/O", "no such table"]
+            if not os.access(self._path, os.W_OK):
+                passing.append("readonly")
             self._damaged |= not any(cause in str(error) for cause in passing)
         except (sqlite3.Error, UnicodeError, MemoryError):
             self._damaged = True

@@ -44,7 +44,7 @@ def may_set_flags(code: bytes) -> bool:
     if b"_dynamo" not in code and b"compiler" not in code:
         return False
     return any(
-        b"#" not in code[code.rfind(b"\n", 0, match.start()) + 1 : match.start()]
+        not code[code.rfind(b"\n", 0, match.start()) + 1 : match.start()].lstrip().startswith(b"#")
         for match in _FLAG_NAME.finditer(code)
     )
 
