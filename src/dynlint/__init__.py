@@ -6,11 +6,14 @@ The names in `__all__` are the whole public API; docs/api.md describes them.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, Literal
 
+# Not from `typing`: under `python -m dynlint`, that could be a file of the linted project.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from typing import Literal
+
     from dynlint.core.errors import UsageError
     from dynlint.core.findings import Finding
 

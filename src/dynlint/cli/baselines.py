@@ -26,9 +26,8 @@ def save_baselines(outcome: Outcome, request: Request, cwd: str) -> Outcome:
         if not request.quiet:
             added = f"{len(each.new):,} added, " if accepts else ""
             total = counted(len(entries), "entry", "entries")
-            say(
-                f"wrote {total} to {relative_path(each.path, cwd)} ({added}{len(each.stale):,} pruned)"
-            )
+            name = relative_path(each.path, cwd)
+            say(f"wrote {total} to {name} ({added}{len(each.stale):,} pruned)")
     sifted = outcome.sifted._replace(baselines=[each._replace(stale=[]) for each in baselines])
     if not accepts:
         return outcome._replace(sifted=sifted)

@@ -31,9 +31,7 @@ def _flag(name: str, text: str, metavar: str | None = None) -> Any:
 def check(
     paths: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="[PATH]...", help="Files or folders; - is standard input. Default: ."
-        ),
+        typer.Argument(metavar="PATH", help="Files or folders; - is standard input. Default: ."),
     ] = None,
     target_torch: Annotated[
         str | None,

@@ -25,7 +25,7 @@ app = typer.Typer(
 @app.command()
 def rule(
     name: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", help="A code, a name, or a prefix to list.")
+        str | None, typer.Argument(metavar="NAME", help="A code, a name, or a prefix to list.")
     ] = None,
     output_format: Annotated[
         str, typer.Option("--output-format", metavar="FORMAT", help="full or json.")

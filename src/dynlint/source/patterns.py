@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 _PIECE = re.compile(r"\\.|\*+|\?|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|.", re.DOTALL)
+_MEMBER = re.compile(r"(\[:\w+:\]|\\.|.)(?:-(\\.|.))?", re.DOTALL)
 _CLASSES = {
     "[:alnum:]": "a-zA-Z0-9",
     "[:alpha:]": "a-zA-Z",
@@ -33,10 +34,7 @@ class _Pattern:
     def regex(self) -> re.Pattern[str]:
         *folders, name = self.glob.split("/")
         source = "".join("(?:[^/]+/)*" if f == "**" else _translate(f) + "/" for f in folders)
-        try:
-            return re.compile(source + (".+" if name == "**" else _translate(name)), re.DOTALL)
-        except re.error:  # Such as a backward range, which matches nothing in git too.
-            return re.compile("(?!)")
+        return re.compile(source + (".+" if name == "**" else _translate(name)), re.DOTALL)
 
 
 class Patterns:
@@ -82,6 +80,11 @@ def _translate_piece(piece: str) -> str:
     if piece[0] != "[" or len(piece) < 3:
         return re.escape(piece[-1])
     negated = piece[1] in "!^"
-    members = re.findall(r"\[:\w+:\]|\\.|.", piece[1 + negated : -1], re.DOTALL)
-    body = "".join(_CLASSES.get(m) or (m if m == "-" else re.escape(m[-1])) for m in members)
-    return f"(?!/)[{'^' * negated}{body}]"
+    if len(piece) == 3 and negated:
+        return "(?!)"
+    members = ""
+    for low, high in _MEMBER.findall(piece[1 + negated : -1]):
+        members += _CLASSES.get(low) or re.escape(low[-1])
+        if low not in _CLASSES and high[-1:] > low[-1]:
+            members += "-" + re.escape(high[-1])
+    return f"(?!/)[{'^' * negated}{members}]"
