@@ -12,8 +12,8 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache
 
-from dynlint.index.importers import ImporterIndex, is_init, split_module
-from dynlint.index.mentions import defined_names, dotted_chains, used_words
+from dynlint.index.importers import MODULE, STAR, ImporterIndex, is_init, split_module
+from dynlint.index.mentions import attribute_words, defined_names, dotted_chains, used_words
 from dynlint.index.resolve import Resolver
 
 
@@ -27,6 +27,7 @@ class Callers:
         self.importers = ImporterIndex(tables, resolver)
         self.defined = cache(lambda path: defined_names(read(path)))
         self.used = cache(lambda path: used_words(read(path)))
+        self.attributes = cache(lambda path: attribute_words(read(path)))
         self.chains = cache(lambda path: dotted_chains(read(path)))
 
     def of(self, targets: Iterable[str]) -> set[str]:
@@ -106,26 +107,26 @@ class _Search:
             return
         if not caller.endswith(".py"):
             return
-        importers = self._callers.importers.of(caller)
-        self._add_names(caller, importers.by_name, values=True)
-        if importers.starred:
+        importers = self._callers.importers
+        self._add_names(caller, importers.names_taken_from(caller), values=True)
+        if importers.of(caller, STAR):
             self._add_names(caller, self._callers.defined(caller), values=True)
-        for importer, bound in importers.as_module:
+        for importer, bound in importers.of(caller, MODULE):
             self._add_caller(importer)
             self._add_names(importer, [bound], values=False)
         self._name_in_package(caller, values=True)
 
     def _spread(self, module: str, names: set[str], values: bool) -> None:
-        importers = self._callers.importers.of(module)
+        importers = self._callers.importers
         (self._all_values if values else self._all_handles).update(names)
         for name in names:
-            for importer, bound in importers.by_name.get(name, ()):
+            for importer, bound in importers.of(module, name):
                 self._bind(importer, {bound}, values, surely_used=not is_init(importer))
-        for importer in importers.starred:
+        for importer, _ in importers.of(module, STAR):
             self._bind(importer, names, values, surely_used=False)
         if module not in self._exposed:
             self._exposed.add(module)
-            for importer, bound in importers.as_module:
+            for importer, bound in importers.of(module, MODULE):
                 self._bind(importer, {bound}, values=False, surely_used=False)
             self._name_in_package(module, values=False)
 
@@ -153,6 +154,8 @@ class _Search:
         return bool(self._unreported)
 
     def _reads_a_value(self, holder: str) -> bool:
+        if self._all_values.isdisjoint(self._callers.attributes(holder)):
+            return False
         handles = self._holders[holder]
         chains = self._callers.chains(holder)
         suspects = [chain for chain in chains if not handles.isdisjoint(chain)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -11,9 +12,13 @@ from dynlint.index.imports import Import, parse_line
 from dynlint.index.resolve import Resolver
 
 # A few look-ups are quicker by searching every table than by indexing them all.
-_SEARCHES_BEFORE_INDEXING = 24
+_SEARCHES_BEFORE_INDEXING = 40
 _WORD = re.compile(r"\w+")
 _DOTS_ONLY = re.compile(r"(?m)^\.+:.*")
+
+
+STAR, MODULE = "*", ""
+"""What `import *` and a plain `import` ask a module for, in place of a name."""
 
 
 class Binding(NamedTuple):
@@ -21,10 +26,7 @@ class Binding(NamedTuple):
     bound: str
 
 
-class Importers(NamedTuple):
-    by_name: dict[str, list[Binding]]
-    starred: list[str]
-    as_module: list[Binding]
+_Candidates = dict[str, list[tuple[str, str, Import]]]
 
 
 def is_init(path: str) -> bool:
@@ -43,45 +45,54 @@ class ImporterIndex:
     def __init__(self, tables: Mapping[str, str], resolver: Resolver) -> None:
         self._tables = tables
         self._resolver = resolver
-        self._known: dict[str, Importers] = {}
+        self._candidates: dict[str, _Candidates] = {}
+        self._bindings: dict[tuple[str, str], list[Binding]] = {}
         self._by_word: dict[str, list[tuple[str, str]]] | None = None
         self._dots_only: dict[str, list[tuple[str, str]]] | None = None
 
-    def of(self, module: str) -> Importers:
-        found = self._known.get(module)
-        if found is None:
-            found = self._find(module)
-            self._known[module] = found
-        return found
+    def of(self, module: str, name: str) -> list[Binding]:
+        """The imports of `name`, `STAR` or `MODULE` from `module`."""
+        candidates = self._candidates_for(module).get(name)
+        if not candidates:
+            return []
+        if (module, name) not in self._bindings:
+            self._bindings[module, name] = [
+                Binding(importer, bound)
+                for importer, bound, statement in candidates
+                if self._refers_to(module, importer, statement, is_plain=name == MODULE)
+            ]
+        return self._bindings[module, name]
 
-    def _find(self, module: str) -> Importers:
-        found = Importers({}, [], [])
-        folder, name = split_module(module)
-        lines = list(self._lines_naming(name))
+    def names_taken_from(self, module: str) -> list[str]:
+        names = self._candidates_for(module).keys() - {STAR, MODULE}
+        return [name for name in names if self.of(module, name)]
+
+    def _candidates_for(self, module: str) -> _Candidates:
+        if module in self._candidates:
+            return self._candidates[module]
+        folder, stem = split_module(module)
+        lines = list(self._lines_naming(stem))
         if is_init(module) or not module.endswith(".py"):
-            lines += self._lines_of_dots(os.path.join(folder, name))
+            lines += self._lines_of_dots(os.path.join(folder, stem))
+        found = self._candidates[module] = {}
         for importer, line in lines:
             for statement in parse_line(line):
-                if self._names(importer, statement, name, module):
-                    _record(found, importer, statement)
+                for name, bound in statement.names:
+                    found.setdefault(name, []).append((importer, bound, statement))
         return found
 
-    def _names(self, importer: str, statement: Import, name: str, module: str) -> bool:
-        dotted = statement.module
-        spellings = [dotted]
-        if statement.names and not statement.names[0][0]:  # `import a.b.c` reaches a and a.b too.
-            parts = dotted.split(".")
-            spellings = [".".join(parts[: count + 1]) for count in range(len(parts))]
-        return any(
-            spelling.rpartition(".")[2] in (name, "")
-            and self._resolver.resolve(importer, spelling, statement.level)[0] == module
-            for spelling in spellings
-        )
+    def _refers_to(self, module: str, importer: str, statement: Import, is_plain: bool) -> bool:
+        spelling = statement.module
+        while self._resolver.resolve(importer, spelling, statement.level)[0] != module:
+            spelling = spelling.rpartition(".")[0]  # `import a.b.c` reaches a and a.b too.
+            if not (is_plain and spelling):
+                return False
+        return True
 
     def _lines_naming(self, name: str) -> Iterable[tuple[str, str]]:
         if not _WORD.fullmatch(name):
             return ()
-        if len(self._known) < _SEARCHES_BEFORE_INDEXING:
+        if len(self._candidates) < _SEARCHES_BEFORE_INDEXING:
             return (
                 (path, line)
                 for path, table in self._tables.items()
@@ -90,11 +101,11 @@ class ImporterIndex:
                 if name in line and name in _module_words(line)
             )
         if self._by_word is None:
-            self._by_word = {}
+            self._by_word = defaultdict(list)
             for path, table in self._tables.items():
                 for line in table.split("\n"):
                     for word in _module_words(line):
-                        self._by_word.setdefault(word, []).append((path, line))
+                        self._by_word[word].append((path, line))
         return self._by_word.get(name, ())
 
     def _lines_of_dots(self, folder: str) -> list[tuple[str, str]]:
@@ -111,13 +122,3 @@ class ImporterIndex:
 def _module_words(line: str) -> Iterable[str]:
     source, _, listed = line.partition(":")
     return (source.rpartition(".")[2],) if source else set(_WORD.findall(listed))
-
-
-def _record(found: Importers, importer: str, statement: Import) -> None:
-    for name, bound in statement.names:
-        if name == "*":
-            found.starred.append(importer)
-        elif name:
-            found.by_name.setdefault(name, []).append(Binding(importer, bound))
-        else:
-            found.as_module.append(Binding(importer, bound))

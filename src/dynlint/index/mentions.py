@@ -10,6 +10,7 @@ from dynlint.index.imports import without_imports
 
 _NAME = r"[^\W\d]\w*"
 _WORD = re.compile(_NAME)
+_ATTRIBUTES = (re.compile(rf"\. *({_NAME})"), re.compile(rf"getattr\([^,]*,\s*.({_NAME})"))
 _CHAIN = re.compile(rf"\.?{_NAME}(?:\s*\.\s*{_NAME})*")
 _GETATTR = re.compile(r"getattr\(\s*([\w.]+),\s*[\"'](\w+)[\"']")
 _STRING_OR_COMMENT = re.compile(
@@ -58,6 +59,12 @@ def used_words(code: bytes) -> frozenset[str]:
         if is_whole and name not in _WORD.findall(value) and text.find(name) == match.start(1):
             words.discard(name)
     return frozenset(words)
+
+
+def attribute_words(code: bytes) -> frozenset[str]:
+    """A quick bound on the attributes in `dotted_chains`, with those in strings and comments."""
+    text = code.decode(errors="replace")
+    return frozenset(word for pattern in _ATTRIBUTES for word in pattern.findall(text))
 
 
 def dotted_chains(code: bytes) -> frozenset[tuple[str, ...]]:
