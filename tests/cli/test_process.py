@@ -39,7 +39,7 @@ def test_a_plain_run_leaves_the_heavy_libraries_unloaded():
     script = (
         "import sys, dynlint; light = set(sys.modules)\n"
         "from dynlint.cli.main import run; run(['-q'])\n"
-        "print(*sorted({'libcst', 'packaging', 'rich', 'torch'} & set(sys.modules)))\n"
+        "print(*sorted({'libcst', 'packaging', 'rich', 'torch', 'typer'} & set(sys.modules)))\n"
         "print(*[name for name in light if name.startswith('dynlint.')])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []

@@ -4,20 +4,26 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Mapping
+from typing import Any
 
+from dynlint import __version__
 from dynlint.cli.output import deliver, show_outcome
 from dynlint.cli.progress import progress_bar
 from dynlint.cli.request import Request
-from dynlint.cli.streams import read_stdin, say
+from dynlint.cli.streams import read_stdin, say, write
 from dynlint.linting import Linter, Outcome
 from dynlint.source.file import MAX_BYTES
 
 _STDIN_NAME = "stdin.py"
 
 
-def carry_out(request: Request) -> int:
-    """Returns the exit code. Raises UsageError."""
-    request.validate()
+def carry_out(values: Mapping[str, Any]) -> int:
+    """Takes the flags by parameter name, and returns the exit code. Raises UsageError."""
+    if values["version"]:
+        write(sys.stdout, f"dynlint {__version__}\n")
+        return 0
+    request = Request.of(values)
     linter = _linter(request)
     if request.show_settings:
         from dynlint.cli.show_settings import describe

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from dynlint.config.keys import FLAG_NAMES, KEYS
 from dynlint.core.errors import UsageError
 
 _CONFLICTS = (
@@ -45,6 +46,19 @@ class Request(NamedTuple):
     jobs: int | None
     no_cache: bool
 
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> Request:
+        """From the flags by parameter name. Raises UsageError for flags that conflict."""
+        given = {key: values.get(FLAG_NAMES.get(key, key).replace("-", "_")) for key in KEYS}
+        fields = {
+            **values,
+            "paths": list(values["paths"] or ()),
+            "settings": {key: value for key, value in given.items() if value not in (None, [])},
+        }
+        request = cls._make(fields[name] for name in cls._fields)
+        request._validate()
+        return request
+
     @property
     def reads_stdin(self) -> bool:
         return "-" in self.paths or self.stdin_filename is not None
@@ -53,7 +67,7 @@ class Request(NamedTuple):
     def edits(self) -> bool:
         return (self.fix or self.add_ignores) and not self.diff
 
-    def validate(self) -> None:
+    def _validate(self) -> None:
         for pair in _CONFLICTS:
             if all(getattr(self, name) for name in pair):
                 first, second = (f"--{name.replace('_', '-')}" for name in pair)

@@ -23,7 +23,7 @@ DYNAMO_FLAGS = (
     "reorderable_logging_functions",
     "trace_autograd_ops",
 )
-_FLAG_NAMES = {"dynamo-flags": "dynamo-flag", "entry-points": "entry-point", "plugins": "plugin"}
+FLAG_NAMES = {"dynamo-flags": "dynamo-flag", "entry-points": "entry-point", "plugins": "plugin"}
 
 
 class Layer(NamedTuple):
@@ -35,7 +35,7 @@ class Layer(NamedTuple):
     path: str = ""
 
     def where(self, key: str) -> str:
-        return f"{self.path}: {key}" if self.path else f"--{_FLAG_NAMES.get(key, key)}"
+        return f"{self.path}: {key}" if self.path else f"--{FLAG_NAMES.get(key, key)}"
 
 
 def check_layer(table: Mapping[str, object], folder: str, path: str = "") -> Layer:

@@ -1,0 +1,108 @@
+"""The flags of `dynlint [check]`, as data, and a quick reader of well-formed command lines.
+
+Importing typer can take longer than checking a file, so it is left to `cli.check`, which
+serves every line that `read_plain` declines: help, and anything wrong or unusual.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+
+class Flag(NamedTuple):
+    name: str
+    kind: Literal["switch", "toggle", "text", "list", "count"]
+    """A toggle also has a `--no-` form, and is None when neither is given."""
+    metavar: str | None
+    help: str
+    short: str | None = None
+
+    @property
+    def parameter(self) -> str:
+        return self.name.replace("-", "_")
+
+    @property
+    def default(self) -> bool | None:
+        return False if self.kind == "switch" else None
+
+
+FLAGS = (
+    Flag("target-torch", "text", "VERSION", "A release (2.13) or a specifier ('>=2.6')."),
+    Flag("mode", "text", "MODE", "compile, fullgraph or export."),
+    Flag("dynamic", "toggle", None, "Whether input sizes vary."),
+    Flag("dynamo-flag", "list", "NAME", "A torch._dynamo.config flag that is on."),
+    Flag("roots", "text", "KIND", "modules (every forward) or explicit."),
+    Flag("entry-point", "list", "NAME", "Another function that is compiled."),
+    Flag("select", "list", "RULES", "Report only these codes, prefixes or names."),
+    Flag("extend-select", "list", "RULES", "Also report these."),
+    Flag("ignore", "list", "RULES", "Do not report these."),
+    Flag("plugin", "list", "PLUGIN", "Load rules from a folder or an entry point."),
+    Flag("exclude", "list", "PATTERN", "Skip paths, written as in .gitignore."),
+    Flag("force-exclude", "toggle", None, "Exclude even the paths named here."),
+    Flag("follow-calls", "toggle", None, "Also report what the files reach elsewhere."),
+    Flag("stdin-filename", "text", "PATH", "The file that standard input stands for."),
+    Flag("fix", "switch", None, "Apply the safe rewrites."),
+    Flag("diff", "switch", None, "Print the rewrites as a patch instead."),
+    Flag("unsafe-fixes", "switch", None, "Include rewrites that hold under a stated condition."),
+    Flag("add-ignores", "switch", None, "Add a suppression comment for each finding."),
+    Flag("baseline", "text", "PATH", "The file of accepted findings."),
+    Flag("no-baseline", "switch", None, "Report accepted findings too."),
+    Flag("write-baseline", "switch", None, "Accept today's findings."),
+    Flag("prune-baseline", "switch", None, "Drop accepted findings that are gone."),
+    Flag(
+        "output-format",
+        "text",
+        "FORMAT",
+        "full, concise, json, github, sarif, gitlab, junit or markdown.",
+    ),
+    Flag("output-file", "text", "PATH", "Write the output here.", "-o"),
+    Flag("statistics", "switch", None, "Count the findings by rule."),
+    Flag("readiness", "switch", None, "Show what stops each model class under fullgraph=True."),
+    Flag("quiet", "switch", None, "Leave out the summary and progress.", "-q"),
+    Flag("fail-on", "text", "LEVEL", "error or warning: what makes the exit code 1."),
+    Flag("exit-zero", "switch", None, "Exit 0 whatever is found."),
+    Flag("config", "text", "PATH", "Use this settings file."),
+    Flag("isolated", "switch", None, "Use no settings file."),
+    Flag("show-settings", "switch", None, "Print the settings for the first path."),
+    Flag("jobs", "count", "N", "The most processes to use.", "-j"),
+    Flag("cache-dir", "text", "PATH", "Keep the cache here."),
+    Flag("no-cache", "switch", None, "Neither read nor write a cache."),
+    Flag("version", "switch", None, "Print the version.", "-V"),
+)
+
+_SPELLINGS = {
+    **{f"--{flag.name}": (flag, True) for flag in FLAGS},
+    **{f"--no-{flag.name}": (flag, False) for flag in FLAGS if flag.kind == "toggle"},
+    **{flag.short: (flag, True) for flag in FLAGS if flag.short},
+}
+
+
+def read_plain(arguments: Sequence[str]) -> dict[str, Any] | None:
+    """The values that typer would give, by parameter name, or None to leave the line to it."""
+    values: dict[str, Any] = {flag.parameter: flag.default for flag in FLAGS}
+    paths = []
+    words = iter(arguments)
+    for word in words:
+        spelling, equals, value = word.partition("=") if word[:2] == "--" else (word, "", "")
+        if word == "--":
+            paths += list(words)
+        elif word == "-" or not word.startswith("-"):
+            paths.append(word)
+        elif spelling not in _SPELLINGS:
+            return None
+        elif (flag := _SPELLINGS[spelling][0]).kind in ("switch", "toggle"):
+            if equals:
+                return None
+            values[flag.parameter] = _SPELLINGS[spelling][1]
+        elif not (value := value if equals else next(words, "")) or value.startswith("-"):
+            return None
+        elif flag.kind == "count":
+            if not (value.isdecimal() and len(value) < 10 and value.isascii() and int(value)):
+                return None
+            values[flag.parameter] = int(value)
+        elif flag.kind == "list":
+            values[flag.parameter] = [*(values[flag.parameter] or ()), value]
+        else:
+            values[flag.parameter] = value
+    return {**values, "paths": paths or None}
