@@ -115,6 +115,15 @@ def test_excludes_hold_for_named_files_only_when_forced(pattern):
     assert files("vendor/lib/a.py", ".hidden/a.py", "model.py", force_exclude=True) == ["model.py"]
 
 
+def test_a_settings_file_kept_aside_speaks_of_the_working_folder(monkeypatch):
+    write("ci/lint.toml", "exclude = ['/vendor']")
+    write("lint.toml", "exclude = ['/vendor']")
+    vendor = os.path.abspath("vendor")
+    assert settings(config="ci/lint.toml").excludes(vendor, is_folder=True)
+    monkeypatch.chdir("ci")
+    assert settings(config="../lint.toml").excludes(vendor, is_folder=True)
+
+
 def test_excludes_never_match_the_folders_above_the_project(monkeypatch):
     write(".cache/build/repo/.git/HEAD")
     write(".cache/build/repo/model.py")

@@ -85,9 +85,10 @@ def test_a_baseline_is_read_however_it_is_saved(tmp_path, encoding):
         (HEADER + LINE[:20], "b:2: not a line of a dynlint baseline"),
         (HEADER + "[" * 100_000, "b:2: not a line"),
         (HEADER.replace("1", "2") + LINE, "version 2.*upgrade"),
+        (HEADER.replace("1", '"1"'), "whole number"),
         (LINE, "first line"),
     ],
-    ids=["conflict", "cut-short", "deep", "newer", "no-header"],
+    ids=["conflict", "cut-short", "deep", "newer", "text", "no-header"],
 )
 def test_a_damaged_baseline_names_the_cause(tmp_path, text, message):
     (tmp_path / "b").write_text(text)

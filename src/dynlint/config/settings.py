@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from dynlint.config.files import load_file, load_folder
+from dynlint.config.files import load_folder, load_given
 from dynlint.config.keys import Layer, check_layer
 from dynlint.core.options import AnalysisOptions, Hints
 from dynlint.core.targets import Target
@@ -102,7 +102,7 @@ class SettingsFinder:
         self.cwd = os.getcwd()
         self.flags = check_layer(flags, self.cwd)
         self._searches = config is None and not isolated
-        self._given = None if config is None else load_file(os.path.abspath(config))
+        self._given = None if config is None else load_given(config, self.cwd)
         self._layers: dict[str, Layer | None] = {}
         self._by_folder: dict[str, Settings] = {}
         self._shared: dict[tuple[Project, str], Settings] = {}

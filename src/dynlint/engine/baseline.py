@@ -108,6 +108,8 @@ def dump(path: str, entries: Iterable[Entry]) -> bytes:
 
 
 def _check_version(version: object, path: str) -> None:
+    if type(version) is not int:
+        raise UsageError(f"{path}: the baseline's version must be a whole number, not {version!r}")
     if version != VERSION:
         known = f"this dynlint reads version {VERSION}; upgrade it"
         raise UsageError(f"{path}: the baseline has version {version!r}, and {known}")
