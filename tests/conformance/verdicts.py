@@ -56,7 +56,8 @@ def modes_for(case: str, release: str) -> list[str]:
         return []
     if release_order(release) < (2, 4):  # the recorder cannot hook these, so only errors show
         return ["fullgraph"] if case in BEFORE_THE_RECORDER else []
-    has_automatic_sizes = release_order(release) >= (2, 5)
+    # Dim.AUTO arrived in 2.5, where it raises KeyError even on integer arithmetic.
+    has_automatic_sizes = release_order(release) >= (2, 6)
     sized = has_automatic_sizes and case.startswith("shape_math/")
     return [mode for mode in MODES if sized or mode != EXPORT_DYNAMIC]
 

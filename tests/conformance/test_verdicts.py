@@ -1,0 +1,92 @@
+"""dynlint agrees with what real torch did, and the stored verdicts are whole."""
+
+import pytest
+
+from tests.conformance.score import INTEGER_TWINS, columns_of, score
+from tests.conformance.verdicts import (
+    CASES,
+    EXPORT_DYNAMIC,
+    VERDICTS,
+    case_names,
+    modes_for,
+    read_verdicts,
+    write_verdicts,
+)
+
+# Raise these as dynlint improves. Never lower them.
+FOUND_FLOOR = 0.80
+QUIET_FLOOR = 0.90
+DYNAMIC_EXPORT_FOUND_FLOOR = 0.50
+DYNAMIC_EXPORT_QUIET_FLOOR = 0.80
+
+# Every mode on both sides of the change to non-strict export, and the ends of the range.
+# `python -m tests.conformance.score` judges all columns.
+QUICK_COLUMNS = [
+    ("2.1", "fullgraph"),
+    ("2.3", "fullgraph"),
+    ("2.4", "compile"),
+    ("2.5", "dynamic"),
+    ("2.6", "capture"),
+    ("2.7", "export"),
+    ("2.8", "compile"),
+    ("2.9", "fullgraph"),
+    ("2.10", "export"),
+    ("2.12", "capture"),
+    ("2.13", "compile"),
+    ("2.13", "dynamic"),
+    ("2.14", "fullgraph"),
+]
+
+
+@pytest.fixture(scope="module")
+def verdicts():
+    return read_verdicts()
+
+
+def test_dynlint_agrees_with_recorded_torch(verdicts):
+    result = score(verdicts, QUICK_COLUMNS)
+    assert {(cell.release, cell.mode) for cell in result.cells} == set(QUICK_COLUMNS)
+    assert result.found >= FOUND_FLOOR, result.describe()
+    assert result.quiet >= QUIET_FLOOR, result.describe()
+
+
+def test_dynlint_agrees_with_recorded_export_of_dynamic_sizes(verdicts):
+    result = score(verdicts, [each for each in columns_of(verdicts) if each[1] == EXPORT_DYNAMIC])
+    assert result.cells
+    assert result.found >= DYNAMIC_EXPORT_FOUND_FLOOR, result.describe()
+    assert result.quiet >= DYNAMIC_EXPORT_QUIET_FLOOR, result.describe()
+
+
+def test_every_case_is_recorded_under_every_release(verdicts):
+    releases = {release for release, _ in columns_of(verdicts)}
+    expected = {
+        (name, release, mode)
+        for name in case_names(["*/*.py"])
+        for release in releases
+        for mode in modes_for(name, release)
+    }
+    stored = {
+        (name, release, mode)
+        for name, recorded in verdicts.items()
+        for release, modes in recorded.items()
+        for mode in modes
+    }
+    assert stored == expected
+
+
+def test_recorded_lines_point_at_code(verdicts):
+    for name, releases in verdicts.items():
+        source = (CASES / name).read_text(encoding="utf-8").splitlines()
+        rows = {row for modes in releases.values() for v in modes.values() for row in v["lines"]}
+        assert all(row <= len(source) and source[row - 1].strip() for row in rows), name
+
+
+def test_writing_the_verdicts_back_changes_no_byte(verdicts, tmp_path):
+    write_verdicts(verdicts, tmp_path / "verdicts.json")
+    assert (tmp_path / "verdicts.json").read_bytes() == VERDICTS.read_bytes()
+
+
+@pytest.mark.parametrize(("case", "twin"), INTEGER_TWINS.items())
+def test_an_integer_twin_takes_the_same_inputs(case, twin):
+    inputs = [(CASES / name).read_text().partition("def inputs")[2] for name in (case, twin)]
+    assert inputs[0] == inputs[1] != ""
