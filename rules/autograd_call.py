@@ -1,0 +1,87 @@
+"""Driving autograd from inside compiled code.
+
+Dynamo traces the forward pass and derives the backward pass from it. `backward`, `autograd.grad`,
+`retain_grad`, and changing whether a tensor requires a gradient all act on the autograd graph
+itself.
+
+Do these outside the compiled function. For a gradient that the model needs, `torch.func.grad`
+traces.
+"""
+
+from dynlint.api import (
+    Call,
+    Instance,
+    Problem,
+    Rule,
+    Scalar,
+    Store,
+    Verdict,
+    constant,
+    is_listed,
+    receiver_code,
+    tensor_in,
+)
+
+BAD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        x = x.detach().requires_grad_()
+        return torch.autograd.grad(x.tanh().sum(), x)[0]
+"""
+GOOD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        return torch.func.grad(lambda v: v.tanh().sum())(x)
+"""
+
+rule = Rule("DYN403", "autograd-call", __doc__, BAD, GOOD)
+
+_CALLS = {
+    "Tensor.backward": ("backward", "return the loss, and call `{}` outside the compiled code"),
+    "torch.autograd.backward": ("backward", "call `{}` outside the compiled code"),
+    "torch.autograd.grad": ("autograd-grad", "use `torch.func.grad` or `vjp` in place of `{}`"),
+    "Tensor.requires_grad_": ("requires-grad", "call `{}` before the compiled code"),
+    "Tensor.retain_grad": ("retain-grad", "return the tensor, and call `{}` outside"),
+}
+
+
+@rule.on_call(*_CALLS)
+def called(call: Call) -> Problem | None:
+    needs, advice = _CALLS[call.name]
+    if needs == "requires-grad" and constant(call.arguments.get(0, "requires_grad")) is False:
+        return None
+    return Problem(f"`{call.callee}` acts on the autograd graph", needs, advice.format(call.callee))
+
+
+@rule.on_call(where=lambda name: is_listed(name, "factories"))
+def made(call: Call) -> Problem | None:
+    asked = call.arguments.keywords.get("requires_grad")
+    if asked is None or not (constant(asked) is True or isinstance(asked, Scalar)):
+        return None
+    advice = f"drop `requires_grad=` from `{call.callee}`, or make the tensor in `__init__`"
+    return Problem("a new tensor requires a gradient", "requires-grad", advice)
+
+
+@rule.on(Store)
+def stored(store: Store) -> Problem | None:
+    if isinstance(store.owner, Instance):
+        return None
+    if store.name == "requires_grad":
+        advice = f"set `{store.code()}` before the compiled code, or use `.detach()`"
+        return Problem("this changes whether a tensor requires a gradient", "requires-grad", advice)
+    if store.name == "data" and tensor_in(store.owner):
+        advice = f"write `{receiver_code(store, 'x')}.copy_(...)` under `torch.no_grad()`"
+        return Problem("this swaps a tensor's data", "data-assignment", advice)
+    return None
+
+
+@rule.on_listed
+def listed(call: Call, verdict: Verdict) -> Problem:
+    advice = f"use `torch.func`, or call `{call.callee}` outside the compiled code"
+    return Problem(f"`{call.callee}` acts on the autograd graph", verdict, advice)

@@ -1,0 +1,60 @@
+"""Selecting elements with a boolean mask.
+
+The size of `x[mask]` depends on the data. Reading it, or updating it with `+=`, splits the graph by
+default. `x[mask] = 0` is fine. From torch 2.10 `fullgraph=True` captures the read, as does
+`capture_dynamic_output_shape_ops`.
+
+Keep the full shape with `torch.where` or `masked_fill`. Don't multiply by the mask, since `inf * 0`
+is NaN, and divide by `mask.sum()` for a mean.
+"""
+
+from dynlint.api import Call, Index, Problem, Rule, Trait, Verdict, receiver_code, tensor_in
+
+BAD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        return x[x > 0].sum()
+"""
+GOOD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        return torch.where(x > 0, x, 0).sum()
+"""
+
+rule = Rule("DYN105", "boolean-mask", __doc__, BAD, GOOD)
+
+
+@rule.on(Index)
+def check(use: Index) -> Problem | None:
+    if not use.is_mask:
+        return None
+    base, mask = receiver_code(use, "x"), use.code(use.part)
+    assigned = tensor_in(use.assigned)
+    advice = f"keep the shape with `torch.where({mask}, {base}, 0)`, or `masked_fill`"
+    if use.access == "read":
+        needs = "data-dependent-shape"
+    elif use.access == "update":
+        needs = "masked-update-by-tensor" if assigned else "data-dependent-shape"
+        advice = f"update all of it and pick: `{base} = torch.where({mask}, updated, {base})`"
+    elif assigned and assigned.rank != 0 and not assigned.traits & Trait.RAGGED:
+        needs = "masked-write-of-tensor"
+        advice = f"write `{base} = torch.where({mask}, value, {base})`, with the mask broadcast"
+    else:
+        return None
+    message = "a mask selects a number of elements that depends on data"
+    return Problem(message, needs, advice, None, (use.part, tensor_in(use.value) or use.value))
+
+
+@rule.on_listed
+def listed(call: Call, verdict: Verdict) -> Problem:
+    advice = (
+        f"keep the shape of `{call.code(call.subject_node)}` with `torch.where` or `masked_fill`"
+    )
+    message = f"`{call.callee}` selects a number of elements that depends on data"
+    return Problem(message, verdict, advice, None, (call.subject_node, call.subject))

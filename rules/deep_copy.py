@@ -1,0 +1,42 @@
+"""`copy.deepcopy` in compiled code.
+
+Dynamo can't deep-copy tensors or modules. Plain data traces from torch 2.12.
+
+Use `.clone()` for a tensor, `list(...)` or `dict(...)` for a container, and copy modules in
+`__init__`.
+"""
+
+from dynlint.api import Call, Problem, Rule, holds_tensor, tensor_in
+
+BAD = """
+import copy
+
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        return copy.deepcopy(x.detach()) + x
+"""
+GOOD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        return x.detach().clone() + x
+"""
+
+rule = Rule("DYN303", "deep-copy", __doc__, BAD, GOOD)
+
+
+@rule.on_call("copy.deepcopy")
+def check(call: Call) -> Problem:
+    subject = call.code(call.subject_node)
+    if tensor_in(call.subject):
+        advice = f"write `{subject}.detach().clone()`"
+    else:
+        advice = f"copy `{subject}` in `__init__`, or rebuild it, cloning any tensors in it"
+    needs = "deep-copy-of-tensor" if holds_tensor(call.subject) else "deep-copy-of-data"
+    because = (call.subject_node, call.subject)
+    return Problem("Dynamo can't trace this deep copy", needs, advice, None, because)

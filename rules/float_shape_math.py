@@ -1,0 +1,75 @@
+"""A size is computed through floats or numpy.
+
+With dynamic shapes a size is a symbol. Integer arithmetic keeps it one. `int(h * w / 4)` gives the
+solver a float that it can't reason about, so an export pins the sizes or fails. numpy and
+`math.log` need the actual number, and compile once for each size. `int(np.prod(shape))` splits the
+graph even when shapes are fixed.
+
+Use `//`, `(n + d - 1) // d` to round up, `math.prod`, or `-1` in `view`.
+"""
+
+import ast
+
+from dynlint.api import Call, Problem, Rule, Trait, scalar_with, tensor_in
+
+BAD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        b, n = x.shape
+        return x.reshape(int(b * n / 4), 4)
+"""
+GOOD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        b, n = x.shape
+        return x.reshape(b * n // 4, 4)
+"""
+
+rule = Rule("DYN501", "float-shape-math", __doc__, BAD, GOOD)
+
+_ROUNDS = ("builtins.int", "builtins.round", "math.ceil", "math.floor", "math.trunc")
+
+
+@rule.on_call(*_ROUNDS, "builtins.float")
+def rounded(call: Call) -> Problem | None:
+    array, size = tensor_in(call.subject), scalar_with(call.subject, Trait.SIZE)
+    because = (call.subject_node, array or call.subject)
+    if array and array.traits & Trait.NUMPY and array.traits & (Trait.SIZE | Trait.CONSTANT):
+        if not array.traits & Trait.CONSTANT:
+            needs = "number-of-array"
+        else:
+            needs = "numpy-size" if array.traits & Trait.SIZE else "number-of-constant-array"
+        advice = f"compute `{call.code(call.subject_node)}` with Python ints: `//` or `math.prod`"
+        return Problem("a number is computed through numpy", needs, advice, None, because)
+    if size and size.type == "float" and call.name in _ROUNDS:
+        return Problem(
+            "a size is computed through a float", "float-size", _advice(call), None, because
+        )
+    return None
+
+
+def _advice(call: Call) -> str:
+    match call.subject_node:
+        case ast.BinOp(left=a, op=ast.Div(), right=b) if call.name == "math.ceil":
+            whole = ast.BinOp(ast.BinOp(a, ast.Add(), b), ast.Sub(), ast.Constant(1))
+            return f"round up in integers: `{call.code(ast.BinOp(whole, ast.FloorDiv(), b))}`"
+        case ast.BinOp(left=a, op=ast.Div(), right=b) if "/" not in call.code(a) + call.code(b):
+            return f"divide in integers: `{call.code(ast.BinOp(a, ast.FloorDiv(), b))}`"
+    return f"compute `{call.code()}` with `*` and `//` on ints, or let `view(-1, ...)` infer it"
+
+
+@rule.on_call("math.log", "math.log2", "math.log10")
+def logarithm(call: Call) -> Problem | None:
+    size = scalar_with(call.subject, Trait.SIZE)
+    if size is None:
+        return None
+    subject = call.code(call.subject_node)
+    advice = f"take the logarithm in torch: `torch.full((), {subject}).log()`"
+    message = f"`{call.callee}` needs the actual size"
+    return Problem(message, "logarithm-of-size", advice, None, (call.subject_node, size))

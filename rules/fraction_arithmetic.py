@@ -1,0 +1,98 @@
+"""A `Fraction` or `Decimal` is computed with in compiled code.
+
+Through torch 2.10 Dynamo can't turn a `Fraction` into an `int` or a `float`. On every release it
+can't round one with `math.ceil`, combine one with a dynamic size, or use `Decimal`. Such values
+often arrive unseen, as a constructor argument from a config.
+
+Compute the plain number once, in `__init__`.
+"""
+
+import ast
+
+from dynlint.api import (
+    Call,
+    External,
+    Operation,
+    Problem,
+    Rule,
+    Trait,
+    Value,
+    options_of,
+    scalar_with,
+)
+
+BAD = """
+import math
+from fractions import Fraction
+
+import torch
+
+
+class Model(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.segment = Fraction(3, 2)
+        self.rate = 2
+
+    def forward(self, x):
+        return x[:, : math.ceil(self.segment * self.rate)] * 2
+"""
+GOOD = """
+import math
+from fractions import Fraction
+
+import torch
+
+
+class Model(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.length = math.ceil(Fraction(3, 2) * 2)
+
+    def forward(self, x):
+        return x[:, : self.length] * 2
+"""
+
+rule = Rule("DYN301", "fraction-arithmetic", __doc__, BAD, GOOD)
+
+_FRACTION, _DECIMAL = "fractions.Fraction()", "decimal.Decimal()"
+
+
+def _exact(*values: Value) -> External | None:
+    options = [option for value in values for option in options_of(value)]
+    named = [option for option in options if isinstance(option, External)]
+    return next((each for each in named if each.name in (_FRACTION, _DECIMAL)), None)
+
+
+def _problem(event: Call | Operation, number: External, needs: str, node: ast.AST) -> Problem:
+    kind = "Decimal" if number.name == _DECIMAL else "Fraction"
+    advice = f"compute `{event.code()}` once in `__init__`, as a plain int or float"
+    needs = "decimal" if number.name == _DECIMAL else needs
+    return Problem(f"this computes with a {kind}", needs, advice, None, (node, number))
+
+
+@rule.on_call("builtins.int", "builtins.float", "builtins.round", "math.*")
+def converted(call: Call) -> Problem | None:
+    number = _exact(call.subject)
+    if number is None:
+        return None
+    is_plain = call.name in ("builtins.int", "builtins.float")
+    needs = "fraction-to-number" if is_plain else "fraction-rounding"
+    return _problem(call, number, needs, call.subject_node)
+
+
+@rule.on_call("fractions.Fraction", "decimal.Decimal")
+def made(call: Call) -> Problem:
+    of_size = any(scalar_with(value, Trait.SIZE) for value in call.arguments.positional)
+    needs = "fraction-of-size" if of_size else "fraction-arithmetic"
+    return _problem(call, External(f"{call.name}()"), needs, call.node)
+
+
+@rule.on(Operation)
+def computed(operation: Operation) -> Problem | None:
+    number = _exact(*operation.operands)
+    of_size = any(scalar_with(value, Trait.SIZE) for value in operation.operands)
+    if number is None or (operation.is_converted and not of_size):
+        return None
+    needs = "fraction-of-size" if of_size else "fraction-arithmetic"
+    return _problem(operation, number, needs, operation.node)

@@ -1,0 +1,66 @@
+"""A parameter, buffer or layer is made or replaced in compiled code.
+
+Dynamo takes a module's state as given. Layers without parameters, such as `nn.CrossEntropyLoss()`,
+are fine to make. A layer with parameters that is made on each call is also never trained.
+
+Make it in `__init__`, and update buffers in place.
+"""
+
+from dynlint.api import Call, Instance, Problem, Rule, Store, Trait, Verdict, is_listed, tensor_in
+
+BAD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        return torch.nn.Linear(4, 2)(x)
+"""
+GOOD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.head = torch.nn.Linear(4, 2)
+
+    def forward(self, x):
+        return self.head(x)
+"""
+
+rule = Rule("DYN404", "module-in-forward", __doc__, BAD, GOOD)
+
+
+def _made(call: Call, what: str, needs: str | Verdict) -> Problem:
+    return Problem(f"{what} is made here", needs, f"move `{call.code()}` to `__init__`")
+
+
+@rule.on_call("torch.nn.Parameter")
+def parameter(call: Call) -> Problem:
+    return _made(call, "a parameter", "new-parameter")
+
+
+@rule.on_call(where=lambda name: is_listed(name, "layers-with-parameters"))
+def layer(call: Call) -> Problem:
+    return _made(call, "a layer with parameters", "new-layer")
+
+
+@rule.on_call("Module.register_buffer")
+def buffer(call: Call) -> Problem | None:
+    return None if call.in_constructor else _made(call, "a buffer", "new-buffer")
+
+
+@rule.on(Store)
+def replaced(store: Store) -> Problem | None:
+    old = tensor_in(store.previous)
+    if isinstance(store.owner, Instance) and old and old.traits & Trait.BUFFER:
+        advice = f"update it in place, as in `{store.code()}.add_(...)` or `.copy_(...)`"
+        return Problem("a buffer is assigned to", "buffer-assignment", advice)
+    return None
+
+
+@rule.on_listed
+def listed(call: Call, verdict: Verdict) -> Problem:
+    advice = f"move `{call.code()}` to `__init__`"
+    return Problem(f"`{call.callee}` changes a module's state", verdict, advice)

@@ -1,0 +1,44 @@
+"""Printing from compiled code.
+
+A graph has no place for a side effect, so Dynamo ends it, prints, and starts another.
+
+Remove the call, or put it under `if not torch.compiler.is_compiling():`. To keep the output when
+compiled, add `print` to `torch._dynamo.config.reorderable_logging_functions`.
+"""
+
+from dynlint.api import Call, Problem, Rule, Verdict
+
+BAD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        print(x.shape)
+        return x * 2
+"""
+GOOD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        if not torch.compiler.is_compiling():
+            print(x.shape)
+        return x * 2
+"""
+
+rule = Rule("DYN201", "print-call", __doc__, BAD, GOOD)
+
+
+def _problem(call: Call, needs: str | Verdict) -> Problem:
+    advice = f"remove `{call.code()}`, or put it under `if not torch.compiler.is_compiling():`"
+    return Problem(f"`{call.callee}` is a side effect", needs, advice)
+
+
+@rule.on_call("builtins.print")
+def check(call: Call) -> Problem:
+    return _problem(call, "print")
+
+
+rule.on_listed(_problem)

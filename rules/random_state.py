@@ -1,0 +1,48 @@
+"""Seeding, generator state, or Python randomness that Dynamo can't follow.
+
+torch's random operations trace. Seeding, saving generator state, most of `random` and
+`numpy.random`, and any branch on a Python random number don't.
+
+Draw with torch and keep the result a tensor, as in `torch.where(torch.rand(()) < p, a, b)`. Seed
+outside the compiled code.
+"""
+
+from dynlint.api import Branch, Call, Problem, Rule, Trait, Verdict, scalar_with
+
+BAD = """
+import random
+
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        if random.uniform(0, 1) < 0.5:
+            return x
+        return x * 2
+"""
+GOOD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        return torch.where(torch.rand(()) < 0.5, x, x * 2)
+"""
+
+rule = Rule("DYN205", "random-state", __doc__, BAD, GOOD)
+
+
+@rule.on_listed
+def listed(call: Call, verdict: Verdict) -> Problem:
+    advice = f"draw with torch's own random operations, or do `{call.code()}` before the call"
+    return Problem(f"`{call.callee}` uses random state outside the graph", verdict, advice)
+
+
+@rule.on(Branch)
+def branched(branch: Branch) -> Problem | None:
+    if not scalar_with(branch.value, Trait.RANDOM):
+        return None
+    advice = f"make `{branch.code(branch.operand)}` from `torch.rand(())` and use `torch.where`"
+    because = (branch.operand, branch.value)
+    return Problem("this condition is random", "random-branch", advice, None, because)

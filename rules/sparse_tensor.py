@@ -1,0 +1,54 @@
+"""Sparse tensors or packed sequences in compiled code.
+
+Dynamo traces dense tensors only.
+
+Use dense tensors with a mask, or indices with `index_add`. Otherwise keep the sparse part in a
+function of its own, outside the compiled region.
+"""
+
+from dynlint.api import Call, Problem, Rule, Verdict
+
+BAD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.register_buffer("adjacency", torch.eye(4).to_sparse())
+
+    def forward(self, x):
+        return torch.sparse.mm(self.adjacency, x.T)
+"""
+GOOD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.register_buffer("adjacency", torch.eye(4))
+
+    def forward(self, x):
+        return self.adjacency @ x.T
+"""
+
+rule = Rule("DYN405", "sparse-tensor", __doc__, BAD, GOOD)
+
+
+@rule.on_call("sparse operand")
+def operand(call: Call) -> Problem:
+    advice = f"give `{call.callee}` a dense tensor, or use indices with `index_add`"
+    because = (call.subject_node, call.subject)
+    return Problem(
+        f"`{call.callee}` is given a sparse tensor", "sparse-operand", advice, None, because
+    )
+
+
+@rule.on_listed
+def listed(call: Call, verdict: Verdict) -> Problem:
+    return Problem(
+        f"Dynamo can't trace the layout that `{call.callee}` uses",
+        verdict,
+        f"use padded, dense tensors and a mask in place of `{call.callee}`",
+    )

@@ -1,0 +1,54 @@
+"""A size is passed to something that needs a constant.
+
+With dynamic shapes a size is a symbol, and so is a comparison of sizes. `divmod`, `math.gcd`,
+`math.isqrt` and flags such as `is_causal` take only real ints and bools.
+
+Use `//` and `%`, and turn a comparison into a bool with an `if`.
+"""
+
+from dynlint.api import Call, Problem, Rule, Trait, is_listed, scalar_with
+
+BAD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        count, extra = divmod(x.shape[1], 3)
+        return x[:, extra:] / count
+"""
+GOOD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        count, extra = x.shape[1] // 3, x.shape[1] % 3
+        return x[:, extra:] / count
+"""
+
+rule = Rule("DYN503", "symbolic-size", __doc__, BAD, GOOD)
+
+
+@rule.on_call(where=lambda name: is_listed(name, "need-constants"))
+def computed(call: Call) -> Problem | None:
+    for place, value in enumerate(call.arguments.positional):
+        if size := scalar_with(value, Trait.SIZE):
+            node = call.argument_node(place)
+            advice = (
+                f"use `//` and `%` on `{call.code(node)}`, or take the number from the settings"
+            )
+            message = f"`{call.callee}` needs the actual size"
+            return Problem(message, "needs-constant-size", advice, None, (node, size))
+    return None
+
+
+@rule.on_call("torch.nn.functional.scaled_dot_product_attention")
+def flagged(call: Call) -> Problem | None:
+    size = scalar_with(call.arguments.get(5, "is_causal"), Trait.SIZE)
+    if size is None:
+        return None
+    node = call.argument_node("is_causal")
+    advice = f"pass `True if {call.code(node)} else False`"
+    message = "`is_causal` is given a comparison of sizes"
+    return Problem(message, "needs-constant-size", advice, None, (node, size))

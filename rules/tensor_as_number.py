@@ -1,0 +1,106 @@
+"""A tensor is used where Python wants a number.
+
+A size, a slice bound, a list index, `range` and many arguments of torch calls take a Python number.
+Given a tensor, they call `.item()` on it without saying so.
+
+Keep sizes as Python ints from the start: take them from `.shape` or from the settings, not from a
+tensor that holds them. Where the number really is data, work at a fixed size and mask.
+"""
+
+from dynlint.api import (
+    Call,
+    Index,
+    Instance,
+    Problem,
+    Rule,
+    Seq,
+    Tensor,
+    Trait,
+    Value,
+    held_by,
+    number_parameters,
+    options_of,
+    scalar_with,
+    tensor_in,
+)
+
+BAD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        length = (x[0] > 0).sum()
+        return x[:, :length].sum(dim=1)
+"""
+GOOD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        length = (x[0] > 0).sum()
+        keep = torch.arange(x.shape[1]) < length
+        return torch.where(keep, x, 0).sum(dim=1)
+"""
+
+rule = Rule("DYN103", "tensor-as-number", __doc__, BAD, GOOD)
+
+
+def _data(value: Value | None) -> Tensor | None:
+    """A tensor whose value Dynamo can't work out while tracing."""
+    tensor = tensor_in(value)
+    return tensor if tensor and not tensor.traits & Trait.CONSTANT else None
+
+
+@rule.on(Index)
+def index(use: Index) -> Problem | None:
+    part, tensor = use.code(use.part), _data(use.value)
+    is_python = any(
+        isinstance(base, Seq) or (isinstance(base, Instance) and base.is_module)
+        for base in options_of(use.base)
+    )
+    because = (use.part, tensor or use.value)
+    if is_python and (tensor or scalar_with(use.value, Trait.READ)):
+        needs = "tensor-picks-item" if tensor else "captured-number-decides"
+        advice = f"stack the items into one tensor and index that, or make `{part}` a Python int"
+        return Problem(
+            "a tensor's value picks from a Python sequence", needs, advice, None, because
+        )
+    if tensor and use.is_bound:
+        advice = f"keep the full size and mask with `torch.arange(size) < {part}`, or pass an int"
+        return Problem("a tensor is a slice bound", "tensor-slice-bound", advice, None, because)
+    if tensor and tensor.rank == 0 and tensor.dtype == "int" and tensor_in(use.base):
+        advice = f"index with `{part}[None]`, or use `index_select`"
+        message = "a 0-d tensor as an index is read as a number"
+        return Problem(message, "scalar-tensor-index", advice, None, because)
+    return None
+
+
+@rule.on_call("builtins.range")
+def counted(call: Call) -> Problem | None:
+    for place, value in enumerate(call.arguments.positional):
+        if found := _data(value) or scalar_with(value, Trait.READ):
+            needs = "tensor-picks-item" if isinstance(found, Tensor) else "captured-number-decides"
+            node = call.argument_node(place)
+            advice = f"loop up to a fixed limit, and mask the rounds past `{call.code(node)}`"
+            return Problem(
+                "a tensor's value sets a loop's length", needs, advice, None, (node, found)
+            )
+    return None
+
+
+@rule.on_call(where=lambda name: name in number_parameters())
+def argument(call: Call) -> Problem | None:
+    given: list[tuple[int | str, Value]] = [*enumerate(call.arguments.positional)]
+    given += call.arguments.keywords.items()
+    for wanted in number_parameters()[call.name]:
+        for place, value in given:
+            if place not in wanted.positions and place not in wanted.keywords:
+                continue
+            if tensor := next(filter(None, map(_data, held_by(value))), None):
+                node = call.argument_node(place)
+                message = f"`{call.callee}` reads a tensor as a number"
+                advice = f"make `{call.code(node)}` Python numbers, from `.shape` or the settings"
+                return Problem(message, wanted.verdict, advice, None, (node, tensor))
+    return None

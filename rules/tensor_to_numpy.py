@@ -1,0 +1,36 @@
+"""A tensor is turned into a numpy array in exported code.
+
+`torch.compile` traces `.numpy()` and most of numpy. Non-strict export, the default from torch 2.8,
+runs the code on fake tensors, which have no data to hand over.
+
+Use torch's own operations.
+"""
+
+from dynlint.api import Call, Problem, Rule
+
+BAD = """
+import numpy as np
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        return torch.from_numpy(np.clip(x.detach().numpy(), -1, 1))
+"""
+GOOD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        return x.detach().clamp(-1, 1)
+"""
+
+rule = Rule("DYN107", "tensor-to-numpy", __doc__, BAD, GOOD)
+
+
+@rule.on_call("Tensor.numpy")
+def check(call: Call) -> Problem:
+    advice = f"keep `{call.code(call.subject_node)}` a tensor and use torch's operations"
+    because = (call.subject_node, call.subject)
+    return Problem("`.numpy()` needs the tensor's data", "to-numpy", advice, None, because)

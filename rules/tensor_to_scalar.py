@@ -1,0 +1,119 @@
+"""A tensor's value is read into Python.
+
+`.item()`, `.tolist()`, `int`, `float`, `bool`, `math` functions and formatting all need the data,
+which Dynamo doesn't have. It splits the graph there, and on a GPU the read also waits for the
+device. Some of these reads are captured under `fullgraph=True` from torch 2.10, or with
+`capture_scalar_outputs`.
+
+Keep the value a tensor: torch's arithmetic takes 0-d tensors. Detach it if no gradient should flow,
+and read it out after the compiled call.
+"""
+
+from dynlint.api import (
+    Call,
+    Format,
+    Instance,
+    Problem,
+    Rule,
+    Store,
+    Trait,
+    Value,
+    Verdict,
+    scalar_with,
+    tensor_in,
+)
+
+BAD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        return x / x.abs().max().item()
+"""
+GOOD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        return x / x.abs().max().detach()
+"""
+
+rule = Rule("DYN102", "tensor-to-scalar", __doc__, BAD, GOOD)
+
+
+def _problem(call: Call, needs: str | Verdict, value: Value, advice: str = "") -> Problem:
+    subject = call.code(call.subject_node)
+    advice = (
+        advice or f"keep `{subject}` a tensor (detached, if need be) and read it after the call"
+    )
+    what = f"`.{call.name.rpartition('.')[2]}()`" if call.receiver else f"`{call.callee}()`"
+    message = f"{what} reads a tensor's value into Python"
+    return Problem(message, needs, advice, None, (call.subject_node, value))
+
+
+@rule.on_call("Tensor.item", "Tensor.tolist")
+def method(call: Call) -> Problem | None:
+    tensor = tensor_in(call.subject)
+    assert tensor
+    if call.name == "Tensor.tolist":
+        needs = "list-of-floats" if tensor.dtype in ("float", "bool") else "list-of-integers"
+    elif tensor.traits & Trait.NUMPY:
+        needs = "array-item"
+    elif tensor.traits & Trait.CONSTANT:
+        return None
+    else:
+        needs = "item"
+    return _problem(call, needs, tensor)
+
+
+@rule.on_call("builtins.int", "builtins.float", "builtins.bool", "builtins.str", "builtins.repr")
+def conversion(call: Call) -> Problem | None:
+    tensor = tensor_in(call.subject)
+    if tensor is None:
+        return None
+    if call.name in ("builtins.str", "builtins.repr"):
+        return _problem(call, "text-of-tensor", tensor)
+    if tensor.traits & Trait.NUMPY:
+        if tensor.traits & (Trait.SIZE | Trait.CONSTANT):
+            return None  # float-shape-math has the cure
+        advice = f"compute `{call.code()}` in `__init__`, or with Python numbers and `math`"
+        return _problem(call, "number-of-array", tensor, advice)
+    if call.name == "builtins.bool":
+        return _problem(call, "bool-of-tensor", tensor)
+    return None if tensor.traits & Trait.CONSTANT else _problem(call, "number-of-tensor", tensor)
+
+
+@rule.on_call("math.*")
+def math_function(call: Call) -> Problem | None:
+    tensor = tensor_in(call.subject)
+    if tensor is None or tensor.traits & (Trait.NUMPY | Trait.CONSTANT) or call.name == "math.prod":
+        return None
+    name = call.name.removeprefix("math.")
+    advice = f"use torch's own `{name}` on `{call.code(call.subject_node)}`"
+    return _problem(call, "math-of-tensor", tensor, advice)
+
+
+@rule.on(Format)
+def formatted(text: Format) -> Problem | None:
+    tensor = tensor_in(text.value)
+    if tensor is None or not text.has_spec or tensor.traits & Trait.NUMPY:
+        return None
+    advice = f"return `{text.code()}`, and format it outside the compiled code"
+    message = "formatting reads a tensor's value"
+    return Problem(message, "formatted-tensor", advice, None, (text.node, tensor))
+
+
+@rule.on(Store)
+def stored(store: Store) -> Problem | None:
+    if isinstance(store.owner, Instance) and scalar_with(store.value, Trait.READ):
+        advice = f"return the tensor, and set `{store.code()}` outside the exported code"
+        return Problem("a number read from a tensor is kept on the module", "stored-number", advice)
+    return None
+
+
+@rule.on_listed
+def listed(call: Call, verdict: Verdict) -> Problem:
+    advice = f"use the elementwise form of `{call.callee}` and `.all()`, and keep it a tensor"
+    return _problem(call, verdict, call.subject, advice)

@@ -1,0 +1,52 @@
+"""Python that Dynamo doesn't trace on the target releases.
+
+A `class` statement inside compiled code splits the graph on every release. Older releases also stop
+at a `contextlib.contextmanager` and at a stored set that holds objects.
+
+Define classes at module level, write the context manager as a class, and use a tuple for the set.
+"""
+
+from dynlint.api import Construct, Problem, Rule
+
+BAD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        class Limits:
+            high = 1
+
+        return x.clamp(max=Limits.high)
+"""
+GOOD = """
+import torch
+
+
+class Limits:
+    high = 1
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        return x.clamp(max=Limits.high)
+"""
+
+rule = Rule("DYN306", "unsupported-construct", __doc__, BAD, GOOD)
+
+_PROBLEMS = {
+    "class": ("a class is defined here", "move `{}` to module level"),
+    "generator-context": (
+        "this context manager is a generator",
+        "make `{}` a class with `__enter__` and `__exit__`, or use `try` and `finally`",
+    ),
+    "stored-set": ("this looks in a stored set of objects", "use a tuple for the set in `{}`"),
+}
+
+
+@rule.on(Construct)
+def check(construct: Construct) -> Problem | None:
+    if construct.kind not in _PROBLEMS:
+        return None
+    message, advice = _PROBLEMS[construct.kind]
+    return Problem(message, construct.kind, advice.format(construct.code().rstrip(":")))

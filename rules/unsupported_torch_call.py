@@ -1,0 +1,43 @@
+"""A torch call that Dynamo doesn't trace.
+
+Some of torch acts on storage or on global settings, and has no place in a graph: `data_ptr`,
+`resize_`, backend switches and the like.
+
+Make the call outside the compiled code, or use the traceable form, such as `sdpa_kernel` for
+`sdp_kernel` or a new tensor for `resize_`.
+"""
+
+from dynlint.api import Call, Problem, Rule, Verdict
+
+BAD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        out = x.new_empty(0)
+        out.resize_(x.shape)
+        return x + out.fill_(1)
+"""
+GOOD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        return x + torch.ones_like(x)
+"""
+
+rule = Rule("DYN408", "unsupported-torch-call", __doc__, BAD, GOOD)
+
+
+@rule.on_listed
+def listed(call: Call, verdict: Verdict) -> Problem:
+    return Problem(
+        f"Dynamo can't trace `{call.callee}`",
+        verdict,
+        (
+            f"move `{call.callee}` out of the compiled code, "
+            "or put it under `if not torch.compiler.is_compiling():`"
+        ),
+    )

@@ -1,0 +1,50 @@
+"""A library call that Dynamo skips or can't trace.
+
+Dynamo reads Python bytecode. It can't follow C extensions, locks or imports, and it skips parts of
+the standard library; which parts differs by release.
+
+Most such calls work on settings: make them once in `__init__` or at import, and keep the result. Or
+mark a helper with `torch.compiler.assume_constant_result`.
+"""
+
+from dynlint.api import Call, Problem, Rule, Verdict
+
+BAD = """
+import json
+
+import torch
+
+
+class Model(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.spec = '{"scale": 2}'
+
+    def forward(self, x):
+        return x * json.loads(self.spec)["scale"]
+"""
+GOOD = """
+import json
+
+import torch
+
+
+class Model(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.scale = json.loads('{"scale": 2}')["scale"]
+
+    def forward(self, x):
+        return x * self.scale
+"""
+
+rule = Rule("DYN304", "untraceable-call", __doc__, BAD, GOOD)
+
+
+@rule.on_listed
+def listed(call: Call, verdict: Verdict) -> Problem:
+    return Problem(
+        f"Dynamo can't trace `{call.callee}`",
+        verdict,
+        f"do `{call.code()}` once in `__init__` and keep the result",
+    )

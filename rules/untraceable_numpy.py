@@ -1,0 +1,41 @@
+"""A numpy or SciPy call that Dynamo can't trace.
+
+Dynamo turns much of numpy into torch operations, but not all of it, and none of SciPy.
+
+Use torch's equivalent, or compute the array in `__init__` and register it as a buffer. If neither
+will do, wrap the call in a `torch.library.custom_op`.
+"""
+
+from dynlint.api import Call, Problem, Rule, Verdict
+
+BAD = """
+import numpy as np
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        return x * torch.from_numpy(np.interp(np.arange(4), [0, 3], [1.0, 0.1]))
+"""
+GOOD = """
+import torch
+
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        return x * torch.linspace(1.0, 0.1, 4)
+"""
+
+rule = Rule("DYN305", "untraceable-numpy", __doc__, BAD, GOOD)
+
+
+@rule.on_listed
+def listed(call: Call, verdict: Verdict) -> Problem:
+    return Problem(
+        f"Dynamo can't trace `{call.callee}`",
+        verdict,
+        (
+            f"replace `{call.callee}` with torch operations, "
+            "compute it in `__init__`, or wrap it in a custom op"
+        ),
+    )

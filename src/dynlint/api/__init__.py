@@ -1,0 +1,68 @@
+"""All that a rule may import. docs/writing-rules.md says how to use it."""
+
+from dynlint.api.questions import holds_tensor, is_listed, origin_code, receiver_code
+from dynlint.api.rule import Problem, Rule
+from dynlint.infer.events import (
+    Apply,
+    Branch,
+    Call,
+    Construct,
+    Format,
+    Index,
+    KeyUse,
+    Operation,
+    Store,
+)
+from dynlint.infer.values import (
+    Const,
+    Dict,
+    External,
+    Instance,
+    Scalar,
+    Seq,
+    Tensor,
+    Trait,
+    Value,
+    constant,
+    held_by,
+    options_of,
+    scalar_with,
+    tensor_in,
+)
+from dynlint.torchdb.calls import number_parameters
+from dynlint.torchdb.verdicts import Verdict, parse_verdict
+
+__all__ = [
+    "Apply",
+    "Branch",
+    "Call",
+    "Const",
+    "Construct",
+    "Dict",
+    "External",
+    "Format",
+    "Index",
+    "Instance",
+    "KeyUse",
+    "Operation",
+    "Problem",
+    "Rule",
+    "Scalar",
+    "Seq",
+    "Store",
+    "Tensor",
+    "Trait",
+    "Value",
+    "Verdict",
+    "constant",
+    "held_by",
+    "holds_tensor",
+    "is_listed",
+    "number_parameters",
+    "options_of",
+    "origin_code",
+    "parse_verdict",
+    "receiver_code",
+    "scalar_with",
+    "tensor_in",
+]

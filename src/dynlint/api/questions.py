@@ -1,0 +1,49 @@
+"""Questions that several rules ask."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.infer.events import Event, quote
+from dynlint.infer.values import Dict, Instance, Seq, Tensor, Trait, Value, options_of
+from dynlint.torchdb.tables import names
+
+_MAX_DEPTH = 4
+
+
+def is_listed(name: str, group: str) -> bool:
+    """Whether semantics.toml has `name` in a group of its [names] section."""
+    return name in names(group)
+
+
+def holds_tensor(value: Value | None, depth: int = 0) -> bool:
+    """Whether it is a tensor or a module, or has one inside."""
+    for option in options_of(value) if value and depth < _MAX_DEPTH else ():
+        inner: list[Value | None] = []
+        if isinstance(option, Tensor):
+            return not option.traits & Trait.NUMPY
+        if isinstance(option, Instance):
+            if option.is_module:
+                return True
+            inner += option.attributes.values()
+        elif isinstance(option, Seq):
+            inner += [*option.items, option.rest]
+        elif isinstance(option, Dict):
+            inner += [*option.entries.values(), option.rest]
+        if any(holds_tensor(each, depth + 1) for each in inner):
+            return True
+    return False
+
+
+def origin_code(value: Value) -> str:
+    return quote(value.origin[1]) if value.origin else ""
+
+
+def receiver_code(event: Event, otherwise: str) -> str:
+    """The `x` of the event's `x[...]`, `x.name` or `x.method(...)`."""
+    match event.node:
+        case (
+            ast.Call(func=ast.Attribute(value=x)) | ast.Attribute(value=x) | ast.Subscript(value=x)
+        ):
+            return event.code(x)
+    return otherwise

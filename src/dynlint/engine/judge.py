@@ -1,0 +1,188 @@
+"""Turns what the rules make of events into findings, for each root's mode and releases."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from dynlint.api.rule import Problem, Rule
+from dynlint.core.findings import Analysis, Blocker, Finding, InternalError, Model, Note
+from dynlint.core.fixes import Fix
+from dynlint.core.locations import Location
+from dynlint.core.options import AnalysisOptions
+from dynlint.core.targets import describe_releases
+from dynlint.engine import evidence
+from dynlint.engine.dispatch import Dispatcher
+from dynlint.infer.events import Event
+from dynlint.infer.frame import Frame
+from dynlint.infer.reach import Path, Reach
+from dynlint.infer.roots import Traced
+from dynlint.infer.values import Class
+from dynlint.rewrite.offers import fix_for
+from dynlint.torchdb.verdicts import Harm, Situation, Verdict, capability, harms
+
+_MAX_EXPRESSION = 400
+
+
+class Seen(NamedTuple):
+    rule: Rule
+    event: Event
+    problem: Problem
+    verdict: Verdict
+    location: Location
+
+
+class Sighting(NamedTuple):
+    seen: Seen
+    harm: Harm
+    root: Traced
+    path: Path
+
+
+class Judge:
+    def __init__(self, dispatcher: Dispatcher, options: AnalysisOptions) -> None:
+        self._dispatcher = dispatcher
+        self._options = options
+        self._flags = frozenset(options.dynamo_flags)
+        self._problems: dict[Frame, list[Seen]] = {}
+        self._reach = Reach(lambda frame: bool(self._problems_in(frame)))
+        self._shown: dict[Hashable, list[Sighting]] = {}
+        self._hidden: dict[Hashable, list[Sighting]] = {}
+        self._models: dict[Class, dict[Blocker, None]] = {}
+        self._errors: dict[InternalError, None] = {}
+
+    def add(self, root: Traced) -> None:
+        blockers = self._models.setdefault(root.model, {}) if root.model else {}
+        request, target = root.request, self._options.releases
+        for frame, path in self._reach.paths_from(root.entry):
+            uses_dynamo = frame.tracer in ("dynamo", "strict-export")
+            situation = Situation(request.mode, request.dynamic, self._flags, uses_dynamo)
+            whole = situation._replace(mode="fullgraph") if request.mode == "compile" else situation
+            for seen in self._problems_in(frame):
+                if root.speculative and seen.rule.info.name != "hook-handle":
+                    continue
+                key = (seen.location.path, seen.location.cell, seen.location.start, seen.rule)
+                for effect, releases in harms(seen.verdict, situation):
+                    affected = releases & root.releases
+                    if affected:
+                        harm = Harm(effect, affected.intersection(target))
+                        found = self._shown if harm.releases else self._hidden
+                        found.setdefault(key, []).append(Sighting(seen, harm, root, path))
+                if target[-1] in root.releases and any(
+                    harm.effect == "break" and target[-1] in harm.releases
+                    for harm in harms(seen.verdict, whole)
+                ):
+                    blockers[Blocker(seen.rule.info.name, seen.location)] = None
+
+    def _problems_in(self, frame: Frame) -> list[Seen]:
+        if frame not in self._problems:
+            found = self._problems[frame] = []
+            for event in frame.events.values():
+                for rule, check in self._dispatcher.listeners(event):
+                    try:
+                        if problem := check(event):
+                            found.append(_located(rule, event, problem))
+                    except Exception as error:
+                        self._note_error(rule, event, error)
+        return self._problems[frame]
+
+    def _note_error(self, rule: Rule, event: Event, error: Exception) -> None:
+        row = getattr(event.node, "lineno", 1)
+        message = f"rule {rule.info.name} failed at line {row}: {error!r}"
+        self._errors[InternalError(event.frame.module.path, message)] = None
+
+    def analysis(self) -> Analysis:
+        findings = [self._finding(sightings) for sightings in self._shown.values()]
+        hidden = [_outline(each[0]) for key, each in self._hidden.items() if key not in self._shown]
+        models = [
+            Model(cls.name, _heading(cls), tuple(sorted(blockers)))
+            for cls, blockers in self._models.items()
+        ]
+        return Analysis(tuple(findings), tuple(hidden), tuple(models), tuple(self._errors))
+
+    def _is_error(self, sighting: Sighting) -> bool:
+        request, harm = sighting.root.request, sighting.harm
+        if self._options.releases[-1] not in harm.releases:
+            return False
+        if harm.effect == "break":
+            return request.mode != "compile" or not sighting.seen.verdict.deliberate
+        return harm.effect == "dynamic-shape" and request.dynamic
+
+    def _rank(self, sighting: Sighting) -> tuple[object, ...]:
+        """The sighting that is told is the worst, then the one that costs most."""
+        path, harm = sighting.path, sighting.harm
+        return (
+            not self._is_error(sighting),
+            self._options.releases[-1] not in harm.releases,
+            harm.effect != "break",
+            sighting.root.request.mode == "compile",
+            any(edge.gates for edge in path),
+            not any(edge.in_loop for edge in path),
+            len(path),
+        )
+
+    def _finding(self, sightings: list[Sighting]) -> Finding:
+        told = min(sightings, key=self._rank)
+        (rule, event, problem, _, location), effect = told.seen, told.harm.effect
+        releases = {release for sighting in sightings for release in sighting.harm.releases}
+        cost, notes = evidence.cost(told.path, event, effect)
+        if problem.because:
+            notes = [*evidence.why(*problem.because, event), *notes]
+        return _outline(told)._replace(
+            severity="error" if self._is_error(told) else "warning",
+            releases=tuple(sorted(releases)),
+            fix=self._fix(rule, [sighting.seen.event for sighting in sightings]),
+            evidence=(*notes, *_older_harm(told, sightings)),
+            trace=evidence.trace(told.path, event, location),
+            roots=tuple(sorted({sighting.root.name for sighting in sightings})),
+            cost=cost,
+        )
+
+    def _fix(self, rule: Rule, events: list[Event]) -> Fix | None:
+        try:
+            return fix_for(rule.info.name, list(dict.fromkeys(events)), self._options.releases)
+        except Exception as error:
+            self._note_error(rule, events[0], error)
+            return None
+
+
+def _older_harm(told: Sighting, sightings: list[Sighting]) -> list[Note]:
+    """Where releases differ in what goes wrong, the finding's effect is the newest one's."""
+    breaks = {r for each in sightings if each.harm.effect == "break" for r in each.harm.releases}
+    if told.harm.effect == "break" or not breaks:
+        return []
+    return [Note(f"on torch {describe_releases(breaks)} it breaks whatever the sizes")]
+
+
+def _located(rule: Rule, event: Event, problem: Problem) -> Seen:
+    verdict = capability(problem.needs) if isinstance(problem.needs, str) else problem.needs
+    location = event.frame.module.source.locate(problem.node or event.node)
+    return Seen(rule, event, problem, verdict, location)
+
+
+def _outline(sighting: Sighting) -> Finding:
+    rule, event, problem, _, location = sighting.seen
+    effect = sighting.harm.effect
+    return Finding(
+        rule.info.code,
+        rule.info.name,
+        effect,
+        "warning",
+        f"{problem.message}, which {evidence.consequence(effect, sighting.root.request.mode)}",
+        location,
+        suggestion=problem.suggestion,
+        scope=event.frame.name,
+        expression=_normal_form(problem.node or event.node),
+    )
+
+
+def _normal_form(node: ast.AST) -> str:
+    text = ast.unparse(node)
+    return (text.partition("\n")[0] if isinstance(node, ast.stmt) else text)[:_MAX_EXPRESSION]
+
+
+def _heading(cls: Class) -> Location:
+    node = cls.node
+    end = node.col_offset + len(f"class {node.name}".encode())
+    return cls.module.source.location(node.lineno, node.col_offset, node.lineno, end)

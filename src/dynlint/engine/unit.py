@@ -1,0 +1,75 @@
+"""Analyses one file's compile roots, and whatever they reach."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from types import MappingProxyType
+
+from dynlint.core.findings import Analysis, Finding, InternalError
+from dynlint.core.options import AnalysisOptions
+from dynlint.engine.dispatch import Dispatcher
+from dynlint.engine.judge import Judge
+from dynlint.engine.registry import load_rules
+from dynlint.index.modules import ModuleStore
+from dynlint.index.project import Project
+from dynlint.index.resolve import Resolver
+from dynlint.infer.roots import SET_UP_WORDS, trace_roots
+from dynlint.infer.world import World
+from dynlint.source.file import SourceFile, Unreadable
+
+_SUBCLASS = re.compile(rb"class\s[^:(]*\(")
+
+
+def may_hold_roots(data: bytes) -> bool:
+    return _SUBCLASS.search(data) is not None or any(w.encode() in data for w in SET_UP_WORDS)
+
+
+class Analyser:
+    """Each analysis starts afresh, so none depends on those before it. Only syntax is shared."""
+
+    def __init__(
+        self,
+        project: Project,
+        options: AnalysisOptions,
+        overrides: Mapping[str, bytes] = MappingProxyType({}),
+    ) -> None:
+        self._options = options
+        self._store = ModuleStore(overrides)
+        self._resolver = Resolver(project)
+        self._dispatcher = Dispatcher(load_rules(options.plugins))
+
+    def source(self, path: str) -> SourceFile:
+        loaded = self._store.load(path)
+        if isinstance(loaded, Unreadable):
+            raise loaded
+        return loaded.source
+
+    def analyse(self, path: str) -> tuple[Analysis, frozenset[str]]:
+        """The result, and every path that it depends on."""
+        self._store.trim()
+        module = self._store.load(path)
+        if isinstance(module, Unreadable):
+            return Analysis((_refusal(module),)), frozenset([path])
+        world = World(self._store, self._resolver, self._options, self._dispatcher.is_watched)
+        world.module(path)
+        judge = Judge(self._dispatcher, self._options)
+        try:
+            for root in trace_roots(world, module):
+                judge.add(root)
+            analysis = judge.analysis()
+        except Exception as error:
+            analysis = Analysis(errors=(InternalError(path, f"analysis failed: {error!r}"),))
+        return analysis, frozenset(world.consulted)
+
+
+def _refusal(error: Unreadable) -> Finding:
+    return Finding(
+        "DYN001",
+        "unreadable-source",
+        "unchecked",
+        "error",
+        error.message,
+        error.location,
+        suggestion="repair the file, or list it under `exclude`",
+    )

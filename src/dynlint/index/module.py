@@ -1,0 +1,105 @@
+"""A parsed file and the names that it binds, found without evaluating anything."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from dynlint.source.file import SourceFile
+
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_BLOCK_FIELDS = ("body", "handlers", "orelse", "finalbody", "cases")
+_SIMPLE = frozenset({ast.Assign, ast.Expr, ast.Return, ast.AugAssign, ast.AnnAssign, ast.Raise})
+
+
+class Binding(NamedTuple):
+    statement: ast.stmt
+    conditional: bool
+
+
+def inner_statements(statement: ast.AST) -> list[ast.stmt]:
+    """The statements directly inside a compound statement, in source order."""
+    found: list[ast.stmt] = []
+    for field in _BLOCK_FIELDS:
+        for child in getattr(statement, field, ()):
+            found += [child] if isinstance(child, ast.stmt) else child.body
+    return found
+
+
+def scope_statements(body: list[ast.stmt]) -> Iterator[tuple[ast.stmt, bool]]:
+    """Every statement of one scope, and whether it is nested in another."""
+    pending = [(statement, False) for statement in reversed(body)]
+    while pending:
+        statement, nested = pending.pop()
+        yield statement, nested
+        if type(statement) not in _SIMPLE and not isinstance(statement, DEFINITIONS):
+            pending += [(child, True) for child in reversed(inner_statements(statement))]
+
+
+def _flatten(targets: Iterable[ast.expr]) -> Iterator[ast.expr]:
+    for target in targets:
+        if isinstance(target, ast.Tuple | ast.List):
+            yield from _flatten(target.elts)
+        else:
+            yield target
+
+
+def assigned_targets(statement: ast.stmt) -> Iterable[ast.expr]:
+    if isinstance(statement, ast.Assign):
+        return _flatten(statement.targets)
+    if isinstance(statement, ast.AnnAssign | ast.AugAssign | ast.For):
+        return _flatten([statement.target])
+    return ()
+
+
+def bindings_of(body: list[ast.stmt]) -> dict[str, list[Binding]]:
+    """The statements that bind each name of a module or class. Star imports are under "*"."""
+    found: dict[str, list[Binding]] = {}
+    for statement, nested in scope_statements(body):
+        if isinstance(statement, DEFINITIONS):
+            names = [statement.name]
+        elif isinstance(statement, ast.Import | ast.ImportFrom):
+            names = [alias.asname or alias.name.partition(".")[0] for alias in statement.names]
+        else:
+            names = [t.id for t in assigned_targets(statement) if isinstance(t, ast.Name)]
+        for name in names:
+            found.setdefault(name, []).append(Binding(statement, nested))
+    return found
+
+
+class Module:
+    """Holds syntax only, so that one parse can serve many analyses."""
+
+    def __init__(self, source: SourceFile) -> None:
+        self.source = source
+        self.path = source.path
+        self.bindings = bindings_of(source.tree.body)
+        self.facts: dict[tuple[str, ast.AST], object] = {}
+        """Answers about its nodes that were costly to work out."""
+
+    def text_of(self, node: ast.stmt | ast.expr) -> str:
+        """The whole lines of a node, its decorators included."""
+        first = min([node.lineno, *(d.lineno for d in getattr(node, "decorator_list", ()))])
+        return "\n".join(self.source.lines[first - 1 : node.end_lineno])
+
+    @cached_property
+    def reassigned(self) -> frozenset[str]:
+        """Globals that functions rebind, and ".name" for attributes set after construction."""
+        found: set[str] = set()
+        pending = [(self.source.tree.body, "")]
+        while pending:
+            body, scope = pending.pop()
+            for statement, _ in scope_statements(body):
+                if isinstance(statement, DEFINITIONS):
+                    pending.append((statement.body, statement.name))
+                elif isinstance(statement, ast.Global):
+                    found.update(statement.names)
+                for target in assigned_targets(statement):
+                    if isinstance(target, ast.Attribute) and not (
+                        scope == "__init__" and getattr(target.value, "id", "") == "self"
+                    ):
+                        found.add(f".{target.attr}")
+        return frozenset(found)

@@ -1,0 +1,46 @@
+"""Parsed modules, kept up to a fixed amount of source."""
+
+from __future__ import annotations
+
+from collections import OrderedDict
+from collections.abc import Mapping
+
+from dynlint.index.module import Module
+from dynlint.source.file import Unreadable, read_bytes, read_source
+
+# A syntax tree takes about 30 times the memory of its source.
+KEPT_BYTES = 4_000_000
+
+
+class ModuleStore:
+    def __init__(self, overrides: Mapping[str, bytes]) -> None:
+        self._overrides = overrides
+        self._modules: OrderedDict[str, Module | Unreadable] = OrderedDict()
+        self._bytes = 0
+
+    def load(self, path: str) -> Module | Unreadable:
+        found = self._modules.get(path)
+        if found is not None:
+            self._modules.move_to_end(path)
+            return found
+        try:
+            found = Module(read_source(path, self._overrides.get(path)))
+            self._bytes += len(found.source.data)
+        except Unreadable as refusal:
+            found = refusal.with_traceback(None)
+        self._modules[path] = found
+        return found
+
+    def read(self, path: str) -> bytes:
+        """A file's bytes, or none if it can't be read."""
+        try:
+            return self._overrides[path] if path in self._overrides else read_bytes(path)
+        except Unreadable:
+            return b""
+
+    def trim(self) -> None:
+        """Forget the modules that were used longest ago."""
+        while self._bytes > KEPT_BYTES:
+            _, oldest = self._modules.popitem(last=False)
+            if isinstance(oldest, Module):
+                self._bytes -= len(oldest.source.data)

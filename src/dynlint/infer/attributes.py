@@ -1,0 +1,172 @@
+"""Reading and setting attributes."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.infer import calls, classes, expressions, layers, names, narrowing, tensors
+from dynlint.infer.frame import Frame
+from dynlint.infer.lattice import as_scalar, join, join_all, kept, switchable
+from dynlint.infer.values import (
+    INT,
+    NONE,
+    UNKNOWN,
+    Arguments,
+    Class,
+    Const,
+    Dict,
+    External,
+    Function,
+    Instance,
+    Method,
+    Namespace,
+    OneOf,
+    Partial,
+    Scalar,
+    Seq,
+    Super,
+    Tensor,
+    Trait,
+    Unknown,
+    Value,
+    Wrapped,
+    options_of,
+)
+from dynlint.infer.world import Compiler
+from dynlint.torchdb.tables import kinds
+from dynlint.torchdb.tables import names as listed
+
+_EXACT_PARTS = ("numerator", "denominator")
+
+
+def evaluate_attribute(frame: Frame, node: ast.Attribute) -> Value:
+    owner = expressions.evaluate(frame, node.value)
+    if frame.paths and (path := narrowing.path_of(node)) in frame.variables:
+        return frame.variables[path]
+    if type(owner) is Unknown:
+        owner = _learn_from_use(frame, node, owner)
+    return attribute(frame, owner, node.attr, node)
+
+
+def _learn_from_use(frame: Frame, node: ast.Attribute, owner: Value) -> Value:
+    if node.attr in kinds("hooks"):
+        owner = layers.unseen_module(frame.origin(node.value))
+    elif node.attr in listed("tensor-attributes") and node.attr != "size":
+        owner = Tensor(frame.origin(node, "it is used as one"), traits=Trait.GUESSED)
+    else:
+        return owner
+    if type(node.value) is ast.Name and node.value.id in frame.variables:
+        frame.set(node.value.id, owner)
+    frame.seen[node.value] = owner
+    return owner
+
+
+def attribute(frame: Frame, owner: Value, name: str, node: ast.AST) -> Value:
+    if type(owner) is Instance:
+        return _of_instance(frame, owner, name, node)
+    if type(owner) is Tensor:
+        return tensors.attribute(frame, owner, name, node)
+    if type(owner) is External:
+        if name in _EXACT_PARTS and owner.name.endswith("()"):
+            return INT
+        return names.external_member(owner, name)
+    if type(owner) is OneOf:
+        return join_all([attribute(frame, o, name, node) for o in owner.options if o is not NONE])
+    if type(owner) is Unknown or (type(owner) is Scalar and owner.type != "str"):
+        if name in listed("tensor-attributes") or name in listed("tensor-results"):
+            guess = Tensor(frame.origin(node, "it is used as one"), traits=Trait.GUESSED)
+            return tensors.attribute(frame, guess, name, node)
+        return External("torch.device()") if name == "device" else UNKNOWN
+    if type(owner) is Namespace:
+        return names.member_of(frame.world, owner, name) or UNKNOWN
+    if type(owner) is Class:
+        return _of_class(frame, owner, name, node)
+    if type(owner) is Super:
+        return _of_super(frame, owner, name, node)
+    if type(owner) is Compiler and owner.target:
+        return attribute(frame, owner.target, name, node)
+    if type(owner) is Seq and name in owner.fields():
+        return owner.items[owner.fields().index(name)]
+    if isinstance(owner, Seq | Dict) or as_scalar(owner):
+        return Method(owner, name)
+    return UNKNOWN
+
+
+def _of_instance(frame: Frame, instance: Instance, name: str, node: ast.AST) -> Value:
+    if instance.pending:
+        classes.finish(frame.world, instance)
+    value = instance.attributes.get(name)
+    cls = instance.cls
+    if value is None and cls and (member := classes.member(frame.world, cls.mro, name)):
+        value = bind(frame, member, instance, node)
+        if type(value) is Const and not instance.exact:
+            return switchable(value, name)
+    if value is None:
+        return cls if cls and name == "__class__" else layers.attribute(frame, instance, name, node)
+    if type(value) is Const and instance.building is None and _is_reassigned(frame, instance, name):
+        return switchable(value, name)
+    return value
+
+
+def _is_reassigned(frame: Frame, instance: Instance, name: str) -> bool:
+    modules = [ancestor.module for ancestor in instance.cls.mro] if instance.cls else []
+    return any(f".{name}" in module.reassigned for module in (frame.module, *modules))
+
+
+def bind(frame: Frame, member: Value, receiver: Instance | Class, node: ast.AST) -> Value:
+    """A class's member as it is seen through an instance, or through the class."""
+    if type(member) is OneOf:
+        return join_all([bind(frame, option, receiver, node) for option in member.options])
+    if type(member) is Wrapped:
+        if member.role == "static":
+            return member.inner
+        if member.role == "class":
+            cls = receiver.cls if isinstance(receiver, Instance) else receiver
+            return Partial(member.inner, Arguments([cls or UNKNOWN]))
+        if member.role == "property":
+            if isinstance(receiver, Class):
+                return member
+            return calls.call(frame, member.inner, Arguments([receiver]), node)
+    if isinstance(receiver, Instance) and isinstance(member, Function | Wrapped | Compiler):
+        return Partial(member, Arguments([receiver]))
+    return member
+
+
+def _of_class(frame: Frame, cls: Class, name: str, node: ast.AST) -> Value:
+    member = classes.member(frame.world, cls.mro, name)
+    if member is not None:
+        return UNKNOWN if classes.is_enum(cls) else bind(frame, member, cls, node)
+    return Method(cls, name)
+
+
+def _of_super(frame: Frame, parent: Super, name: str, node: ast.AST) -> Value:
+    receiver = parent.receiver
+    if not isinstance(receiver, Instance | Class):
+        return UNKNOWN
+    cls = receiver.cls if isinstance(receiver, Instance) else receiver
+    mro = cls.mro if cls and parent.after in cls.mro else parent.after.mro
+    member = classes.member(frame.world, mro[mro.index(parent.after) + 1 :], name)
+    return bind(frame, member, receiver, node) if member else Method(receiver, name)
+
+
+def special_method(frame: Frame, instance: Instance, name: str) -> Value | None:
+    """A method that the project's own classes define for the instance."""
+    member = instance.cls and classes.member(frame.world, instance.cls.mro, name)
+    return Partial(member, Arguments([instance])) if member else None
+
+
+def store(frame: Frame, instance: Instance, name: str, value: Value) -> None:
+    """Only a constructor's unconditional store replaces what was there."""
+    if instance.pending:
+        classes.finish(frame.world, instance)
+    value = kept(value)
+    old = instance.attributes.get(name)
+    if old is None or instance.building == frame.world.branching:
+        if instance.building is None and instance.cls and type(value) is Const:
+            value = switchable(value, name)
+        instance.attributes[name] = value
+    else:
+        buffers = [o for o in options_of(old) if type(o) is Tensor and o.traits & Trait.BUFFER]
+        if buffers and type(value) is Tensor:
+            value = value.with_traits(buffers[0].traits)
+        instance.attributes[name] = join(old, value)

@@ -1,0 +1,210 @@
+"""Calls. A project function is interpreted once for each distinct set of arguments."""
+
+from __future__ import annotations
+
+import ast
+import re
+
+from dynlint.infer import (
+    classes,
+    containers,
+    declarations,
+    entry_points,
+    expressions,
+    layers,
+    library,
+    parameters,
+    statements,
+    tensors,
+)
+from dynlint.infer.events import Call, Construct
+from dynlint.infer.frame import Edge, Frame, Tracer
+from dynlint.infer.lattice import join, join_all, one_of_many
+from dynlint.infer.values import (
+    NONE,
+    UNKNOWN,
+    Arguments,
+    Class,
+    Const,
+    Dict,
+    External,
+    Function,
+    Instance,
+    Method,
+    OneOf,
+    Partial,
+    Scalar,
+    Seq,
+    Tensor,
+    Unknown,
+    Value,
+    Wrapped,
+)
+from dynlint.infer.world import Compiler
+
+MAX_DEPTH = 80
+MAX_EAGER_DEPTH = 4
+"""Code that isn't compiled is followed only to learn values, and not far."""
+MAX_VARIANTS = 24
+PLAIN_DATA = (Const, Scalar, Seq, Dict)
+
+_CHANGES_AN_OBJECT = re.compile(
+    r"\.\w+ *(:[^=\n]+)?= *[^=]|register_|add_module|setattr|\.append\(|compile|export|__init__"
+)
+_WITHOUT_DYNAMO = ("export", "onnx", "in-graph")
+
+
+def evaluate_call(frame: Frame, node: ast.Call) -> Value:
+    discarded = frame.world.discarded is node
+    callee = expressions.evaluate(frame, node.func)
+    positional, more = expressions.evaluate_items(frame, node.args)
+    arguments = Arguments(positional, {}, more and one_of_many(more))
+    for keyword in node.keywords:
+        value = expressions.evaluate(frame, keyword.value)
+        if keyword.arg:
+            arguments.keywords[keyword.arg] = value
+        elif type(value) is Dict:
+            arguments.keywords.update({k: v for k, v in value.entries.items() if type(k) is str})
+            arguments.open |= value.rest is not None or value.stored
+        else:
+            arguments.open = True
+    if discarded and not frame.recording and not _may_change_an_object(callee):
+        return UNKNOWN
+    return call(frame, callee, arguments, node)
+
+
+def _may_change_an_object(callee: Value) -> bool:
+    function = callee.function if type(callee) is Partial else callee
+    if type(function) is not Function:
+        return True
+    key, module = ("changes an object", function.node), function.module
+    if key not in module.facts:
+        module.facts[key] = _CHANGES_AN_OBJECT.search(module.text_of(function.node)) is not None
+    return module.facts[key] is True
+
+
+def call(frame: Frame, callee: Value, arguments: Arguments, node: ast.AST) -> Value:
+    if type(callee) is Method:
+        return _call_method(frame, callee, arguments, node)
+    if type(callee) is External:
+        return library.call(frame, callee, arguments, node)
+    if type(callee) is Function:
+        return call_function(frame, callee, arguments, node)
+    if type(callee) is Partial:
+        given = callee.arguments
+        merged = arguments.after(*given.positional)
+        if given.keywords or given.open:
+            merged.keywords = {**given.keywords, **arguments.keywords}
+            merged.open |= given.open
+        return call(frame, callee.function, merged, node)
+    if type(callee) is Instance:
+        return layers.call_instance(frame, callee, arguments, node)
+    if type(callee) is Class:
+        return classes.construct(frame, callee, arguments, node)
+    if type(callee) is OneOf:
+        frame.world.branching += 1
+        results = [call(frame, o, arguments, node) for o in callee.options if o is not NONE]
+        frame.world.branching -= 1
+        return join_all(results)
+    if type(callee) is Wrapped:
+        return _call_wrapped(frame, callee, arguments, node)
+    if type(callee) is Compiler:
+        return entry_points.call_compiler(frame, callee, arguments, node)
+    return UNKNOWN
+
+
+def _call_method(frame: Frame, method: Method, arguments: Arguments, node: ast.AST) -> Value:
+    receiver, name = method.receiver, method.name
+    if type(receiver) is Tensor:
+        return tensors.call_method(frame, receiver, name, arguments, node)
+    if type(receiver) is Seq:
+        return containers.call_sequence_method(frame, receiver, name, arguments, node)
+    if type(receiver) is Dict:
+        return containers.call_dict_method(frame, receiver, name, arguments, node)
+    if type(receiver) is Instance:
+        return layers.call_method(frame, receiver, name, arguments, node)
+    if type(receiver) is Class:
+        return layers.call_inherited(frame, receiver, name, arguments, node)
+    return library.text_method_result(name)
+
+
+def _call_wrapped(frame: Frame, callee: Wrapped, arguments: Arguments, node: ast.AST) -> Value:
+    role, tracer = callee.role, frame.tracer
+    if role in ("disable", "skip"):
+        frame.emit(Call(node, "torch.compiler.disable()", arguments, callee))
+        if tracer not in (*_WITHOUT_DYNAMO, "eager"):
+            tracer = "eager" if role == "disable" else "skipped"
+    elif role == "opaque":
+        tracer = "eager"
+    elif role == "in-graph" and tracer in ("dynamo", "strict-export"):
+        tracer = "in-graph"
+    elif role == "context":
+        frame.emit(Construct(node, "generator-context"))
+    outer = frame.tracer, frame.recording, frame.depth
+    frame.tracer, frame.recording = tracer, tracer != "eager"
+    result = call(frame, callee.inner, arguments, node)
+    frame.tracer, frame.recording, frame.depth = outer
+    if role == "returns-tensor":
+        return Tensor(frame.origin(node, "the settings say so"))
+    return _untainted(result) if tracer != frame.tracer else result
+
+
+def _untainted(value: Value) -> Value:
+    """A number from untraced code is an ordinary constant to the tracer."""
+    return Scalar(value.type) if type(value) is Scalar else value
+
+
+def call_function(frame: Frame, function: Function, arguments: Arguments, node: ast.AST) -> Value:
+    world = frame.world
+    tracer: Tracer = frame.tracer
+    if tracer == "skipped" and not frame.recording:  # the callees of a skipped frame are compiled
+        tracer = "dynamo"
+    callee = Frame(world, function.module, tracer, function)
+    is_constructor = function.name.endswith("__init__")
+    callee.depth = 0 if is_constructor or tracer != "eager" else frame.depth + 1
+    too_deep = len(world.stack) > MAX_DEPTH or callee.depth > MAX_EAGER_DEPTH
+    if too_deep or world.stack.count(function.node) > (2 if function.closure else 1):
+        return _declared_result(callee, function, UNKNOWN)
+    bound = parameters.bind(callee, function, arguments)
+    key = (function, tracer, callee.depth, *[value.key() for value in bound.values()])
+    if key not in world.summaries:
+        family = (function.node, tracer, arguments.first if function.owner else None)
+        world.variants[family] += 1
+        if world.variants[family] > MAX_VARIANTS:
+            receiver = arguments.positional[:1] if function.owner else []
+            bound = parameters.bind(callee, function, Arguments(receiver, open=True))
+            key = (family,)
+    summary = world.summaries.get(key)
+    if summary is None:
+        summary = world.summaries[key] = callee
+        callee.variables = bound
+        _run(callee, function)
+    if tracer != "eager":
+        frame.edges.append(Edge(summary, node, bool(frame.loops), frame.gates))
+    return summary.result or UNKNOWN
+
+
+def _run(frame: Frame, function: Function) -> None:
+    node = function.node
+    frame.world.stack.append(node)
+    if isinstance(node, ast.Lambda):
+        frame.result = expressions.evaluate(frame, node.body)
+    elif statements.execute(frame, node.body):
+        frame.result = join(frame.result, NONE) if frame.result else NONE
+    frame.world.stack.pop()
+    if frame.yielded:
+        frame.result = Seq("iterator", (), frame.yielded)
+    elif isinstance(node, ast.AsyncFunctionDef):
+        frame.result = UNKNOWN
+    frame.result = _declared_result(frame, function, frame.result or UNKNOWN)
+    frame.trail = []
+    if not frame.events:
+        frame.seen = {}
+
+
+def _declared_result(frame: Frame, function: Function, result: Value) -> Value:
+    returns = getattr(function.node, "returns", None)
+    is_stub = result is NONE and function.owner is not None  # left for subclasses to write
+    if returns and (type(result) is Unknown or is_stub):
+        return declarations.declared(frame, returns)
+    return result

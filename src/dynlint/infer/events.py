@@ -1,0 +1,243 @@
+"""What compiled code was seen to do. Rules decide whether it harms."""
+
+from __future__ import annotations
+
+import ast
+import re
+from typing import TYPE_CHECKING, Literal
+
+from dynlint.infer.values import (
+    UNKNOWN,
+    UNKNOWN_COMPARISON,
+    Arguments,
+    Class,
+    Unknown,
+    Value,
+    tensor_in,
+)
+
+if TYPE_CHECKING:
+    from dynlint.infer.frame import Frame, Gate
+
+MAX_QUOTE = 60
+_INDEX_WORDS = frozenset({"idx", "ids", "ind", "inds", "index", "indices"})
+
+
+class Event:
+    node: ast.AST
+    frame: Frame
+    in_loop: bool
+    gates: tuple[Gate, ...]
+
+    def code(self, node: ast.AST | None = None) -> str:
+        """A node (by default the event's own) as one short line, for messages."""
+        return quote(node or self.node)
+
+    def value_of(self, node: ast.AST) -> Value:
+        """What an expression of the same function evaluated to."""
+        return self.frame.value_of(node)
+
+    @property
+    def in_constructor(self) -> bool:
+        return self.frame.name.endswith("__init__")
+
+
+def quote(node: ast.AST) -> str:
+    text = ast.unparse(node).partition("\n")[0]
+    return text if len(text) <= MAX_QUOTE else f"{text[: MAX_QUOTE - 3]}..."
+
+
+class Branch(Event):
+    """Python needs the truth of `operand`, which is a tensor, or was read or drawn at random.
+
+    `form` is "if", "while", "ternary", "filter", "boolean", "match", "in", "assert" (one that
+    Dynamo can turn into an op), "assert-branch", or the name of a builtin that compares.
+    """
+
+    def __init__(self, node: ast.AST, form: str, operand: ast.AST, value: Value) -> None:
+        self.node = node
+        self.form = form
+        self.operand = operand
+        self.value = value
+
+
+class Call(Event):
+    """A call of something outside the project. A method's name is like "Tensor.item"."""
+
+    def __init__(
+        self, node: ast.AST, name: str, arguments: Arguments, receiver: Value | None = None
+    ) -> None:
+        self.node = node
+        self.name = name
+        self.arguments = arguments
+        self.receiver = receiver
+
+    @property
+    def subject(self) -> Value:
+        """The receiver, or else the first argument."""
+        return self.receiver or self.arguments.first
+
+    @property
+    def subject_node(self) -> ast.AST:
+        match self.node:
+            case ast.Call(func=ast.Attribute(value=receiver)) if self.receiver:
+                return receiver
+            case ast.Call(args=[first, *_]):
+                return first
+        return self.node
+
+    def argument_node(self, place: int | str) -> ast.AST:
+        """The expression given at a position or for a keyword; the whole call if it was spread."""
+        if not isinstance(self.node, ast.Call):
+            return self.node
+        given: dict[int | str | None, ast.AST] = {k.arg: k.value for k in self.node.keywords}
+        given.update(enumerate(self.node.args))
+        return given.get(place, self.node)
+
+    def has_exactly(self, count: int) -> bool:
+        """Whether it certainly has this many arguments."""
+        given = self.arguments
+        return len(given.positional) + len(given.keywords) == count and not (
+            given.more or given.open
+        )
+
+    @property
+    def outlives_call(self) -> bool:
+        """Whether the receiver is a container that nothing in its file ever empties."""
+        match self.node:
+            case ast.Call(func=ast.Attribute(value=held)) | ast.AugAssign(target=held):
+                name = re.escape(getattr(held, "attr", None) or getattr(held, "id", ""))
+                text = self.frame.module.source.text
+                emptied = rf"\b{name}\.(clear|pop|remove)|del [\w.]*\b{name}\b|maxlen"
+                resets = len(re.findall(rf"\b{name}\b *(?::[^=\n]+)?=[^=]", text))
+                return bool(name) and resets <= 1 and not re.search(emptied, text)
+        return False
+
+    @property
+    def callee(self) -> str:
+        """What is called, as the user wrote it."""
+        return self.code(self.node.func if isinstance(self.node, ast.Call) else self.node)
+
+
+class Index(Event):
+    """A subscript in which `part`, one component of the index, is not a plain Python value."""
+
+    def __init__(
+        self,
+        node: ast.Subscript,
+        base: Value,
+        part: ast.expr,
+        value: Value,
+        is_bound: bool,
+        access: Literal["read", "write", "update"],
+        assigned: Value | None,
+    ) -> None:
+        self.node: ast.Subscript = node
+        self.base = base
+        self.part = part
+        self.value = value
+        self.is_bound = is_bound
+        """Whether `part` is a bound of a slice."""
+        self.access = access
+        self.assigned = assigned
+
+    @property
+    def is_mask(self) -> bool:
+        base, index = tensor_in(self.base), tensor_in(self.value)
+        if self.is_bound or not (base or isinstance(self.base, Unknown)):
+            return False
+        if index is None:
+            return self.value is UNKNOWN_COMPARISON and self.base is not UNKNOWN
+        if index.dtype or index.rank == 0:
+            return index.dtype == "bool" and index.rank != 0
+        # Of unknown dtype, but called a mask and used as one.
+        name = self.part.value if isinstance(self.part, ast.Subscript) else self.part
+        words = re.split(r"[\W_]", quote(name).lower())
+        return words[-1] in ("mask", "masks") and not _INDEX_WORDS.intersection(words)
+
+
+class KeyUse(Event):
+    """A tensor, or its `id`, is hashed as a key of a dict or a member of a set."""
+
+    def __init__(
+        self, node: ast.AST, container: Value, key: Value, access: Literal["read", "write"]
+    ) -> None:
+        self.node = node
+        self.container = container
+        self.key = key
+        self.access = access
+
+    @property
+    def key_node(self) -> ast.AST:
+        match self.node:
+            case ast.Subscript(slice=key) | ast.Compare(left=key) | ast.Call(args=[key, *_]):
+                return key if self.value_of(self.node) is not self.key else self.node
+        return self.node
+
+
+class Operation(Event):
+    """Arithmetic on, or a comparison of, a library object such as a Fraction."""
+
+    def __init__(self, node: ast.AST, operands: tuple[Value, ...]) -> None:
+        self.node = node
+        self.operands = operands
+
+    @property
+    def is_converted(self) -> bool:
+        """Whether it is part of the argument of a call such as `int`, which is an event too."""
+        return any(
+            self.node in ast.walk(event.subject_node)
+            for event in self.frame.events.values()
+            if isinstance(event, Call) and event.name.startswith(("builtins.", "math."))
+        )
+
+
+class Format(Event):
+    """A tensor is turned into text."""
+
+    def __init__(self, node: ast.AST, value: Value, has_spec: bool) -> None:
+        self.node = node
+        self.value = value
+        self.has_spec = has_spec
+
+
+class Store(Event):
+    """An attribute of `owner` is set, or a global if `owner` is None.
+
+    `previous` is set when the new value is computed from the old, as in a counter.
+    """
+
+    def __init__(
+        self, node: ast.AST, owner: Value | None, name: str, value: Value, previous: Value | None
+    ) -> None:
+        self.node = node
+        self.owner = owner
+        self.name = name
+        self.value = value
+        self.previous = previous
+
+    @property
+    def outlives_call(self) -> bool:
+        """False if the same function also starts it afresh."""
+        return not any(
+            isinstance(other, Store) and other.name == self.name and other.previous is None
+            for other in self.frame.events.values()
+        )
+
+
+class Construct(Event):
+    """A piece of Python that only some releases trace, such as a "class" statement."""
+
+    def __init__(self, node: ast.AST, kind: str, value: Value | None = None) -> None:
+        self.node = node
+        self.kind = kind
+        self.value = value
+
+
+class Apply(Event):
+    """A call of a custom `autograd.Function`, and the methods that it defines."""
+
+    def __init__(self, node: ast.AST, cls: Class) -> None:
+        self.node = node
+        self.cls = cls
+        self.methods = {name for ancestor in cls.mro for name in ancestor.bindings}

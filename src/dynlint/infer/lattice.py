@@ -1,0 +1,197 @@
+"""Merging values from different paths, and what is certain about them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from dynlint.infer.values import (
+    MAX_ITEMS,
+    MAX_WEIGHT,
+    NONE,
+    UNKNOWN,
+    Class,
+    Const,
+    Dict,
+    Function,
+    Instance,
+    OneOf,
+    Partial,
+    Scalar,
+    Seq,
+    Switch,
+    Tensor,
+    Trait,
+    Unknown,
+    Value,
+    options_of,
+)
+
+MAX_OPTIONS = 12
+SCALAR_TYPES: dict[type, str] = {int: "int", float: "float", bool: "bool", str: "str"}
+_TRUE_OF_EITHER = Trait.GUESSED | Trait.RAGGED
+
+
+def join(left: Value, right: Value) -> Value:
+    if left is right:
+        return left
+    if type(left) is not OneOf and type(right) is not OneOf:
+        return _merge(left, right) or _bounded([left, right], None)
+    options = list(options_of(left))
+    for new in options_of(right):
+        for index, old in enumerate(options):
+            if merged := _merge(old, new):
+                options[index] = merged
+                break
+        else:
+            options.append(new)
+    return _bounded(options, None)
+
+
+def _bounded(options: list[Value], switch: Switch | None) -> Value:
+    joined = OneOf(options[:MAX_OPTIONS], switch)
+    return joined if joined.weight <= MAX_WEIGHT else UNKNOWN
+
+
+def join_all(values: Iterable[Value]) -> Value:
+    joined: Value | None = None
+    for value in values:
+        joined = value if joined is None else join(joined, value)
+    return joined or UNKNOWN
+
+
+def _join_optional(left: Value | None, right: Value | None) -> Value | None:
+    return join(left, right) if left and right else left or right
+
+
+def as_scalar(value: Value) -> Scalar | None:
+    if type(value) is Scalar:
+        return value
+    if type(value) is Const and type(value.value) in SCALAR_TYPES:
+        return Scalar(SCALAR_TYPES[type(value.value)])
+    return None
+
+
+def _merge(left: Value, right: Value) -> Value | None:
+    """One value that stands for both, if they are of one kind."""
+    if left is right:
+        return left
+    if type(left) is Tensor and type(right) is Tensor:
+        traits = left.traits & right.traits | (left.traits | right.traits) & _TRUE_OF_EITHER
+        dtype = left.dtype if left.dtype == right.dtype else ""
+        if {left.dtype, right.dtype} == {"bool", ""}:
+            dtype = "bool"  # a mask on one path, and nothing known against it on the other
+        return Tensor(left.origin, dtype, left.rank if left.rank == right.rank else None, traits)
+    if type(left) is Unknown and type(right) is Unknown:
+        return UNKNOWN
+    if type(left) is Seq and type(right) is Seq:
+        return _merge_sequences(left, right)
+    if type(left) is Dict and type(right) is Dict:
+        return _merge_dicts(left, right)
+    if type(left) is type(right) and left.key() == right.key():
+        return left
+    one, other = as_scalar(left), as_scalar(right)
+    if one and other and (one.type == "str") == (other.type == "str"):
+        kind = one.type if one.type == other.type else ""
+        return Scalar(kind, one.traits | other.traits, one.origin or other.origin)
+    return None
+
+
+def _merge_sequences(left: Seq, right: Seq) -> Seq:
+    shared = min(len(left.items), len(right.items))
+    items = [join(a, b) for a, b in zip(left.items, right.items, strict=False)]
+    rest = _join_optional(left.rest, right.rest)
+    if extra := left.items[shared:] + right.items[shared:]:
+        rest = _join_optional(rest, join_all(extra))
+    kind = left.kind if left.kind == right.kind else "list"
+    return Seq(kind, items, rest, left.stored and right.stored)
+
+
+def _merge_dicts(left: Dict, right: Dict) -> Dict:
+    entries = dict(left.entries)
+    for name, value in right.entries.items():
+        entries[name] = join(entries[name], value) if name in entries else value
+    keys, rest = _join_optional(left.keys, right.keys), _join_optional(left.rest, right.rest)
+    exact = left.exact and right.exact and left.entries.keys() == right.entries.keys()
+    return Dict(entries, keys, rest, stored=left.stored and right.stored, exact=exact)
+
+
+def sequence(kind: str, items: list[Value], rest: Value | None = None) -> Seq:
+    if len(items) > MAX_ITEMS:
+        items, rest = [], _join_optional(join_all(items), rest)
+    return Seq(kind, items, rest)
+
+
+def switchable(value: Value, name: str) -> Value:
+    """What a default becomes when the user may pass something else."""
+    if type(value) is Const:
+        if value.value is None:
+            return OneOf((NONE, UNKNOWN), Switch(name, None))
+        kind = SCALAR_TYPES.get(type(value.value))
+        return Scalar(kind, switch=Switch(name, value.value)) if kind else UNKNOWN
+    if type(value) is Seq:
+        items = [as_scalar(item) or item for item in value.items]
+        return Seq(value.kind, (), _join_optional(join_all(items), value.rest), value.stored)
+    return value
+
+
+def one_of_many(value: Value) -> Value:
+    """One element of a mixed collection: it can't be said which, so no kind is claimed."""
+    if type(value) is OneOf:
+        kinds = {type(option) for option in value.options if option is not NONE}
+        if Tensor in kinds and len(kinds - {Unknown}) > 1:
+            return UNKNOWN
+    return value
+
+
+def without_none(value: Value) -> Value:
+    if type(value) is OneOf:
+        return join_all([o for o in value.options if type(o) is not Const or o.value is not None])
+    return value
+
+
+def is_none(value: Value) -> bool | None:
+    if type(value) is Const:
+        return value.value is None
+    if type(value) is OneOf:
+        return None if any(is_none(option) is not False for option in value.options) else False
+    if type(value) is Tensor:
+        return None if value.traits & Trait.GUESSED else False
+    if type(value) is Scalar:
+        return None if value.switch or not value.type else False
+    return False if isinstance(value, Seq | Dict | Instance | Function | Partial | Class) else None
+
+
+def truth(value: Value) -> bool | None:
+    if type(value) is Const:
+        return bool(value.value)
+    if type(value) is Seq and value.kind == "tuple":
+        return True if value.items else None if value.rest else False
+    if type(value) is Dict and value.exact:
+        return bool(value.entries)
+    if type(value) is OneOf:
+        truths = {truth(option) for option in value.options}
+        return truths.pop() if len(truths) == 1 else None
+    return True if isinstance(value, Function | Partial | Class) else None
+
+
+def switch_of(value: Value) -> Switch | None:
+    return value.switch if isinstance(value, Scalar | OneOf) else None
+
+
+def flag(switch: Switch | None, default: Any) -> Scalar:
+    """A bool that follows from a switch."""
+    return Scalar("bool", switch=switch and Switch(switch.name, default))
+
+
+def kept(value: Value) -> Value:
+    """The value as later calls find it, on an object or in a global."""
+    if type(value) is Tensor:
+        return value.with_traits(value.traits & ~(Trait.CONSTANT | Trait.INPUT) | Trait.STATE)
+    if type(value) is Seq:
+        return Seq(value.kind, map(kept, value.items), value.rest and kept(value.rest), True)
+    if type(value) is Dict:
+        return Dict(value.entries, value.keys, value.rest, stored=True)
+    if type(value) is OneOf:
+        return OneOf(map(kept, value.options), value.switch)
+    return value

@@ -1,0 +1,171 @@
+"""Resolves names and imports, evaluating only the statements that bind what is asked for."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import os
+from collections.abc import Callable
+
+from dynlint.index.module import Binding, Module
+from dynlint.infer import assignments, classes, declarations, decorators, expressions
+from dynlint.infer.frame import Frame
+from dynlint.infer.lattice import as_scalar, join_all, kept
+from dynlint.infer.values import FALSE, NONE, UNKNOWN, Const, External, Namespace, Value
+from dynlint.infer.world import World
+from dynlint.torchdb.tables import canonical, return_kinds
+
+_BUILTINS = {name: External(f"builtins.{name}") for name in dir(builtins) if name[0] != "_"}
+_BUILTINS["__import__"] = External("builtins.__import__")
+_END = 1 << 30
+
+
+def look_up(frame: Frame, name: str) -> Value:
+    """A name that is not one of the frame's own variables."""
+    if frame.owner and name in frame.owner.bindings:
+        member = classes.own_member(frame.world, frame.owner, name, frame.before)
+        if member is not None:
+            return member
+    scope = frame.parent
+    while scope is not None:
+        value = scope.variables.get(name) or scope.leftovers.get(name)
+        if value is not None:
+            return value
+        scope = scope.parent
+    value = global_value(frame.world, frame.module, name, frame.before)
+    return value or _BUILTINS.get(name, UNKNOWN)
+
+
+def global_value(world: World, module: Module, name: str, before: int = _END) -> Value | None:
+    """What a module binds to `name` above line `before`."""
+    key = (module.path, name)
+    bindings = module.bindings.get(name, [])
+    complete = not bindings or bindings[-1].statement.lineno < before
+    if complete and key in world.globals:
+        return world.globals[key]
+    value = combine(bindings, before, lambda statement: bound_by(world, module, statement, name))
+    if value is None and "*" in module.bindings and key not in world.globals:
+        world.globals[key] = None  # star imports may form a cycle
+        value = _starred(world, module, name)
+    if type(value) is Const and name in module.reassigned:
+        value = as_scalar(value) or UNKNOWN
+    if complete:
+        world.globals[key] = value
+    return value
+
+
+def combine(
+    bindings: list[Binding], before: int, evaluate: Callable[[ast.stmt], Value | None]
+) -> Value | None:
+    """The last unconditional binding, or any conditional one after it."""
+    found: list[Value] = []
+    for statement, conditional in reversed(bindings):
+        if statement.lineno < before and (value := evaluate(statement)) is not None:
+            found.append(value)
+            if not conditional:
+                break
+    # `except ImportError: thing = None` says nothing about a run that uses the thing.
+    if any(type(value) is External for value in found):
+        found = [value for value in found if value is not NONE] + [UNKNOWN] * (NONE in found)
+    return join_all(reversed(found)) if found else None
+
+
+def bound_by(world: World, module: Module, statement: ast.stmt, name: str) -> Value:
+    key = (statement, name)
+    if key not in world.bound:
+        world.bound[key] = UNKNOWN  # what a cycle finds
+        frame = Frame(world, module, "eager")
+        frame.before = statement.lineno
+        world.bound[key] = evaluate_binding(frame, statement, name)
+    return world.bound[key]
+
+
+def evaluate_binding(frame: Frame, statement: ast.stmt, name: str) -> Value:
+    """What one statement of a module or class body gives `name`."""
+    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
+        return decorators.define_function(frame, statement)
+    if isinstance(statement, ast.ClassDef):
+        return classes.define_class(frame, statement)
+    if isinstance(statement, ast.Import | ast.ImportFrom):
+        aliases = [a for a in statement.names if (a.asname or a.name.partition(".")[0]) == name]
+        return imported(frame, statement, aliases[-1])
+    if isinstance(statement, ast.AnnAssign) and statement.value is None:
+        return declarations.declared(frame, statement.annotation)
+    if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
+        value = expressions.evaluate(frame, statement.value)
+        if value is UNKNOWN and declarations.is_union_alias(statement.value):
+            return declarations.Alias(frame.module, statement.value)
+        targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+        for target in targets:
+            assignments.assign(frame, target, value)
+        return kept(frame.variables.get(name, UNKNOWN))
+    return UNKNOWN
+
+
+def imported(frame: Frame, statement: ast.Import | ast.ImportFrom, alias: ast.alias) -> Value:
+    if isinstance(statement, ast.Import):
+        name = alias.name if alias.asname else alias.name.partition(".")[0]
+        return _module_named(frame.world, frame.module, name, 0)
+    source = _module_named(frame.world, frame.module, statement.module or "", statement.level)
+    if isinstance(source, Namespace):
+        if source.path == frame.module.path:  # `from . import x` in the package's own file
+            return _submodule(frame.world, source, alias.name) or UNKNOWN
+        return member_of(frame.world, source, alias.name) or UNKNOWN
+    return external_member(source, alias.name) if isinstance(source, External) else UNKNOWN
+
+
+def external_member(owner: External, name: str) -> Value:
+    if name == "TYPE_CHECKING":
+        return FALSE
+    if owner.name.count(".") > 8:
+        return UNKNOWN
+    return External(canonical(f"{owner.name}.{name}"), owner.origin)
+
+
+def _module_named(world: World, importer: Module, name: str, level: int) -> Value:
+    path, probed = world.resolver.resolve(importer.path, name, level)
+    world.consulted.update(probed)
+    if path is not None:
+        return Namespace(path)
+    return UNKNOWN if level else External(canonical(name))
+
+
+def member_of(world: World, namespace: Namespace, name: str) -> Value | None:
+    is_file = os.path.splitext(namespace.path)[1] == ".py"
+    module = world.module(namespace.path) if is_file else None
+    if module and name in module.bindings:
+        return global_value(world, module, name)
+    # A submodule is looked for before star imports, each of which costs a parse.
+    return _submodule(world, namespace, name) or (module and global_value(world, module, name))
+
+
+def _submodule(world: World, namespace: Namespace, name: str) -> Value | None:
+    path, probed = world.resolver.submodule(namespace.path, name)
+    world.consulted.update(probed)
+    if path is None:
+        return None
+    # `from .focal_loss import *` usually rebinds `focal_loss` to the function of that name.
+    package = world.modules.get(namespace.path)
+    for binding in package.bindings.get("*", ()) if package else ():
+        if getattr(binding.statement, "module", None) == name and (module := world.module(path)):
+            return global_value(world, module, name) or Namespace(path)
+    return Namespace(path)
+
+
+def _starred(world: World, module: Module, name: str) -> Value | None:
+    if name.startswith("_") or name in _BUILTINS:
+        return None
+    for statement, _ in reversed(module.bindings["*"]):
+        assert isinstance(statement, ast.ImportFrom)
+        source = _module_named(world, module, statement.module or "", statement.level)
+        if isinstance(source, Namespace):
+            if not world.may_bind(source.path, name):
+                continue
+            starred = world.module(source.path)
+            if starred and (value := global_value(world, starred, name)):
+                return value
+        elif isinstance(source, External):
+            qualified = f"{source.name}.{name}"
+            if qualified in return_kinds() or world.is_watched(qualified):
+                return External(qualified)
+    return None

@@ -1,0 +1,100 @@
+"""Binds a call's arguments to a function's parameters."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.infer import declarations, expressions
+from dynlint.infer.frame import Frame
+from dynlint.infer.lattice import join_all, sequence, switch_of
+from dynlint.infer.usage import tensor_uses
+from dynlint.infer.values import (
+    NONE,
+    STR,
+    UNKNOWN,
+    UNKNOWN_INPUT,
+    Arguments,
+    Dict,
+    Function,
+    OneOf,
+    Tensor,
+    Trait,
+    Unknown,
+    Value,
+    options_of,
+)
+
+
+def bind(frame: Frame, function: Function, arguments: Arguments) -> dict[str, Value]:
+    """`frame` is the callee's, still empty. With `arguments.open`, what is missing is unknown."""
+    signature = function.node.args
+    ordered = [*signature.posonlyargs, *signature.args]
+    defaults: list[ast.expr | None] = [None] * (len(ordered) - len(signature.defaults))
+    defaults += [*signature.defaults, *signature.kw_defaults]
+    positional, keywords = arguments.positional, dict(arguments.keywords)
+    bound: dict[str, Value] = {}
+    for place, parameter in enumerate([*ordered, *signature.kwonlyargs]):
+        by_place = place < len(ordered)
+        value: Value | None
+        if by_place and place < len(positional):
+            value = positional[place]
+        else:
+            value = keywords.pop(parameter.arg, None)
+        if value is None:
+            node = defaults[place]
+            value = _default(frame, node) if node else None
+            if value is None or arguments.open or (by_place and arguments.more):
+                value = declarations.unseen_argument(frame, parameter, value)
+                value = _as_input(value) if arguments.more is UNKNOWN_INPUT else value
+        if type(value) is Unknown or type(value) is OneOf:
+            value = _with_evidence(frame, function, parameter, value)
+        bound[parameter.arg] = value
+    if signature.vararg:
+        bound[signature.vararg.arg] = sequence("tuple", positional[len(ordered) :], arguments.more)
+    if signature.kwarg:
+        more = UNKNOWN if arguments.open else None
+        bound[signature.kwarg.arg] = Dict(keywords, more and STR, more, exact=True)
+    return bound
+
+
+def _default(frame: Frame, node: ast.expr) -> Value:
+    known = frame.world.declared
+    if node not in known:
+        known[node] = UNKNOWN
+        scope = Frame(frame.world, frame.module, "eager")
+        scope.parent = frame.parent
+        known[node] = expressions.evaluate(scope, node)
+    return known[node]
+
+
+def _as_input(value: Value) -> Value:
+    if type(value) is OneOf:
+        return OneOf(map(_as_input, value.options), value.switch)
+    if type(value) is Tensor:
+        return value.with_traits(value.traits | Trait.INPUT)
+    return UNKNOWN_INPUT if value is UNKNOWN else value
+
+
+def _with_evidence(frame: Frame, function: Function, parameter: ast.arg, value: Value) -> Value:
+    """Fill in what the caller doesn't know from the annotation, or from how it is used."""
+    options = options_of(value)
+    unknown = next((option for option in options if type(option) is Unknown), None)
+    if unknown is None:
+        return value
+    said: Value = UNKNOWN
+    if parameter.annotation:
+        said = declarations.declared(frame, parameter.annotation)
+    elif frame.recording and (
+        use := tensor_uses(function.module, function.node).get(parameter.arg)
+    ):
+        said = Tensor(frame.origin(use, "it is used as one"), traits=Trait.GUESSED)
+    if said is UNKNOWN:
+        return value
+    if unknown is UNKNOWN_INPUT:
+        said = _as_input(said)
+    elif unknown is not UNKNOWN and type(said) is Tensor:  # a comparison's result
+        said = Tensor(said.origin, "bool", traits=said.traits)
+    merged = join_all([said if type(option) is Unknown else option for option in options])
+    if NONE in options and (switch := switch_of(value)):
+        return OneOf(options_of(merged), switch)
+    return merged

@@ -1,0 +1,40 @@
+"""The best way from a root to each frame of interest."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterator
+
+from dynlint.infer.frame import Edge, Frame
+
+Path = tuple[Edge, ...]
+
+
+class Reach:
+    def __init__(self, is_wanted: Callable[[Frame], bool]) -> None:
+        self._is_wanted = is_wanted
+        self._onward: dict[Frame, list[Edge]] = {}
+        self._leads: dict[Frame, bool] = {}
+
+    def paths_from(self, entry: Frame) -> Iterator[tuple[Frame, Path]]:
+        """Shortest first, but a path that is taken by default beats any that is not."""
+        ordinary: deque[tuple[Frame, Path]] = deque([(entry, ())])
+        gated: deque[tuple[Frame, Path]] = deque()
+        visited: set[Frame] = set()
+        while ordinary or gated:
+            is_gated = not ordinary
+            frame, path = (ordinary or gated).popleft()
+            if frame in visited or not self._leads_on(frame):
+                continue
+            visited.add(frame)
+            if self._is_wanted(frame):
+                yield frame, path
+            for edge in self._onward[frame]:
+                (gated if is_gated or edge.gates else ordinary).append((edge.callee, (*path, edge)))
+
+    def _leads_on(self, frame: Frame) -> bool:
+        if frame not in self._leads:
+            self._leads[frame] = True  # a recursive call is kept rather than lost
+            onward = self._onward[frame] = [e for e in frame.edges if self._leads_on(e.callee)]
+            self._leads[frame] = bool(onward) or self._is_wanted(frame)
+        return self._leads[frame]

@@ -1,0 +1,246 @@
+"""Finds what a file compiles, or offers for compiling, and interprets it."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dynlint.core.targets import RELEASES, Release
+from dynlint.index.module import DEFINITIONS, Module, scope_statements
+from dynlint.infer import attributes, calls, classes, decorators, names, statements
+from dynlint.infer.frame import Frame, Tracer
+from dynlint.infer.values import (
+    TRUE,
+    UNKNOWN_INPUT,
+    Arguments,
+    Class,
+    Function,
+    Instance,
+    Partial,
+    Value,
+    Wrapped,
+    constant,
+    held_by,
+    options_of,
+)
+from dynlint.infer.world import Compiler, Request, Root, World
+from dynlint.torchdb.tables import names as listed
+from dynlint.torchdb.verdicts import FIRST_NON_STRICT
+
+# Code outside models is interpreted only if it may compile one, or hand one something that harms.
+_SETS_UP = re.compile(
+    r"(?<!\bre\.)\bcompile\b(?!d)[(,)\n]|export\w*\(|aot_compile|_dynamo\.(optimize|explain)"
+    r"|\b(cond|while_loop|flex_attention)\(|\b(Fraction|Decimal)\(|register_forward_\w*hook\("
+)
+SET_UP_WORDS = ("compile", "export", "_dynamo", "cond(", "while_loop(", "flex_attention(")
+SET_UP_WORDS += ("Fraction(", "Decimal(", "register_forward_")
+_TEST_FILE = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_tests?\.py$|conftest\.py$)")
+_MAX_ROOTS = 100_000
+
+
+class Traced(NamedTuple):
+    """A root as it was interpreted for some releases."""
+
+    name: str
+    entry: Frame
+    request: Request
+    releases: frozenset[Release]
+    speculative: bool
+    model: Class | None
+
+
+def trace_roots(world: World, module: Module) -> Iterator[Traced]:
+    is_test = _TEST_FILE.search(_relative_path(world, module)) is not None
+    by_default = world.options.roots == "modules" and not is_test
+    defined = list(_classes(world, module))
+    for cls in defined:
+        if classes.is_module(world, cls):
+            _add_model(world, cls, by_default)
+    _run_set_up_code(world, module, defined)
+    _add_entry_points(world, module)
+    done = 0
+    while done < min(len(world.roots), _MAX_ROOTS):  # tracing a root may find others
+        pending = list(world.roots.values())[done:]
+        done += len(pending)
+        for root in pending:
+            if by_default or not root.speculative:
+                yield from _trace(world, module, root)
+
+
+def _relative_path(world: World, module: Module) -> str:
+    return os.path.relpath(module.path, world.resolver.project.root).replace(os.sep, "/")
+
+
+def _classes(world: World, module: Module) -> Iterator[Class]:
+    """Every class of the file, those inside classes and functions too."""
+    has_inner = "    class " in module.source.text or "\tclass " in module.source.text
+    for statement, _ in scope_statements(module.source.tree.body):
+        if isinstance(statement, ast.ClassDef) and statement.bases:
+            value = names.bound_by(world, module, statement, statement.name)
+            if isinstance(value, Class):
+                yield value
+        if has_inner and isinstance(statement, DEFINITIONS):
+            yield from _inner_classes(world, module, statement.body)
+
+
+def _inner_classes(world: World, module: Module, body: list[ast.stmt]) -> Iterator[Class]:
+    scope = Frame(world, module, "eager")
+    for statement, _ in scope_statements(body):
+        if isinstance(statement, ast.Import | ast.ImportFrom):
+            statements.execute(scope, [statement])
+        elif isinstance(statement, DEFINITIONS):
+            if isinstance(statement, ast.ClassDef) and statement.bases:
+                cls = classes.define_class(scope, statement)
+                cls.closure = scope
+                scope.set(statement.name, cls)
+                yield cls
+            yield from _inner_classes(world, module, statement.body)
+
+
+def _add_model(world: World, cls: Class, by_default: bool) -> None:
+    instance = classes.default_instance(world, cls)
+    marked = any(classes.member(world, cls.mro, m) is TRUE for m in listed("fullgraph-markers"))
+    decorated = not listed("fullgraph-decorators").isdisjoint(classes.decorator_names(cls))
+    if decorated:
+        world.add_root(Root(instance, Request("fullgraph", dynamic=True)))
+    elif by_default or marked:
+        world.add_root(Root(instance, Request()))
+    if "compile" in classes.decorator_names(cls):
+        scope = Frame(world, cls.module, "eager")
+        for decorator in cls.node.decorator_list:
+            statements.execute(scope, [ast.Expr(decorator)])
+            calls.call(scope, scope.value_of(decorator), Arguments([instance]), decorator)
+    for marker in listed("repeated-block-markers"):
+        for name in held_by(classes.member(world, cls.mro, marker) or TRUE):
+            block = type(constant(name)) is str and names.global_value(
+                world, cls.module, constant(name)
+            )
+            if isinstance(block, Class):
+                world.add_root(Root(classes.default_instance(world, block), Request()))
+    if by_default and not listed("step-bases").isdisjoint(cls.externals):
+        for step in sorted(listed("steps")):
+            if method := classes.member(world, cls.mro, step):
+                world.add_root(Root(Partial(method, Arguments([instance])), Request()))
+
+
+def _run_set_up_code(world: World, module: Module, defined: list[Class]) -> None:
+    text = module.source.text
+    if not any(word in text for word in SET_UP_WORDS) or not _SETS_UP.search(text):
+        return
+    known = {cls.node: cls for cls in defined}
+    script = Frame(world, module, "eager")
+    loose: list[ast.stmt] = []
+    for statement in module.source.tree.body:
+        if not isinstance(statement, DEFINITIONS):
+            loose.append(statement)
+    functions = [
+        s for s, _ in scope_statements(module.source.tree.body) if isinstance(s, DEFINITIONS)
+    ]
+    compiled = [s.name for s in functions if _SETS_UP.search(_decorators_of(module, s))]
+    pattern = re.compile("|".join([_SETS_UP.pattern, *(rf"\b{name}\(" for name in compiled)]))
+    for statement in functions:
+        if not pattern.search(module.text_of(statement)):
+            continue
+        value = names.bound_by(world, module, statement, statement.name)
+        if isinstance(statement, ast.ClassDef):
+            cls = known.get(statement, value)
+            if isinstance(cls, Class):
+                _run_methods(script, cls, pattern)
+        elif isinstance(value, Function | Wrapped):
+            calls.call(script, value, Arguments(open=True), statement)
+    if any(pattern.search(module.text_of(statement)) for statement in loose):
+        statements.execute(script, [s for s in loose if not isinstance(s, _IMPORTS)])
+    if world.options.roots == "modules" and re.search(r"Fraction\(|Decimal\(|_hook\(", text):
+        _add_built_models(world, module)
+
+
+_IMPORTS = (ast.Import, ast.ImportFrom)
+
+
+def _decorators_of(module: Module, definition: ast.stmt) -> str:
+    decorators = getattr(definition, "decorator_list", ())
+    return "".join(f"{module.text_of(decorator)}\n" for decorator in decorators)
+
+
+def _run_methods(script: Frame, cls: Class, pattern: re.Pattern[str]) -> None:
+    world = script.world
+    instance = classes.default_instance(world, cls)
+    for method in cls.node.body:
+        if isinstance(method, ast.FunctionDef) and pattern.search(cls.module.text_of(method)):
+            bound = attributes.attribute(script, instance, method.name, method)
+            if method.name != "__init__":
+                calls.call(script, bound, Arguments(open=True), method)
+
+
+def _add_built_models(world: World, module: Module) -> None:
+    """Models as this file builds them, with the objects and hooks that it gives them."""
+    if _TEST_FILE.search(_relative_path(world, module)):
+        return
+    for instance in list(world.instances.values()):
+        if instance.is_module and instance.origin and instance.origin[0] is module:
+            world.add_root(Root(instance, Request()))
+
+
+def _add_entry_points(world: World, module: Module) -> None:
+    prefix = world.qualified_name(module, "") if world.options.entry_points else ""
+    scope = Frame(world, module, "eager")
+    for entry_point in world.options.entry_points:
+        first, *rest = entry_point.removeprefix(prefix).split(".")
+        if not entry_point.startswith(prefix) or first not in module.bindings:
+            continue
+        value = names.look_up(scope, first)
+        for name in rest:
+            value = attributes.attribute(scope, _as_object(world, value), name, module.source.tree)
+        world.add_root(Root(_as_object(world, value), Request()))
+
+
+def _as_object(world: World, value: Value) -> Value:
+    return classes.default_instance(world, value) if isinstance(value, Class) else value
+
+
+def _trace(world: World, module: Module, root: Root) -> Iterator[Traced]:
+    options = world.options
+    request = root.request._replace(dynamic=root.request.dynamic or options.dynamic)
+    if options.mode:
+        request = request._replace(mode=options.mode)
+    for target in options_of(root.target):
+        target = target.target or target if isinstance(target, Compiler) else target
+        arguments = root.arguments or _unseen_call(world, target)
+        for tracer, releases in _tracers(request):
+            entry = Frame(world, module, tracer)
+            calls.call(entry, _as_object(world, target), arguments, module.source.tree)
+            entry.events.clear()  # what happens on entry has no line of its own
+            model = target.cls if isinstance(target, Instance) and not target.origin else None
+            if entry.edges:
+                name = _name_of(target) or entry.edges[0].callee.name
+                yield Traced(name, entry, request, releases, root.speculative, model)
+
+
+def _unseen_call(world: World, target: Value) -> Arguments:
+    """Arguments for a root that nobody was seen to call. A method gets its receiver."""
+    function = decorators.undecorated(target)
+    is_unbound = function and function.owner and isinstance(target, Function)
+    first = function.node.args.args[:1] if function and is_unbound else []
+    if function and function.owner and first and first[0].arg == "self":
+        return Arguments([classes.default_instance(world, function.owner)], {}, UNKNOWN_INPUT, True)
+    return Arguments((), {}, UNKNOWN_INPUT, True)
+
+
+def _name_of(target: Value) -> str:
+    if isinstance(target, Instance) and target.cls:
+        return f"{target.cls.name}.forward" if target.is_module else target.cls.name
+    return ""
+
+
+def _tracers(request: Request) -> list[tuple[Tracer, frozenset[Release]]]:
+    everything = frozenset(RELEASES)
+    if request.mode != "export":
+        return [("dynamo", everything)]
+    lenient: Tracer = "onnx" if request.onnx else "export"
+    if request.strict is not None:
+        return [("strict-export" if request.strict else lenient, everything)]
+    later = frozenset(release for release in RELEASES if release >= FIRST_NON_STRICT)
+    return [("strict-export", everything - later), (lenient, later)]

@@ -1,0 +1,61 @@
+"""Finds the parameters that a function uses as tensors, since most model code has no types."""
+
+from __future__ import annotations
+
+import ast
+from typing import cast
+
+from dynlint.index.module import FunctionNode, Module
+from dynlint.torchdb.tables import names, return_kinds
+
+_TORCH_NAMES = {"torch": "torch", "F": "torch.nn.functional"}
+_TYPE_TESTS = frozenset({"isinstance", "is_tensor", "hasattr", "type"})
+_TAKES_NUMBERS = frozenset({"tensor", "as_tensor", "asarray", "cat", "stack", "concat", "einsum"})
+_KINDS_OF_TENSOR_OPS = frozenset({"same", "promote", "count", "tensors", "pair"})
+
+
+def tensor_uses(module: Module, function: FunctionNode) -> dict[str, ast.AST]:
+    """For each name that is used as a tensor before it is rebound, the first such use."""
+    key = ("tensor uses", function)
+    if key not in module.facts:
+        module.facts[key] = _scan(function)
+    return cast("dict[str, ast.AST]", module.facts[key])
+
+
+def _scan(function: FunctionNode) -> dict[str, ast.AST]:
+    uses: list[tuple[ast.Name, ast.AST]] = []
+    rebound: dict[str, int] = {}
+    tested: set[str] = set()
+    attributes = names("tensor-attributes")
+    for node in ast.walk(function):
+        if type(node) is ast.Attribute:
+            if type(node.value) is ast.Name and node.attr in attributes:
+                uses.append((node.value, node))
+        elif type(node) is ast.Call:
+            if node.args and type(first := node.args[0]) is ast.Name:
+                callee = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
+                if callee in _TYPE_TESTS:
+                    tested.add(first.id)
+                elif _takes_a_tensor(node.func):
+                    uses.append((first, node))
+        elif type(node) is ast.Name and type(node.ctx) is ast.Store:
+            rebound[node.id] = min(node.lineno, rebound.get(node.id, node.lineno))
+    found: dict[str, ast.AST] = {}
+    for name, use in sorted(uses, key=lambda pair: (pair[0].lineno, pair[0].col_offset)):
+        if name.id not in tested and name.lineno <= rebound.get(name.id, name.lineno):
+            found.setdefault(name.id, use)
+    return found
+
+
+def _takes_a_tensor(callee: ast.expr) -> bool:
+    if not isinstance(callee, ast.Attribute) or not isinstance(callee.value, ast.Name):
+        return False
+    namespace = _TORCH_NAMES.get(callee.value.id)
+    if namespace is None or callee.attr in _TAKES_NUMBERS:
+        return False
+    kinds = return_kinds()
+    kind = kinds.get(f"{namespace}.{callee.attr}")
+    is_also_a_method = f"Tensor.{callee.attr}" in kinds
+    return kind is not None and (
+        namespace != "torch" or kind in _KINDS_OF_TENSOR_OPS or is_also_a_method
+    )

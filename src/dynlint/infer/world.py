@@ -1,0 +1,102 @@
+"""Everything that is known while one file's roots are analysed."""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, NamedTuple
+
+from dynlint.core.options import AnalysisOptions, Mode
+from dynlint.index.module import Module
+from dynlint.index.modules import ModuleStore
+from dynlint.index.resolve import Resolver
+from dynlint.infer.values import Arguments, Instance, Value
+
+if TYPE_CHECKING:
+    from dynlint.infer.frame import Frame
+
+
+class Request(NamedTuple):
+    """How a call site asks for something to be compiled."""
+
+    mode: Mode = "compile"
+    dynamic: bool = False
+    strict: bool | None = None
+    """For export; None leaves it to the release."""
+    onnx: bool = False
+
+
+class Root(NamedTuple):
+    target: Value
+    request: Request
+    arguments: Arguments | None = None
+    """What a call site passes, if one was seen."""
+    speculative: bool = False
+    """A hook on a module that can't be seen, which may never be compiled."""
+
+
+class Compiler(Value):
+    """`torch.compile(...)` with its options given, and its `target` once that is."""
+
+    __slots__ = ("request", "target")
+
+    def __init__(self, request: Request, target: Value | None) -> None:
+        self.request = request
+        self.target = target
+
+    def key(self) -> Hashable:
+        return (self.request, self.target and self.target.key())
+
+
+class World:
+    def __init__(
+        self,
+        store: ModuleStore,
+        resolver: Resolver,
+        options: AnalysisOptions,
+        is_watched: Callable[[str], bool],
+    ) -> None:
+        self.store = store
+        self.resolver = resolver
+        self.options = options
+        self.is_watched = is_watched
+        """Whether any rule wants to hear of calls of this name."""
+        self.consulted: set[str] = set()
+        self.modules: dict[str, Module | None] = {}
+        self.globals: dict[tuple[str, str], Value | None] = {}
+        self.bound: dict[tuple[ast.AST, str], Value] = {}
+        """What each statement of a module gave each name."""
+        self.declared: dict[ast.AST, Value] = {}
+        self.summaries: dict[Hashable, Frame] = {}
+        self.variants: Counter[Hashable] = Counter()
+        self.instances: dict[Hashable, Instance] = {}
+        self.stack: list[ast.AST] = []
+        self.discarded: ast.AST | None = None
+        """The last call that was a statement of its own."""
+        self.branching = 0
+        """Undecided branches that are open, in all running frames."""
+        self.roots: dict[Hashable, Root] = {}
+        self._contents: dict[str, bytes] = {}
+
+    def module(self, path: str) -> Module | None:
+        if path not in self.modules:
+            self.consulted.add(path)
+            loaded = self.store.load(path)
+            self.modules[path] = loaded if isinstance(loaded, Module) else None
+        return self.modules[path]
+
+    def may_bind(self, path: str, name: str) -> bool:
+        """A test that is much cheaper than parsing, for the many files behind star imports."""
+        self.consulted.add(path)
+        if path not in self._contents:
+            self._contents[path] = self.store.read(path)
+        data = self._contents[path]
+        return b"import *" in data or not name.isascii() or name.encode() in data
+
+    def add_root(self, root: Root) -> None:
+        key = (root.target.key(), root.request, root.arguments and root.arguments.key())
+        self.roots.setdefault(key, root)
+
+    def qualified_name(self, module: Module, name: str) -> str:
+        return f"{self.resolver.module_name(module.path)}.{name}"
