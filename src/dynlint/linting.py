@@ -80,6 +80,10 @@ class Linter:
         self._groups = self._group(self.inputs.files)
         for each in self._groups or [self.settings]:
             self._sieve.prepare(each)
+        if any(each.gather("entry-points") for each in self._groups):
+            from dynlint.config.entry_points import check_entry_points
+
+            check_entry_points(self._groups, self.overrides)
 
     def run(self, progress: Progress | None = None) -> Outcome:
         analysis = self._analyse(self._groups, self.overrides, progress, may_follow=True)

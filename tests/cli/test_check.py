@@ -11,8 +11,8 @@ from tests.source.notebooks import notebook
 
 JSON = "--output-format json"
 DELIBERATE = CLEAN.replace("        return x\n", "        torch._dynamo.graph_break()\n")
-FIXABLE = CLEAN.replace("x.relu().T", "x.view(int(x.shape[0] * x.shape[1] / 4), 4)")
-FIX = "--select float-shape-math --target-torch 2.13"
+FIXABLE = CLEAN.replace("training:", "training:  # dynlint: ignore[DYN101]")
+FIX = "--select unused-suppression --unsafe-fixes"
 
 
 @pytest.mark.parametrize(
@@ -45,6 +45,9 @@ def test_the_exit_code_follows_the_worst_finding(cli, source, flags, status):
         ("--config absent.toml", "absent.toml: cannot read it"),
         ("--baseline absent.jsonl", "--write-baseline creates it"),
         ("--plugin no-such-plugin", "no-such-plugin"),
+        ("--entry-point modle.Net.forward", "--entry-point: .*did you mean 'model'"),
+        ("--entry-point model.Nett.forward", "model has no 'Nett'; did you mean 'Net'"),
+        ("--entry-point model.Net.forwar", "did you mean 'forward'"),
         ("--fix --add-ignores", "cannot be used with"),
         ("--jobs 0", "--jobs"),
         ("- model.py", "standard input"),
@@ -101,6 +104,14 @@ def test_follow_calls_reports_helpers_unless_they_are_excluded_or_suppressed(cli
     assert cli(f"model.py {JSON} --follow-calls").places() == []
 
 
+def test_an_entry_point_may_be_inherited_or_lie_in_a_file_that_is_not_given(cli):
+    write("src/pkg/__init__.py", "")
+    write("src/pkg/base.py", MODEL.replace("forward", "generate"))
+    write("src/pkg/model.py", "from .base import Net\nclass Child(Net): ...")
+    write("dynlint.toml", 'entry-points = ["pkg.model.Child.generate"]')
+    assert cli(f"src/pkg/base.py {JSON}").places() == ["base.py:6 DYN101"]
+
+
 def test_standard_input_stands_in_for_a_file(cli):
     write("model.py", CALLER)
     write("ops.py", "def gate(x):\n    return x\n")
@@ -112,19 +123,26 @@ def test_standard_input_stands_in_for_a_file(cli):
 def test_fix_writes_and_diff_does_not(cli):
     path = write("model.py", FIXABLE)
     diff = cli(f"--diff {FIX}")
-    assert diff.status == 1 and "// 4" in diff.out and path.read_text() == FIXABLE
+    assert (
+        diff.status == 1
+        and "+        if self.training:\n" in diff.out
+        and path.read_text() == FIXABLE
+    )
+    assert cli("--diff --select unused-suppression")[:2] == (0, "")
     piped = cli(f"- --fix {FIX}", FIXABLE)
     assert "1 fixed" in cli(f"--fix {FIX}").out
-    assert piped.out == path.read_text() != FIXABLE
+    assert piped.out == path.read_text() == CLEAN
     assert cli(f"--diff {FIX}")[:2] == (0, "")
 
 
 def test_a_suppressed_or_baselined_finding_is_not_fixed(cli):
-    files = {"a.py": FIXABLE, "b.py": FIXABLE + "# dynlint: ignore-file\n"}
+    files = {"a.py": FIXABLE, "b.py": FIXABLE + "# dynlint: ignore-file[DYN002]\n"}
     paths = [write(name, source) for name, source in files.items()]
-    assert "1 in the baseline, 1 suppressed" in cli(f"--write-baseline {FIX}").out
+    assert "(1 in the baseline)" in cli(f"--write-baseline {FIX}").out
     cli(f"--fix {FIX}")
     assert [path.read_text() for path in paths] == list(files.values())
+    cli(f"--fix --no-baseline {FIX}")
+    assert [path.read_text() for path in paths] == [CLEAN, files["b.py"]]
 
 
 def test_added_comments_make_the_run_pass_and_are_all_used(cli):
