@@ -1,0 +1,113 @@
+"""Sets a run's breaks against the static findings."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from dynlint.confirm.running import Run
+from dynlint.core.findings import Finding
+from dynlint.core.locations import Location, Position
+from dynlint.core.rule_info import RuleInfo
+from dynlint.engine.sift import Sifted
+from dynlint.engine.suppress import FileSuppressions
+from dynlint.source.file import Unreadable, read_bytes
+from dynlint.triage.frames import Frame
+from dynlint.triage.problems import Problem, explain, localise
+from dynlint.triage.sources import Sources
+from dynlint.triage.statics import Statics
+
+Status = Literal["confirmed", "traced", "unreached", "missed"]
+
+_COVER_CALLEES = ("deep-copy", "hook-handle", "module-in-forward", "logging-call", "progress-bar")
+
+
+class Result(NamedTuple):
+    status: Status
+    finding: Finding | None
+    """None for a missed break, which has a `problem` instead."""
+    problem: Problem | None
+    accepted: bool
+    """Whether the baseline or a suppression comment covers it."""
+
+    @property
+    def is_new_break(self) -> bool:
+        return self.status in ("confirmed", "missed") and not self.accepted
+
+
+def compare(run: Run, sifted: Sifted, rules: Sequence[RuleInfo], folder: str) -> list[Result]:
+    held = [*sifted.baselined, *sifted.suppressed]
+    findings = sorted([*sifted.findings, *held], key=lambda f: (f.location, f.code))
+    statics, sources = Statics(findings), Sources(folder)
+    localise(run.breaks, sources)
+    for group in run.breaks:
+        # The probe also sees errors that Dynamo recovers from, and then logs as breaks.
+        breaks = [each for each in group.sightings if each.signature.kind != "user-error"]
+        group.sightings = breaks or group.sightings
+
+    confirmed: set[Finding] = set()
+    missed = []
+    for problem in explain(run.breaks, statics):
+        if predictions := _predictions(problem, statics):
+            confirmed.update(predictions)
+        elif problem.kind in ("break", "dynamic-shape"):
+            # The probe drops repeats, so its count says nothing.
+            once = problem._replace(times=1)
+            missed.append(Result("missed", None, once, _is_suppressed(problem, rules)))
+
+    traced = _traced(run.traced, findings, statics, sources)
+    accepted = set(held)
+    results = []
+    for finding in findings:
+        if finding in confirmed:
+            results.append(Result("confirmed", finding, None, finding in accepted))
+        elif finding.effect == "break":  # a log of breaks cannot refute the other effects
+            status: Status = "traced" if finding in traced else "unreached"
+            results.append(Result(status, finding, None, finding in accepted))
+    return results + missed
+
+
+def _predictions(problem: Problem, statics: Statics) -> list[Finding]:
+    """The findings that foretold this break."""
+    if problem.place is None or not problem.sighting.exact:
+        return []
+    if problem.kind in ("backend", "user-error", "recompile"):
+        return []
+    rules = (problem.rule, *problem.others)
+    here = statics.at(problem.place)
+    if named := [finding for finding in here if finding.name in rules]:
+        on_row = [f for f in named if f.location.start.row == problem.place.row]
+        return on_row or named
+    if breaking := [finding for finding in here if finding.effect == "break"]:
+        return breaking[:1]
+    # A finding on a call, such as deepcopy, covers the breaks in code that the call runs.
+    callers = (finding for frame in problem.sighting.stack[:-1] for finding in statics.at(frame))
+    return [finding for finding in callers if finding.name in _COVER_CALLEES]
+
+
+def _traced(
+    frames: Iterable[Frame], findings: Sequence[Finding], statics: Statics, sources: Sources
+) -> set[Finding]:
+    names = {os.path.basename(finding.location.path) for finding in findings}
+    local = (sources.find(frame) for frame in frames if os.path.basename(frame.path) in names)
+    return {
+        finding
+        for frame in local
+        if frame
+        for finding in statics.at(frame)
+        if finding.location.start.row <= frame.row <= finding.location.end.row
+    }
+
+
+def _is_suppressed(problem: Problem, rules: Sequence[RuleInfo]) -> bool:
+    if problem.place is None:
+        return False
+    path, start = problem.place.path, Position(problem.place.row, 1)
+    try:
+        comments = FileSuppressions(path, read_bytes(path))
+    except Unreadable:
+        return False
+    code = next((rule.code for rule in rules if rule.name == problem.rule), "")
+    where = Location(path, 0, start, start)
+    return comments.suppresses(Finding(code, problem.rule or "", "break", "error", "", where))

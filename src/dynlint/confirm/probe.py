@@ -1,0 +1,149 @@
+"""Records Dynamo's logs inside the command that `dynlint confirm` runs.
+
+This file is copied to a temporary folder as `sitecustomize.py`. It runs in the user's Python,
+which may be as old as 3.8 and may not have dynlint, and it never imports torch. It listens on
+torch's loggers and leaves their levels alone, so the command prints what it always did.
+"""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import json
+import logging
+import os
+import sys
+import traceback
+from typing import Any, Callable  # noqa: UP035
+
+_FOLDER = os.path.dirname(os.path.abspath(__file__))
+_TRACER = "torch._dynamo.symbolic_convert"
+_BREAK_LOGGERS = (_TRACER, "torch._dynamo.convert_frame", "torch._dynamo.exc")
+
+
+class _Recorder:
+    def __init__(self) -> None:
+        self.traced: set[str] = set()
+        self.logged: set[int] = set()
+        self.line_is_unexplained = False
+        """Whether no break has been logged since Dynamo began its latest line."""
+
+    def write(self, **record: object) -> None:
+        # Opened each time, so that it works after a fork and nothing is lost on a kill.
+        with open(os.path.join(_FOLDER, f"{os.getpid()}.jsonl"), "a", encoding="ascii") as file:
+            file.write(json.dumps(record) + "\n")
+
+    def log(self, text: str) -> None:
+        self.line_is_unexplained = False
+        if hash(text) not in self.logged:
+            self.logged.add(hash(text))
+            self.write(log=text)
+
+    def on_line(self, text: str) -> None:
+        if not self.traced:
+            self.write(torch=str(sys.modules["torch"].__version__))
+            self.watch_errors()
+        self.line_is_unexplained = True
+        if text not in self.traced:
+            self.traced.add(text)
+            self.write(traced=text)
+
+    def on_tracer(self, message: str, arguments: tuple[Any, ...]) -> None:
+        """Breaks that older releases mention only in Dynamo's general log."""
+        if not self.line_is_unexplained:
+            return
+        if message.startswith("Skipping frame because there is a graph break"):
+            self.log(message)
+        elif message == "step triggered compile":
+            error = sys.exc_info()[1]
+            stack = "".join(traceback.format_list(getattr(error, "real_stack", None) or []))
+            self.log(f"Graph break: {getattr(error, 'msg', error)}\nUser code traceback:\n{stack}")
+        elif message.startswith("COMPILING GRAPH") and "generic_jump" in arguments[0].reason:
+            stack = "".join(traceback.format_list(arguments[0].user_stack))
+            self.log(f"Graph break: {arguments[0].reason}\nUser code traceback:\n{stack}")
+
+    def watch_errors(self) -> None:
+        """No logger reports a fullgraph error, and the command may catch it, as pytest does."""
+        module: Any = sys.modules["torch._dynamo.convert_frame"]
+        original = getattr(module, "augment_exc_message", None)
+        if original is None:
+            return
+
+        def augment_exc_message(error: BaseException, *args: Any, **kwargs: Any) -> Any:
+            result = original(error, *args, **kwargs)
+            with contextlib.suppress(Exception):
+                self.on_error(error)
+            return result
+
+        module.augment_exc_message = augment_exc_message
+
+    def on_error(self, error: BaseException) -> None:
+        self.log("".join(traceback.format_exception(type(error), error, error.__traceback__)))
+
+    def on_exit(self) -> None:
+        """Non-strict export fails without Dynamo, so only the final traceback shows it."""
+        with contextlib.suppress(Exception):
+            if "torch" in sys.modules and hasattr(sys, "last_value"):
+                self.write(torch=str(sys.modules["torch"].__version__))
+                self.on_error(sys.last_value)  # type: ignore[arg-type]
+
+
+def _listen_to_artifact(name: str, listener: Callable[[str], None]) -> None:
+    logger: Any = logging.getLogger(name)
+
+    def handle(record: logging.LogRecord) -> None:
+        # A fault here must never change what the command does.
+        with contextlib.suppress(Exception):
+            listener(logging.Formatter().format(record))
+        if type(logger).isEnabledFor(logger, record.levelno):
+            type(logger).handle(logger, record)
+
+    logger.isEnabledFor = lambda level: True
+    logger.handle = handle
+
+
+def _listen_to_messages(name: str, listener: Callable[[str, tuple[Any, ...]], None]) -> None:
+    """Enabling these loggers would make Dynamo do much more work, so only calls are heard."""
+    logger = logging.getLogger(name)
+
+    def heard(level: int) -> Callable[..., None]:
+        def method(message: object, *args: Any, **kwargs: Any) -> None:
+            with contextlib.suppress(Exception):
+                if isinstance(message, str):
+                    listener(message, args)
+            kwargs["stacklevel"] = kwargs.get("stacklevel", 1) + 1
+            logger.log(level, message, *args, **kwargs)
+
+        return method
+
+    vars(logger).update(debug=heard(logging.DEBUG), info=heard(logging.INFO))
+
+
+def _install() -> None:
+    recorder = _Recorder()
+    _listen_to_artifact(f"{_TRACER}.__trace_source", recorder.on_line)
+    for name in _BREAK_LOGGERS:
+        _listen_to_artifact(f"{name}.__graph_breaks", recorder.log)
+    for name in (_TRACER, "torch._dynamo.output_graph"):
+        _listen_to_messages(name, recorder.on_tracer)
+    atexit.register(recorder.on_exit)
+    with contextlib.suppress(OSError), open(os.path.join(_FOLDER, "started"), "w"):
+        pass
+
+
+def _hand_over() -> None:
+    """Leaves `sys.path`, and runs the sitecustomize that this one stands in front of."""
+    sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != _FOLDER]
+    this = sys.modules.pop("sitecustomize")
+    try:
+        __import__("sitecustomize")
+    except ImportError as error:
+        if error.name != "sitecustomize":
+            raise
+    finally:
+        sys.modules.setdefault("sitecustomize", this)
+
+
+if __name__ == "sitecustomize":
+    _install()
+    _hand_over()

@@ -1,0 +1,71 @@
+"""A comparison as text and as JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from dynlint.confirm.comparison import Result, Status
+from dynlint.report.colour import Role, painter
+from dynlint.report.json_text import dump
+from dynlint.report.model import Report
+from dynlint.report.places import relative_path, show_position
+from dynlint.report.text import printable
+from dynlint.report.wording import rule_label
+from dynlint.triage.render import as_json, describe
+
+_SECTIONS: dict[Status, tuple[Role, str, str]] = {
+    "confirmed": ("error", "Confirmed", "confirmed"),
+    "traced": ("good", "Predicted, but traced without a break", "traced without a break"),
+    "unreached": ("warning", "Not reached", "not reached"),
+    "missed": ("error", "Missed by dynlint", "missed"),
+}
+_UNREACHED_SHOWN = 20
+
+
+def render_text(results: Sequence[Result], torch: str, report: Report) -> str:
+    paint = painter(report.colour)
+    lines, totals = [""], []
+    for status, (role, heading, noun) in _SECTIONS.items():
+        section = [result for result in results if result.status == status]
+        totals.append(f"{len(section):,} {noun}")
+        if not section:
+            continue
+        shown = section[:_UNREACHED_SHOWN] if status == "unreached" else section
+        lines.append(paint(role, f"{heading}:"))
+        lines += [f"  {line}".rstrip() for result in shown for line in _describe(result, report)]
+        if len(shown) < len(section):
+            lines.append(f"  and {len(section) - len(shown):,} more")
+        if lines[-1]:
+            lines.append("")
+    under = f" under torch {printable(torch)}" if torch else ""
+    return "\n".join([*lines, f"{', '.join(totals)}{under}.", ""])
+
+
+def _describe(result: Result, report: Report) -> list[str]:
+    mark = " (accepted)" if result.accepted else ""
+    if finding := result.finding:
+        where = show_position(finding.location, report.cwd)
+        return [f"{where}: {rule_label(finding)}: {printable(finding.message)}{mark}"]
+    assert result.problem
+    first, *rest = describe(result.problem, report)
+    return [first + mark, *rest, ""]
+
+
+def render_json(results: Sequence[Result], cwd: str) -> str:
+    return dump([_as_json(result, cwd) for result in results])
+
+
+def _as_json(result: Result, cwd: str) -> dict[str, object]:
+    fields: dict[str, object]
+    if finding := result.finding:
+        fields = {
+            "rule": finding.name,
+            "filename": relative_path(finding.location.path, cwd),
+            "row": finding.location.start.row,
+            "message": finding.message,
+        }
+    else:
+        assert result.problem
+        triaged = as_json(result.problem, cwd)
+        fields = {key: triaged[key] for key in ("rule", "filename", "row", "message")}
+    return {"status": result.status, **fields, "accepted": result.accepted}

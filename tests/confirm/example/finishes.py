@@ -1,0 +1,5 @@
+"""Last steps that a run names on its command line."""
+
+
+def rescale(hidden):
+    return hidden / hidden.abs().max().item()

@@ -1,0 +1,64 @@
+"""`dynlint confirm` under real torch. DYNLINT_TORCH_PYTHON names another Python to run."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.torch
+
+PYTHON = os.environ.get("DYNLINT_TORCH_PYTHON", sys.executable)
+TESTS = """
+import pytest, torch
+from model import Encoder
+
+def test_fullgraph_is_refused():
+    with pytest.raises(Exception):
+        torch.compile(Encoder("torch:relu"), backend="eager", fullgraph=True)(torch.ones(2, 4))
+"""
+
+
+@pytest.fixture
+def project(tmp_path):
+    pytest.importorskip("torch")
+    shutil.copytree(Path(__file__).parent / "example", tmp_path, dirs_exist_ok=True)
+    (tmp_path / "pyproject.toml").touch()
+    return tmp_path
+
+
+def confirm(project, *command):
+    options = ["--fail-on-break", "--output-format", "json", "--output-file", "out.json"]
+    done = subprocess.run(
+        [sys.executable, "-m", "dynlint", "confirm", *options, "--", *command],
+        cwd=project,
+        capture_output=True,
+        text=True,
+    )
+    results = json.loads((project / "out.json").read_text())
+    return done, [(r["status"], r["rule"], r["filename"], r["row"]) for r in results]
+
+
+def test_one_break_is_confirmed_one_unreached_and_one_missed(project):
+    done, results = confirm(project, PYTHON, "train.py", "finishes:rescale")
+    assert results == [
+        ("confirmed", "tensor-branch", "model.py", 16),
+        ("unreached", "print-call", "model.py", 19),
+        ("missed", "tensor-to-scalar", "finishes.py", 5),
+    ]
+    assert (done.returncode, done.stdout) == (1, "output (2, 4)\n")
+    assert "__graph_breaks" not in done.stderr
+    assert "TRACE" not in done.stderr
+
+
+def test_a_fullgraph_error_that_pytest_catches_is_confirmed(project):
+    (project / "test_model.py").write_text(TESTS)
+    done, results = confirm(project, PYTHON, "-m", "pytest", "-q")
+    assert "1 passed" in done.stdout
+    assert results == [
+        ("confirmed", "tensor-branch", "model.py", 16),
+        ("unreached", "print-call", "model.py", 19),
+    ]
