@@ -63,7 +63,7 @@ SHAPE = Finding(
     "warning",
     "this size goes through a float",
     at(8, 24, 8, 38),
-    releases=RELEASES[4:14],
+    releases=RELEASES[4:12],
     fix=Fix("safe", "use integer arithmetic", (Edit(at(8, 24, 8, 38), "h * w // 4"),)),
 )
 IN_NOTEBOOK = finding(

@@ -63,8 +63,8 @@ def test_github_gives_columns_only_within_a_line_and_no_line_in_a_notebook():
     items = SHAPE, finding(at(6, 8, 7, 3)), IN_NOTEBOOK._replace(fix=None)
     assert render("github", report(*items)).splitlines() == [
         "::warning title=DYN501 float-shape-math,file=models/ops.py,line=8,endLine=8,col=24,"
-        "endColumn=38::this size goes through a float%0Aharms dynamic shapes on torch 2.4 to 2.13,"
-        " but not on 2.14%0Ahelp: use integer arithmetic%0Asafe fix, applied by --fix",
+        "endColumn=38::this size goes through a float%0Aharms dynamic shapes on torch 2.4 to 2.11,"
+        " but not on 2.12 to 2.14%0Ahelp: use integer arithmetic%0Asafe fix, applied by --fix",
         "::error title=DYN101 tensor-branch,file=models/ops.py,line=6,endLine=7"
         "::it splits the graph",
         "::error title=DYN201 print-call,file=demo.ipynb::cell 2, line 2: it splits the graph",

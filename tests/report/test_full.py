@@ -34,7 +34,7 @@ DYN501 float-shape-math (warning): this size goes through a float
   |
 8 |     return scores.view(int(h * w / 4), 4)
   |                        ^^^^^^^^^^^^^^
-  = harms dynamic shapes on torch 2.4 to 2.13, but not on 2.14
+  = harms dynamic shapes on torch 2.4 to 2.11, but not on 2.12 to 2.14
 help: use integer arithmetic
   |
 8 -     return scores.view(int(h * w / 4), 4)

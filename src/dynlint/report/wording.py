@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from dynlint.core.findings import Effect, Finding, Step
 from dynlint.core.fixes import Fix, Grade
-from dynlint.core.targets import describe_releases, release_name
+from dynlint.core.targets import describe_releases
 from dynlint.report.model import Report
 from dynlint.report.places import show_line
 from dynlint.report.text import printable
@@ -93,6 +93,6 @@ def _other_roots(finding: Finding) -> str:
 def _harm(finding: Finding, report: Report) -> str:
     if not finding.releases or finding.effect not in _HARM:
         return ""
-    newest = report.target.releases[-1]
-    spared = "" if newest in finding.releases else f", but not on {release_name(newest)}"
+    newer = [release for release in report.target.releases if release > finding.releases[-1]]
+    spared = f", but not on {describe_releases(newer)}" if newer else ""
     return f"{_HARM[finding.effect]} on torch {describe_releases(finding.releases)}{spared}"
