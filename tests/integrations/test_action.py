@@ -1,0 +1,88 @@
+"""Runs the action's own script as a runner would."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+ACTION = yaml.safe_load((Path(__file__).parents[2] / "action.yml").read_text())
+STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
+RECORDER = """printf '%s\\n' "$@" >>calls; echo >>calls; [ "$4" = --exit-zero ] || exit {status}"""
+MODEL = """\
+import torch
+
+
+class Net(torch.nn.Module):
+    def forward(self, x):
+        return x if x.sum() > 0 else -x
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(program, **inputs):
+        dynlint = tmp_path / "dynlint"
+        dynlint.write_text(f"#!/bin/sh\n{program}\n")
+        dynlint.chmod(0o755)
+        values = {"${{ steps.install.outputs.dynlint }}": str(dynlint)}
+        for name, declared in ACTION["inputs"].items():
+            given = inputs.get(name.replace("-", "_"), declared["default"])
+            values[f"${{{{ inputs.{name} }}}}"] = given
+        environment = {
+            **os.environ,
+            **{name: values[expression] for name, expression in STEPS["lint"]["env"].items()},
+            "RUNNER_TEMP": str(tmp_path),
+            "GITHUB_STEP_SUMMARY": str(tmp_path / "summary.md"),
+        }
+        command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", STEPS["lint"]["run"]]
+        return subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+
+    return run
+
+
+def calls(folder):
+    """The arguments of each run, after `check --cache-dir FOLDER`."""
+    return [call.splitlines()[3:] for call in (folder / "calls").read_text().split("\n\n")[:-1]]
+
+
+def test_no_expression_is_pasted_into_a_script():
+    assert not [name for name, step in STEPS.items() if "${{" in step.get("run", "")]
+
+
+def test_inputs_are_split_into_words_and_never_expanded(run, tmp_path):
+    inputs = {"args": "--target-torch '>=2.6'", "paths": '"my models"\n* $HOME `pwd` -a;b\n'}
+    assert run(RECORDER.format(status=0), summary="false", **inputs).returncode == 0
+    flags = ["--output-format", "github", "--target-torch", ">=2.6"]
+    assert calls(tmp_path) == [[*flags, "--", "my models", "*", "$HOME", "`pwd`", "-a;b"]]
+
+
+@pytest.mark.parametrize(("status", "runs"), [(0, 3), (1, 3), (2, 1)])
+def test_the_step_ends_as_dynlint_does(run, tmp_path, status, runs):
+    assert run(RECORDER.format(status=status), sarif_file="a.sarif").returncode == status
+    assert len(calls(tmp_path)) == runs
+
+
+@pytest.mark.parametrize("inputs", [{"args": "'open"}, {"paths": 'a"'}, {"summary": "yes"}])
+def test_a_bad_input_is_named(run, tmp_path, inputs):
+    result = run(RECORDER.format(status=0), **inputs)
+    assert result.returncode == 2
+    assert next(iter(inputs)) in result.stdout
+    assert not (tmp_path / "calls").exists()
+
+
+def test_a_break_is_annotated_summarised_and_written_as_sarif(run, tmp_path):
+    (tmp_path / "pyproject.toml").write_text("[tool.dynlint]\n")
+    (tmp_path / "net.py").write_text(MODEL)
+    result = run(f'exec {shlex.quote(sys.executable)} -m dynlint "$@"', sarif_file="a b.sarif")
+    assert result.returncode == 1, result.stderr
+    assert result.stdout.count("::error title=DYN101 tensor-branch,file=net.py,line=6,") == 1
+    assert "<code>net.py:6:21</code>" in (tmp_path / "summary.md").read_text()
+    log = json.loads((tmp_path / "a b.sarif").read_text())
+    assert [each["ruleId"] for each in log["runs"][0]["results"]] == ["DYN101"]
