@@ -12,6 +12,11 @@ from tests.source.notebooks import notebook
 JSON = "--output-format json"
 DELIBERATE = CLEAN.replace("        return x\n", "        torch._dynamo.graph_break()\n")
 FIXABLE = CLEAN.replace("training:", "training:  # dynlint: ignore[DYN101]")
+FAULTY_PLUGIN = """from dynlint.api import Rule
+
+rule = Rule("OWN1", "own-rule", "Always fails.")
+rule.on_call("torch.erf")(lambda call: 1 / 0)
+"""
 FIX = "--select unused-suppression --unsafe-fixes"
 
 
@@ -176,6 +181,17 @@ def test_rule_lists_and_explains_and_a_path_may_share_its_name(cli):
     assert cli("rule dyn101").out.startswith("# tensor-branch (DYN101)")
     write("rule/model.py", MODEL)
     assert cli("./rule").status == cli("check rule").status == 1
+
+
+def test_a_plugin_runs_only_when_it_is_named_and_its_faults_spare_other_files(cli):
+    write("checks/faulty.py", FAULTY_PLUGIN)
+    write("a.py", MODEL)
+    write("b.py", CLEAN.replace("x.relu()", "torch.erf(x)"))
+    assert cli().status == 1
+    result = cli(f"--plugin checks {JSON}")
+    assert (result.status, result.places()) == (2, ["a.py:6 DYN101"])
+    assert re.search(r"internal error while checking .*b\.py", result.err)
+    assert "OWN1" in cli("rule --plugin checks").out
 
 
 def test_an_internal_error_names_its_file_and_exits_2(cli, monkeypatch):

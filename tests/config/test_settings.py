@@ -1,4 +1,5 @@
 import os
+import random
 from pathlib import Path
 
 import pytest
@@ -137,6 +138,20 @@ def test_a_path_through_the_shell_s_link_is_the_same_file(tmp_path, monkeypatch)
     monkeypatch.chdir("link")
     monkeypatch.setenv("PWD", str(tmp_path / "link"))
     assert files(".", str(tmp_path / "link/model.py")) == ["model.py"]
+
+
+def test_a_folder_s_settings_do_not_depend_on_what_was_looked_up_before(tmp_path):
+    rng = random.Random(0)
+    (tmp_path / ".git").rmdir()
+    marks = ["__init__.py"] * 6 + ["a.py", "a.py", ".git", "dynlint.toml", "pyproject.toml"]
+    for tree in range(40):
+        finder, folder = SettingsFinder({}), tmp_path / f"tree{tree}"
+        for _ in range(6):
+            folder /= rng.choice(["pkg", "pkg", "pkg", "my-scripts", "node_modules"])
+            for mark in rng.sample(marks, 2):
+                write(folder / mark)
+            warm, cold = finder.for_folder(str(folder)), settings(folder / "a.py")
+            assert (warm.project, warm.layers) == (cold.project, cold.layers), folder
 
 
 def test_every_output_format_can_be_configured():

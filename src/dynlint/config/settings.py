@@ -112,13 +112,11 @@ class SettingsFinder:
 
     def for_folder(self, folder: str) -> Settings:
         if folder not in self._by_folder:
-            layer = self._nearest(folder) if self._searches else self._given
-            project = find_project(os.path.join(folder, "_"))
-            key = (project, layer.path if layer else "")
-            if key not in self._shared:
-                layers = (layer, self.flags) if layer else (self.flags,)
-                self._shared[key] = Settings(project, layers, self.cwd)
-            self._by_folder[folder] = self._shared[key]
+            above = self._by_folder.get(os.path.dirname(folder))
+            if above and above.project.recursive and _is_plain_package(folder):
+                self._by_folder[folder] = above
+            else:
+                self._by_folder[folder] = self._look_up(folder)
         return self._by_folder[folder]
 
     def skips(self, path: str, is_folder: bool) -> bool:
@@ -140,6 +138,15 @@ class SettingsFinder:
                 return True
         return False
 
+    def _look_up(self, folder: str) -> Settings:
+        layer = self._nearest(folder) if self._searches else self._given
+        project = find_project(os.path.join(folder, "_"))
+        key = (project, layer.path if layer else "")
+        if key not in self._shared:
+            layers = (layer, self.flags) if layer else (self.flags,)
+            self._shared[key] = Settings(project, layers, self.cwd)
+        return self._shared[key]
+
     def _nearest(self, folder: str) -> Layer | None:
         if folder not in self._layers:
             layer = load_folder(folder)
@@ -158,3 +165,17 @@ def relative_to(path: str, folder: str) -> str | None:
 def _is_checkout(folder: str) -> bool:
     """A repository of dotfiles does not make one checkout of the whole home folder."""
     return os.path.exists(os.path.join(folder, ".git")) and folder != os.path.expanduser("~")
+
+
+def _is_plain_package(folder: str) -> bool:
+    """Whether nothing here could start a project or change settings, which spares a search."""
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return False
+    return (
+        "__init__.py" in names
+        and os.path.basename(folder).isidentifier()
+        and not any(name[0] == "." or name.endswith((".toml", ".cfg")) for name in names)
+        and not is_skipped_folder(folder)
+    )
