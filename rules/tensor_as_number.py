@@ -13,10 +13,12 @@ from dynlint.api import (
     Instance,
     Problem,
     Rule,
+    Scalar,
     Seq,
     Tensor,
     Trait,
     Value,
+    constant,
     held_by,
     number_parameters,
     options_of,
@@ -48,8 +50,12 @@ rule = Rule("DYN103", "tensor-as-number", __doc__, BAD, GOOD)
 
 
 def _data(value: Value | None) -> Tensor | None:
-    """A tensor whose value Dynamo can't work out while tracing."""
+    """A tensor whose value Dynamo can't work out while tracing, and never a number instead."""
     tensor = tensor_in(value)
+    if value and any(
+        isinstance(option, Scalar) or constant(option) is not None for option in options_of(value)
+    ):
+        return None
     return tensor if tensor and not tensor.traits & Trait.CONSTANT else None
 
 

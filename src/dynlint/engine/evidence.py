@@ -57,7 +57,7 @@ def why(node: ast.AST, value: Value, event: Event) -> list[Note]:
         for part in ast.walk(node):
             inner = event.value_of(part)
             is_variable = isinstance(part, ast.Name | ast.Attribute) and part is not node
-            if is_variable and type(inner) is type(value) and (notes := why(part, inner, event)):
+            if is_variable and _kind_of(inner) == kind and (notes := why(part, inner, event)):
                 return notes
     if reason:
         text = f"`{quote(node)}` {kind}: {reason}, `{quote(source)}`"
@@ -85,12 +85,20 @@ def cost(path: Path, event: Event, effect: Effect) -> tuple[int, list[Note]]:
     elif effect == "break" and any(edge.in_loop for edge in path):
         weight = 1
         notes.append(Note("it is called from a loop, so it splits the graph on every round"))
-    gates = [*(gate for edge in path for gate in edge.gates), *event.gates]
-    conditions = list(dict.fromkeys(map(_condition, gates)))
+    conditions = list(dict.fromkeys(map(_condition, _gates(path, event))))
     if conditions:
         notes.append(Note(f"it runs only {' and '.join(conditions[:3])}"))
         weight = weight if conditions == ["in training"] else -1
     return weight, notes
+
+
+def runs_by_default(path: Path, event: Event) -> bool:
+    """With the default arguments and settings, in training or not."""
+    return all(gate.switch == "self.training" for gate in _gates(path, event))
+
+
+def _gates(path: Path, event: Event) -> list[Gate]:
+    return [*(gate for edge in path for gate in edge.gates), *event.gates]
 
 
 def _condition(gate: Gate) -> str:

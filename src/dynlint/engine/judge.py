@@ -7,18 +7,19 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from dynlint.api.rule import Problem, Rule
-from dynlint.core.findings import Analysis, Blocker, Finding, InternalError, Model, Note
+from dynlint.core.findings import Analysis, Blocker, Finding, InternalError, Model, Note, Step
 from dynlint.core.fixes import Fix
 from dynlint.core.locations import Location
 from dynlint.core.options import AnalysisOptions
 from dynlint.core.targets import describe_releases
 from dynlint.engine import evidence
 from dynlint.engine.dispatch import Dispatcher
-from dynlint.infer.events import Event
+from dynlint.infer.events import Dispatch, Event
 from dynlint.infer.frame import Frame
 from dynlint.infer.reach import Path, Reach
 from dynlint.infer.roots import Traced
 from dynlint.infer.values import Class
+from dynlint.infer.world import Request
 from dynlint.rewrite.offers import fix_for
 from dynlint.torchdb.verdicts import Harm, Situation, Verdict, capability, harms
 
@@ -46,7 +47,9 @@ class Judge:
         self._options = options
         self._flags = frozenset(options.dynamo_flags)
         self._problems: dict[Frame, list[Seen]] = {}
-        self._reach = Reach(lambda frame: bool(self._problems_in(frame)))
+        self._reach = Reach(lambda frame: bool(self._problems_in(frame) or _dispatches(frame)))
+        self.dispatched: dict[tuple[str, str, Request], tuple[Step, ...]] = {}
+        """Functions reached through tables, by file and name, and the way to each table."""
         self._shown: dict[Hashable, list[Sighting]] = {}
         self._hidden: dict[Hashable, list[Sighting]] = {}
         self._models: dict[Class, dict[Blocker, None]] = {}
@@ -59,6 +62,12 @@ class Judge:
             uses_dynamo = frame.tracer in ("dynamo", "strict-export")
             situation = Situation(request.mode, request.dynamic, self._flags, uses_dynamo)
             whole = situation._replace(mode="fullgraph") if request.mode == "compile" else situation
+            for dispatch in _dispatches(frame):
+                for function in dispatch.functions:
+                    entry = (function.module.path, function.name, request)
+                    if entry not in self.dispatched:
+                        here = frame.module.source.locate(dispatch.node)
+                        self.dispatched[entry] = evidence.trace(path, dispatch, here)
             for seen in self._problems_in(frame):
                 if root.speculative and seen.rule.info.name != "hook-handle":
                     continue
@@ -69,9 +78,13 @@ class Judge:
                         harm = Harm(effect, affected.intersection(target))
                         found = self._shown if harm.releases else self._hidden
                         found.setdefault(key, []).append(Sighting(seen, harm, root, path))
-                if target[-1] in root.releases and any(
-                    harm.effect == "break" and target[-1] in harm.releases
-                    for harm in harms(seen.verdict, whole)
+                if (
+                    target[-1] in root.releases
+                    and evidence.runs_by_default(path, seen.event)
+                    and any(
+                        harm.effect == "break" and target[-1] in harm.releases
+                        for harm in harms(seen.verdict, whole)
+                    )
                 ):
                     blockers[Blocker(seen.rule.info.name, seen.location)] = None
 
@@ -117,6 +130,7 @@ class Judge:
             self._options.releases[-1] not in harm.releases,
             harm.effect != "break",
             sighting.root.request.mode == "compile",
+            sighting.root.speculative,
             any(edge.gates for edge in path),
             not any(edge.in_loop for edge in path),
             len(path),
@@ -145,6 +159,10 @@ class Judge:
         except Exception as error:
             self._note_error(rule, events[0], error)
             return None
+
+
+def _dispatches(frame: Frame) -> list[Dispatch]:
+    return [event for event in frame.events.values() if type(event) is Dispatch]
 
 
 def _older_harm(told: Sighting, sightings: list[Sighting]) -> list[Note]:

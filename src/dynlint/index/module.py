@@ -85,21 +85,47 @@ class Module:
         first = min([node.lineno, *(d.lineno for d in getattr(node, "decorator_list", ()))])
         return "\n".join(self.source.lines[first - 1 : node.end_lineno])
 
-    @cached_property
-    def reassigned(self) -> frozenset[str]:
+    @property
+    def reassigned(self) -> set[str]:
         """Globals that functions rebind, and ".name" for attributes set after construction."""
-        found: set[str] = set()
-        pending = [(self.source.tree.body, "")]
+        return self._stores.reassigned
+
+    @property
+    def built_attributes(self) -> dict[tuple[ast.AST, str], list[tuple[ast.FunctionDef, ast.Call]]]:
+        """Each `self.name = call(...)` outside `__init__`, by class and name."""
+        return self._stores.built
+
+    @cached_property
+    def _stores(self) -> _Stores:
+        stores = _Stores(set(), {})
+        pending: list[tuple[list[ast.stmt], ast.AST, ast.AST]] = [
+            (self.source.tree.body, self.source.tree, self.source.tree)
+        ]
         while pending:
-            body, scope = pending.pop()
+            body, scope, outer = pending.pop()
             for statement, _ in scope_statements(body):
                 if isinstance(statement, DEFINITIONS):
-                    pending.append((statement.body, statement.name))
+                    pending.append((statement.body, statement, scope))
                 elif isinstance(statement, ast.Global):
-                    found.update(statement.names)
+                    stores.reassigned.update(statement.names)
                 for target in assigned_targets(statement):
-                    if isinstance(target, ast.Attribute) and not (
-                        scope == "__init__" and getattr(target.value, "id", "") == "self"
-                    ):
-                        found.add(f".{target.attr}")
-        return frozenset(found)
+                    if isinstance(target, ast.Attribute):
+                        stores.note(statement, target, scope, outer)
+        return stores
+
+
+class _Stores(NamedTuple):
+    reassigned: set[str]
+    built: dict[tuple[ast.AST, str], list[tuple[ast.FunctionDef, ast.Call]]]
+
+    def note(
+        self, statement: ast.stmt, target: ast.Attribute, scope: ast.AST, cls: ast.AST
+    ) -> None:
+        on_self = getattr(target.value, "id", "") == "self"
+        if on_self and getattr(scope, "name", "") == "__init__":
+            return
+        self.reassigned.add(f".{target.attr}")
+        match statement, scope:
+            case ast.Assign(targets=[only], value=ast.Call() as call), ast.FunctionDef() as method:
+                if on_self and only is target:
+                    self.built.setdefault((cls, target.attr), []).append((method, call))

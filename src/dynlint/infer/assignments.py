@@ -29,7 +29,12 @@ from dynlint.infer.values import (
 
 
 def execute_assignment(frame: Frame, node: ast.Assign) -> bool:
-    value = expressions.evaluate(frame, node.value)
+    first = node.targets[0]
+    is_attribute = type(first) is ast.Attribute and len(node.targets) == 1
+    if is_attribute and not frame.recording and narrowing.path_of(first) not in frame.variables:
+        value = expressions.evaluate_for(frame, node.value, "attribute")
+    else:
+        value = expressions.evaluate(frame, node.value)
     for target in node.targets:
         assign(frame, target, value, _previous(frame, target, node.value))
     return True

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import ast
 
-from dynlint.infer import calls, classes, expressions, layers, names, narrowing, tensors
+from dynlint.infer import calls, classes, expressions, layers, names, narrowing, parameters, tensors
 from dynlint.infer.frame import Frame
 from dynlint.infer.lattice import as_scalar, join, join_all, kept, switchable
+from dynlint.infer.shortcuts import Deferred
 from dynlint.infer.values import (
     INT,
     NONE,
@@ -97,6 +98,11 @@ def _of_instance(frame: Frame, instance: Instance, name: str, node: ast.AST) -> 
         classes.finish(frame.world, instance)
     value = instance.attributes.get(name)
     cls = instance.cls
+    if type(value) is Deferred or (type(value) is OneOf and Deferred in map(type, value.options)):
+        instance.attributes[name] = UNKNOWN  # what the call itself finds
+        value = instance.attributes[name] = join_all(map(_completed, options_of(value)))
+    if cls and frame.recording and (value is None or value is NONE) and instance.building is None:
+        value = _set_elsewhere(frame, instance, cls, name) or value
     if value is None and cls and (member := classes.member(frame.world, cls.mro, name)):
         value = bind(frame, member, instance, node)
         if type(value) is Const and not instance.exact:
@@ -106,6 +112,28 @@ def _of_instance(frame: Frame, instance: Instance, name: str, node: ast.AST) -> 
     if type(value) is Const and instance.building is None and _is_reassigned(frame, instance, name):
         return switchable(value, name)
     return value
+
+
+def _completed(value: Value) -> Value:
+    if type(value) is not Deferred:
+        return value
+    return kept(calls.call(value.frame, value.callee, value.arguments, value.node))
+
+
+def _set_elsewhere(frame: Frame, instance: Instance, cls: Class, name: str) -> Value | None:
+    """What a method such as `setup` or `set_sampler` builds for an attribute."""
+    made: list[Value] = []
+    for ancestor in cls.mro:
+        for method, call in ancestor.module.built_attributes.get((ancestor.node, name), ()):
+            if not made:
+                instance.attributes[name] = UNKNOWN  # what the call itself finds
+            function = Function(method, ancestor.module, ancestor.closure, ancestor)
+            scope = Frame(frame.world, ancestor.module, "eager", function)
+            scope.variables = parameters.bind(scope, function, Arguments([instance], open=True))
+            made.append(kept(expressions.evaluate(scope, call)))
+    if made:
+        instance.attributes[name] = join_all([*made, UNKNOWN, NONE])
+    return instance.attributes.get(name)
 
 
 def _is_reassigned(frame: Frame, instance: Instance, name: str) -> bool:
@@ -161,6 +189,8 @@ def store(frame: Frame, instance: Instance, name: str, value: Value) -> None:
         classes.finish(frame.world, instance)
     value = kept(value)
     old = instance.attributes.get(name)
+    if frame.recording and name == "forward":
+        return  # patched for the length of one call
     if old is None or instance.building == frame.world.branching:
         if instance.building is None and instance.cls and type(value) is Const:
             value = switchable(value, name)

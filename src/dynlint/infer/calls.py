@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 
 from dynlint.infer import (
     classes,
@@ -14,15 +13,17 @@ from dynlint.infer import (
     layers,
     library,
     parameters,
+    shortcuts,
     statements,
     tensors,
 )
-from dynlint.infer.events import Call, Construct
+from dynlint.infer.events import Call, Construct, Dispatch
 from dynlint.infer.frame import Edge, Frame, Tracer
 from dynlint.infer.lattice import join, join_all, one_of_many
 from dynlint.infer.values import (
     NONE,
     UNKNOWN,
+    UNKNOWN_INPUT,
     Arguments,
     Class,
     Const,
@@ -48,14 +49,11 @@ MAX_EAGER_DEPTH = 4
 MAX_VARIANTS = 24
 PLAIN_DATA = (Const, Scalar, Seq, Dict)
 
-_CHANGES_AN_OBJECT = re.compile(
-    r"\.\w+ *(:[^=\n]+)?= *[^=]|register_|add_module|setattr|\.append\(|compile|export|__init__"
-)
+_WIDE_DISPATCH = 4
 _WITHOUT_DYNAMO = ("export", "onnx", "in-graph")
 
 
-def evaluate_call(frame: Frame, node: ast.Call) -> Value:
-    discarded = frame.world.discarded is node
+def evaluate_call(frame: Frame, node: ast.Call, use: str = "") -> Value:
     callee = expressions.evaluate(frame, node.func)
     positional, more = expressions.evaluate_items(frame, node.args)
     arguments = Arguments(positional, {}, more and one_of_many(more))
@@ -68,19 +66,12 @@ def evaluate_call(frame: Frame, node: ast.Call) -> Value:
             arguments.open |= value.rest is not None or value.stored
         else:
             arguments.open = True
-    if discarded and not frame.recording and not _may_change_an_object(callee):
-        return UNKNOWN
+    if use and frame.tracer == "eager":
+        if shortcuts.is_pointless(callee, use):
+            return UNKNOWN
+        if use == "attribute" and shortcuts.can_wait(callee):
+            return shortcuts.Deferred(frame, callee, arguments, node)
     return call(frame, callee, arguments, node)
-
-
-def _may_change_an_object(callee: Value) -> bool:
-    function = callee.function if type(callee) is Partial else callee
-    if type(function) is not Function:
-        return True
-    key, module = ("changes an object", function.node), function.module
-    if key not in module.facts:
-        module.facts[key] = _CHANGES_AN_OBJECT.search(module.text_of(function.node)) is not None
-    return module.facts[key] is True
 
 
 def call(frame: Frame, callee: Value, arguments: Arguments, node: ast.AST) -> Value:
@@ -102,15 +93,28 @@ def call(frame: Frame, callee: Value, arguments: Arguments, node: ast.AST) -> Va
     if type(callee) is Class:
         return classes.construct(frame, callee, arguments, node)
     if type(callee) is OneOf:
-        frame.world.branching += 1
-        results = [call(frame, o, arguments, node) for o in callee.options if o is not NONE]
-        frame.world.branching -= 1
-        return join_all(results)
+        return _call_any(frame, [o for o in callee.options if o is not NONE], arguments, node)
     if type(callee) is Wrapped:
         return _call_wrapped(frame, callee, arguments, node)
     if type(callee) is Compiler:
         return entry_points.call_compiler(frame, callee, arguments, node)
     return UNKNOWN
+
+
+def _call_any(frame: Frame, options: list[Value], arguments: Arguments, node: ast.AST) -> Value:
+    """In a wide table of functions, each entry suits other arguments, so it is traced alone."""
+    entries = [o for o in options if type(o) is Function and not (o.closure or o.owner)]
+    results: list[Value] = []
+    if frame.recording and len(entries) >= _WIDE_DISPATCH:
+        frame.emit(Dispatch(node, entries))
+        options = [option for option in options if option not in entries]
+        results = [
+            _declared_result(Frame(frame.world, f.module, "eager"), f, UNKNOWN) for f in entries
+        ]
+    frame.world.branching += 1
+    results += [call(frame, option, arguments, node) for option in options]
+    frame.world.branching -= 1
+    return join_all(results)
 
 
 def _call_method(frame: Frame, method: Method, arguments: Arguments, node: ast.AST) -> Value:
@@ -161,11 +165,13 @@ def call_function(frame: Frame, function: Function, arguments: Arguments, node: 
         tracer = "dynamo"
     callee = Frame(world, function.module, tracer, function)
     is_constructor = function.name.endswith("__init__")
-    callee.depth = 0 if is_constructor or tracer != "eager" else frame.depth + 1
+    callee.depth = 0 if tracer != "eager" else frame.depth + (not is_constructor)
     too_deep = len(world.stack) > MAX_DEPTH or callee.depth > MAX_EAGER_DEPTH
     if too_deep or world.stack.count(function.node) > (2 if function.closure else 1):
         return _declared_result(callee, function, UNKNOWN)
     bound = parameters.bind(callee, function, arguments)
+    if tracer != "eager" and function.name.endswith(".forward"):
+        bound = _as_for_any_user(callee, function, arguments.first, bound)
     key = (function, tracer, callee.depth, *[value.key() for value in bound.values()])
     if key not in world.summaries:
         family = (function.node, tracer, arguments.first if function.owner else None)
@@ -182,6 +188,23 @@ def call_function(frame: Frame, function: Function, arguments: Arguments, node: 
     if tracer != "eager":
         frame.edges.append(Edge(summary, node, bool(frame.loops), frame.gates))
     return summary.result or UNKNOWN
+
+
+def _as_for_any_user(
+    frame: Frame, function: Function, receiver: Value, bound: dict[str, Value]
+) -> dict[str, Value]:
+    """A module that is a root anyway shares that run with callers that pass nothing special."""
+    world = frame.world
+    is_root = type(receiver) is Instance and world.instances.get((receiver.cls, True)) is receiver
+    if not is_root or world.options.roots != "modules":
+        return bound
+    key = (function, receiver)
+    if key not in world.unseen_calls:
+        unseen = Arguments([receiver], {}, UNKNOWN_INPUT, True)
+        world.unseen_calls[key] = parameters.bind(frame, function, unseen)
+    general = world.unseen_calls[key]
+    is_covered = all(shortcuts.covers(general[name], value) for name, value in bound.items())
+    return dict(general) if is_covered else bound
 
 
 def _run(frame: Frame, function: Function) -> None:

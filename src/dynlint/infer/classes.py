@@ -6,7 +6,7 @@ import ast
 import sys
 
 from dynlint.index.module import bindings_of
-from dynlint.infer import attributes, calls, declarations, expressions, names
+from dynlint.infer import attributes, calls, declarations, expressions, names, shortcuts
 from dynlint.infer.frame import Frame
 from dynlint.infer.lattice import kept, switchable
 from dynlint.infer.values import (
@@ -153,6 +153,12 @@ def construct(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> 
     world = frame.world
     if is_enum(cls) or "torch.Tensor" in cls.externals:
         return UNKNOWN
+    if (
+        frame.tracer == "eager"
+        and frame.name.endswith("__init__")
+        and _is_like_default(frame, cls, arguments)
+    ):
+        return default_instance(world, cls)
     key = (cls, frame.tracer, arguments.key())
     if frame.recording or key not in world.instances:
         world.variants[cls] += 1
@@ -166,12 +172,21 @@ def construct(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> 
     return world.instances[key]
 
 
+def _is_like_default(frame: Frame, cls: Class, arguments: Arguments) -> bool:
+    """A submodule with ordinary settings is the one that is a root in its own right."""
+    world = frame.world
+    is_root = world.options.roots == "modules" and is_module(world, cls)
+    return is_root and shortcuts.are_plain_settings(arguments)
+
+
 def _initialise(frame: Frame, instance: Instance, arguments: Arguments, node: ast.AST) -> None:
     assert instance.cls
     if instance.building is not None:
         return
     instance.building = frame.world.branching
-    depth, frame.depth = frame.depth, 0
+    # Of a settings object that is only declared, just the fields are wanted.
+    is_declared = not instance.exact and not instance.is_module
+    depth, frame.depth = frame.depth, calls.MAX_EAGER_DEPTH if is_declared else 0
     if is_record(instance) and "__init__" not in instance.cls.bindings:
         _fill_fields(frame, instance, arguments)
         if frame.tracer == "eager" and (

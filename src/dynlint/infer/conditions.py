@@ -32,7 +32,8 @@ def decide(frame: Frame, test: ast.expr, form: str, whole: ast.expr | None = Non
         return None if inner is None else not inner
     if type(test) is ast.BoolOp:
         return _decide_chain(frame, test, form, whole)
-    return test_truth(frame, expressions.evaluate(frame, test), form, test, whole)
+    value = expressions.evaluate_for(frame, test, "test")
+    return test_truth(frame, value, form, test, whole)
 
 
 def _branching(form: str) -> str:
@@ -71,6 +72,11 @@ def test_truth(
 ) -> bool | None:
     if data := tensor_in(value) or scalar_with(value, _DATA):
         is_tensor = tensor_in(data) is not None
+        if type(operand) is ast.Name and data.origin:
+            # Later tests of one flag share the first one's cause and cure.
+            first = frame.tested.setdefault((operand.id, data.origin[1]), whole)
+            if first is not whole:
+                return None
         if (Branch, whole, (is_tensor, form)) not in frame.events:
             frame.emit(Branch(whole, form, operand, data), (is_tensor, form))
         return None
@@ -119,14 +125,14 @@ def _ending_values(value: Value, goes_on: bool) -> list[Value]:
     return [option for option in options_of(value) if type(option) is not Instance]
 
 
-def evaluate_ternary(frame: Frame, node: ast.IfExp) -> Value:
+def evaluate_ternary(frame: Frame, node: ast.IfExp, use: str = "") -> Value:
     answer = decide(frame, node.test, "ternary")
     results = []
     for holds, side in ((True, node.body), (False, node.orelse)):
         if answer is None or answer is holds:
             mark, gates = frame.mark(), frame.gates
             narrowing.assume(frame, node.test, holds)
-            results.append(expressions.evaluate(frame, side))
+            results.append(expressions.evaluate_for(frame, side, use))
             _forget_assumptions(frame, mark)
             frame.gates = gates
     return join_all(results)

@@ -9,10 +9,13 @@ from typing import TYPE_CHECKING, Literal
 from dynlint.infer.values import (
     UNKNOWN,
     UNKNOWN_COMPARISON,
+    UNKNOWN_INPUT,
     Arguments,
     Class,
+    Function,
     Unknown,
     Value,
+    options_of,
     tensor_in,
 )
 
@@ -146,9 +149,11 @@ class Index(Event):
         base, index = tensor_in(self.base), tensor_in(self.value)
         if self.is_bound or not (base or isinstance(self.base, Unknown)):
             return False
-        if index is None:
-            return self.value is UNKNOWN_COMPARISON and self.base is not UNKNOWN
-        if index.dtype or index.rank == 0:
+        if self.value is UNKNOWN_COMPARISON:
+            return self.base is not UNKNOWN
+        if index is None and (base is None or UNKNOWN_INPUT not in options_of(self.value)):
+            return False
+        if index and (index.dtype or index.rank == 0):
             return index.dtype == "bool" and index.rank != 0
         # Of unknown dtype, but called a mask and used as one.
         name = self.part.value if isinstance(self.part, ast.Subscript) else self.part
@@ -232,6 +237,14 @@ class Construct(Event):
         self.node = node
         self.kind = kind
         self.value = value
+
+
+class Dispatch(Event):
+    """A call of whichever function a table holds under a key that isn't known."""
+
+    def __init__(self, node: ast.AST, functions: list[Function]) -> None:
+        self.node = node
+        self.functions = functions
 
 
 class Apply(Event):

@@ -36,6 +36,7 @@ from dynlint.infer.values import (
     tensor_in,
 )
 
+_MAX_TABLE = 64
 _SINGLETONS = {None: NONE, True: TRUE, False: FALSE}
 _SEQUENCE_KINDS: dict[type, str] = {
     ast.Tuple: "tuple",
@@ -52,6 +53,18 @@ def evaluate(frame: Frame, node: ast.expr) -> Value:
         value = frame.variables.get(node.id) or names.look_up(frame, node.id)
     else:
         value = _evaluators().get(type(node), _unknown)(frame, node)
+    frame.seen[node] = value
+    return value
+
+
+def evaluate_for(frame: Frame, node: ast.expr, use: str) -> Value:
+    """As `evaluate`, where all that becomes of the value is a "statement", "test" or "attribute"."""
+    if type(node) is ast.Call:
+        value = calls.evaluate_call(frame, node, use)
+    elif type(node) is ast.IfExp:
+        value = conditions.evaluate_ternary(frame, node, use)
+    else:
+        return evaluate(frame, node)
     frame.seen[node] = value
     return value
 
@@ -83,6 +96,8 @@ def evaluate_items(frame: Frame, nodes: list[ast.expr]) -> tuple[list[Value], Va
 
 
 def _display(frame: Frame, node: ast.Tuple | ast.List | ast.Set) -> Value:
+    if len(node.elts) > _MAX_TABLE and not frame.recording:
+        return Seq(_SEQUENCE_KINDS[type(node)], (), UNKNOWN)
     made = sequence(_SEQUENCE_KINDS[type(node)], *evaluate_items(frame, node.elts))
     if type(node) is ast.Set:
         for element in node.elts:
@@ -91,6 +106,8 @@ def _display(frame: Frame, node: ast.Tuple | ast.List | ast.Set) -> Value:
 
 
 def _dict(frame: Frame, node: ast.Dict) -> Value:
+    if len(node.keys) > _MAX_TABLE and not frame.recording:
+        return Dict({}, UNKNOWN, UNKNOWN)
     made = Dict({})
     for key, value in zip(node.keys, node.values, strict=True):
         if key is None:

@@ -57,6 +57,7 @@ class Frame:
         "recording",
         "result",
         "seen",
+        "tested",
         "tracer",
         "trail",
         "variables",
@@ -92,6 +93,7 @@ class Frame:
         """For each open loop: its mark, and the states that left its body early."""
         self.gates: tuple[Gate, ...] = ()
         self.seen: dict[ast.AST, Value] = {}
+        self.tested: dict[tuple[str, ast.AST], ast.AST] = {}
         self.events: dict[Hashable, Event] = {}
         self.edges: list[Edge] = []
         self.result: Value | None = None

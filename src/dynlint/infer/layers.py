@@ -118,6 +118,8 @@ def _call_module(frame: Frame, module: Instance, arguments: Arguments, node: ast
     if not frame.recording and frame.tracer == "eager":
         return UNKNOWN
     forward = attributes.attribute(frame, module, "forward", node)
+    if not module.hooks:
+        return calls.call(frame, forward, arguments, node)
     passed = Seq("tuple", arguments.positional, arguments.more)
     for when, hook in module.hooks:
         if when == "before":

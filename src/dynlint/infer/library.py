@@ -101,7 +101,7 @@ def _result(frame: Frame, callee: External, arguments: Arguments, node: ast.AST)
         return arrays.call_function(frame, name, arguments, node)
     if namespace == "math":
         return _math(frame, short, arguments, node)
-    if namespace == "random" and short in names("random-numbers"):
+    if namespace in ("random", "random.Random()") and short in names("random-numbers"):
         return Scalar("", Trait.RANDOM if frame.recording else 0, origin)
     if name == "random.choice":
         return containers.element_of(frame, arguments.first, node)

@@ -6,7 +6,7 @@ import ast
 
 from dynlint.infer import declarations, expressions
 from dynlint.infer.frame import Frame
-from dynlint.infer.lattice import join_all, sequence, switch_of
+from dynlint.infer.lattice import join_all, sequence, switch_of, without_none
 from dynlint.infer.usage import tensor_uses
 from dynlint.infer.values import (
     NONE,
@@ -17,11 +17,13 @@ from dynlint.infer.values import (
     Dict,
     Function,
     OneOf,
+    Scalar,
     Tensor,
     Trait,
     Unknown,
     Value,
     options_of,
+    tensor_in,
 )
 
 
@@ -46,6 +48,8 @@ def bind(frame: Frame, function: Function, arguments: Arguments) -> dict[str, Va
             if value is None or arguments.open or (by_place and arguments.more):
                 value = declarations.unseen_argument(frame, parameter, value)
                 value = _as_input(value) if arguments.more is UNKNOWN_INPUT else value
+        if parameter.annotation and tensor_in(value):
+            value = _despite_annotation(frame, parameter.annotation, value)
         if type(value) is Unknown or type(value) is OneOf:
             value = _with_evidence(frame, function, parameter, value)
         bound[parameter.arg] = value
@@ -55,6 +59,16 @@ def bind(frame: Frame, function: Function, arguments: Arguments) -> dict[str, Va
         more = UNKNOWN if arguments.open else None
         bound[signature.kwarg.arg] = Dict(keywords, more and STR, more, exact=True)
     return bound
+
+
+def _despite_annotation(frame: Frame, annotation: ast.expr, value: Value) -> Value:
+    """A tensor passed for an `int` is one caller's doing, and a mere maybe is overruled."""
+    said = without_none(declarations.declared(frame, annotation))
+    if type(said) is not Scalar:
+        return value
+    if type(value) is Tensor and not value.traits & Trait.GUESSED:
+        return join_all([value, said])
+    return join_all([said if type(option) is Tensor else option for option in options_of(value)])
 
 
 def _default(frame: Frame, node: ast.expr) -> Value:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from dynlint.core.targets import RELEASES, Release
 from dynlint.index.module import DEFINITIONS, Module, scope_statements
-from dynlint.infer import attributes, calls, classes, decorators, names, statements
+from dynlint.infer import attributes, calls, classes, decorators, expressions, names, statements
 from dynlint.infer.frame import Frame, Tracer
 from dynlint.infer.values import (
     TRUE,
@@ -70,6 +70,12 @@ def trace_roots(world: World, module: Module) -> Iterator[Traced]:
                 yield from _trace(world, module, root)
 
 
+def trace_function(world: World, module: Module, name: str, request: Request) -> Iterator[Traced]:
+    """One of a module's functions, called with whatever its parameters allow."""
+    if function := names.global_value(world, module, name):
+        yield from _trace(world, module, Root(function, request))
+
+
 def _relative_path(world: World, module: Module) -> str:
     return os.path.relpath(module.path, world.resolver.project.root).replace(os.sep, "/")
 
@@ -111,8 +117,9 @@ def _add_model(world: World, cls: Class, by_default: bool) -> None:
     if "compile" in classes.decorator_names(cls):
         scope = Frame(world, cls.module, "eager")
         for decorator in cls.node.decorator_list:
-            statements.execute(scope, [ast.Expr(decorator)])
-            calls.call(scope, scope.value_of(decorator), Arguments([instance]), decorator)
+            calls.call(
+                scope, expressions.evaluate(scope, decorator), Arguments([instance]), decorator
+            )
     for marker in listed("repeated-block-markers"):
         for name in held_by(classes.member(world, cls.mro, marker) or TRUE):
             block = type(constant(name)) is str and names.global_value(

@@ -42,17 +42,17 @@ _MAX_REPEATED_DEPTH = 3
 
 
 def execute(frame: Frame, body: list[ast.stmt]) -> bool:
+    handlers = _handlers()
     for statement in body:
-        handler = _handlers().get(type(statement))
+        handler = handlers.get(type(statement))
         if handler and not handler(frame, statement):
             return False
     return True
 
 
 def _expression(frame: Frame, node: ast.Expr) -> bool:
-    if type(node.value) is ast.Call:
-        frame.world.discarded = node.value
-    expressions.evaluate(frame, node.value)
+    if type(node.value) is not ast.Constant:
+        expressions.evaluate_for(frame, node.value, "statement")
     return True
 
 
@@ -79,6 +79,8 @@ def _assert(frame: Frame, node: ast.Assert) -> bool:
 
 
 def _if(frame: Frame, node: ast.If) -> bool:
+    if frame.tracer == "eager" and type(node.body[-1]) is ast.Raise and not node.orelse:
+        return True  # a check of the settings
     answer = conditions.decide(frame, node.test, "if")
     if answer is not None:
         return execute(frame, node.body if answer else node.orelse)

@@ -89,7 +89,8 @@ def _note(
             value = frame.value_of(bound)
             if type(value) is Slice:  # made by `slice(...)`
                 value = next((each for each in value.bounds if tensor_in(each)), value)
-            if tensor_in(value) or value is UNKNOWN_COMPARISON or scalar_with(value, Trait.READ):
+            may_be_mask = value is UNKNOWN_COMPARISON or UNKNOWN_INPUT in options_of(value)
+            if may_be_mask or tensor_in(value) or scalar_with(value, Trait.READ):
                 is_bound = bound is not part or type(frame.value_of(bound)) is Slice
                 frame.emit(Index(node, base, bound, value, is_bound, access, assigned), bound)
 

@@ -131,6 +131,13 @@ def call_function(frame: Frame, name: str, arguments: Arguments, node: ast.AST) 
         kind = "same"
     if short == "where" and len(arguments.positional) + len(arguments.keywords) == 1:
         return _indices(frame, node, as_tuple=True)
+    numbers = [as_scalar(value) for value in arguments.positional]
+    if kind in ("promote", "float") and short in names("arithmetic") and numbers and all(numbers):
+        return Tensor(frame.origin(node), "", 0, Trait.CONSTANT)
+    if short in names("arithmetic") and not subject and as_scalar(given):
+        return (
+            UNKNOWN if not any(map(tensor_in, arguments.positional)) else Tensor(frame.origin(node))
+        )
     if arguments.positional and (subject or kind not in ("int", "float", "tensor")):
         if kind == "promote" and not tensor_in(given):
             return result_of(frame, kind, short, None, arguments, node)

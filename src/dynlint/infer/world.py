@@ -72,8 +72,7 @@ class World:
         self.variants: Counter[Hashable] = Counter()
         self.instances: dict[Hashable, Instance] = {}
         self.stack: list[ast.AST] = []
-        self.discarded: ast.AST | None = None
-        """The last call that was a statement of its own."""
+        self.unseen_calls: dict[Hashable, dict[str, Value]] = {}
         self.branching = 0
         """Undecided branches that are open, in all running frames."""
         self.roots: dict[Hashable, Root] = {}
