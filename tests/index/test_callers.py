@@ -101,4 +101,5 @@ def test_the_relation_does_not_depend_on_what_was_asked_before(tmp_path, seed):
     assert any(1 < len(found) < len(paths) for found in alone.values())
     assert shared.of(alone) >= set().union(*alone.values())
     for target, expected in alone.items():
-        assert shared.among(target, paths, likely=rng.sample(paths, 20)) == expected
+        hints = {path: frozenset(rng.sample(paths, 5)) for path in paths}
+        assert shared.among(target, hints) == expected

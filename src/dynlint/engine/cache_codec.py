@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 from dynlint.core.findings import Analysis, Blocker, Finding, InternalError, Model, Note, Step
@@ -44,4 +45,12 @@ def _model(row: Any) -> Model:
 
 def _location(row: Any) -> Location:
     path, cell, start, end = row
-    return Location(path, cell, Position(*start), Position(*end))
+    return _shared_location(path, cell, *start, *end)
+
+
+@lru_cache(maxsize=4096)
+def _shared_location(
+    path: str, cell: int, row: int, column: int, end_row: int, end_column: int
+) -> Location:
+    """Every model that reaches a common helper repeats the same places."""
+    return Location(path, cell, Position(row, column), Position(end_row, end_column))

@@ -1,13 +1,20 @@
-"""Keeps Python's cycle collector from scanning syntax trees again and again."""
+"""Keeps Python's cycle collector from scanning syntax trees again and again.
+
+Trees hold no cycles and live long. The interpreter's values are all cycles, and die with their
+unit. So collect between units, and look at old objects only when memory has grown.
+"""
 
 from __future__ import annotations
 
 import contextlib
 import gc
+import sys
 from collections.abc import Iterator
 
-# Parsing makes millions of long-lived objects, and every pass over them finds no garbage.
-_THRESHOLDS = (200_000, 2, 2)
+_THRESHOLDS = (1_000_000, 1000, 1000)
+_YOUNG_OBJECTS = 150_000
+_BLOCKS_BEFORE_FULL = 2_500_000
+_GROWTH_BEFORE_FULL = 1.4
 
 
 @contextlib.contextmanager
@@ -19,3 +26,16 @@ def rare_collections() -> Iterator[None]:
     finally:
         if usual != _THRESHOLDS:  # Otherwise an overlapping run will restore them.
             gc.set_threshold(*usual)
+
+
+class Sweeper:
+    def __init__(self) -> None:
+        self._limit: float = sys.getallocatedblocks() + _BLOCKS_BEFORE_FULL
+
+    def between_units(self) -> None:
+        if gc.get_count()[0] < _YOUNG_OBJECTS:
+            return
+        gc.collect(0)
+        if sys.getallocatedblocks() > self._limit:
+            gc.collect()
+            self._limit = max(sys.getallocatedblocks() * _GROWTH_BEFORE_FULL, _BLOCKS_BEFORE_FULL)

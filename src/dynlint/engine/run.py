@@ -124,8 +124,7 @@ def _trusted_files(
                 claims.setdefault(place, set()).add(path)
     for place, units in claims.items():
         if len(files) > 1:  # Otherwise every unit was found as a caller of this very file.
-            likely = {seen for unit in units for seen in results[unit].consulted if seen != unit}
-            units = callers.among(place, units, likely)
+            units = callers.among(place, {unit: results[unit].consulted for unit in units})
         for unit in units:
             trusted[unit].add(place)
     return trusted

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from dynlint.core.findings import Analysis, InternalError
 from dynlint.core.options import AnalysisOptions
+from dynlint.engine.collector import Sweeper
 from dynlint.engine.merge import located_in
 from dynlint.index.imports import read_code
 from dynlint.index.project import Project
@@ -46,9 +47,11 @@ class TaskRunner:
         self._resolver = Resolver(project)
         self._naming_paths = cache(self._resolver.naming_paths)
         self._overrides = overrides
+        self._sweeper = Sweeper()
 
     def __call__(self, task: Task) -> Result:
         path = task.path
+        self._sweeper.between_units()
         try:
             if task.only_as_caller and not self._is_unit(path):
                 return Result(Analysis(), self._with_packages({path}), analysed=False)

@@ -34,18 +34,21 @@ class Callers:
         """The targets, and at least every file that is a caller of one of them."""
         return set(_Search(self, None).run(targets))
 
-    def among(self, target: str, candidates: Collection[str], likely: Collection[str]) -> set[str]:
+    def among(self, target: str, candidates: Mapping[str, frozenset[str]]) -> set[str]:
         """The candidates that are in `of([target])`.
 
-        Routes through the `likely` files are tried first, which changes only the time taken.
+        Each comes with the files that its route likely passes. They change only the time taken.
         """
-        missing = set(candidates)
-        for through in (likely, None):
+        missing = dict(candidates)
+        for combine in (frozenset.intersection, frozenset.union, None):
+            if not missing:
+                break
+            through = combine(*missing.values()) | {target} if combine else None
             for caller in _Search(self, through).run([target]):
-                missing.discard(caller)
+                missing.pop(caller, None)
                 if not missing:
-                    return set(candidates)
-        return set(candidates) - missing
+                    break
+        return candidates.keys() - missing.keys()
 
 
 class _Search:
@@ -61,6 +64,7 @@ class _Search:
         self._found: set[str] = set()
         self._unreported: deque[str] = deque()
         self._unexpanded: deque[str] = deque()
+        self._starred: deque[str] = deque()
         self._spreading: deque[tuple[str, set[str], bool]] = deque()
         self._names: dict[tuple[str, bool], set[str]] = {}
         self._exposed: set[str] = set()
@@ -78,6 +82,9 @@ class _Search:
                 self._expand(self._unexpanded.popleft())
             elif self._spreading:
                 self._spread(*self._spreading.popleft())
+            elif self._starred:  # Last, as it means reading the file.
+                module = self._starred.popleft()
+                self._add_names(module, self._callers.defined(module), values=True)
             elif not self._check_holders():
                 return
 
@@ -110,7 +117,7 @@ class _Search:
         importers = self._callers.importers
         self._add_names(caller, importers.names_taken_from(caller), values=True)
         if importers.of(caller, STAR):
-            self._add_names(caller, self._callers.defined(caller), values=True)
+            self._starred.append(caller)
         for importer, bound in importers.of(caller, MODULE):
             self._add_caller(importer)
             self._add_names(importer, [bound], values=False)
