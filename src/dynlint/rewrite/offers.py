@@ -9,15 +9,31 @@ from dynlint.core.fixes import Fix
 from dynlint.core.targets import Release
 from dynlint.infer.events import Event
 
-BUILDERS: dict[str, tuple[str, ...]] = {}
-"""Modules of this package with a `build(event, releases)`, best first, by rule name."""
+BUILDERS: dict[str, tuple[str, ...]] = {
+    "tensor-branch": ("report_guard",),
+    "print-call": ("report_guard",),
+    "logging-call": ("report_guard",),
+    "float-shape-math": ("size_division",),
+}
+"""Modules of this package with a `build(site)`, best first, by rule name."""
+
+_GRADES = ("safe", "unsafe", "suggestion")
 
 
 def fix_for(rule: str, events: Sequence[Event], releases: tuple[Release, ...]) -> Fix | None:
     """`events` are one place as each of its calls saw it. A fix must be right for them all."""
-    for name in BUILDERS.get(rule, ()):
+    if rule not in BUILDERS:
+        return None
+    from dynlint.rewrite.site import Refused, Site
+
+    for name in BUILDERS[rule]:
         build = importlib.import_module(f"dynlint.rewrite.{name}").build
-        fix: Fix | None = build(events[0], releases)
-        if fix and all(build(event, releases) == fix for event in events[1:]):
-            return fix
+        try:
+            fixes: list[Fix] = [build(Site(event, releases)) for event in events]
+        except Refused:
+            continue
+        if all(fix.edits == fixes[0].edits for fix in fixes):
+            conditions = {part: None for fix in fixes for part in fix.condition.split("; ") if part}
+            grade = max((fix.grade for fix in fixes), key=_GRADES.index)
+            return fixes[0]._replace(grade=grade, condition="; ".join(conditions))
     return None
