@@ -25,6 +25,9 @@ def rare_collections() -> Iterator[None]:
         yield
     finally:
         if usual != _THRESHOLDS:  # Otherwise an overlapping run will restore them.
+            # Moves everything to the oldest generation unscanned, or the next allocation scans it.
+            gc.freeze()
+            gc.unfreeze()
             gc.set_threshold(*usual)
 
 
