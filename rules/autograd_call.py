@@ -54,8 +54,6 @@ _CALLS = {
 @rule.on_call(*_CALLS)
 def called(call: Call) -> Problem | None:
     needs, advice = _CALLS[call.name]
-    if needs == "requires-grad" and constant(call.arguments.get(0, "requires_grad")) is False:
-        return None
     return Problem(f"`{call.callee}` acts on the autograd graph", needs, advice.format(call.callee))
 
 

@@ -2,6 +2,7 @@
 
 Dynamo bakes a module's Python ints, and the lengths of its lists, into the graph. A counter or a
 growing list makes each call compile again, until the limit is reached and the code stays eager.
+Through torch 2.9, export also refuses code that stores tensors or new attributes on the module.
 
 Keep counters in a buffer and update it in place. Collect results outside the compiled code.
 """
@@ -11,8 +12,12 @@ from dynlint.api import (
     Instance,
     Problem,
     Rule,
+    Seq,
     Store,
+    Value,
     constant,
+    holds_tensor,
+    is_never_emptied,
     options_of,
     receiver_code,
     tensor_in,
@@ -48,26 +53,54 @@ class Model(torch.nn.Module):
 rule = Rule("DYN502", "changing-state", __doc__, BAD, GOOD)
 
 
+def _on_module(owner: Value | None) -> bool:
+    return isinstance(owner, Instance) and owner.is_module and not owner.is_temporary
+
+
 @rule.on(Store)
 def counted(store: Store) -> Problem | None:
     old = options_of(store.previous) if store.previous else ()
-    is_int = any(type(constant(o)) is int or getattr(o, "type", "") == "int" for o in old)
-    if not is_int or tensor_in(store.value) or not store.outlives_call:
+    kinds = {getattr(each, "type", None) or type(constant(each)).__name__ for each in old}
+    if kinds.isdisjoint({"int", "float"}) or tensor_in(store.value) or not store.outlives_call:
         return None
     if store.owner is None:
         needs = "global-counter"
-    elif isinstance(store.owner, Instance) and store.owner.is_module:
+    elif _on_module(store.owner):
         needs = "module-counter"
     else:
         return None
     advice = f"make `{store.code()}` a buffer and update it with `.add_(...)`"
+    needs = needs if "int" in kinds else "float-counter"
     return Problem(f"`{store.code()}` is a Python counter", needs, advice)
+
+
+@rule.on(Store)
+def assigned(store: Store) -> Problem | None:
+    if not _on_module(store.owner) or store.in_constructor or store.is_buffer:
+        return None
+    is_list = isinstance(store.value, Seq) and store.value.kind == "list"
+    if is_list or holds_tensor(store.value):
+        needs = "tensor-attribute"
+    elif store.is_new:
+        needs = "module-structure"
+    else:
+        return None
+    advice = f"register `{store.code()}` as a buffer and update it in place, or return the value"
+    return Problem(f"`{store.code()}` is set on the module", needs, advice)
 
 
 @rule.on_call("list.append", "list.extend", "list.insert")
 def grown(call: Call) -> Problem | None:
-    if not call.outlives_call:
+    if not is_never_emptied(call):
         return None
     name = receiver_code(call, "the list")
     advice = f"return the value and add it to `{name}` outside, or write into a fixed-size buffer"
     return Problem(f"`{name}` grows on every call", "growing-list", advice)
+
+
+@rule.on_call("list.append", "dict.__setitem__")
+def added(call: Call) -> Problem | None:
+    name = receiver_code(call, "")
+    if not name.startswith("self."):
+        return None
+    return Problem(f"`{name}` is added to", "module-structure", f"fill `{name}` in `__init__`")

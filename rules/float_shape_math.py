@@ -33,7 +33,13 @@ class Model(torch.nn.Module):
 
 rule = Rule("DYN501", "float-shape-math", __doc__, BAD, GOOD)
 
-_ROUNDS = ("builtins.int", "builtins.round", "math.ceil", "math.floor", "math.trunc")
+_ROUNDS = {
+    "builtins.int": "truncated-size",
+    "math.trunc": "truncated-size",
+    "builtins.round": "rounded-size",
+    "math.floor": "rounded-size",
+    "math.ceil": "ceiling-size",
+}
 
 
 @rule.on_call(*_ROUNDS, "builtins.float")
@@ -48,9 +54,11 @@ def rounded(call: Call) -> Problem | None:
         advice = f"compute `{call.code(call.subject_node)}` with Python ints: `//` or `math.prod`"
         return Problem("a number is computed through numpy", needs, advice, None, because)
     if size and size.type == "float" and call.name in _ROUNDS:
-        return Problem(
-            "a size is computed through a float", "float-size", _advice(call), None, because
-        )
+        message = "a size is computed through a float"
+        return Problem(message, _ROUNDS[call.name], _advice(call), None, because)
+    if size and size.type == "int" and call.name == "builtins.int":
+        advice = f"drop the `int`: `{call.code(call.subject_node)}` is one already"
+        return Problem("`int()` needs the actual size", "int-of-size", advice, None, because)
     return None
 
 

@@ -56,6 +56,11 @@ class Model(torch.nn.Module):
 rule = Rule("DYN301", "fraction-arithmetic", __doc__, BAD, GOOD)
 
 _FRACTION, _DECIMAL = "fractions.Fraction()", "decimal.Decimal()"
+_CONVERSIONS = {
+    "builtins.int": "fraction-to-number",
+    "builtins.float": "fraction-to-number",
+    "builtins.round": "fraction-arithmetic",
+}
 
 
 def _exact(*values: Value) -> External | None:
@@ -76,9 +81,9 @@ def converted(call: Call) -> Problem | None:
     number = _exact(call.subject)
     if number is None:
         return None
-    is_plain = call.name in ("builtins.int", "builtins.float")
-    needs = "fraction-to-number" if is_plain else "fraction-rounding"
-    return _problem(call, number, needs, call.subject_node)
+    return _problem(
+        call, number, _CONVERSIONS.get(call.name, "fraction-rounding"), call.subject_node
+    )
 
 
 @rule.on_call("fractions.Fraction", "decimal.Decimal")
@@ -95,4 +100,6 @@ def computed(operation: Operation) -> Problem | None:
     if number is None or (operation.is_converted and not of_size):
         return None
     needs = "fraction-of-size" if of_size else "fraction-arithmetic"
+    if isinstance(operation.node, ast.Compare) and not of_size:
+        needs = "fraction-comparison"
     return _problem(operation, number, needs, operation.node)

@@ -8,7 +8,18 @@ the graph too.
 Run the one-off step before compiling, and register lasting hooks in `__init__`.
 """
 
-from dynlint.api import Call, Construct, External, Problem, Rule, Store, Trait, held_by, tensor_in
+from dynlint.api import (
+    Call,
+    Construct,
+    External,
+    Problem,
+    Rule,
+    Store,
+    Trait,
+    Value,
+    held_by,
+    tensor_in,
+)
 
 BAD = """
 import torch
@@ -44,6 +55,7 @@ class Model(torch.nn.Module):
 rule = Rule("DYN401", "hook-handle", __doc__, BAD, GOOD)
 
 _MODULE_HANDLE, _TENSOR_HANDLE = "torch.utils.hooks.RemovableHandle()", "Tensor.register_hook()"
+_HANDLES = (_MODULE_HANDLE, _TENSOR_HANDLE, "Parameter.register_hook()")
 
 
 @rule.on_call("Module.register_forward*", "Module.register_full*", "Module.register_backward_hook")
@@ -52,7 +64,7 @@ def registered(call: Call) -> Problem:
     return Problem("a module hook is registered here", "module-hook", advice)
 
 
-@rule.on_call(f"{_MODULE_HANDLE}.remove", f"{_MODULE_HANDLE}.__exit__")
+@rule.on_call(f"{_MODULE_HANDLE}.remove", f"{_MODULE_HANDLE}.__exit__", f"{_TENSOR_HANDLE}.remove")
 def removed(call: Call) -> Problem:
     advice = f"run the hook's one-off step, and `{call.code()}`, before compiling"
     because = (call.subject_node, call.subject)
@@ -83,12 +95,20 @@ def hook_with_effect(construct: Construct) -> Problem | None:
     return Problem("a tensor hook changes outside state", "activation-hook-with-effect", advice)
 
 
-@rule.on(Store)
-def handle_kept(store: Store) -> Problem | None:
-    for handle in held_by(store.value):
-        if isinstance(handle, External) and handle.name in (_MODULE_HANDLE, _TENSOR_HANDLE):
-            of_tensor = handle.name == _TENSOR_HANDLE
-            needs = "stored-tensor-handle" if of_tensor else "stored-module-handle"
-            advice = f"register the hook and set `{store.code()}` before compiling"
-            return Problem("a hook's handle is kept", needs, advice, None, (store.node, handle))
+def _kept(event: Store | Call, value: Value) -> Problem | None:
+    for handle in held_by(value):
+        if isinstance(handle, External) and handle.name in _HANDLES:
+            needs = "activation-handle" if handle.name == _TENSOR_HANDLE else "stored-handle"
+            advice = f"register the hook, and do `{event.code()}`, before compiling"
+            return Problem("a hook's handle is kept", needs, advice)
     return None
+
+
+@rule.on(Store)
+def handle_stored(store: Store) -> Problem | None:
+    return _kept(store, store.value)
+
+
+@rule.on_call("list.append")
+def handle_listed(call: Call) -> Problem | None:
+    return _kept(call, call.arguments.first)

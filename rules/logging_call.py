@@ -51,6 +51,13 @@ def logged(call: Call) -> Problem:
     return _problem(call, "logging")
 
 
+@rule.on_call(
+    "logging.getLogger", "logging.getLogger().isEnabledFor", "logging.getLogger().setLevel"
+)
+def consulted(call: Call) -> Problem:
+    return _problem(call, "logger-settings")
+
+
 @rule.on_call("warnings.warn")
 def warned(call: Call) -> Problem:
     return _problem(call, "warning")

@@ -9,6 +9,7 @@ tensor that holds them. Where the number really is data, work at a fixed size an
 
 from dynlint.api import (
     Call,
+    Dict,
     Index,
     Instance,
     Problem,
@@ -59,11 +60,17 @@ def _data(value: Value | None) -> Tensor | None:
     return tensor if tensor and not tensor.traits & Trait.CONSTANT else None
 
 
+def _computed(value: Value | None) -> Tensor | None:
+    """Dynamo does read a 0-d tensor that comes into the graph, as an argument or a buffer."""
+    tensor = _data(value)
+    return tensor if tensor and not tensor.traits & (Trait.STATE | Trait.INPUT) else None
+
+
 @rule.on(Index)
 def index(use: Index) -> Problem | None:
     part, tensor = use.code(use.part), _data(use.value)
     is_python = any(
-        isinstance(base, Seq) or (isinstance(base, Instance) and base.is_module)
+        isinstance(base, Seq | Dict) or (isinstance(base, Instance) and base.is_module)
         for base in options_of(use.base)
     )
     because = (use.part, tensor or use.value)
@@ -73,26 +80,34 @@ def index(use: Index) -> Problem | None:
         return Problem(
             "a tensor's value picks from a Python sequence", needs, advice, None, because
         )
+    if use.is_bound and scalar_with(use.value, Trait.READ):
+        advice = f"keep the full size and mask with `torch.arange(size) < {part}`"
+        message = "a number read from a tensor is a slice bound"
+        return Problem(message, "captured-slice-bound", advice, None, because)
     if tensor and use.is_bound:
         advice = f"keep the full size and mask with `torch.arange(size) < {part}`, or pass an int"
         return Problem("a tensor is a slice bound", "tensor-slice-bound", advice, None, because)
-    if tensor and tensor.rank == 0 and tensor.dtype == "int" and tensor_in(use.base):
+    if (
+        tensor
+        and _computed(tensor)
+        and tensor.rank == 0
+        and tensor.dtype == "int"
+        and tensor_in(use.base)
+    ):
         advice = f"index with `{part}[None]`, or use `index_select`"
         message = "a 0-d tensor as an index is read as a number"
         return Problem(message, "scalar-tensor-index", advice, None, because)
     return None
 
 
-@rule.on_call("builtins.range")
+@rule.on_call("builtins.range", "list.__mul__")
 def counted(call: Call) -> Problem | None:
     for place, value in enumerate(call.arguments.positional):
         if found := _data(value) or scalar_with(value, Trait.READ):
             needs = "tensor-picks-item" if isinstance(found, Tensor) else "captured-number-decides"
             node = call.argument_node(place)
-            advice = f"loop up to a fixed limit, and mask the rounds past `{call.code(node)}`"
-            return Problem(
-                "a tensor's value sets a loop's length", needs, advice, None, (node, found)
-            )
+            advice = f"go up to a fixed limit, and mask what lies past `{call.code(node)}`"
+            return Problem("a tensor's value sets a length", needs, advice, None, (node, found))
     return None
 
 
@@ -104,7 +119,8 @@ def argument(call: Call) -> Problem | None:
         for place, value in given:
             if place not in wanted.positions and place not in wanted.keywords:
                 continue
-            if tensor := next(filter(None, map(_data, held_by(value))), None):
+            held = held_by(value) if isinstance(value, Seq) else [value]
+            if tensor := next(filter(None, map(_computed, held)), None):
                 node = call.argument_node(place)
                 message = f"`{call.callee}` reads a tensor as a number"
                 advice = f"make `{call.code(node)}` Python numbers, from `.shape` or the settings"

@@ -38,7 +38,7 @@ def check(branch: Branch) -> Problem | None:
     is_plain = branch.form == "assert"
     match branch.value:
         case Tensor(traits=traits) if traits & Trait.NUMPY:
-            needs = "array-branch"
+            needs = "tensor-branch"
         case Tensor():
             needs = "plain-assert" if is_plain else "tensor-branch"
         case Scalar(traits=traits) if traits & Trait.READ and not is_plain:

@@ -36,6 +36,7 @@ _ADVICE = {
     "while": "loop a fixed number of times and mask the update with `torch.where({}, new, old)`, "
     "or use `torch.while_loop`",
     "in": "keep the test a tensor, as in `({} == value).any()`, and pick with `torch.where`",
+    "for": "work on all of `{}` at once, or on a tensor of fixed size with a mask",
     "filter": "keep every element, and weight or mask each by `{}`",
     "match": "stack the results of the cases and select one with `{}`",
     "any": "stack the tensors, reduce with `torch.any`, and pick with `torch.where`",
@@ -61,14 +62,17 @@ def check(branch: Branch) -> Problem | None:
         case Tensor(traits=traits) if traits & Trait.NUMPY:
             advice = f"compute `{branch.code(branch.operand)}` with Python numbers and `math`"
             return Problem(
-                "this condition reads a numpy value", "array-branch", advice, None, because
+                "this condition reads a numpy value", "tensor-branch", advice, None, because
             )
         case Tensor():
             needs = "extreme-of-many" if branch.form.endswith("many") else "tensor-branch"
             return Problem("this condition reads a tensor's value", needs, advice, None, because)
         case Scalar(traits=traits) if traits & Trait.RAGGED:
-            message = "this condition tests a size that depends on data"
-            advice = "let the code run on an empty tensor too, or state a bound with `torch._check`"
+            message = "this needs a size that depends on data"
+            if branch.form != "for":
+                advice = (
+                    "let the code run on an empty tensor too, or state a bound with `torch._check`"
+                )
             return Problem(message, "captured-size-decides", advice, None, because)
         case Scalar(traits=traits) if traits & Trait.READ:
             message = "this condition tests a number read from a tensor"

@@ -6,7 +6,7 @@ runs the code on fake tensors, which have no data to hand over.
 Use torch's own operations.
 """
 
-from dynlint.api import Call, Problem, Rule
+from dynlint.api import Call, Problem, Rule, tensor_in
 
 BAD = """
 import numpy as np
@@ -29,8 +29,10 @@ class Model(torch.nn.Module):
 rule = Rule("DYN107", "tensor-to-numpy", __doc__, BAD, GOOD)
 
 
-@rule.on_call("Tensor.numpy")
-def check(call: Call) -> Problem:
+@rule.on_call("Tensor.numpy", "numpy.array", "numpy.asarray")
+def check(call: Call) -> Problem | None:
+    if not tensor_in(call.subject):
+        return None
     advice = f"keep `{call.code(call.subject_node)}` a tensor and use torch's operations"
     because = (call.subject_node, call.subject)
-    return Problem("`.numpy()` needs the tensor's data", "to-numpy", advice, None, because)
+    return Problem("numpy needs the tensor's data", "to-numpy", advice, None, because)

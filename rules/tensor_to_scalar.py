@@ -15,10 +15,13 @@ from dynlint.api import (
     Instance,
     Problem,
     Rule,
+    Seq,
     Store,
+    Tensor,
     Trait,
     Value,
     Verdict,
+    held_by,
     scalar_with,
     tensor_in,
 )
@@ -42,6 +45,8 @@ class Model(torch.nn.Module):
 
 rule = Rule("DYN102", "tensor-to-scalar", __doc__, BAD, GOOD)
 
+_FORMATS = {"f-string": "formatted-tensor", "format": "text-in-export", "%": "math-of-tensor"}
+
 
 def _problem(call: Call, needs: str | Verdict, value: Value, advice: str = "") -> Problem:
     subject = call.code(call.subject_node)
@@ -54,7 +59,7 @@ def _problem(call: Call, needs: str | Verdict, value: Value, advice: str = "") -
 
 
 @rule.on_call("Tensor.item", "Tensor.tolist")
-def method(call: Call) -> Problem | None:
+def method(call: Call) -> Problem:
     tensor = tensor_in(call.subject)
     assert tensor
     if call.name == "Tensor.tolist":
@@ -62,7 +67,7 @@ def method(call: Call) -> Problem | None:
     elif tensor.traits & Trait.NUMPY:
         needs = "array-item"
     elif tensor.traits & Trait.CONSTANT:
-        return None
+        needs = "constant-item"
     else:
         needs = "item"
     return _problem(call, needs, tensor)
@@ -78,31 +83,49 @@ def conversion(call: Call) -> Problem | None:
     if tensor.traits & Trait.NUMPY:
         if tensor.traits & (Trait.SIZE | Trait.CONSTANT):
             return None  # float-shape-math has the cure
+        if tensor.traits & Trait.STATE and not tensor.rank:
+            return None  # a stored numpy scalar is taken as a constant
         advice = f"compute `{call.code()}` in `__init__`, or with Python numbers and `math`"
         return _problem(call, "number-of-array", tensor, advice)
     if call.name == "builtins.bool":
         return _problem(call, "bool-of-tensor", tensor)
-    return None if tensor.traits & Trait.CONSTANT else _problem(call, "number-of-tensor", tensor)
+    return _problem(call, "number-of-tensor", tensor)
 
 
 @rule.on_call("math.*")
 def math_function(call: Call) -> Problem | None:
     tensor = tensor_in(call.subject)
-    if tensor is None or tensor.traits & (Trait.NUMPY | Trait.CONSTANT) or call.name == "math.prod":
+    if (
+        tensor is None
+        or (tensor.traits & Trait.STATE and tensor.traits & Trait.NUMPY)
+        or call.name == "math.prod"
+    ):
         return None
     name = call.name.removeprefix("math.")
     advice = f"use torch's own `{name}` on `{call.code(call.subject_node)}`"
+    if tensor.traits & Trait.NUMPY:
+        advice = f"compute `{call.code(call.subject_node)}` with `math` too"
     return _problem(call, "math-of-tensor", tensor, advice)
 
 
 @rule.on(Format)
 def formatted(text: Format) -> Problem | None:
     tensor = tensor_in(text.value)
-    if tensor is None or not text.has_spec or tensor.traits & Trait.NUMPY:
+    if tensor is None or tensor.traits & Trait.NUMPY:
         return None
     advice = f"return `{text.code()}`, and format it outside the compiled code"
     message = "formatting reads a tensor's value"
-    return Problem(message, "formatted-tensor", advice, None, (text.node, tensor))
+    return Problem(message, _FORMATS[text.style], advice, None, (text.node, tensor))
+
+
+@rule.on_call("torch.tensor", "torch.as_tensor")
+def gathered(call: Call) -> Problem | None:
+    held = held_by(call.subject) if isinstance(call.subject, Seq) else []
+    tensor = next((each for each in held if isinstance(each, Tensor)), None)
+    if tensor is None:
+        return None
+    advice = f"write `torch.stack({call.code(call.subject_node)})`"
+    return _problem(call, "to-numpy", tensor, advice)
 
 
 @rule.on(Store)

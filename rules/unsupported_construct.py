@@ -1,7 +1,8 @@
 """Python that Dynamo doesn't trace on the target releases.
 
 A `class` statement inside compiled code splits the graph on every release. Older releases also stop
-at a `contextlib.contextmanager` and at a stored set that holds objects.
+at a `contextlib.contextmanager`, at `list.remove`, at a stored set that holds objects, and at
+`min`, `max` or `sorted` with a size as the key.
 
 Define classes at module level, write the context manager as a class, and use a tuple for the set.
 """
@@ -40,6 +41,9 @@ _PROBLEMS = {
         "this context manager is a generator",
         "make `{}` a class with `__enter__` and `__exit__`, or use `try` and `finally`",
     ),
+    "list-remove": ("this removes from a list by value", "replace `{}` with a comprehension"),
+    "sorted-by-size": ("this sorts by a tensor's size", "fix the order in place of `{}`"),
+    "extreme-by-size": ("this picks by a tensor's size", "pick by position in place of `{}`"),
     "stored-set": ("this looks in a stored set of objects", "use a tuple for the set in `{}`"),
 }
 

@@ -1,6 +1,6 @@
 """All that a rule may import. docs/writing-rules.md says how to use it."""
 
-from dynlint.api.questions import holds_tensor, is_listed, origin_code, receiver_code
+from dynlint.api.questions import holds_tensor, is_listed, is_never_emptied, receiver_code
 from dynlint.api.rule import Problem, Rule
 from dynlint.infer.events import (
     Apply,
@@ -58,9 +58,9 @@ __all__ = [
     "held_by",
     "holds_tensor",
     "is_listed",
+    "is_never_emptied",
     "number_parameters",
     "options_of",
-    "origin_code",
     "parse_verdict",
     "receiver_code",
     "scalar_with",

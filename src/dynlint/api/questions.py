@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ast
+import re
 
-from dynlint.infer.events import Event, quote
+from dynlint.infer.events import Call, Event
 from dynlint.infer.values import Dict, Instance, Seq, Tensor, Trait, Value, options_of
 from dynlint.torchdb.tables import names
 
@@ -35,8 +36,16 @@ def holds_tensor(value: Value | None, depth: int = 0) -> bool:
     return False
 
 
-def origin_code(value: Value) -> str:
-    return quote(value.origin[1]) if value.origin else ""
+def is_never_emptied(call: Call) -> bool:
+    """Whether nothing in the file resets or shrinks the container that `call` adds to."""
+    match call.node:
+        case ast.Call(func=ast.Attribute(value=held)) | ast.AugAssign(target=held):
+            name = re.escape(getattr(held, "attr", None) or getattr(held, "id", ""))
+            text = call.frame.module.source.text
+            emptied = rf"\b{name}\.(clear|pop|remove)|del [\w.]*\b{name}\b|maxlen"
+            resets = len(re.findall(rf"\b{name}\b *(?::[^=\n]+)?=[^=]", text))
+            return bool(name) and resets <= 1 and not re.search(emptied, text)
+    return False
 
 
 def receiver_code(event: Event, otherwise: str) -> str:

@@ -18,10 +18,10 @@ from dynlint.infer.events import Dispatch, Event
 from dynlint.infer.frame import Frame
 from dynlint.infer.reach import Path, Reach
 from dynlint.infer.roots import Traced
-from dynlint.infer.values import Class
+from dynlint.infer.values import Class, Tensor, Trait
 from dynlint.infer.world import Request
 from dynlint.rewrite.offers import fix_for
-from dynlint.torchdb.verdicts import Harm, Situation, Verdict, capability, harms
+from dynlint.torchdb.verdicts import Harm, Situation, Verdict, capability, harms, on_real_data
 
 _MAX_EXPRESSION = 400
 
@@ -175,6 +175,9 @@ def _older_harm(told: Sighting, sightings: list[Sighting]) -> list[Note]:
 
 def _located(rule: Rule, event: Event, problem: Problem) -> Seen:
     verdict = capability(problem.needs) if isinstance(problem.needs, str) else problem.needs
+    known = problem.because and problem.because[1]
+    if isinstance(known, Tensor) and known.traits & (Trait.NUMPY | Trait.CONSTANT):
+        verdict = on_real_data(verdict)
     location = event.frame.module.source.locate(problem.node or event.node)
     return Seen(rule, event, problem, verdict, location)
 

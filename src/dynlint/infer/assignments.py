@@ -84,7 +84,11 @@ def assign(frame: Frame, target: ast.expr, value: Value, previous: Value | None 
     elif type(target) is ast.Attribute:
         owner = expressions.evaluate(frame, target.value)
         if frame.recording:
-            frame.emit(Store(target, owner, target.attr, value, previous))
+            store = Store(target, owner, target.attr, value, previous)
+            store.is_new = type(owner) is Instance and attributes.is_unset(
+                frame, owner, target.attr
+            )
+            frame.emit(store)
             narrowing.refine(frame, target, value)
         elif narrowing.path_of(target) in frame.variables:
             narrowing.refine(frame, target, value)
@@ -145,4 +149,4 @@ def write_back(frame: Frame, node: ast.expr, changed: Value) -> None:
             narrowing.refine(frame, node, changed)
         owner = frame.value_of(node.value)
         if type(owner) is Instance and not tensor_in(changed):
-            owner.attributes[node.attr] = kept(changed)
+            owner.attributes[node.attr] = changed if owner.is_temporary else kept(changed)

@@ -183,11 +183,22 @@ def special_method(frame: Frame, instance: Instance, name: str) -> Value | None:
     return Partial(member, Arguments([instance])) if member else None
 
 
+def is_unset(frame: Frame, instance: Instance, name: str) -> bool:
+    """Whether the instance's constructor, all of which was seen, leaves this attribute out."""
+    if instance.pending:
+        classes.finish(frame.world, instance)
+    cls = instance.cls
+    is_all_seen = cls and not cls.opaque_base and cls.externals == ["torch.nn.Module"]
+    if not cls or not is_all_seen or name == "training":
+        return False
+    return name not in instance.attributes and not classes.member(frame.world, cls.mro, name)
+
+
 def store(frame: Frame, instance: Instance, name: str, value: Value) -> None:
     """Only a constructor's unconditional store replaces what was there."""
     if instance.pending:
         classes.finish(frame.world, instance)
-    value = kept(value)
+    value = value if instance.is_temporary else kept(value)
     old = instance.attributes.get(name)
     if frame.recording and name == "forward":
         return  # patched for the length of one call

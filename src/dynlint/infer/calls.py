@@ -129,7 +129,7 @@ def _call_method(frame: Frame, method: Method, arguments: Arguments, node: ast.A
         return layers.call_method(frame, receiver, name, arguments, node)
     if type(receiver) is Class:
         return layers.call_inherited(frame, receiver, name, arguments, node)
-    return library.text_method_result(name)
+    return library.call_text_method(frame, receiver, name, arguments, node)
 
 
 def _call_wrapped(frame: Frame, callee: Wrapped, arguments: Arguments, node: ast.AST) -> Value:

@@ -168,6 +168,7 @@ def construct(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> 
             instance = world.instances[key]
         else:
             instance = world.instances[key] = _blank_instance(world, cls, frame.origin(node))
+            instance.is_temporary = frame.recording
         _initialise(frame, instance, arguments, node)
     return world.instances[key]
 
@@ -189,9 +190,9 @@ def _initialise(frame: Frame, instance: Instance, arguments: Arguments, node: as
     depth, frame.depth = frame.depth, calls.MAX_EAGER_DEPTH if is_declared else 0
     if is_record(instance) and "__init__" not in instance.cls.bindings:
         _fill_fields(frame, instance, arguments)
-        if frame.tracer == "eager" and (
-            after := attributes.special_method(frame, instance, "__post_init__")
-        ):
+        # An output class that is also a dict only copies its fields into the dict there.
+        after = attributes.special_method(frame, instance, "__post_init__")
+        if after and "collections.OrderedDict" not in instance.cls.externals:
             calls.call(frame, after, Arguments(), node)
     else:
         initialiser = attributes.special_method(frame, instance, "__init__")
@@ -229,7 +230,7 @@ def _fill_fields(frame: Frame, instance: Instance, arguments: Arguments) -> None
             else:
                 parameter = ast.arg(name, statement.annotation)
                 value = declarations.unseen_argument(scope, parameter, None if value else default)
-        instance.attributes[name] = value if frame.recording else kept(value)
+        instance.attributes[name] = value if instance.is_temporary else kept(value)
         if not instance.exact:
             instance.attributes[name] = switchable(instance.attributes[name], name)
 

@@ -5,8 +5,17 @@ from __future__ import annotations
 import ast
 from typing import Literal
 
-from dynlint.infer import assignments, attributes, calls, classes, layers
-from dynlint.infer.events import Call, KeyUse
+from dynlint.infer import (
+    assignments,
+    attributes,
+    calls,
+    classes,
+    layers,
+    library,
+    python_builtins,
+    tensors,
+)
+from dynlint.infer.events import Branch, Construct, KeyUse
 from dynlint.infer.frame import Frame
 from dynlint.infer.lattice import as_scalar, join, join_all, one_of_many, sequence
 from dynlint.infer.values import (
@@ -129,6 +138,12 @@ def note_key(
         frame.emit(KeyUse(node, container, hashed, access))
 
 
+def note_iteration(frame: Frame, node: ast.expr) -> None:
+    tensor = tensor_in(frame.value_of(node))
+    if tensor and tensor.traits & Trait.RAGGED:
+        frame.emit(Branch(node, "for", node, tensors.ragged_size(tensor)))
+
+
 def _change(frame: Frame, node: ast.AST, changed: Value) -> None:
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
         assignments.write_back(frame, node.func.value, changed)
@@ -138,8 +153,8 @@ def call_sequence_method(
     frame: Frame, source: Seq, name: str, arguments: Arguments, node: ast.AST
 ) -> Value:
     first = arguments.first
-    if source.stored and frame.world.is_watched(f"{source.kind}.{name}"):
-        frame.emit(Call(node, f"{source.kind}.{name}", arguments, source))
+    if source.stored:
+        library.note(frame, f"{source.kind}.{name}", arguments, node, source)
     if name in ("append", "add"):
         if source.kind == "set":
             note_key(frame, node, source, first, "write")
@@ -148,11 +163,15 @@ def call_sequence_method(
     elif name in ("extend", "update"):
         _change(frame, node, extended(frame, source, first, node, source.stored))
     elif name in ("insert", "appendleft", "pop", "popleft", "remove", "reverse", "sort"):
+        if name == "sort":
+            python_builtins.HANDLERS["builtins.sorted"](frame, arguments.after(source), node)
+        elif name == "remove" and source.kind == "list":
+            frame.emit(Construct(node, "list-remove"))
         held = [*source.items, *([source.rest] if source.rest else [])]
         held += arguments.positional[-1:] if name in ("insert", "appendleft") else []
         _change(frame, node, Seq(source.kind, (), join_all(held), source.stored))
         return any_item(source) if name.startswith("pop") else NONE
-    elif name == "numel" and source.rest:
+    elif name == "numel" and source.kind == "shape" and source.rest:
         return source.rest
     elif name in ("index", "count"):
         return INT

@@ -13,6 +13,7 @@ from dynlint.infer.values import (
     Arguments,
     Class,
     Function,
+    Trait,
     Unknown,
     Value,
     options_of,
@@ -53,8 +54,9 @@ def quote(node: ast.AST) -> str:
 class Branch(Event):
     """Python needs the truth of `operand`, which is a tensor, or was read or drawn at random.
 
-    `form` is "if", "while", "ternary", "filter", "boolean", "match", "in", "assert" (one that
-    Dynamo can turn into an op), "assert-branch", or the name of a builtin that compares.
+    `form` is "if", "while", "ternary", "filter", "boolean", "not", "match", "in", "for",
+    "assert" (one that Dynamo can turn into an op), "assert-branch", or the name of a builtin that
+    compares.
     """
 
     def __init__(self, node: ast.AST, form: str, operand: ast.AST, value: Value) -> None:
@@ -103,18 +105,6 @@ class Call(Event):
         return len(given.positional) + len(given.keywords) == count and not (
             given.more or given.open
         )
-
-    @property
-    def outlives_call(self) -> bool:
-        """Whether the receiver is a container that nothing in its file ever empties."""
-        match self.node:
-            case ast.Call(func=ast.Attribute(value=held)) | ast.AugAssign(target=held):
-                name = re.escape(getattr(held, "attr", None) or getattr(held, "id", ""))
-                text = self.frame.module.source.text
-                emptied = rf"\b{name}\.(clear|pop|remove)|del [\w.]*\b{name}\b|maxlen"
-                resets = len(re.findall(rf"\b{name}\b *(?::[^=\n]+)?=[^=]", text))
-                return bool(name) and resets <= 1 and not re.search(emptied, text)
-        return False
 
     @property
     def callee(self) -> str:
@@ -198,12 +188,12 @@ class Operation(Event):
 
 
 class Format(Event):
-    """A tensor is turned into text."""
+    """A tensor's value is formatted as a number, by an "f-string", "format" or "%"."""
 
-    def __init__(self, node: ast.AST, value: Value, has_spec: bool) -> None:
+    def __init__(self, node: ast.AST, value: Value, style: str) -> None:
         self.node = node
         self.value = value
-        self.has_spec = has_spec
+        self.style = style
 
 
 class Store(Event):
@@ -220,6 +210,13 @@ class Store(Event):
         self.name = name
         self.value = value
         self.previous = previous
+        self.is_new = False
+        """The object's constructor gave it no such attribute."""
+
+    @property
+    def is_buffer(self) -> bool:
+        held = tensor_in(getattr(self.owner, "attributes", {}).get(self.name))
+        return held is not None and bool(held.traits & Trait.BUFFER)
 
     @property
     def outlives_call(self) -> bool:

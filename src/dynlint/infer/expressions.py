@@ -58,7 +58,7 @@ def evaluate(frame: Frame, node: ast.expr) -> Value:
 
 
 def evaluate_for(frame: Frame, node: ast.expr, use: str) -> Value:
-    """As `evaluate`, where all that becomes of the value is a "statement", "test" or "attribute"."""
+    """As `evaluate`, where the value is used only as a "statement", "test" or "attribute"."""
     if type(node) is ast.Call:
         value = calls.evaluate_call(frame, node, use)
     elif type(node) is ast.IfExp:
@@ -127,6 +127,7 @@ def _comprehension(
     made: Value = Seq("list", ())
     for clause in node.generators:
         element = containers.element_of(frame, evaluate(frame, clause.iter), clause.iter)
+        containers.note_iteration(frame, clause.iter)
         assignments.assign(frame, clause.target, element)
         frame.loops.append((mark, []))
         if any(conditions.decide_and_assume(frame, test) is False for test in clause.ifs):
@@ -150,8 +151,8 @@ def _text(frame: Frame, node: ast.JoinedStr) -> Value:
     for part in node.values:
         if isinstance(part, ast.FormattedValue):
             value = evaluate(frame, part.value)
-            if tensor_in(value):
-                frame.emit(Format(part.value, value, part.format_spec is not None))
+            if tensor_in(value) and part.format_spec:
+                frame.emit(Format(part.value, value, "f-string"))
     return STR
 
 

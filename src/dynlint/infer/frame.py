@@ -94,7 +94,7 @@ class Frame:
         self.gates: tuple[Gate, ...] = ()
         self.seen: dict[ast.AST, Value] = {}
         self.tested: dict[tuple[str, ast.AST], ast.AST] = {}
-        self.events: dict[Hashable, Event] = {}
+        self.events: dict[tuple[object, ast.AST, Hashable], Event] = {}
         self.edges: list[Edge] = []
         self.result: Value | None = None
         self.yielded: Value | None = None

@@ -14,7 +14,7 @@ from dynlint.infer import (
     python_builtins,
     tensors,
 )
-from dynlint.infer.events import Call
+from dynlint.infer.events import Call, Format
 from dynlint.infer.frame import Frame
 from dynlint.infer.values import (
     BOOL,
@@ -23,6 +23,7 @@ from dynlint.infer.values import (
     TRUE,
     UNKNOWN,
     Arguments,
+    Dict,
     External,
     Instance,
     Scalar,
@@ -30,6 +31,7 @@ from dynlint.infer.values import (
     Tensor,
     Trait,
     Value,
+    constant,
     held_by,
     tensor_in,
 )
@@ -96,7 +98,7 @@ def _result(frame: Frame, callee: External, arguments: Arguments, node: ast.AST)
     if type(arguments.first) is Instance and short in ("__init__", "forward"):
         return layers.call_method(frame, arguments.first, short, arguments.without_first(), node)
     if name in names("pass-through"):
-        return arguments.first
+        return _unstored(arguments.first) if namespace == "copy" else arguments.first
     if name.startswith("numpy.") and "()" not in name:
         return arrays.call_function(frame, name, arguments, node)
     if namespace == "math":
@@ -117,6 +119,12 @@ def _result(frame: Frame, callee: External, arguments: Arguments, node: ast.AST)
     return UNKNOWN
 
 
+def _unstored(value: Value) -> Value:
+    if type(value) is Seq:
+        return Seq(value.kind, value.items, value.rest)
+    return Dict(value.entries, value.keys, value.rest) if type(value) is Dict else value
+
+
 def _math(frame: Frame, name: str, arguments: Arguments, node: ast.AST) -> Value:
     traits, origin = 0, None
     operands = [inner for value in arguments.positional for inner in held_by(value)]
@@ -132,7 +140,12 @@ def _math(frame: Frame, name: str, arguments: Arguments, node: ast.AST) -> Value
     return Scalar(kind, traits, origin)
 
 
-def text_method_result(name: str) -> Value:
+def call_text_method(
+    frame: Frame, text: Value, name: str, arguments: Arguments, node: ast.AST
+) -> Value:
+    if name == "format" and ":" in str(constant(text, "")):
+        for tensor in filter(None, map(tensor_in, arguments.positional)):
+            frame.emit(Format(node, tensor, "format"))
     if name in ("split", "rsplit", "partition", "rpartition", "splitlines"):
         return Seq("list", (), STR)
     if name in _TEXT_TESTS:

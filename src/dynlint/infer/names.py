@@ -136,7 +136,8 @@ def member_of(world: World, namespace: Namespace, name: str) -> Value | None:
     if module and name in module.bindings:
         return global_value(world, module, name)
     # A submodule is looked for before star imports, each of which costs a parse.
-    return _submodule(world, namespace, name) or (module and global_value(world, module, name))
+    found = _submodule(world, namespace, name)
+    return found or (global_value(world, module, name) if module else None)
 
 
 def _submodule(world: World, namespace: Namespace, name: str) -> Value | None:

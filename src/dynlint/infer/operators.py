@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from dynlint.infer import attributes, calls, conditions, containers, expressions
-from dynlint.infer.events import Operation
+from dynlint.infer.events import Call, Format, Operation
 from dynlint.infer.frame import Frame
 from dynlint.infer.lattice import as_scalar, join_all, sequence, without_none
 from dynlint.infer.values import (
@@ -62,11 +62,18 @@ def evaluate_binary(frame: Frame, node: ast.BinOp) -> Value:
 def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Value) -> Value:
     if tensor_in(left) or tensor_in(right):
         if isinstance(op, ast.Mod) and (text := as_scalar(left)) and text.type == "str":
+            frame.emit(Format(node, right, "%"))
             return STR
+        if isinstance(op, ast.Mult) and Seq in (type(left), type(right)):
+            frame.emit(Call(node, "list.__mul__", Arguments([tensor_in(left) or right])))
+            return UNKNOWN
         dtype = "float" if isinstance(op, ast.Div) else promoted([left, right])
         if isinstance(op, _BITWISE) and "bool" in (dtype_of(left), dtype_of(right)):
             dtype = dtype or "bool"
-        return elementwise(frame, node, [left, right], dtype)
+        result = elementwise(frame, node, [left, right], dtype)
+        if Tensor not in (type(left), type(right)) and all(map(_may_be_a_number, (left, right))):
+            return OneOf([result, Scalar("")])
+        return result
     left, right = without_none(left), without_none(right)
     if objects := library_objects(left, right):
         frame.emit(Operation(node, (left, right)))
@@ -86,6 +93,10 @@ def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Va
     if isinstance(op, _BITWISE) and UNKNOWN_COMPARISON in (left, right):
         return UNKNOWN_COMPARISON
     return _on_scalars(frame, node, op, left, right)
+
+
+def _may_be_a_number(value: Value) -> bool:
+    return not tensor_in(value) or any(as_scalar(option) for option in options_of(value))
 
 
 def library_objects(*operands: Value) -> list[External]:

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable
 
 from dynlint.infer import attributes, calls, containers, narrowing, operators, tensors
-from dynlint.infer.events import Branch
+from dynlint.infer.events import Branch, Construct
 from dynlint.infer.frame import Frame
 from dynlint.infer.lattice import as_scalar, flag, join, join_all, switch_of, truth, without_none
 from dynlint.infer.values import (
@@ -35,6 +35,7 @@ from dynlint.infer.values import (
     constant,
     held_by,
     options_of,
+    scalar_with,
     tensor_in,
 )
 
@@ -270,11 +271,16 @@ def _ordering(form: str) -> Handler:
         element = containers.element_of(frame, source, node)
         tensor = next(filter(None, map(tensor_in, held_by(source))), None)
         if key := arguments.keywords.get("key"):
-            if compared := tensor_in(calls.call(frame, key, Arguments([element]), node)):
+            ranking = calls.call(frame, key, Arguments([element]), node)
+            if compared := tensor_in(ranking):
                 frame.emit(Branch(node, form, node, compared))
+            elif scalar_with(ranking, Trait.SIZE):
+                frame.emit(
+                    Construct(node, "sorted-by-size" if form == "sorted" else "extreme-by-size")
+                )
         elif tensor and form == "sorted":
             frame.emit(Branch(node, form, node, tensor))
-        elif tensor and not several:
+        elif tensor and tensor is source:
             frame.emit(Branch(node, f"{form}-of-many", node, tensor))
         if form == "sorted":
             return Seq("list", (), element)
@@ -331,6 +337,16 @@ def _named_fields(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     spelled = constant(arguments.first, "")
     items = [arguments.get(i, name) or UNKNOWN for i, name in enumerate(spelled.split(), 1)]
     return Seq(f"named:{spelled}", items)
+
+
+@_handles("torch._check", "torch._check_is_size")
+def _check(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    """What is stated about a captured number may well decide the branches that follow."""
+    for part in ast.walk(node):
+        number = frame.value_of(part)
+        if type(part) is ast.Name and type(number) is Scalar and number.traits & Trait.READ:
+            frame.set(part.id, Scalar(number.type))
+    return NONE
 
 
 @_handles("functools.partial")

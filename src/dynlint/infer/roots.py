@@ -35,8 +35,17 @@ _SETS_UP = re.compile(
     r"(?<!\bre\.)\bcompile\b(?!d)[(,)\n]|export\w*\(|aot_compile|_dynamo\.(optimize|explain)"
     r"|\b(cond|while_loop|flex_attention)\(|\b(Fraction|Decimal)\(|register_forward_\w*hook\("
 )
-SET_UP_WORDS = ("compile", "export", "_dynamo", "cond(", "while_loop(", "flex_attention(")
-SET_UP_WORDS += ("Fraction(", "Decimal(", "register_forward_")
+SET_UP_WORDS = (
+    "compile",
+    "export",
+    "_dynamo",
+    "cond(",
+    "while_loop(",
+    "flex_attention(",
+    "Fraction(",
+    "Decimal(",
+    "register_forward_",
+)
 _TEST_FILE = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_tests?\.py$|conftest\.py$)")
 _MAX_ROOTS = 100_000
 

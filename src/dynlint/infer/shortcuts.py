@@ -27,7 +27,8 @@ from dynlint.infer.values import (
 )
 
 _CHANGES_AN_OBJECT = re.compile(
-    r"\bself\.\w+ *(:[^=\n]+)?= *[^=]|register_|add_module|setattr|\.append\(|compile|export|__init__"
+    r"\bself\.\w+ *(:[^=\n]+)?= *[^=]|\.append\("
+    r"|register_|add_module|setattr|compile|export|__init__"
 )
 _ACTS_AT_ONCE = re.compile(r"\.register_\w+\(|\.compile\(")
 _PREDICATE_STATEMENTS = 3

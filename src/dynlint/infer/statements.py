@@ -152,6 +152,7 @@ def _settled(old: Value | None, new: Value | None) -> bool:
 def _for(frame: Frame, node: ast.For) -> bool:
     iterable = expressions.evaluate(frame, node.iter)
     element = containers.element_of(frame, iterable, node.iter)
+    containers.note_iteration(frame, node.iter)
 
     def enter() -> bool:
         assignments.assign(frame, node.target, element)

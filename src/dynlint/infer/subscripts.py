@@ -13,9 +13,10 @@ from dynlint.infer import (
     containers,
     expressions,
     layers,
+    library,
     operators,
 )
-from dynlint.infer.events import Index
+from dynlint.infer.events import Index, Store
 from dynlint.infer.frame import Frame
 from dynlint.infer.lattice import as_scalar, join, join_all, without_none
 from dynlint.infer.values import (
@@ -66,6 +67,13 @@ def update_item(frame: Frame, statement: ast.AugAssign, node: ast.Subscript) -> 
     operand = expressions.evaluate(frame, statement.value)
     _note(frame, node, base, index, "update", operand)
     old = _read(frame, node, base, index)
+    if (
+        type(base) is Dict
+        and base.stored
+        and type(index) is Const
+        and type(node.value) is ast.Attribute
+    ):
+        frame.emit(Store(node, frame.value_of(node.value.value), str(index.value), operand, old))
     _write(frame, node, base, index, operators.binary(frame, statement, statement.op, old, operand))
 
 
@@ -82,7 +90,8 @@ def _note(
     base = without_none(base)
     if isinstance(base, Dict | External):
         containers.note_key(frame, node, base, index, "read" if access == "read" else "write")
-        return
+        if not scalar_with(index, Trait.READ):
+            return
     for part in node.slice.elts if type(node.slice) is ast.Tuple else [node.slice]:
         bounds = [part.lower, part.upper, part.step] if type(part) is ast.Slice else [part]
         for bound in filter(None, bounds):
@@ -178,6 +187,8 @@ def _from_instance(frame: Frame, node: ast.Subscript, base: Instance, index: Val
 def _write(frame: Frame, node: ast.Subscript, base: Value, index: Value, value: Value) -> None:
     for option in options_of(base):
         if type(option) is Dict:
+            if option.stored and constant(index, index) not in option.entries:
+                library.note(frame, "dict.__setitem__", Arguments([value]), node, option)
             assignments.write_back(frame, node.value, containers.with_entry(option, index, value))
         elif type(option) is Seq:
             assignments.write_back(frame, node.value, _with_item(option, index, value))

@@ -87,7 +87,9 @@ def call_method(
             return shape
         return containers.item_at(shape, 0 if constant(place) == 0 else -1)
     if name == "register_hook":
-        if frame.tracer == "dynamo" and not tensor.traits & (Trait.STATE | Trait.INPUT):
+        if tensor.traits & (Trait.STATE | Trait.INPUT | Trait.GUESSED):
+            return External("Parameter.register_hook()", frame.origin(node))
+        if frame.tracer == "dynamo":
             _trace_hook(frame, arguments.first, node)
         return External("Tensor.register_hook()", frame.origin(node))
     kind = return_kinds().get(f"Tensor.{name}")

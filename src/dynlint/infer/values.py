@@ -71,7 +71,7 @@ class Const(Value):
         self.value = value
 
     def key(self) -> Hashable:
-        return (type(self.value), self.value)
+        return (type(self.value).__name__, self.value, Const)
 
 
 NONE, TRUE, FALSE = Const(None), Const(True), Const(False)
@@ -364,6 +364,7 @@ class Instance(Value):
         "external",
         "hooks",
         "is_module",
+        "is_temporary",
         "origin",
         "pending",
     )
@@ -381,6 +382,8 @@ class Instance(Value):
         self.hooks: list[tuple[str, Value]] = []
         self.exact = True
         """False if it may be of a subclass."""
+        self.is_temporary = False
+        """Made by compiled code, anew on each call."""
         self.pending = False
         """Its `__init__` has yet to be interpreted."""
         self.building: int | None = None

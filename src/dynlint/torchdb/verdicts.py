@@ -103,6 +103,11 @@ def capability(name: str) -> Verdict:
     return parse_verdict(table("capabilities")[name])
 
 
+def on_real_data(verdict: Verdict) -> Verdict:
+    """Non-strict export keeps the values of numpy arrays and of constant tensors."""
+    return verdict._replace(export=verdict.export & _STRICT)
+
+
 def harms(verdict: Verdict, situation: Situation) -> list[Harm]:
     """What goes wrong in this situation and on which releases, worst first."""
     direct = _affected(verdict, situation)
