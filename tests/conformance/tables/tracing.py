@@ -73,7 +73,7 @@ def what_to_return(probe: Probe) -> str:
     since they could fail as an output although the call itself traced.
     """
     result = load(probe, "result")(*inputs())
-    if type(result) in (int, float) and abs(result) < 2**63:
+    if type(result) in (int, float) and abs(result) < 2**53:  # a fresh seed would overflow
         return "x + result"
     parts = result if type(result) in (tuple, list) else [result]
     plain = all(
