@@ -37,9 +37,15 @@ def holds_tensor(value: Value | None, depth: int = 0) -> bool:
 
 
 def is_never_emptied(call: Call) -> bool:
-    """Whether nothing in the file resets or shrinks the container that `call` adds to."""
+    """Whether `call` adds to a global's or a module's container, which nothing resets or shrinks."""
     match call.node:
         case ast.Call(func=ast.Attribute(value=held)) | ast.AugAssign(target=held):
+            if isinstance(held, ast.Attribute):
+                owner = call.value_of(held.value)
+                if not isinstance(owner, Instance) or not owner.is_module:
+                    return False
+                if held.attr in owner.restarted:
+                    return False
             name = re.escape(getattr(held, "attr", None) or getattr(held, "id", ""))
             text = call.frame.module.source.text
             emptied = rf"\b{name}\.(clear|pop|remove)|del [\w.]*\b{name}\b|maxlen"

@@ -89,6 +89,8 @@ def assign(frame: Frame, target: ast.expr, value: Value, previous: Value | None 
                 frame, owner, target.attr
             )
             frame.emit(store)
+            if previous is None and type(owner) is Instance:
+                owner.restarted.add(target.attr)
             narrowing.refine(frame, target, value)
         elif narrowing.path_of(target) in frame.variables:
             narrowing.refine(frame, target, value)

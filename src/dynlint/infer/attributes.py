@@ -6,7 +6,7 @@ import ast
 
 from dynlint.infer import calls, classes, expressions, layers, names, narrowing, parameters, tensors
 from dynlint.infer.frame import Frame
-from dynlint.infer.lattice import as_scalar, join, join_all, kept, switchable
+from dynlint.infer.lattice import as_scalar, join_all, kept, switchable
 from dynlint.infer.shortcuts import Deferred
 from dynlint.infer.values import (
     INT,
@@ -210,4 +210,6 @@ def store(frame: Frame, instance: Instance, name: str, value: Value) -> None:
         buffers = [o for o in options_of(old) if type(o) is Tensor and o.traits & Trait.BUFFER]
         if buffers and type(value) is Tensor:
             value = value.with_traits(buffers[0].traits)
-        instance.attributes[name] = join(old, value)
+        # `self.norm = self.norm(width)` replaces a class, whatever test it is under.
+        earlier = [o for o in options_of(old) if type(o) is not Class or type(value) is Class]
+        instance.attributes[name] = join_all([*earlier, value])

@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from dynlint.infer import attributes, calls, containers, expressions, operators
+from dynlint.infer import attributes, calls, containers, expressions, operators, versions
 from dynlint.infer.events import Branch, Construct, Operation
 from dynlint.infer.frame import Frame
 from dynlint.infer.lattice import as_scalar, flag, is_none, switch_of, without_none
@@ -66,6 +66,8 @@ def _compare(frame: Frame, node: ast.Compare, op: ast.cmpop, left: Value, right:
         if any(_never_a_number(side) for side in (left, right)):
             return BOOL
         return operators.elementwise(frame, node, [left, right], "bool")
+    if releases := versions.as_releases(left, right, frame.world.options.releases[-1]):
+        return TRUE if _test(op, *releases) else FALSE
     if operators.library_objects(left, right):
         frame.emit(Operation(node, (left, right)))
         return BOOL

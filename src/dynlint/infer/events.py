@@ -13,6 +13,7 @@ from dynlint.infer.values import (
     Arguments,
     Class,
     Function,
+    Instance,
     Trait,
     Unknown,
     Value,
@@ -220,7 +221,9 @@ class Store(Event):
 
     @property
     def outlives_call(self) -> bool:
-        """False if the same function also starts it afresh."""
+        """False if compiled code also starts it afresh."""
+        if isinstance(self.owner, Instance):
+            return self.name not in self.owner.restarted
         return not any(
             isinstance(other, Store) and other.name == self.name and other.previous is None
             for other in self.frame.events.values()

@@ -69,7 +69,10 @@ def adopt(container: Instance, value: Value) -> None:
                     adopt(container, held)
         elif type(child) is Seq:  # a (name, module) pair
             adopt(container, containers.item_at(child, -1))
-        elif not isinstance(child, Const | Scalar) and len(container.children) < _MAX_CHILDREN:
+        elif (
+            not isinstance(child, Const | Scalar | Class)
+            and len(container.children) < _MAX_CHILDREN
+        ):
             container.children.append(child)
 
 

@@ -13,6 +13,7 @@ from dynlint.infer import (
     layers,
     python_builtins,
     tensors,
+    versions,
 )
 from dynlint.infer.events import Call, Format
 from dynlint.infer.frame import Frame
@@ -97,6 +98,8 @@ def _result(frame: Frame, callee: External, arguments: Arguments, node: ast.AST)
         return layers.make_layer(frame, name, arguments, node)
     if type(arguments.first) is Instance and short in ("__init__", "forward"):
         return layers.call_method(frame, arguments.first, short, arguments.without_first(), node)
+    if name in names("version-parsers") and (version := versions.parsed(arguments.first)):
+        return version
     if name in names("pass-through"):
         return _unstored(arguments.first) if namespace == "copy" else arguments.first
     if name.startswith("numpy.") and "()" not in name:

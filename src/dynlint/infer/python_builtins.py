@@ -22,6 +22,7 @@ from dynlint.infer.values import (
     Const,
     Dict,
     External,
+    Function,
     Instance,
     Partial,
     Scalar,
@@ -140,7 +141,15 @@ def _is_tensor(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return _answer(narrowing.is_instance(arguments.first, narrowing.TENSOR_CLASS))
 
 
-@_handles("hasattr", "callable", "issubclass")
+@_handles("callable")
+def _callable(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    value = arguments.first
+    if isinstance(value, Function | Partial | Class) or getattr(value, "is_module", False):
+        return TRUE
+    return FALSE if isinstance(value, Const | Seq | Dict) else BOOL
+
+
+@_handles("hasattr", "issubclass")
 def _some_bool(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     owner, name = arguments.first, constant(arguments.get(1))
     # Projects test for a guard before they call it, and every release since 2.3 has them.

@@ -46,7 +46,9 @@ SET_UP_WORDS = (
     "Decimal(",
     "register_forward_",
 )
-_TEST_FILE = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_tests?\.py$|conftest\.py$)")
+_TESTS_AND_DATA = re.compile(
+    r"(^|/)((tests?|data|datasets?)/|test_[^/]*$|[^/]*_tests?\.py$|conftest\.py$)"
+)
 _MAX_ROOTS = 100_000
 
 
@@ -62,8 +64,7 @@ class Traced(NamedTuple):
 
 
 def trace_roots(world: World, module: Module) -> Iterator[Traced]:
-    is_test = _TEST_FILE.search(_relative_path(world, module)) is not None
-    by_default = world.options.roots == "modules" and not is_test
+    by_default = _offers_models(world, module)
     defined = list(_classes(world, module))
     for cls in defined:
         if classes.is_module(world, cls):
@@ -85,8 +86,10 @@ def trace_function(world: World, module: Module, name: str, request: Request) ->
         yield from _trace(world, module, Root(function, request))
 
 
-def _relative_path(world: World, module: Module) -> str:
-    return os.path.relpath(module.path, world.resolver.project.root).replace(os.sep, "/")
+def _offers_models(world: World, module: Module) -> bool:
+    """Whether the file's modules are taken to be compiled by whoever uses them."""
+    path = os.path.relpath(module.path, world.resolver.project.root).replace(os.sep, "/")
+    return world.options.roots == "modules" and not _TESTS_AND_DATA.search(path)
 
 
 def _classes(world: World, module: Module) -> Iterator[Class]:
@@ -169,7 +172,7 @@ def _run_set_up_code(world: World, module: Module, defined: list[Class]) -> None
             calls.call(script, value, Arguments(open=True), statement)
     if any(pattern.search(module.text_of(statement)) for statement in loose):
         statements.execute(script, [s for s in loose if not isinstance(s, _IMPORTS)])
-    if world.options.roots == "modules" and re.search(r"Fraction\(|Decimal\(|_hook\(", text):
+    if _offers_models(world, module) and re.search(r"Fraction\(|Decimal\(|_hook\(", text):
         _add_built_models(world, module)
 
 
@@ -193,8 +196,6 @@ def _run_methods(script: Frame, cls: Class, pattern: re.Pattern[str]) -> None:
 
 def _add_built_models(world: World, module: Module) -> None:
     """Models as this file builds them, with the objects and hooks that it gives them."""
-    if _TEST_FILE.search(_relative_path(world, module)):
-        return
     for instance in list(world.instances.values()):
         if instance.is_module and instance.origin and instance.origin[0] is module:
             world.add_root(Root(instance, Request()))

@@ -367,6 +367,7 @@ class Instance(Value):
         "is_temporary",
         "origin",
         "pending",
+        "restarted",
     )
 
     def __init__(
@@ -380,6 +381,8 @@ class Instance(Value):
         self.children: list[Value] = []
         """What a module container holds."""
         self.hooks: list[tuple[str, Value]] = []
+        self.restarted: set[str] = set()
+        """Attributes that compiled code sets without regard to their old values."""
         self.exact = True
         """False if it may be of a subclass."""
         self.is_temporary = False
