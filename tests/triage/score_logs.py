@@ -2,7 +2,7 @@
 
     python -m tests.triage.score_logs LOGS PYTHON [PYTHON ...] [--show]
 
-Each PYTHON has a torch release. Logs go in LOGS/<release>, and are reused if it exists. Lines
+Each PYTHON has a torch release. Logs go in LOGS/<release>, where those that exist are reused. Lines
 come from the recorded verdicts and rules from labels.toml, so neither depends on triage. A log is
 right if each recorded line that it names gets its rule, and no other line gets any. A log that
 names no recorded line cannot be scored, and is counted as mute. Exits 1 under 95% with source.
@@ -14,6 +14,7 @@ import argparse
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -115,11 +116,14 @@ def score(jobs: Iterable[Job], folder: Path) -> tuple[Counter[tuple[str, str]], 
     """Counts by form and outcome, and a description of each miss."""
     counts: Counter[tuple[str, str]] = Counter()
     misses = []
+    # The copy is under another prefix, and out of tests/, where modules are not compile roots.
+    checkout = shutil.copytree(CASES, folder / "checkout", dirs_exist_ok=True)
+    (checkout / "pyproject.toml").touch()
     for job in jobs:
         log = job.log(folder)
         named = rows_named(job, log.read_text("utf-8", "replace"))
         counts[job.form, "logs" if named else "mute"] += 1
-        for way, source in (("source", str(CASES)), ("alone", None)) if named else ():
+        for way, source in (("source", str(checkout)), ("alone", None)) if named else ():
             with log.open("rb") as stream:
                 problems = triage(read_lines(stream), source).problems
             if is_right(job, named, problems):
@@ -151,8 +155,8 @@ def main() -> int:
     for python in options.pythons:
         release = release_of(python)
         jobs, folder = jobs_for(release), options.logs / release
-        if not folder.exists():
-            generate(python, jobs, folder)
+        if missing := [job for job in jobs if not job.log(folder).exists()]:
+            generate(python, missing, folder)
         counts, misses = score(jobs, folder)
         if options.show:
             print(*misses, sep="\n")
@@ -162,7 +166,8 @@ def main() -> int:
         logs, source, alone = (total(counts, each) for each in ("logs", "source", "alone"))
         print(
             f"torch {release}: {source / logs:.1%} with source, {alone / logs:.1%} from the log"
-            f" alone, of {logs} logs ({total(counts, 'mute')} more are mute)"
+            f" alone, of {logs} logs ({total(counts, 'mute')} more are mute)",
+            flush=True,
         )
         passed &= source >= TARGET * logs
     return 0 if passed else 1

@@ -191,12 +191,15 @@ def test_the_tables_cover_the_rules_that_exist():
     rules = {rule.name for rule in rule_infos() if not rule.code.startswith("DYN0")}
     assert set(rule_table()) == rules
     assert {each.rule for each in signatures()} - {None} <= rules
+    assert {name for each in signatures() for name in each.by_finding} <= rules
     assert all("line" in rule_table()[name] for each in signatures() for name in each.by_line)
 
 
 @pytest.mark.torch
 def test_break_ids_are_dynamos():
-    torch = pytest.importorskip("torch", minversion="2.13")
+    torch = pytest.importorskip("torch")
+    if not torch.__version__.startswith("2.13."):
+        pytest.skip("ids come and go; the table lists those of torch 2.13")
     registry = Path(torch.__file__).parent / "_dynamo" / "graph_break_registry.json"
     known = {int(name[2:]) for name in json.loads(registry.read_text("utf-8"))}
     assert {number for each in signatures() for number in each.ids} - known == set()

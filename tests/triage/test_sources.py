@@ -44,6 +44,12 @@ def test_the_file_is_found_under_another_prefix(net, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["net.py", "nets", "pyproject.toml"]
 
 
+def test_the_home_folder_is_searched_by_path_alone(net, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert gist(explain(NONZERO), tmp_path) == [("break", "boolean-mask", 12)]
+    assert gist(explain(NONZERO, "/srv/other/net.py"), tmp_path) == [("break", None, 12)]
+
+
 @pytest.mark.parametrize("message", [NONZERO, "step_unsupported"])
 def test_the_finding_decides_what_the_log_cannot(net, tmp_path, message):
     assert gist(explain(message), tmp_path) == [("break", "boolean-mask", 12)]

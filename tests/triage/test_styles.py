@@ -88,8 +88,9 @@ def test_a_recompile_warning_without_its_first_line_is_read():
     assert gist(log) == [("recompile", "changing-state", 18)]
 
 
-def test_a_crash_straight_after_a_break_is_another_problem():
-    crash = f"{TRACEBACK}{CALL}{ENTER}ZeroDivisionError: division by zero\n"
+@pytest.mark.parametrize("first", ["", '  File "<frozen runpy>", line 88, in _run_code\n'])
+def test_a_crash_straight_after_a_break_is_another_problem(first):
+    crash = f"{TRACEBACK}{first}{CALL}{ENTER}ZeroDivisionError: division by zero\n"
     assert [kind for kind, *_ in gist(STYLES["graph_breaks"] + crash)] == ["break", "user-error"]
 
 

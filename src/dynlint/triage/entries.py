@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from dynlint.triage.cleaning import Cleaner, Line
-from dynlint.triage.frames import LONGEST_CODE, Frame, frame_at, is_users, parse_frame
+from dynlint.triage.frames import LONGEST_CODE, Frame, frame_at, is_torch, is_users, parse_frame
 
 Form = Literal["exception", "break", "recompile"]
 
@@ -247,7 +247,7 @@ class _Reader:
         """Whether a traceback that starts at `first` belongs to `entry`."""
         if self._chained:
             return True
-        if is_users(first.path) or entry.form == "recompile" or self.idle > _PATIENCE:
+        if not is_torch(first.path) or entry.form == "recompile" or self.idle > _PATIENCE:
             return False
         return not (entry.errors or entry.tracebacks)
 

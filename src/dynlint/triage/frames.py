@@ -80,10 +80,14 @@ def frame_at(path: str, row: int, function: str = "", code: str = "") -> Frame:
     return Frame(path[-400:], row, function[:200], code[:LONGEST_CODE])
 
 
+def is_torch(path: str) -> bool:
+    return bool(_TORCH.search(path))
+
+
 @lru_cache(maxsize=4096)
 def is_users(path: str) -> bool:
     """False for torch, Python and the libraries that models call but are not written in."""
-    if _TORCH.search(path) or _SUPPORT.search(path):
+    if is_torch(path) or _SUPPORT.search(path):
         return False
     standard = _STANDARD.search(path)
     return not (standard and standard[1] in sys.stdlib_module_names)

@@ -38,6 +38,7 @@ class Signature(NamedTuple):
     """Further conditions: a field of Evidence, and what it must hold."""
     kind: Kind
     by_line: tuple[str, ...]
+    by_finding: tuple[str, ...]
     rule: str | None
     advice: Advice
 
@@ -60,7 +61,7 @@ def choose_rule(signature: Signature, line: str, found: Sequence[str] = ()) -> s
     """The rule, given the user's line and the rules that linting `found` there."""
     line = re.sub(r"\s+#\s.*", "", line)
     shown = [name for name in signature.by_line if _line_pattern(name).search(line)]
-    for name in (*shown, signature.rule, *signature.by_line):
+    for name in (*shown, signature.rule, *signature.by_line, *signature.by_finding):
         if name in found:
             return name
     undecided = signature.rule is None and signature.kind not in ("backend", "user-error")
@@ -105,6 +106,7 @@ def _signature(entry: dict[str, Any], kinds: dict[str, Any]) -> Signature:
         ),
         kind=kind,
         by_line=tuple(entry.get("by_line", ())),
+        by_finding=tuple(entry.get("by_finding", ())),
         rule=entry.get("rule"),
         advice=Advice(words["cause"], words["rewrite"]),
     )

@@ -32,22 +32,27 @@ class Sources:
     def _candidates(self, logged: str) -> Iterator[str]:
         if not logged.endswith(".py"):
             return
-        parts = os.path.normpath(logged).replace(os.sep, "/").split("/")
-        # The checkout wins over the logged path, which may be an installed copy of it.
-        ranked = sorted(
-            ((_shared_parts(parts, path), path) for path in self._by_name.get(parts[-1], ())),
-            key=lambda pair: -pair[0],
-        )
         literal = os.path.normpath(os.path.join(self._folder, logged))
         # Opening a UNC path would contact the host that the log names.
         exists = not logged.startswith("//") and os.path.isfile(literal)
-        if exists and "-packages/" not in logged:
+        installed = "-packages/" in logged
+        is_here = exists and not installed and literal.startswith(os.path.join(self._folder, ""))
+        if is_here:
             yield literal
-        for shared, path in ranked[:_NAMESAKES_TRIED]:
-            if shared > 1 or "-packages/" not in logged:
+        parts = os.path.normpath(logged).replace(os.sep, "/").split("/")
+        shared = {path: _shared_parts(parts, path) for path in self._namesakes(parts)}
+        for path in sorted(shared, key=lambda path: -shared[path])[:_NAMESAKES_TRIED]:
+            if shared[path] > 1 or not (installed or exists):
                 yield path
-        if exists:
+        if exists and not is_here:  # last, as the checkout of it is what the user edits
             yield literal
+
+    def _namesakes(self, parts: Sequence[str]) -> list[str]:
+        if self._folder in (os.path.expanduser("~"), os.path.dirname(self._folder)):
+            # Too big to walk, so only the endings of the logged path are tried.
+            endings = (os.path.join(self._folder, *parts[n:]) for n in range(len(parts)))
+            return list(filter(os.path.isfile, endings))
+        return self._by_name.get(parts[-1], [])
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
