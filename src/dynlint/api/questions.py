@@ -37,7 +37,7 @@ def holds_tensor(value: Value | None, depth: int = 0) -> bool:
 
 
 def is_never_emptied(call: Call) -> bool:
-    """Whether `call` adds to a global's or a module's container, which nothing resets or shrinks."""
+    """Whether `call` adds to a global's or a module's list, which nothing resets or shrinks."""
     match call.node:
         case ast.Call(func=ast.Attribute(value=held)) | ast.AugAssign(target=held):
             if isinstance(held, ast.Attribute):

@@ -16,7 +16,8 @@ from dynlint.index.module import Module
 from dynlint.index.modules import ModuleStore
 from dynlint.index.project import Project
 from dynlint.index.resolve import Resolver
-from dynlint.infer.roots import SET_UP_WORDS, Traced, trace_function, trace_roots
+from dynlint.infer.roots import Traced, trace_function, trace_roots
+from dynlint.infer.set_up import SET_UP_WORDS
 from dynlint.infer.world import Request, World
 from dynlint.source.file import SourceFile, Unreadable
 

@@ -77,8 +77,14 @@ class Module:
         self.source = source
         self.path = source.path
         self.bindings = bindings_of(source.tree.body)
+        self._class_bindings: dict[ast.ClassDef, dict[str, list[Binding]]] = {}
         self.facts: dict[tuple[str, ast.AST], object] = {}
         """Answers about its nodes that were costly to work out."""
+
+    def class_bindings(self, node: ast.ClassDef) -> dict[str, list[Binding]]:
+        if node not in self._class_bindings:
+            self._class_bindings[node] = bindings_of(node.body)
+        return self._class_bindings[node]
 
     def text_of(self, node: ast.stmt | ast.expr) -> str:
         """The whole lines of a node, its decorators included."""

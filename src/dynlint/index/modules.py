@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections import OrderedDict
 from collections.abc import Mapping
 
+from dynlint.index.imports import parse_line, read_code, scan_imports
+from dynlint.index.mentions import defined_names
 from dynlint.index.module import Module
-from dynlint.source.file import Unreadable, read_bytes, read_source
+from dynlint.source.file import Unreadable, read_source
 
 # A syntax tree takes about 30 times the memory of its source.
 KEPT_BYTES = 4_000_000
@@ -17,6 +19,7 @@ class ModuleStore:
         self._overrides = overrides
         self._modules: OrderedDict[str, Module | Unreadable] = OrderedDict()
         self._bytes = 0
+        self._bound: dict[str, frozenset[str]] = {}
 
     def load(self, path: str) -> Module | Unreadable:
         found = self._modules.get(path)
@@ -31,12 +34,14 @@ class ModuleStore:
         self._modules[path] = found
         return found
 
-    def read(self, path: str) -> bytes:
-        """A file's bytes, or none if it can't be read."""
-        try:
-            return self._overrides[path] if path in self._overrides else read_bytes(path)
-        except Unreadable:
-            return b""
+    def may_bind(self, path: str, name: str) -> bool:
+        """Whether the file's top level may bind `name`, judged without parsing it."""
+        if path not in self._bound:
+            code = read_code(path, self._overrides.get(path))
+            imports = [i for line in scan_imports(code).split("\n") for i in parse_line(line)]
+            imported = {bound for each in imports for _, bound in each.names}
+            self._bound[path] = defined_names(code) | imported
+        return not self._bound[path].isdisjoint((name, "*"))
 
     def trim(self) -> None:
         """Forget the modules that were used longest ago."""

@@ -44,8 +44,6 @@ from dynlint.infer.values import (
 from dynlint.infer.world import Compiler
 
 MAX_DEPTH = 80
-MAX_EAGER_DEPTH = 4
-"""Code that isn't compiled is followed only to learn values, and not far."""
 MAX_VARIANTS = 24
 PLAIN_DATA = (Const, Scalar, Seq, Dict)
 
@@ -67,7 +65,7 @@ def evaluate_call(frame: Frame, node: ast.Call, use: str = "") -> Value:
         else:
             arguments.open = True
     if use and frame.tracer == "eager":
-        if shortcuts.is_pointless(callee, use):
+        if shortcuts.is_pointless(frame, callee, use):
             return UNKNOWN
         if use == "attribute" and shortcuts.can_wait(callee):
             return shortcuts.Deferred(frame, callee, arguments, node)
@@ -165,8 +163,10 @@ def call_function(frame: Frame, function: Function, arguments: Arguments, node: 
         tracer = "dynamo"
     callee = Frame(world, function.module, tracer, function)
     is_constructor = function.name.endswith("__init__")
+    if tracer == "eager" and shortcuts.is_too_far(frame, function, is_constructor):
+        return _declared_result(callee, function, UNKNOWN)
     callee.depth = 0 if tracer != "eager" else frame.depth + (not is_constructor)
-    too_deep = len(world.stack) > MAX_DEPTH or callee.depth > MAX_EAGER_DEPTH
+    too_deep = len(world.stack) > MAX_DEPTH
     if too_deep or world.stack.count(function.node) > (2 if function.closure else 1):
         return _declared_result(callee, function, UNKNOWN)
     bound = parameters.bind(callee, function, arguments)

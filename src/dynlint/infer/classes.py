@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import sys
 
-from dynlint.index.module import bindings_of
 from dynlint.infer import attributes, calls, declarations, expressions, names, shortcuts
 from dynlint.infer.frame import Frame
 from dynlint.infer.lattice import kept, switchable
@@ -34,7 +33,7 @@ _RECORD_DECORATORS = ("dataclass", "define", "frozen")
 
 def define_class(frame: Frame, node: ast.ClassDef) -> Class:
     closure = frame if frame.function else None
-    cls = Class(node, frame.module, closure, bindings_of(node.body))
+    cls = Class(node, frame.module, closure, frame.module.class_bindings(node))
     parents: list[Class] = []
     for base in node.bases:
         named = base.value if isinstance(base, ast.Subscript) else base
@@ -187,7 +186,7 @@ def _initialise(frame: Frame, instance: Instance, arguments: Arguments, node: as
     instance.building = frame.world.branching
     # Of a settings object that is only declared, just the fields are wanted.
     is_declared = not instance.exact and not instance.is_module
-    depth, frame.depth = frame.depth, calls.MAX_EAGER_DEPTH if is_declared else 0
+    depth, frame.depth = frame.depth, shortcuts.MAX_EAGER_DEPTH if is_declared else 0
     if is_record(instance) and "__init__" not in instance.cls.bindings:
         _fill_fields(frame, instance, arguments)
         # An output class that is also a dict only copies its fields into the dict there.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from dynlint.infer import calls, expressions
+from dynlint.infer import calls, expressions, shortcuts
 from dynlint.infer.frame import Frame
 from dynlint.infer.values import (
     FALSE,
@@ -32,7 +32,7 @@ def define_function(frame: Frame, node: ast.FunctionDef | ast.AsyncFunctionDef) 
 
 def _decorate(frame: Frame, node: ast.expr, function: Value) -> Value:
     """A decorator that can't be followed is taken to leave the function as it is."""
-    depth, frame.depth = frame.depth, calls.MAX_EAGER_DEPTH - 2
+    depth, frame.depth = frame.depth, shortcuts.MAX_EAGER_DEPTH - 2
     decorator = expressions.evaluate(frame, node)
     result = calls.call(frame, decorator, Arguments([function]), node)
     frame.depth = depth

@@ -51,6 +51,10 @@ _SEQUENCE_KINDS: dict[type, str] = {
 def evaluate(frame: Frame, node: ast.expr) -> Value:
     if type(node) is ast.Name:
         value = frame.variables.get(node.id) or names.look_up(frame, node.id)
+    elif type(node) is ast.Attribute:
+        value = attributes.evaluate_attribute(frame, node)
+    elif type(node) is ast.Call:
+        value = calls.evaluate_call(frame, node)
     else:
         value = _evaluators().get(type(node), _unknown)(frame, node)
     frame.seen[node] = value
@@ -189,8 +193,6 @@ def _evaluators() -> dict[type, Callable[[Frame, Any], Value]]:
     """Built on first use, as the interpreter's modules import each other."""
     return {
         ast.Constant: _constant,
-        ast.Attribute: attributes.evaluate_attribute,
-        ast.Call: calls.evaluate_call,
         ast.Subscript: subscripts.evaluate_subscript,
         ast.BinOp: operators.evaluate_binary,
         ast.UnaryOp: operators.evaluate_unary,

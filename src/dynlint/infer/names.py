@@ -6,6 +6,7 @@ import ast
 import builtins
 import os
 from collections.abc import Callable
+from functools import lru_cache
 
 from dynlint.index.module import Binding, Module
 from dynlint.infer import assignments, classes, declarations, decorators, expressions
@@ -22,6 +23,10 @@ _END = 1 << 30
 
 def look_up(frame: Frame, name: str) -> Value:
     """A name that is not one of the frame's own variables."""
+    if frame.function and not frame.parent:  # the commonest case, made quick
+        value = frame.world.globals.get((frame.module.path, name))
+        if value is not None:
+            return value
     if frame.owner and name in frame.owner.bindings:
         member = classes.own_member(frame.world, frame.owner, name, frame.before)
         if member is not None:
@@ -32,8 +37,11 @@ def look_up(frame: Frame, name: str) -> Value:
         if value is not None:
             return value
         scope = scope.parent
-    value = global_value(frame.world, frame.module, name, frame.before)
-    return value or _BUILTINS.get(name, UNKNOWN)
+    if name in _BUILTINS and name not in frame.module.bindings:
+        return _BUILTINS[name]
+    return global_value(frame.world, frame.module, name, frame.before) or _BUILTINS.get(
+        name, UNKNOWN
+    )
 
 
 def global_value(world: World, module: Module, name: str, before: int = _END) -> Value | None:
@@ -58,6 +66,9 @@ def combine(
     bindings: list[Binding], before: int, evaluate: Callable[[ast.stmt], Value | None]
 ) -> Value | None:
     """The last unconditional binding, or any conditional one after it."""
+    if len(bindings) == 1:
+        only = bindings[0].statement
+        return evaluate(only) if only.lineno < before else None
     found: list[Value] = []
     for statement, conditional in reversed(bindings):
         if statement.lineno < before and (value := evaluate(statement)) is not None:
@@ -119,7 +130,14 @@ def external_member(owner: External, name: str) -> Value:
         return FALSE
     if owner.name.count(".") > 8:
         return UNKNOWN
-    return External(canonical(f"{owner.name}.{name}"), owner.origin)
+    if owner.origin is None:
+        return _external(owner.name, name)
+    return External(f"{owner.name}.{name}", owner.origin)
+
+
+@lru_cache(maxsize=8192)
+def _external(owner: str, name: str) -> External:
+    return External(canonical(f"{owner}.{name}"))
 
 
 def _module_named(world: World, importer: Module, name: str, level: int) -> Value:

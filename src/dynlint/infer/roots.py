@@ -12,6 +12,7 @@ from dynlint.core.targets import RELEASES, Release
 from dynlint.index.module import DEFINITIONS, Module, scope_statements
 from dynlint.infer import attributes, calls, classes, decorators, expressions, names, statements
 from dynlint.infer.frame import Frame, Tracer
+from dynlint.infer.set_up import run_set_up_code
 from dynlint.infer.values import (
     TRUE,
     UNKNOWN_INPUT,
@@ -21,7 +22,6 @@ from dynlint.infer.values import (
     Instance,
     Partial,
     Value,
-    Wrapped,
     constant,
     held_by,
     options_of,
@@ -30,25 +30,10 @@ from dynlint.infer.world import Compiler, Request, Root, World
 from dynlint.torchdb.tables import names as listed
 from dynlint.torchdb.verdicts import FIRST_NON_STRICT
 
-# Code outside models is interpreted only if it may compile one, or hand one something that harms.
-_SETS_UP = re.compile(
-    r"(?<!\bre\.)\bcompile\b(?!d)[(,)\n]|export\w*\(|aot_compile|_dynamo\.(optimize|explain)"
-    r"|\b(cond|while_loop|flex_attention)\(|\b(Fraction|Decimal)\(|register_forward_\w*hook\("
-)
-SET_UP_WORDS = (
-    "compile",
-    "export",
-    "_dynamo",
-    "cond(",
-    "while_loop(",
-    "flex_attention(",
-    "Fraction(",
-    "Decimal(",
-    "register_forward_",
-)
 _TESTS_AND_DATA = re.compile(
     r"(^|/)((tests?|data|datasets?)/|test_[^/]*$|[^/]*_tests?\.py$|conftest\.py$)"
 )
+_INNER_CLASS = re.compile(r"\n[ \t]+class \w+\(")
 _MAX_ROOTS = 100_000
 
 
@@ -65,11 +50,10 @@ class Traced(NamedTuple):
 
 def trace_roots(world: World, module: Module) -> Iterator[Traced]:
     by_default = _offers_models(world, module)
-    defined = list(_classes(world, module))
-    for cls in defined:
+    for cls in list(_classes(world, module)):
         if classes.is_module(world, cls):
             _add_model(world, cls, by_default)
-    _run_set_up_code(world, module, defined)
+    run_set_up_code(world, module, by_default)
     _add_entry_points(world, module)
     done = 0
     while done < min(len(world.roots), _MAX_ROOTS):  # tracing a root may find others
@@ -94,7 +78,8 @@ def _offers_models(world: World, module: Module) -> bool:
 
 def _classes(world: World, module: Module) -> Iterator[Class]:
     """Every class of the file, those inside classes and functions too."""
-    has_inner = "    class " in module.source.text or "\tclass " in module.source.text
+    text = module.source.text
+    has_inner = ("    class " in text or "\tclass " in text) and _INNER_CLASS.search(text)
     for statement, _ in scope_statements(module.source.tree.body):
         if isinstance(statement, ast.ClassDef) and statement.bases:
             value = names.bound_by(world, module, statement, statement.name)
@@ -143,62 +128,6 @@ def _add_model(world: World, cls: Class, by_default: bool) -> None:
         for step in sorted(listed("steps")):
             if method := classes.member(world, cls.mro, step):
                 world.add_root(Root(Partial(method, Arguments([instance])), Request()))
-
-
-def _run_set_up_code(world: World, module: Module, defined: list[Class]) -> None:
-    text = module.source.text
-    if not any(word in text for word in SET_UP_WORDS) or not _SETS_UP.search(text):
-        return
-    known = {cls.node: cls for cls in defined}
-    script = Frame(world, module, "eager")
-    loose: list[ast.stmt] = []
-    for statement in module.source.tree.body:
-        if not isinstance(statement, DEFINITIONS):
-            loose.append(statement)
-    functions = [
-        s for s, _ in scope_statements(module.source.tree.body) if isinstance(s, DEFINITIONS)
-    ]
-    compiled = [s.name for s in functions if _SETS_UP.search(_decorators_of(module, s))]
-    pattern = re.compile("|".join([_SETS_UP.pattern, *(rf"\b{name}\(" for name in compiled)]))
-    for statement in functions:
-        if not pattern.search(module.text_of(statement)):
-            continue
-        value = names.bound_by(world, module, statement, statement.name)
-        if isinstance(statement, ast.ClassDef):
-            cls = known.get(statement, value)
-            if isinstance(cls, Class):
-                _run_methods(script, cls, pattern)
-        elif isinstance(value, Function | Wrapped):
-            calls.call(script, value, Arguments(open=True), statement)
-    if any(pattern.search(module.text_of(statement)) for statement in loose):
-        statements.execute(script, [s for s in loose if not isinstance(s, _IMPORTS)])
-    if _offers_models(world, module) and re.search(r"Fraction\(|Decimal\(|_hook\(", text):
-        _add_built_models(world, module)
-
-
-_IMPORTS = (ast.Import, ast.ImportFrom)
-
-
-def _decorators_of(module: Module, definition: ast.stmt) -> str:
-    decorators = getattr(definition, "decorator_list", ())
-    return "".join(f"{module.text_of(decorator)}\n" for decorator in decorators)
-
-
-def _run_methods(script: Frame, cls: Class, pattern: re.Pattern[str]) -> None:
-    world = script.world
-    instance = classes.default_instance(world, cls)
-    for method in cls.node.body:
-        if isinstance(method, ast.FunctionDef) and pattern.search(cls.module.text_of(method)):
-            bound = attributes.attribute(script, instance, method.name, method)
-            if method.name != "__init__":
-                calls.call(script, bound, Arguments(open=True), method)
-
-
-def _add_built_models(world: World, module: Module) -> None:
-    """Models as this file builds them, with the objects and hooks that it gives them."""
-    for instance in list(world.instances.values()):
-        if instance.is_module and instance.origin and instance.origin[0] is module:
-            world.add_root(Root(instance, Request()))
 
 
 def _add_entry_points(world: World, module: Module) -> None:

@@ -30,7 +30,10 @@ _CHANGES_AN_OBJECT = re.compile(
     r"\bself\.\w+ *(:[^=\n]+)?= *[^=]|\.append\("
     r"|register_|add_module|setattr|compile|export|__init__"
 )
-_ACTS_AT_ONCE = re.compile(r"\.register_\w+\(|\.compile\(")
+_ACTS_AT_ONCE = re.compile(r"\.register_\w+\(|\.add_module\(|compile\(|export\(|\.__init__\(")
+_BUILDS = re.compile(rf"{_ACTS_AT_ONCE.pattern}|\bnn\.[A-Z]\w*\(|\n +def ")
+_LONG_FUNCTION = 40
+MAX_EAGER_DEPTH = 4
 _PREDICATE_STATEMENTS = 3
 _UNREMARKABLE = Trait.GUESSED | Trait.INPUT | Trait.STATE | Trait.PARAMETER | Trait.BUFFER
 
@@ -59,13 +62,27 @@ def _mentions(function: Function, pattern: re.Pattern[str]) -> bool:
     return module.facts[key] is True
 
 
-def is_pointless(callee: Value, use: str) -> bool:
+def is_too_far(frame: Frame, function: Function, is_constructor: bool) -> bool:
+    """Code that isn't compiled is followed only to learn values: not deep, nor through loaders."""
+    is_foreign = function.module is not frame.module
+    if frame.depth >= MAX_EAGER_DEPTH:
+        return is_foreign or not is_constructor
+    body = function.node.body
+    if is_constructor or not is_foreign or not isinstance(body, list):
+        return False
+    first = body[1] if len(body) > 1 and isinstance(body[0], ast.Expr) else body[0]
+    is_long = (function.node.end_lineno or 0) - first.lineno > _LONG_FUNCTION
+    return is_long and not _mentions(function, _BUILDS)
+
+
+def is_pointless(frame: Frame, callee: Value, use: str) -> bool:
     """Whether an uncompiled call, used as a "statement" or a "test", can teach nothing."""
     function = _function_of(callee)
     if function is None:
         return False
     if use == "statement":
-        return not _mentions(function, _CHANGES_AN_OBJECT)
+        is_near = function.module is frame.module
+        return not _mentions(function, _CHANGES_AN_OBJECT if is_near else _ACTS_AT_ONCE)
     body = function.node.body
     return use == "test" and isinstance(body, list) and len(body) > _PREDICATE_STATEMENTS
 

@@ -76,7 +76,6 @@ class World:
         self.branching = 0
         """Undecided branches that are open, in all running frames."""
         self.roots: dict[Hashable, Root] = {}
-        self._contents: dict[str, bytes] = {}
 
     def module(self, path: str) -> Module | None:
         if path not in self.modules:
@@ -88,10 +87,7 @@ class World:
     def may_bind(self, path: str, name: str) -> bool:
         """A test that is much cheaper than parsing, for the many files behind star imports."""
         self.consulted.add(path)
-        if path not in self._contents:
-            self._contents[path] = self.store.read(path)
-        data = self._contents[path]
-        return b"import *" in data or not name.isascii() or name.encode() in data
+        return self.store.may_bind(path, name)
 
     def add_root(self, root: Root) -> None:
         key = (root.target.key(), root.request, root.arguments and root.arguments.key())
