@@ -44,7 +44,7 @@ def warm_up(modes: set[str]) -> None:
     torch._dynamo.guards.profile_guard_manager = lambda *_: 0.0
     for mode in modes:
         harm(WARM_UP._replace(statement="result = x.nonzero()"), "result", mode)
-        harm(WARM_UP, "x", "compile")
+    harm(WARM_UP, "x", "compile")
     gc.freeze()
 
 

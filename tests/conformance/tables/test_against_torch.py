@@ -27,7 +27,7 @@ def python(*arguments: str) -> subprocess.CompletedProcess[str]:
 
 
 def test_tables_agree_with_real_returns_and_with_compile():
-    done = python("-m", "tests.conformance.tables", "--mode", "compile")
+    done = python("-m", "tests.conformance.tables", "--mode", "compile", "--listed")
     assert done.returncode == 0, done.stdout + done.stderr
 
 
