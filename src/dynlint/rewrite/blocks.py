@@ -4,10 +4,20 @@ from __future__ import annotations
 
 import ast
 from collections import Counter
+from typing import NamedTuple
 
 from dynlint.core.fixes import Edit
 from dynlint.rewrite.site import Site, require
 from dynlint.rewrite.tokens import comments_in, reindented
+
+
+class Line(NamedTuple):
+    """A new statement, or the header of one."""
+
+    text: str
+    origin: ast.stmt | None = None
+    """The statement whose indentation its continuation lines were written for."""
+    depth: int = 0
 
 
 def indent_of(site: Site, statement: ast.stmt) -> str:
@@ -37,12 +47,6 @@ def text_of(site: Site, first: ast.stmt, last: ast.stmt) -> str:
     return "\n".join(rows)[len(indent_of(site, first)) :]
 
 
-def moved(site: Site, text: str, statement: ast.stmt, indent: str) -> str:
-    """Text that came from `statement`, with its later lines shifted to go at `indent`."""
-    line = site.source.lines[statement.lineno - 1]
-    return reindented(text, line[: len(line) - len(line.lstrip())], indent)
-
-
 def nest(site: Site, first: ast.stmt, last: ast.stmt, header: str) -> Edit:
     """Puts a run of statements under `header`."""
     outer = indent_of(site, first)
@@ -51,16 +55,26 @@ def nest(site: Site, first: ast.stmt, last: ast.stmt, header: str) -> Edit:
     return _edit(site, first, last, f"{header}\n{inner}{body}")
 
 
-def replace(site: Site, first: ast.stmt, last: ast.stmt, lines: list[str]) -> Edit:
-    """`lines` go at the indentation of `first`, below any comments that they would lose."""
-    indent = indent_of(site, first)
-    old = text_of(site, first, last)
-    lost = Counter(comments_in(old)) - Counter(comments_in("\n".join(lines)))
+def under(site: Site, header: str, lines: list[Line]) -> list[Line]:
+    """`lines` as the block of `header`; or as they are, if that is empty."""
+    if not header:
+        return lines
+    return [Line(header), *(line._replace(depth=line.depth + 1) for line in lines)]
+
+
+def rewrite(site: Site, first: ast.stmt, last: ast.stmt, lines: list[Line]) -> Edit:
+    """Puts `lines` in the place of a run of statements, below any comments that they would lose."""
+    indent, texts = indent_of(site, first), []
+    for text, origin, depth in lines:
+        extra = step(site) * depth
+        row = site.source.lines[(origin or first).lineno - 1]
+        texts.append(extra + reindented(text, row[: len(row) - len(row.lstrip())], indent + extra))
+    lost = Counter(comments_in(text_of(site, first, last))) - Counter(comments_in("\n".join(texts)))
     if first.lineno == last.end_lineno and lost:
-        lines = [*lines[:-1], f"{lines[-1]}  {next(iter(lost))}"]
+        texts[-1] += f"  {next(iter(lost))}"
     else:
-        lines = [*lost.elements(), *lines]
-    return _edit(site, first, last, f"\n{indent}".join(lines))
+        texts[:0] = lost.elements()
+    return _edit(site, first, last, f"\n{indent}".join(texts))
 
 
 def _edit(site: Site, first: ast.stmt, last: ast.stmt, content: str) -> Edit:

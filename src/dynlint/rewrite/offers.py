@@ -9,11 +9,24 @@ from dynlint.core.fixes import Fix
 from dynlint.core.targets import Release
 from dynlint.infer.events import Event
 
+_OF_TESTS = ("report_guard", "async_assert", "empty_mask", "branch_select")
+
 BUILDERS: dict[str, tuple[str, ...]] = {
-    "tensor-branch": ("report_guard",),
+    "tensor-branch": (*_OF_TESTS, "hoist"),
+    "tensor-to-scalar": ("size_product", *_OF_TESTS, "kept_tensor", "hoist"),
+    "tensor-as-number": ("size_product",),
+    "tensor-assert": ("async_assert",),
+    "boolean-mask": ("report_guard", "masked_write", "masked_sum"),
     "print-call": ("report_guard",),
     "logging-call": ("report_guard",),
-    "float-shape-math": ("size_division",),
+    "clock-read": ("report_guard", "clock_guard"),
+    "progress-bar": ("report_guard", "progress_guard"),
+    "fraction-arithmetic": ("hoist",),
+    "deep-copy": ("tensor_copy",),
+    "untraceable-call": ("hoist",),
+    "untraceable-numpy": ("hoist",),
+    "float-shape-math": ("size_division", "size_product", "hoist"),
+    "symbolic-size": ("symbolic_size",),
 }
 """Modules of this package with a `build(site)`, best first, by rule name."""
 

@@ -89,3 +89,50 @@ STANDARD_STREAMS = _names("sys.stdout sys.stderr")
 IN_PLACE_FLAG = {"relu": 2, "relu6": 2, "silu": 2, "selu": 2, "mish": 2, "hardswish": 2}
 IN_PLACE_FLAG |= {"hardsigmoid": 2, "elu": 3, "leaky_relu": 3, "hardtanh": 4}
 """How many positional arguments reach the `inplace` flag."""
+
+NEED_ELEMENTS = _names("max min amax amin argmax argmin")
+"""They raise on an empty tensor."""
+
+MASK_VIEWS = _names("unsqueeze expand expand_as view reshape")
+
+MATH_METHODS = _names("sqrt log log2 log10 log1p exp sin cos tanh")
+"""Functions of `math` that tensors have as methods."""
+
+PROGRESS_BARS = _names("tqdm.tqdm tqdm.auto.tqdm tqdm.notebook.tqdm tqdm.autonotebook.tqdm")
+
+GIVE_IMMUTABLES = _names("""
+    builtins.int builtins.float builtins.bool builtins.str builtins.len builtins.round math.
+    fractions.Fraction decimal.Decimal bisect.bisect bisect.bisect_left bisect.bisect_right
+    json.dumps pickle.dumps zlib.crc32 zlib.adler32 binascii. base64. struct.pack struct.unpack
+    struct.calcsize statistics.mean statistics.median statistics.stdev statistics.fmean
+    re.match re.search re.fullmatch re.sub re.compile unicodedata. textwrap.dedent
+    packaging.version.parse packaging.version.Version importlib.metadata.version
+    importlib.util.find_spec platform. cmath.
+""")
+REPEATABLE = GIVE_IMMUTABLES | _names("""
+    builtins.abs builtins.min builtins.max builtins.sum builtins.tuple builtins.list builtins.sorted
+    builtins.range hashlib. json.loads ast.literal_eval re.findall re.split collections.Counter
+    heapq.nlargest heapq.nsmallest numpy. scipy.special. scipy.linalg. scipy.signal.
+""")
+"""Calls whose result depends on their arguments alone. A final dot stands for a whole module."""
+
+NOT_REPEATABLE = _names("""
+    numpy.random. numpy.load numpy.loadtxt numpy.genfromtxt numpy.fromfile numpy.memmap numpy.save
+    numpy.savez numpy.savez_compressed numpy.savetxt numpy.copyto numpy.put numpy.putmask
+    numpy.place numpy.fill_diagonal numpy.put_along_axis numpy.datetime64 numpy.seterr
+    numpy.errstate numpy.nditer numpy.ndindex numpy.ndenumerate
+""")
+
+METHODS_GIVING_IMMUTABLES = _names("""
+    encode decode digest hexdigest group groups limit_denominator quantize item lower upper strip
+    partition
+""")
+REPEATABLE_METHODS = METHODS_GIVING_IMMUTABLES | _names("""
+    split get sum prod mean max min any all tolist astype reshape copy
+""")
+
+
+def is_among(name: str, group: frozenset[str]) -> bool:
+    return name in group or any(
+        name[: at + 1] in group for at in range(len(name)) if name[at] == "."
+    )

@@ -33,7 +33,7 @@ def build(site: Site) -> Fix:
         if isinstance(outer, ast.If) and _reads_data(site, outer.test):
             check = outer
     if check:
-        site.assume("this check no longer runs, or reports, when compiled")
+        site.changes("this check no longer runs, or reports, when compiled")
         eager = is_compiling(site).negated()
         if check.orelse:
             require(not blocks.is_elif(site, check))
@@ -41,7 +41,7 @@ def build(site: Site) -> Fix:
         else:
             edit = site.replace(check.test, eager.op("and", site.code(check.test)))
         return site.fix("skip the check when compiling", edit)
-    site.assume("this no longer prints or logs when compiled")
+    site.changes("this no longer prints or logs when compiled")
     header = f"if {is_compiling(site).negated().at(TERNARY)}:"
     return site.fix("skip it when compiling", blocks.nest(site, *_run_of(site, statement), header))
 

@@ -31,7 +31,7 @@ def require(condition: object) -> None:
 
 
 class Site:
-    """A rewrite is safe until its builder calls `assume` or `doubt`."""
+    """A rewrite is safe until its builder calls `assume`, `changes` or `doubt`."""
 
     def __init__(self, event: Event, releases: tuple[Release, ...]) -> None:
         self.function = event.frame.function or refuse()
@@ -125,12 +125,15 @@ class Site:
         return name
 
     def assume(self, condition: str) -> None:
-        self._conditions[condition] = None
+        self.changes(f"assumes {condition}")
+
+    def changes(self, consequence: str) -> None:
+        self._conditions[consequence] = None
         self._grade = "unsafe" if self._grade == "safe" else self._grade
 
     def doubt(self, condition: str) -> None:
         """The rewrite is shown, but never applied."""
-        self._conditions[condition] = None
+        self.assume(condition)
         self._grade = "suggestion"
 
     def needs(self, release: Release) -> None:

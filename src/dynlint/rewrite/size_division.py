@@ -7,7 +7,7 @@ import ast
 from dynlint.core.fixes import Fix
 from dynlint.rewrite.calls import has_no_effects, operation
 from dynlint.rewrite.code import Code, chain, number
-from dynlint.rewrite.integers import INTEGER, NATURAL, POSITIVE, proof
+from dynlint.rewrite.integers import INTEGER, NATURAL, proof
 from dynlint.rewrite.site import Site, refuse, require
 
 _ROUNDINGS = {
@@ -72,16 +72,16 @@ def build(site: Site) -> Fix:
     least = NATURAL if rounding == "toward zero" else INTEGER
     for term in quotient.terms:
         if proof(site, term) < least:
-            _assume_integer(site, term, is_signed=least == INTEGER)
+            is_signed = least == INTEGER and not (rounding == "up" and term in quotient.divisors)
+            _assume_integer(site, term, is_signed)
     if quotient.rounds_early:
         site.assume("the inner divisions are exact, as float rounding can otherwise be off by one")
     above, below = chain("*", quotient.above), chain("*", quotient.below)
     if rounding != "up":
         return site.fix("divide in integers", site.replace(whole, above.op("//", below)))
-    divisors = quotient.divisors
     if len(quotient.below) == 1 and below.text.isdigit() and int(below.text) > 0:
         result = above.op("+", number(int(below.text) - 1)).op("//", below)
-    elif all(proof(site, each) in (NATURAL, POSITIVE) for each in divisors):
+    elif all(proof(site, each) != INTEGER for each in quotient.divisors):
         result = above.op("+", below).op("-", number(1)).op("//", below)
     else:
         result = above.signed("-").op("//", below).signed("-")  # Right for either sign.
