@@ -1,7 +1,7 @@
 """Keeps Python's cycle collector from scanning syntax trees again and again.
 
-Trees hold no cycles and live long. The interpreter's values are all cycles, and die with their
-unit. So collect between units, and look at old objects only when memory has grown.
+Trees hold no cycles, and the interpreter undoes nearly all of its own. So collect only between
+units, and only when memory has grown.
 """
 
 from __future__ import annotations
@@ -11,9 +11,9 @@ import gc
 import sys
 from collections.abc import Iterator
 
-_THRESHOLDS = (1_000_000, 1000, 1000)
-_YOUNG_OBJECTS = 150_000
-_BLOCKS_BEFORE_FULL = 2_500_000
+_THRESHOLDS = (5_000_000, 1000, 1000)
+_UNITS_BETWEEN_LOOKS = 16
+_BLOCKS_BEFORE_FULL = 3_500_000
 _GROWTH_BEFORE_FULL = 1.4
 
 
@@ -34,11 +34,10 @@ def rare_collections() -> Iterator[None]:
 class Sweeper:
     def __init__(self) -> None:
         self._limit: float = sys.getallocatedblocks() + _BLOCKS_BEFORE_FULL
+        self._units = 0
 
     def between_units(self) -> None:
-        if gc.get_count()[0] < _YOUNG_OBJECTS:
-            return
-        gc.collect(0)
-        if sys.getallocatedblocks() > self._limit:
+        self._units += 1
+        if self._units % _UNITS_BETWEEN_LOOKS == 0 and sys.getallocatedblocks() > self._limit:
             gc.collect()
             self._limit = max(sys.getallocatedblocks() * _GROWTH_BEFORE_FULL, _BLOCKS_BEFORE_FULL)

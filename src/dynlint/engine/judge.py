@@ -47,7 +47,7 @@ class Judge:
         self._options = options
         self._flags = frozenset(options.dynamo_flags)
         self._problems: dict[Frame, list[Seen]] = {}
-        self._reach = Reach(lambda frame: bool(self._problems_in(frame) or _dispatches(frame)))
+        self._reach = Reach()
         self.dispatched: dict[tuple[str, str, Request], tuple[Step, ...]] = {}
         """Functions reached through tables, by file and name, and the way to each table."""
         self._shown: dict[Hashable, list[Sighting]] = {}
@@ -58,7 +58,7 @@ class Judge:
     def add(self, root: Traced) -> None:
         blockers = self._models.setdefault(root.model, {}) if root.model else {}
         request, target = root.request, self._options.releases
-        for frame, path in self._reach.paths_from(root.entry):
+        for frame, path in self._reach.paths_from(root.entry, self._is_wanted):
             uses_dynamo = frame.tracer in ("dynamo", "strict-export")
             situation = Situation(request.mode, request.dynamic, self._flags, uses_dynamo)
             whole = situation._replace(mode="fullgraph") if request.mode == "compile" else situation
@@ -87,6 +87,9 @@ class Judge:
                     )
                 ):
                     blockers[Blocker(seen.rule.info.name, seen.location)] = None
+
+    def _is_wanted(self, frame: Frame) -> bool:
+        return bool(frame.events) and bool(self._problems_in(frame) or _dispatches(frame))
 
     def _problems_in(self, frame: Frame) -> list[Seen]:
         if frame not in self._problems:

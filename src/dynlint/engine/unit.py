@@ -76,7 +76,9 @@ class Analyser:
         judge = Judge(self._dispatcher, self._options)
         for root in trace(world, module):
             judge.add(root)
-        return _Run(judge.analysis(), frozenset(world.consulted), judge.dispatched)
+        run = _Run(judge.analysis(), frozenset(world.consulted), judge.dispatched)
+        world.release()
+        return run
 
     def _with_dispatched(self, run: _Run) -> tuple[Analysis, frozenset[str]]:
         """Adds what is found in the functions that `run` reaches through tables."""

@@ -11,7 +11,7 @@ from dynlint.index.module import Module
 from dynlint.source.file import Unreadable, read_source
 
 # A syntax tree takes about 30 times the memory of its source.
-KEPT_BYTES = 4_000_000
+KEPT_BYTES = 8_000_000
 
 
 class ModuleStore:

@@ -34,6 +34,7 @@ _RECORD_DECORATORS = ("dataclass", "define", "frozen")
 def define_class(frame: Frame, node: ast.ClassDef) -> Class:
     closure = frame if frame.function else None
     cls = Class(node, frame.module, closure, frame.module.class_bindings(node))
+    frame.world.cyclic.append(cls)
     parents: list[Class] = []
     for base in node.bases:
         named = base.value if isinstance(base, ast.Subscript) else base
@@ -123,7 +124,9 @@ def is_module(world: World, cls: Class) -> bool:
 
 def _blank_instance(world: World, cls: Class, origin: Origin | None) -> Instance:
     external = next((name for name in cls.externals if name.startswith("torch.nn.")), "")
-    return Instance(cls, external, origin, is_module(world, cls))
+    instance = Instance(cls, external, origin, is_module(world, cls))
+    world.cyclic.append(instance)
+    return instance
 
 
 def default_instance(world: World, cls: Class, exact: bool = True) -> Instance:

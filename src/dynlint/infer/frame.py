@@ -98,6 +98,11 @@ class Frame:
         self.edges: list[Edge] = []
         self.result: Value | None = None
         self.yielded: Value | None = None
+        world.cyclic.append(self)
+
+    def release(self) -> None:
+        del self.variables, self.leftovers, self.trail, self.seen, self.events, self.edges
+        self.result = self.yielded = None
 
     def origin(self, node: ast.AST, why: str = "") -> Origin:
         return (self.module, node, why)

@@ -351,6 +351,9 @@ class Class(Value):
         self.opaque_base = False
         """Some ancestor could not be resolved at all."""
 
+    def release(self) -> None:
+        del self.members, self.mro
+
 
 class Instance(Value):
     """An object of a project class, or of the torch class named by `external`."""
@@ -391,6 +394,9 @@ class Instance(Value):
         """Its `__init__` has yet to be interpreted."""
         self.building: int | None = None
         """While `__init__` runs: how many undecided branches were open when it began."""
+
+    def release(self) -> None:
+        del self.attributes, self.children, self.hooks
 
 
 class Super(Value):

@@ -11,7 +11,7 @@ from dynlint.core.options import AnalysisOptions, Mode
 from dynlint.index.module import Module
 from dynlint.index.modules import ModuleStore
 from dynlint.index.resolve import Resolver
-from dynlint.infer.values import Arguments, Instance, Value
+from dynlint.infer.values import Arguments, Class, Instance, Value
 
 if TYPE_CHECKING:
     from dynlint.infer.frame import Frame
@@ -75,6 +75,7 @@ class World:
         self.unseen_calls: dict[Hashable, dict[str, Value]] = {}
         self.branching = 0
         """Undecided branches that are open, in all running frames."""
+        self.cyclic: list[Frame | Class | Instance] = []
         self.roots: dict[Hashable, Root] = {}
 
     def module(self, path: str) -> Module | None:
@@ -88,6 +89,12 @@ class World:
         """A test that is much cheaper than parsing, for the many files behind star imports."""
         self.consulted.add(path)
         return self.store.may_bind(path, name)
+
+    def release(self) -> None:
+        """Undo every cycle, since collecting them took a third of a large run's time."""
+        for part in self.cyclic:
+            part.release()
+        vars(self).clear()
 
     def add_root(self, root: Root) -> None:
         key = (root.target.key(), root.request, root.arguments and root.arguments.key())
