@@ -1,6 +1,6 @@
 """Re-run the probes under the installed torch, and print where the tables disagree.
 
-    python -m tests.conformance.tables [returns] [calls] [arguments] [--mode M] [--name GLOB] [--listed]
+    python -m tests.conformance.tables [TABLE ...] [--mode M] [--name GLOB] [--listed]
 
 Run it from the repository's root, with Python 3.11 or newer, torch, numpy, scipy and tqdm.
 Exits 1 on a disagreement. Probes that can't run eagerly here (an API that this release lacks, a
