@@ -51,6 +51,7 @@ SKIPPED = "'skip function {} in file /env/lib/python3.11/{}'".format
         ("Logger not supported for non-export cases", "note(x)", "logging-call"),
         (SKIPPED("Random.seed", "random.py"), "reseed()", "random-state"),
         (SKIPPED("match", "re/__init__.py"), "found = match(name)", "untraceable-call"),
+        (SKIPPED("helper", "site-packages/other/core.py"), "helper(x)", None),
         ("Graph break due to unsupported builtin time.time.", "now()", "clock-read"),
         ("unregistered hook removable handle", "finish()", "hook-handle"),
         ("TorchDynamo purposely graph breaks on RNN, GRU, LSTMs", "self.rnn(x)", "rnn-module"),

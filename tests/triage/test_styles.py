@@ -94,6 +94,12 @@ def test_a_crash_straight_after_a_break_is_another_problem(first):
     assert [kind for kind, *_ in gist(STYLES["graph_breaks"] + crash)] == ["break", "user-error"]
 
 
+def test_a_cause_without_frames_does_not_join_the_failure_before_it():
+    chain = "KeyError: 1\n\nThe above exception was the direct cause of the following exception:\n"
+    log = STYLES["fullgraph"] + chain + failure("Unsupported: Tensor.backward", path="/srv/b.py")
+    assert [problem.rule for problem in problems_in(log)] == ["tensor-branch", "autograd-call"]
+
+
 def test_no_cut_gives_a_wrong_rule():
     for log in STYLES.values():
         for cut in range(0, len(log), 37):

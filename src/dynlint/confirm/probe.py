@@ -54,8 +54,7 @@ class _Recorder:
             return
         if message.startswith("Skipping frame because there is a graph break"):
             self.log(message)
-        elif message == "step triggered compile":
-            error = sys.exc_info()[1]
+        elif message == "step triggered compile" and (error := sys.exc_info()[1]):
             stack = "".join(traceback.format_list(getattr(error, "real_stack", None) or []))
             self.log(f"Graph break: {getattr(error, 'msg', error)}\nUser code traceback:\n{stack}")
         elif message.startswith("COMPILING GRAPH") and "generic_jump" in arguments[0].reason:

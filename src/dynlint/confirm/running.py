@@ -69,16 +69,16 @@ def _read(folder: Path, status: int) -> Run:
     versions: list[str] = []
     traced: set[Frame] = set()
 
-    def log_lines() -> Iterator[str]:
+    def logs() -> Iterator[list[str]]:
         for record in _records(folder):
             if "log" in record:
-                yield from record["log"].split("\n")
+                yield record["log"].split("\n")
             elif "torch" in record:
                 versions.append(record["torch"])
             elif frame := _traced_frame(record["traced"]):
                 traced.add(frame)
 
-    breaks, warnings = gather(log_lines())
+    breaks, warnings = gather(logs())
     version = versions[0] if versions else ""
     return Run(status, (folder / "started").exists(), version, traced, breaks, warnings)
 

@@ -78,7 +78,7 @@ _USER_STACK = re.compile(
 )
 _OTHER_STACK = re.compile(
     r"Potential framework code culprit|Stack variable source attribution|Stack \(most recent"
-    r"|Framework stack|.*originated from:$|.*start compiling .* stack"
+    r"|Framework stack|.*originated from:$|.{0,40}start compiling .* stack"
 )
 _END_OF_MESSAGE = re.compile(
     r"Set (?:TORCH|torch\._dynamo)|You can suppress|\*\*\* While handling|Ops per Graph"
@@ -262,6 +262,10 @@ class _Reader:
             self._traceback_begun = True
             self._message, self._wants_code = None, False
         elif _CHAINED.match(text):
+            # A cause that has no frames of its own begins a new chain.
+            cause = _ERROR.match(self._previous)
+            if self._message is None and cause and _ERROR_NAME.search(cause["name"]):
+                self.close()
             self._chained = True
             self._message = self._frames = None
         elif _USER_STACK.match(text):

@@ -39,7 +39,7 @@ class Triage(NamedTuple):
 
 def triage(lines: Iterable[str], source_folder: str | None = None) -> Triage:
     """With `source_folder`, the files that the log names are looked for and linted."""
-    groups, warnings = gather(lines)
+    groups, warnings = gather([lines])
     statics = Statics()
     if source_folder is not None and (paths := localise(groups, Sources(source_folder))):
         try:
@@ -49,9 +49,10 @@ def triage(lines: Iterable[str], source_folder: str | None = None) -> Triage:
     return Triage(explain(groups, statics), warnings)
 
 
-def gather(lines: Iterable[str]) -> tuple[list[Group], list[str]]:
-    """The log's groups, and warnings."""
-    groups, dropped = group(filter(None, map(read_sighting, read_entries(lines))))
+def gather(logs: Iterable[Iterable[str]]) -> tuple[list[Group], list[str]]:
+    """The groups in some logs, each given as its lines, and warnings."""
+    entries = (entry for lines in logs for entry in read_entries(lines))
+    groups, dropped = group(filter(None, map(read_sighting, entries)))
     warning = f"too many distinct problems: {dropped:,} further entries were left out"
     return groups, [warning] if dropped else []
 
