@@ -15,6 +15,7 @@ from dynlint.api import (
     Rule,
     Scalar,
     Store,
+    Trait,
     Verdict,
     constant,
     is_listed,
@@ -51,9 +52,18 @@ _CALLS = {
 }
 
 
+def _turns_gradients_on(call: Call) -> bool:
+    """A call that changes nothing traces, and a parameter requires a gradient already."""
+    tensor, asked = tensor_in(call.subject), call.arguments.get(0, "requires_grad")
+    is_parameter = tensor is not None and tensor.traits & Trait.PARAMETER
+    return not is_parameter and (asked is None or constant(asked) is True)
+
+
 @rule.on_call(*_CALLS)
 def called(call: Call) -> Problem | None:
     needs, advice = _CALLS[call.name]
+    if needs == "requires-grad" and not _turns_gradients_on(call):
+        return None
     return Problem(f"`{call.callee}` acts on the autograd graph", needs, advice.format(call.callee))
 
 

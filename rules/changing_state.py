@@ -65,7 +65,7 @@ def counted(store: Store) -> Problem | None:
         return None
     if store.owner is None:
         needs = "global-counter"
-    elif _on_module(store.owner):
+    elif isinstance(store.owner, Instance) and store.owner.exact and not store.owner.is_temporary:
         needs = "module-counter"
     else:
         return None

@@ -6,7 +6,7 @@ are fine to make. A layer with parameters that is made on each call is also neve
 Make it in `__init__`, and update buffers in place.
 """
 
-from dynlint.api import Call, Instance, Problem, Rule, Store, Trait, Verdict, is_listed, tensor_in
+from dynlint.api import Call, Problem, Rule, Store, Verdict, is_listed, tensor_in
 
 BAD = """
 import torch
@@ -53,8 +53,7 @@ def buffer(call: Call) -> Problem | None:
 
 @rule.on(Store)
 def replaced(store: Store) -> Problem | None:
-    old = tensor_in(store.previous)
-    if isinstance(store.owner, Instance) and old and old.traits & Trait.BUFFER:
+    if store.is_buffer and tensor_in(store.value) and not store.in_constructor:
         advice = f"update it in place, as in `{store.code()}.add_(...)` or `.copy_(...)`"
         return Problem("a buffer is assigned to", "buffer-assignment", advice)
     return None

@@ -39,6 +39,14 @@ def listed(call: Call, verdict: Verdict) -> Problem:
     return Problem(f"`{call.callee}` uses random state outside the graph", verdict, advice)
 
 
+@rule.on_call("numpy.random.uniform", "numpy.random.normal", "numpy.random.randint")
+def drawn(call: Call) -> Problem | None:
+    if call.arguments.get(2, "size") or call.arguments.more or call.arguments.open:
+        return None
+    advice = f"give `{call.callee}` a `size=`, or draw with torch"
+    return Problem(f"`{call.callee}` returns a Python number", "numpy-scalar-draw", advice)
+
+
 @rule.on(Branch)
 def branched(branch: Branch) -> Problem | None:
     if not scalar_with(branch.value, Trait.RANDOM):

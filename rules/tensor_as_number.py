@@ -60,10 +60,9 @@ def _data(value: Value | None) -> Tensor | None:
     return tensor if tensor and not tensor.traits & Trait.CONSTANT else None
 
 
-def _computed(value: Value | None) -> Tensor | None:
+def _is_graph_input(tensor: Tensor) -> bool:
     """Dynamo does read a 0-d tensor that comes into the graph, as an argument or a buffer."""
-    tensor = _data(value)
-    return tensor if tensor and not tensor.traits & (Trait.STATE | Trait.INPUT) else None
+    return bool(tensor.traits & (Trait.STATE | Trait.INPUT))
 
 
 @rule.on(Index)
@@ -80,23 +79,22 @@ def index(use: Index) -> Problem | None:
         return Problem(
             "a tensor's value picks from a Python sequence", needs, advice, None, because
         )
-    if use.is_bound and scalar_with(use.value, Trait.READ):
+    if scalar_with(use.value, Trait.READ) and not use.is_bound:
+        advice = f"index with the tensor that `{part}` is read from, through `index_select`"
+        message = "a number read from a tensor is an index"
+        return Problem(message, "captured-index", advice, None, because)
+    if scalar_with(use.value, Trait.READ):
         advice = f"keep the full size and mask with `torch.arange(size) < {part}`"
         message = "a number read from a tensor is a slice bound"
         return Problem(message, "captured-slice-bound", advice, None, because)
     if tensor and use.is_bound:
         advice = f"keep the full size and mask with `torch.arange(size) < {part}`, or pass an int"
         return Problem("a tensor is a slice bound", "tensor-slice-bound", advice, None, because)
-    if (
-        tensor
-        and _computed(tensor)
-        and tensor.rank == 0
-        and tensor.dtype == "int"
-        and tensor_in(use.base)
-    ):
+    if tensor and tensor.rank == 0 and tensor.dtype == "int":
         advice = f"index with `{part}[None]`, or use `index_select`"
         message = "a 0-d tensor as an index is read as a number"
-        return Problem(message, "scalar-tensor-index", advice, None, because)
+        needs = "input-as-index" if _is_graph_input(tensor) else "scalar-tensor-index"
+        return Problem(message, needs, advice, None, because)
     return None
 
 
@@ -120,9 +118,10 @@ def argument(call: Call) -> Problem | None:
             if place not in wanted.positions and place not in wanted.keywords:
                 continue
             held = held_by(value) if isinstance(value, Seq) else [value]
-            if tensor := next(filter(None, map(_computed, held)), None):
+            if tensor := next(filter(None, map(_data, held)), None):
                 node = call.argument_node(place)
+                needs = "input-as-number" if _is_graph_input(tensor) else wanted.verdict
                 message = f"`{call.callee}` reads a tensor as a number"
                 advice = f"make `{call.code(node)}` Python numbers, from `.shape` or the settings"
-                return Problem(message, wanted.verdict, advice, None, (node, tensor))
+                return Problem(message, needs, advice, None, (node, tensor))
     return None

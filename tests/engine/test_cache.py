@@ -40,7 +40,7 @@ class Unit:
             states, cache = self.open(store, **key)
             states.before_analysis(map(str, self.root.glob("*.py")))
             meanwhile()
-            cache.save(self.path, Result(analysis, self.consulted, analysed))
+            cache.save(Task(self.path, False), Result(analysis, self.consulted, analysed))
             store.commit()
 
     def load(self, only_as_caller=False, **key):

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from dynlint.core.fixes import Fix
 from dynlint.core.locations import Location
+from dynlint.core.options import Request
 from dynlint.core.targets import Release
 
 Effect = Literal["break", "recompile", "dynamic-shape", "unchecked"]
@@ -47,7 +48,7 @@ class Finding(NamedTuple):
     expression: str = ""
     """The reported code in a normal form, which reformatting does not change."""
     cost: int = 0
-    """Higher costs more: 2 in a loop, 1 in a repeated block, -1 on a path that is off by default."""
+    """2 in a loop, 1 in a repeated block, -1 on a path that is off by default."""
 
 
 class Blocker(NamedTuple):
@@ -70,6 +71,19 @@ class InternalError(NamedTuple):
     message: str
 
 
+class Entry(NamedTuple):
+    """A function of a table, and how the code that calls through the table is compiled."""
+
+    path: str
+    function: str
+    request: Request
+
+
+class Handoff(NamedTuple):
+    entry: Entry
+    way: tuple[Step, ...]
+
+
 class Analysis(NamedTuple):
     """The result for one file's compile roots, or for a whole run."""
 
@@ -78,3 +92,5 @@ class Analysis(NamedTuple):
     """Findings that hold only for releases outside the target."""
     models: tuple[Model, ...] = ()
     errors: tuple[InternalError, ...] = ()
+    handoffs: tuple[Handoff, ...] = ()
+    """Functions that it reaches through tables, which are analysed on their own."""

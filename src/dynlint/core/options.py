@@ -9,6 +9,16 @@ from dynlint.core.targets import RELEASES, Release
 Mode = Literal["compile", "fullgraph", "export"]
 
 
+class Request(NamedTuple):
+    """How a call site asks for something to be compiled."""
+
+    mode: Mode = "compile"
+    dynamic: bool = False
+    strict: bool | None = None
+    """For export; None leaves it to the release."""
+    onnx: bool = False
+
+
 class Hints(NamedTuple):
     """What the user says about code that dynlint cannot see, by qualified name."""
 

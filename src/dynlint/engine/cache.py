@@ -51,12 +51,12 @@ class UnitCache:
         self._space = f"units {digest(project.root)}/{settings}"
 
     def load(self, task: Task) -> Result | None:
-        stored = self._store.get(self._space, task.path)
+        stored = self._store.get(self._space, _key(task))
         if stored is None:
             return None
         try:
             proof, analysed, consulted, analysis = json.loads(zlib.decompress(stored))
-            if not (analysed or task.only_as_caller) or proof != self._proof(task.path, consulted):
+            if not (analysed or task.only_as_caller) or proof != self._proof(_key(task), consulted):
                 return None
             if not self._overridden.isdisjoint(consulted):
                 return None
@@ -64,14 +64,14 @@ class UnitCache:
         except (zlib.error, ValueError, TypeError):
             return None
 
-    def save(self, path: str, result: Result) -> None:
+    def save(self, task: Task, result: Result) -> None:
         """Call once analysis is over. A result that may not recur is left out."""
         if result.analysis.errors or not self._overridden.isdisjoint(result.consulted):
             return
         if all(map(self._states.held_still, result.consulted)):
             consulted = sorted(result.consulted)
-            row = [self._proof(path, consulted), result.analysed, consulted, result.analysis]
-            self._store.put(self._space, path, zlib.compress(json.dumps(row).encode(), 1))
+            row = [self._proof(_key(task), consulted), result.analysed, consulted, result.analysis]
+            self._store.put(self._space, _key(task), zlib.compress(json.dumps(row).encode(), 1))
 
     def forget(self, paths: Iterable[str]) -> None:
         for path in paths:
@@ -80,6 +80,10 @@ class UnitCache:
 
     def _proof(self, path: str, consulted: list[str]) -> str:
         return digest(self._space, path, " ".join(map(self._states.state, consulted)))
+
+
+def _key(task: Task) -> str:
+    return ascii(task.entry) if task.entry else task.path
 
 
 def _plugin_states(plugins: tuple[str, ...], states: FileStates) -> list[tuple[str, str]]:

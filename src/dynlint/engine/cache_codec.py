@@ -5,19 +5,40 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any
 
-from dynlint.core.findings import Analysis, Blocker, Finding, InternalError, Model, Note, Step
+from dynlint.core.findings import (
+    Analysis,
+    Blocker,
+    Entry,
+    Finding,
+    Handoff,
+    InternalError,
+    Model,
+    Note,
+    Step,
+)
 from dynlint.core.fixes import Edit, Fix
 from dynlint.core.locations import Location, Position
+from dynlint.core.options import Request
 
 
 def analysis_from(row: Any) -> Analysis:
-    findings, hidden, models, errors = row
+    findings, hidden, models, errors, handoffs = row
     return Analysis(
         tuple(map(_finding, findings)),
         tuple(map(_finding, hidden)),
         tuple(map(_model, models)),
         tuple(InternalError(*error) for error in errors),
+        tuple(map(_handoff, handoffs)),
     )
+
+
+def _handoff(row: Any) -> Handoff:
+    (path, function, request), way = row
+    return Handoff(Entry(path, function, Request(*request)), _steps(way))
+
+
+def _steps(rows: Any) -> tuple[Step, ...]:
+    return tuple(Step(function, _location(place)) for function, place in rows)
 
 
 def _finding(row: Any) -> Finding:
@@ -27,7 +48,7 @@ def _finding(row: Any) -> Finding:
         releases=tuple(map(tuple, raw.releases)),
         fix=raw.fix and _fix(raw.fix),
         evidence=tuple(Note(text, place and _location(place)) for text, place in raw.evidence),
-        trace=tuple(Step(function, _location(place)) for function, place in raw.trace),
+        trace=_steps(raw.trace),
         roots=tuple(raw.roots),
     )
     return finding

@@ -75,6 +75,8 @@ class FileStates:
 
     def before_analysis(self, known: Iterable[str]) -> None:
         """Pins the content of files that changed too lately for their stamps to vouch for it."""
+        if self._seen_early is not None:
+            return
         folders = set()
         for path in known:
             folders.add(os.path.dirname(path))

@@ -7,19 +7,27 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from dynlint.api.rule import Problem, Rule
-from dynlint.core.findings import Analysis, Blocker, Finding, InternalError, Model, Note, Step
+from dynlint.core.findings import (
+    Analysis,
+    Blocker,
+    Entry,
+    Finding,
+    Handoff,
+    InternalError,
+    Model,
+    Note,
+)
 from dynlint.core.fixes import Fix
 from dynlint.core.locations import Location
 from dynlint.core.options import AnalysisOptions
 from dynlint.core.targets import describe_releases
 from dynlint.engine import evidence
 from dynlint.engine.dispatch import Dispatcher
-from dynlint.infer.events import Dispatch, Event
+from dynlint.infer.events import Call, Dispatch, Event
 from dynlint.infer.frame import Frame
 from dynlint.infer.reach import Path, Reach
 from dynlint.infer.roots import Traced
 from dynlint.infer.values import Class, Tensor, Trait
-from dynlint.infer.world import Request
 from dynlint.rewrite.offers import fix_for
 from dynlint.torchdb.verdicts import Harm, Situation, Verdict, capability, harms, on_real_data
 
@@ -48,8 +56,7 @@ class Judge:
         self._flags = frozenset(options.dynamo_flags)
         self._problems: dict[Frame, list[Seen]] = {}
         self._reach = Reach()
-        self.dispatched: dict[tuple[str, str, Request], tuple[Step, ...]] = {}
-        """Functions reached through tables, by file and name, and the way to each table."""
+        self._handoffs: dict[Entry, Handoff] = {}
         self._shown: dict[Hashable, list[Sighting]] = {}
         self._hidden: dict[Hashable, list[Sighting]] = {}
         self._models: dict[Class, dict[Blocker, None]] = {}
@@ -60,17 +67,20 @@ class Judge:
         request, target = root.request, self._options.releases
         for frame, path in self._reach.paths_from(root.entry, self._is_wanted):
             uses_dynamo = frame.tracer in ("dynamo", "strict-export")
-            situation = Situation(request.mode, request.dynamic, self._flags, uses_dynamo)
-            whole = situation._replace(mode="fullgraph") if request.mode == "compile" else situation
             for dispatch in _dispatches(frame):
                 for function in dispatch.functions:
-                    entry = (function.module.path, function.name, request)
-                    if entry not in self.dispatched:
+                    entry = Entry(function.module.path, function.name, request)
+                    if entry not in self._handoffs:
                         here = frame.module.source.locate(dispatch.node)
-                        self.dispatched[entry] = evidence.trace(path, dispatch, here)
+                        self._handoffs[entry] = Handoff(entry, evidence.trace(path, dispatch, here))
             for seen in self._problems_in(frame):
                 if root.speculative and seen.rule.info.name != "hook-handle":
                     continue
+                flags = self._flags_for(seen.event)
+                situation = Situation(request.mode, request.dynamic, flags, uses_dynamo)
+                whole = (
+                    situation if request.mode == "export" else situation._replace(mode="fullgraph")
+                )
                 key = (seen.location.path, seen.location.cell, seen.location.start, seen.rule)
                 for effect, releases in harms(seen.verdict, situation):
                     affected = releases & root.releases
@@ -87,6 +97,14 @@ class Judge:
                     )
                 ):
                     blockers[Blocker(seen.rule.info.name, seen.location)] = None
+
+    def _flags_for(self, event: Event) -> frozenset[str]:
+        """A flag that lists functions, as in "name=print", is set for calls of just those."""
+        if not self._flags or not isinstance(event, Call):
+            return self._flags
+        called = event.name.rpartition(".")[2]
+        listing = [flag.partition("=") for flag in self._flags]
+        return self._flags | {flag for flag, _, f in listing if f.rpartition(".")[2] == called}
 
     def _is_wanted(self, frame: Frame) -> bool:
         return bool(frame.events) and bool(self._problems_in(frame) or _dispatches(frame))
@@ -115,7 +133,8 @@ class Judge:
             Model(cls.name, _heading(cls), tuple(sorted(blockers)))
             for cls, blockers in self._models.items()
         ]
-        return Analysis(tuple(findings), tuple(hidden), tuple(models), tuple(self._errors))
+        errors, handoffs = tuple(self._errors), tuple(self._handoffs.values())
+        return Analysis(tuple(findings), tuple(hidden), tuple(models), errors, handoffs)
 
     def _is_error(self, sighting: Sighting) -> bool:
         request, harm = sighting.root.request, sighting.harm
@@ -143,6 +162,7 @@ class Judge:
         told = min(sightings, key=self._rank)
         (rule, event, problem, _, location), effect = told.seen, told.harm.effect
         releases = {release for sighting in sightings for release in sighting.harm.releases}
+        certain = [sighting for sighting in sightings if not sighting.root.speculative]
         cost, notes = evidence.cost(told.path, event, effect)
         if problem.because:
             notes = [*evidence.why(*problem.because, event), *notes]
@@ -152,7 +172,7 @@ class Judge:
             fix=self._fix(rule, [sighting.seen.event for sighting in sightings]),
             evidence=(*notes, *_older_harm(told, sightings)),
             trace=evidence.trace(told.path, event, location),
-            roots=tuple(sorted({sighting.root.name for sighting in sightings})),
+            roots=tuple(sorted({sighting.root.name for sighting in certain or sightings})),
             cost=cost,
         )
 

@@ -16,6 +16,7 @@ from dynlint.engine.cache import UnitCache, code_version
 from dynlint.engine.cache_files import FileStates
 from dynlint.engine.cache_store import Store
 from dynlint.engine.collector import rare_collections
+from dynlint.engine.handoffs import Reached, follow, reached_by
 from dynlint.engine.merge import located_in, merge
 from dynlint.engine.schedule import run_tasks, worker_count
 from dynlint.engine.stack import on_deep_stack
@@ -79,54 +80,86 @@ def _analyse_scope(
     units = files if files.issuperset(known.imports) else callers.of(files)
     tasks = [Task(path, only_as_caller=path not in files) for path in sorted(units)]
 
+    cache = None
     if store.enabled:
         cache = UnitCache(store, states, version, project, request.options, overrides)
         cache.forget(known.removed)
-        results = {task.path: hit for task in tasks if (hit := cache.load(task)) is not None}
-        misses = [task for task in tasks if task.path not in results]
-        if misses:
-            states.before_analysis([*known.imports, *files])
-            for path, result in _compute(misses, request, states).items():
-                cache.save(path, result)
-                results[path] = result
-    else:
-        results = _compute(tasks, request, states)
 
-    trusted = _trusted_files(results, files, callers)
+    def results_of(tasks: list[Task]) -> dict[Task, Result]:
+        return _results(tasks, request, states, cache, [*known.imports, *files])
+
+    results = {task.path: result for task, result in results_of(tasks).items()}
+    tables = list(follow(results, lambda path: request.follow_calls or path in units, results_of))
+    trusted = _trusted_units(results, tables, files, callers)
     for path, (analysis, _, _) in results.items():
-        wanted = trusted[path]
+        wanted = {place for place in _places(analysis) if path in trusted.get(place, ())}
         if request.follow_calls and path in files:
             wanted |= _places(analysis) - files
         yield located_in(analysis, wanted)
+    for entry, (analysis, _, _), ways in tables:
+        yield Analysis(errors=analysis.errors)
+        for place in _places(analysis):
+            if place in files:
+                starts = trusted[place] if entry.path in trusted[place] else set()
+            else:
+                starts = files if request.follow_calls else set()
+            if usable := [way for unit, way in ways.items() if unit in starts]:
+                shortest = min(usable, key=lambda way: (len(way), way))
+                yield reached_by(located_in(analysis, {place}), shortest)
 
 
-def _compute(tasks: Sequence[Task], request: _Request, states: FileStates) -> dict[str, Result]:
-    workers = worker_count(request.jobs, [states.stamp(task.path).size for task in tasks])
-    results = {}
-    request.progress(0, len(tasks))
-    answers = run_tasks(tasks, request.project, request.options, request.overrides, workers)
-    with closing(answers):
-        for task, result in answers:
-            results[task.path] = result
-            request.progress(len(results), len(tasks))
+def _results(
+    tasks: list[Task],
+    request: _Request,
+    states: FileStates,
+    cache: UnitCache | None,
+    project_files: list[str],
+) -> dict[Task, Result]:
+    results = {task: hit for task in tasks if cache and (hit := cache.load(task)) is not None}
+    if misses := [task for task in tasks if task not in results]:
+        if cache:
+            states.before_analysis(project_files)
+        for task, result in _compute(misses, request, states).items():
+            results[task] = result
+            if cache:
+                cache.save(task, result)
     return results
 
 
-def _trusted_files(
-    results: Mapping[str, Result], files: Collection[str], callers: Callers
+def _compute(tasks: Sequence[Task], request: _Request, states: FileStates) -> dict[Task, Result]:
+    """Entries of tables are few and small, so they get neither workers nor a progress bar."""
+    are_files = tasks[0].entry is None
+    sizes = [states.stamp(task.path).size for task in tasks]
+    workers = worker_count(request.jobs, sizes) if are_files else 1
+    progress = request.progress if are_files else _no_progress
+    results = {}
+    progress(0, len(tasks))
+    answers = run_tasks(tasks, request.project, request.options, request.overrides, workers)
+    with closing(answers):
+        for task, result in answers:
+            results[task] = result
+            progress(len(results), len(tasks))
+    return results
+
+
+def _trusted_units(
+    results: Mapping[str, Result], tables: list[Reached], files: Collection[str], callers: Callers
 ) -> dict[str, set[str]]:
-    """For each unit, the asked-for files that would have found it as a caller on their own."""
-    trusted = {path: {path} if path in files else set() for path in results}
-    claims: dict[str, set[str]] = {}
+    """For each asked-for file, the units that it would have found as its callers on its own."""
+    claims: dict[str, dict[str, frozenset[str]]] = {}
     for path, result in results.items():
         for place in _places(result.analysis):
-            if place != path and place in files:
-                claims.setdefault(place, set()).add(path)
-    for place, units in claims.items():
-        if len(files) > 1:  # Otherwise every unit was found as a caller of this very file.
-            units = callers.among(place, {unit: results[unit].consulted for unit in units})
-        for unit in units:
-            trusted[unit].add(place)
+            claims.setdefault(place, {})[path] = result.consulted
+    for entry, result, ways in tables:
+        for place in _places(result.analysis):
+            routes = claims.setdefault(place, {})
+            routes.update({unit: results[unit].consulted | result.consulted for unit in ways})
+            routes.setdefault(entry.path, result.consulted)
+    trusted = {}
+    for place in claims.keys() & files:
+        others = {unit: route for unit, route in claims[place].items() if unit != place}
+        # With one file, every unit was found as a caller of that very file.
+        trusted[place] = {place, *(callers.among(place, others) if len(files) > 1 else others)}
     return trusted
 
 

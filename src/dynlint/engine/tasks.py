@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
-from dynlint.core.findings import Analysis, InternalError
+from dynlint.core.findings import Analysis, Entry, InternalError
 from dynlint.core.options import AnalysisOptions
 from dynlint.engine.collector import Sweeper
 from dynlint.engine.merge import located_in
@@ -20,6 +20,8 @@ class Task(NamedTuple):
     path: str
     only_as_caller: bool
     """It matters only for what its compile roots reach in other files."""
+    entry: Entry | None = None
+    """Analyse just this function of the file."""
 
 
 class Result(NamedTuple):
@@ -55,8 +57,8 @@ class TaskRunner:
         try:
             if task.only_as_caller and not self._is_unit(path):
                 return Result(Analysis(), self._with_packages({path}), analysed=False)
-            analysis, consulted = self._analyser.analyse(path)
-            own = located_in(analysis, {path})
+            analysis, consulted = self._analyser.analyse(path, task.entry)
+            own = analysis if task.entry else located_in(analysis, {path})._replace(handoffs=())
             # What it says of other files must not depend on whether it was itself asked for.
             if not task.only_as_caller and own != analysis and not self._is_unit(path):
                 analysis = own

@@ -86,6 +86,14 @@ class Module:
             self._class_bindings[node] = bindings_of(node.body)
         return self._class_bindings[node]
 
+    def exports(self, name: str) -> bool:
+        """Whether a star import may bring `name`: so unless one literal `__all__` leaves it out."""
+        match self.bindings.get("__all__"):
+            case [Binding(ast.Assign(value=ast.List(elts=listed) | ast.Tuple(elts=listed)), False)]:
+                names = [each.value if isinstance(each, ast.Constant) else name for each in listed]
+                return name in names or "__all__." in self.source.text
+        return True
+
     def text_of(self, node: ast.stmt | ast.expr) -> str:
         """The whole lines of a node, its decorators included."""
         first = min([node.lineno, *(d.lineno for d in getattr(node, "decorator_list", ()))])

@@ -6,6 +6,7 @@ import ast
 
 from dynlint.infer import (
     attributes,
+    calls,
     containers,
     declarations,
     expressions,
@@ -16,6 +17,7 @@ from dynlint.infer import (
 from dynlint.infer.events import Call, Store
 from dynlint.infer.frame import Frame
 from dynlint.infer.lattice import join, join_all, kept, one_of_many
+from dynlint.infer.shortcuts import Deferred
 from dynlint.infer.values import (
     UNKNOWN,
     Arguments,
@@ -83,6 +85,10 @@ def assign(frame: Frame, target: ast.expr, value: Value, previous: Value | None 
         frame.set(target.id, value)
     elif type(target) is ast.Attribute:
         owner = expressions.evaluate(frame, target.value)
+        if type(owner) is Instance and (setter := attributes.setter(frame, owner, target.attr)):
+            if type(value) is not Deferred:
+                calls.call(frame, setter, Arguments([value]), target)
+            return
         if frame.recording:
             store = Store(target, owner, target.attr, value, previous)
             store.is_new = type(owner) is Instance and attributes.is_unset(

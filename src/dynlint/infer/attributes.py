@@ -12,10 +12,12 @@ from dynlint.infer.values import (
     INT,
     NONE,
     UNKNOWN,
+    UNKNOWN_INPUT,
     Arguments,
     Class,
     Const,
     Dict,
+    EnumMember,
     External,
     Function,
     Instance,
@@ -52,7 +54,9 @@ def evaluate_attribute(frame: Frame, node: ast.Attribute) -> Value:
 def _learn_from_use(frame: Frame, node: ast.Attribute, owner: Value) -> Value:
     if node.attr in kinds("hooks"):
         owner = layers.unseen_module(frame.origin(node.value))
-    elif node.attr in listed("tensor-attributes") and node.attr != "size":
+    elif (node.attr in listed("tensor-attributes") and node.attr != "size") or (
+        node.attr == "to" and owner is UNKNOWN_INPUT
+    ):
         owner = Tensor(frame.origin(node, "it is used as one"), traits=Trait.GUESSED)
     else:
         return owner
@@ -108,10 +112,21 @@ def _of_instance(frame: Frame, instance: Instance, name: str, node: ast.AST) -> 
         if type(value) is Const and not instance.exact:
             return switchable(value, name)
     if value is None:
-        return cls if cls and name == "__class__" else layers.attribute(frame, instance, name, node)
+        return _not_found(frame, instance, name, node)
     if type(value) is Const and instance.building is None and _is_reassigned(frame, instance, name):
         return switchable(value, name)
     return value
+
+
+def _not_found(frame: Frame, instance: Instance, name: str, node: ast.AST) -> Value:
+    cls = instance.cls
+    if cls and name == "__class__":
+        return cls
+    is_all_seen = cls and not cls.externals and not cls.opaque_base and instance.exact
+    fallback = special_method(frame, instance, "__getattr__") if is_all_seen else None
+    if fallback and frame.recording and not _is_reassigned(frame, instance, name):
+        return calls.call(frame, fallback, Arguments([Const(name)]), node)
+    return layers.attribute(frame, instance, name, node)
 
 
 def _completed(value: Value) -> Value:
@@ -163,7 +178,10 @@ def bind(frame: Frame, member: Value, receiver: Instance | Class, node: ast.AST)
 def _of_class(frame: Frame, cls: Class, name: str, node: ast.AST) -> Value:
     member = classes.member(frame.world, cls.mro, name)
     if member is not None:
-        return UNKNOWN if classes.is_enum(cls) else bind(frame, member, cls, node)
+        if classes.is_enum(cls):  # a member of a plain Enum equals only itself
+            is_plain = cls.externals == ["enum.Enum"] and type(member) is not Wrapped
+            return Const(EnumMember(cls.name, name)) if is_plain else UNKNOWN
+        return bind(frame, member, cls, node)
     return Method(cls, name)
 
 
@@ -181,6 +199,16 @@ def special_method(frame: Frame, instance: Instance, name: str) -> Value | None:
     """A method that the project's own classes define for the instance."""
     member = instance.cls and classes.member(frame.world, instance.cls.mro, name)
     return Partial(member, Arguments([instance])) if member else None
+
+
+def setter(frame: Frame, instance: Instance, name: str) -> Value | None:
+    """The setter of a property, bound to the instance."""
+    for ancestor in instance.cls.mro if instance.cls else ():
+        for statement, _ in ancestor.bindings.get(name, ()):
+            if isinstance(statement, ast.FunctionDef) and classes.is_accessor(statement, "setter"):
+                function = Function(statement, ancestor.module, ancestor.closure, ancestor)
+                return Partial(function, Arguments([instance]))
+    return None
 
 
 def is_unset(frame: Frame, instance: Instance, name: str) -> bool:

@@ -66,7 +66,7 @@ def _body_frame(world: World, cls: Class, line: int) -> Frame:
 
 def own_member(world: World, cls: Class, name: str, before: int = 1 << 30) -> Value | None:
     def evaluate(statement: ast.stmt) -> Value | None:
-        if _is_accessor(statement):
+        if is_accessor(statement, "setter", "deleter"):
             return None
         key = (statement, name)
         if key not in cls.members:
@@ -78,9 +78,9 @@ def own_member(world: World, cls: Class, name: str, before: int = 1 << 30) -> Va
     return names.combine(cls.bindings[name], before, evaluate)
 
 
-def _is_accessor(statement: ast.stmt) -> bool:
+def is_accessor(statement: ast.stmt, *kinds: str) -> bool:
     decorators = getattr(statement, "decorator_list", ())
-    return any(getattr(each, "attr", "") in ("setter", "deleter") for each in decorators)
+    return any(getattr(each, "attr", "") in kinds for each in decorators)
 
 
 def member(world: World, mro: list[Class], name: str) -> Value | None:

@@ -21,6 +21,7 @@ from dynlint.infer.values import (
     Arguments,
     Const,
     Dict,
+    EnumMember,
     External,
     Instance,
     Scalar,
@@ -28,6 +29,7 @@ from dynlint.infer.values import (
     Trait,
     Unknown,
     Value,
+    constant,
     options_of,
     tensor_in,
 )
@@ -66,8 +68,11 @@ def _compare(frame: Frame, node: ast.Compare, op: ast.cmpop, left: Value, right:
         if any(_never_a_number(side) for side in (left, right)):
             return BOOL
         return operators.elementwise(frame, node, [left, right], "bool")
-    if releases := versions.as_releases(left, right, frame.world.options.releases[-1]):
-        return TRUE if _test(op, *releases) else FALSE
+    if External in (type(left), type(right)):
+        newest = frame.world.options.releases[-1]
+        answers = {_test(op, *pair) for pair in versions.outcomes(left, right, newest)}
+        if len(answers) == 1:
+            return TRUE if answers.pop() else FALSE
     if operators.library_objects(left, right):
         frame.emit(Operation(node, (left, right)))
         return BOOL
@@ -138,7 +143,7 @@ def _contains(frame: Frame, node: ast.Compare, container: Value, item: Value) ->
             frame.emit(Branch(node, "in", node.left, tensor))
     elif isinstance(container, Dict | Seq | External):
         containers.note_key(frame, node, container, item, "read")
-        if type(container) is Seq and container.stored and UNKNOWN in container.items:
+        if type(container) is Seq and container.stored and any(map(_is_object, container.items)):
             frame.emit(Construct(node, "stored-set", container))
     if type(item) is Const:
         if type(container) is Dict and container.exact:
@@ -147,6 +152,10 @@ def _contains(frame: Frame, node: ast.Compare, container: Value, item: Value) ->
             return TRUE if item.key() in [held.key() for held in container.items] else FALSE
     read = item.traits & Trait.READ if type(item) is Scalar else 0
     return Scalar("bool", read, item.origin) if read else BOOL
+
+
+def _is_object(value: Value) -> bool:
+    return value is UNKNOWN or type(constant(value)) is EnumMember
 
 
 def _is_literal(container: Seq, node: ast.expr) -> bool:

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import ast
+import re
+from typing import cast
 
+from dynlint.index.module import Module
 from dynlint.infer import calls, expressions, shortcuts
 from dynlint.infer.frame import Frame
 from dynlint.infer.values import (
@@ -27,7 +30,17 @@ def define_function(frame: Frame, node: ast.FunctionDef | ast.AsyncFunctionDef) 
     value: Value = Function(node, frame.module, closure, frame.owner)
     for decorator in reversed(node.decorator_list):
         value = _decorate(frame, decorator, value)
+    if not frame.function and not frame.owner and node.name in _marked_in_graph(frame.module):
+        value = Wrapped("in-graph", value)
     return _hinted(frame, node, value)
+
+
+def _marked_in_graph(module: Module) -> list[str]:
+    """`allow_in_graph(f)` marks the function itself, so its result need not be kept."""
+    key = ("allowed in graph", module.source.tree)
+    if key not in module.facts:
+        module.facts[key] = re.findall(r"allow_in_graph\((\w+)\)", module.source.text)
+    return cast("list[str]", module.facts[key])
 
 
 def _decorate(frame: Frame, node: ast.expr, function: Value) -> Value:

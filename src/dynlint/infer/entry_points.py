@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 
+from dynlint.core.options import Request
 from dynlint.infer import calls
 from dynlint.infer.frame import Frame
 from dynlint.infer.lattice import join, truth
@@ -17,7 +18,7 @@ from dynlint.infer.values import (
     Tensor,
     Value,
 )
-from dynlint.infer.world import Compiler, Request, Root
+from dynlint.infer.world import Compiler, Root
 from dynlint.torchdb.tables import kinds, table
 from dynlint.torchdb.verdicts import parse_releases
 

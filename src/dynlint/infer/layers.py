@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 
+from dynlint.core.options import Request
 from dynlint.infer import attributes, calls, classes, containers, entry_points, library, tensors
 from dynlint.infer.events import Apply
 from dynlint.infer.frame import Frame
@@ -33,13 +34,14 @@ from dynlint.infer.values import (
     options_of,
     tensor_in,
 )
-from dynlint.infer.world import Request, Root
+from dynlint.infer.world import Root
 from dynlint.torchdb.tables import kinds, names, return_kinds
 
 TRAINING = Scalar("bool", switch=Switch("self.training", False))
 _PARAMETER = Trait.STATE | Trait.PARAMETER
 _MAX_CHILDREN = 24
 _MAX_HOOKS = 8
+_MAX_NESTING = 4
 
 
 def unseen_module(origin: Origin) -> Instance:
@@ -56,6 +58,7 @@ def make_layer(frame: Frame, name: str, arguments: Arguments, node: ast.AST) -> 
 
 def _initialise_container(instance: Instance, arguments: Arguments) -> None:
     if instance.external in names("module-lists") | names("module-dicts"):
+        instance.repeats = arguments.more is not None
         for value in (*arguments.positional, *arguments.keywords.values(), arguments.more):
             if value:
                 adopt(instance, value)
@@ -64,6 +67,7 @@ def _initialise_container(instance: Instance, arguments: Arguments) -> None:
 def adopt(container: Instance, value: Value) -> None:
     for child in held_by(value):
         if type(child) is Dict:
+            container.named_children.update(child.entries)
             for held in (*child.entries.values(), child.rest):
                 if held:
                     adopt(container, held)
@@ -92,7 +96,10 @@ def as_sequence(frame: Frame, container: Instance) -> Seq:
 
 
 def child_at(frame: Frame, container: Instance, index: Value) -> Value:
-    return container if type(index) is Slice else _any_child(frame, container)
+    if type(index) is Slice:
+        return container
+    anything = _any_child(frame, container)
+    return container.named_children.get(constant(index), anything)
 
 
 def attribute(frame: Frame, instance: Instance, name: str, node: ast.AST) -> Value:
@@ -157,14 +164,18 @@ def _builtin_forward(frame: Frame, layer: Instance, arguments: Arguments, node: 
 
 
 def _run_in_order(frame: Frame, sequential: Instance, value: Value, node: ast.AST) -> Value:
-    if node in frame.world.stack[-4:] and frame.world.stack.count(node) > 4:
+    if frame.world.stack.count(node) > _MAX_NESTING:
         return UNKNOWN
     frame.world.stack.append(node)
+    loops = len(frame.loops)
+    if sequential.repeats:
+        frame.loops.append((frame.mark(), []))
     for child in list(sequential.children):
         result = calls.call(frame, child, Arguments([value]), node)
         is_opaque = type(result) is Unknown and tensor_in(value)
         guess = Tensor(frame.origin(node), traits=Trait.GUESSED)
         value = guess if is_opaque else result
+    del frame.loops[loops:]
     frame.world.stack.pop()
     return value if sequential.children else UNKNOWN
 
@@ -257,6 +268,7 @@ def _apply(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> Val
     frame.emit(Apply(node, cls))
     key = (cls, "context", arguments.key())
     context = frame.world.instances.setdefault(key, Instance(None, "", None, False))
+    context.is_temporary = True
     saved = Tensor(frame.origin(node, "it was saved for the backward pass"))
     context.attributes["saved_tensors"] = Seq("tuple", (), saved)
     separate = classes.member(frame.world, cls.mro, "setup_context")

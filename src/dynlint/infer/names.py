@@ -12,7 +12,7 @@ from dynlint.index.module import Binding, Module
 from dynlint.infer import assignments, classes, declarations, decorators, expressions
 from dynlint.infer.frame import Frame
 from dynlint.infer.lattice import as_scalar, join_all, kept
-from dynlint.infer.values import FALSE, NONE, UNKNOWN, Const, External, Namespace, Value
+from dynlint.infer.values import FALSE, NONE, UNKNOWN, Const, External, Function, Namespace, Value
 from dynlint.infer.world import World
 from dynlint.torchdb.tables import canonical, return_kinds
 
@@ -75,6 +75,10 @@ def combine(
             found.append(value)
             if not conditional:
                 break
+    # A fallback for a torch that lacks something is not what the target runs.
+    if own := [v for v in found if type(v) is External and v.name.startswith("torch.")]:
+        is_stub = [type(value) is Function for value in found if value not in own]
+        found = own if all(is_stub) else found
     # `except ImportError: thing = None` says nothing about a run that uses the thing.
     if any(type(value) is External for value in found):
         found = [value for value in found if value is not NONE] + [UNKNOWN] * (NONE in found)
@@ -181,7 +185,7 @@ def _starred(world: World, module: Module, name: str) -> Value | None:
             if not world.may_bind(source.path, name):
                 continue
             starred = world.module(source.path)
-            if starred and (value := global_value(world, starred, name)):
+            if starred and starred.exports(name) and (value := global_value(world, starred, name)):
                 return value
         elif isinstance(source, External):
             qualified = f"{source.name}.{name}"

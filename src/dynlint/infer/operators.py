@@ -43,11 +43,11 @@ _FOLDS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Pow: operator.pow,
 }
 _METHODS: dict[type, str] = {
-    ast.Add: "__add__",
-    ast.Sub: "__sub__",
-    ast.Mult: "__mul__",
-    ast.Div: "__truediv__",
-    ast.MatMult: "__matmul__",
+    ast.Add: "add",
+    ast.Sub: "sub",
+    ast.Mult: "mul",
+    ast.Div: "truediv",
+    ast.MatMult: "matmul",
 }
 _BITWISE = (ast.BitAnd, ast.BitOr, ast.BitXor)
 _MAX_FOLDED, _MAX_EXPONENT = 1 << 64, 64
@@ -60,6 +60,8 @@ def evaluate_binary(frame: Frame, node: ast.BinOp) -> Value:
 
 
 def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Value) -> Value:
+    if Instance in (type(left), type(right)):
+        return _on_objects(frame, node, op, left, right)
     if tensor_in(left) or tensor_in(right):
         if isinstance(op, ast.Mod) and (text := as_scalar(left)) and text.type == "str":
             frame.emit(Format(node, right, "%"))
@@ -85,14 +87,21 @@ def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Va
         return _on_sequences(frame, node, op, left, right)
     if type(left) is Dict:
         return containers.updated(left, right)
-    if type(left) is Instance and type(op) in _METHODS:
-        method = attributes.special_method(frame, left, _METHODS[type(op)])
-        return calls.call(frame, method, Arguments([right]), node) if method else UNKNOWN
     if type(left) is Const and type(right) is Const and (folded := _fold(op, left, right)):
         return folded
     if isinstance(op, _BITWISE) and UNKNOWN_COMPARISON in (left, right):
         return UNKNOWN_COMPARISON
     return _on_scalars(frame, node, op, left, right)
+
+
+def _on_objects(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Value) -> Value:
+    for receiver, other, prefix in ((left, right, ""), (right, left, "r")):
+        name = f"__{prefix}{_METHODS.get(type(op))}__"
+        if type(receiver) is Instance and (
+            method := attributes.special_method(frame, receiver, name)
+        ):
+            return calls.call(frame, method, Arguments([other]), node)
+    return UNKNOWN
 
 
 def _may_be_a_number(value: Value) -> bool:

@@ -149,6 +149,14 @@ def _callable(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return FALSE if isinstance(value, Const | Seq | Dict) else BOOL
 
 
+@_handles("inspect.isfunction")
+def _is_function(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    value = arguments.first
+    if isinstance(value, Const | Scalar | Seq | Dict | Tensor | Instance | Class):
+        return FALSE
+    return TRUE if isinstance(value, Function) else BOOL
+
+
 @_handles("hasattr", "issubclass")
 def _some_bool(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     owner, name = arguments.first, constant(arguments.get(1))

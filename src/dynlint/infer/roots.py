@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from dynlint.core.findings import Entry
+from dynlint.core.options import Request
 from dynlint.core.targets import RELEASES, Release
 from dynlint.index.module import DEFINITIONS, Module, scope_statements
 from dynlint.infer import attributes, calls, classes, decorators, expressions, names, statements
@@ -26,7 +28,7 @@ from dynlint.infer.values import (
     held_by,
     options_of,
 )
-from dynlint.infer.world import Compiler, Request, Root, World
+from dynlint.infer.world import Compiler, Root, World
 from dynlint.torchdb.tables import names as listed
 from dynlint.torchdb.verdicts import FIRST_NON_STRICT
 
@@ -64,10 +66,10 @@ def trace_roots(world: World, module: Module) -> Iterator[Traced]:
                 yield from _trace(world, module, root)
 
 
-def trace_function(world: World, module: Module, name: str, request: Request) -> Iterator[Traced]:
+def trace_entry(world: World, module: Module, entry: Entry) -> Iterator[Traced]:
     """One of a module's functions, called with whatever its parameters allow."""
-    if function := names.global_value(world, module, name):
-        yield from _trace(world, module, Root(function, request))
+    if function := names.global_value(world, module, entry.function):
+        yield from _trace(world, module, Root(function, entry.request))
 
 
 def _offers_models(world: World, module: Module) -> bool:

@@ -7,11 +7,12 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable
 
+from dynlint.core.options import Request
 from dynlint.index.module import DEFINITIONS, Module, scope_statements
 from dynlint.infer import attributes, calls, classes, names, statements
 from dynlint.infer.frame import Frame
 from dynlint.infer.values import Arguments, Class, Function, Wrapped
-from dynlint.infer.world import Request, Root, World
+from dynlint.infer.world import Root, World
 
 _COMPILES = ("compile", "export", "_dynamo.", "cond(", "while_loop(", "flex_attention(")
 _EQUIPS = ("Fraction(", "Decimal(", "register_forward_")
@@ -30,6 +31,8 @@ def run_set_up_code(world: World, module: Module, offers_models: bool) -> None:
         return
     body = module.source.tree.body
     definitions = [s for s, _ in scope_statements(body) if isinstance(s, DEFINITIONS)]
+    makers = [name for name, found in module.bindings.items() if _holds(found[-1].statement, rows)]
+    rows = sorted({*rows, *_rows_with(module, [f"@{name}" for name in makers])})
     compiled = [d for d in definitions if any(_holds(each, rows) for each in d.decorator_list)]
     rows = sorted({*rows, *_rows_with(module, [f"{each.name}(" for each in compiled])})
     script = Frame(world, module, "eager")

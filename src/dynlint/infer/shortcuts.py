@@ -30,9 +30,12 @@ _CHANGES_AN_OBJECT = re.compile(
     r"\bself\.\w+ *(:[^=\n]+)?= *[^=]|\.append\("
     r"|register_|add_module|setattr|compile|export|__init__"
 )
-_ACTS_AT_ONCE = re.compile(r"\.register_\w+\(|\.add_module\(|compile\(|export\(|\.__init__\(")
+_ACTS_AT_ONCE = re.compile(
+    r"\.register_(buffer|parameter|module|\w*hook)\(|\.add_module\(|\.__init__\("
+    r"|(?<!re\.)\bcompile\(|export\("
+)
 _BUILDS = re.compile(rf"{_ACTS_AT_ONCE.pattern}|\bnn\.[A-Z]\w*\(|\n +def ")
-_LONG_FUNCTION = 40
+_LONG_FUNCTION = 25
 MAX_EAGER_DEPTH = 4
 _PREDICATE_STATEMENTS = 3
 _UNREMARKABLE = Trait.GUESSED | Trait.INPUT | Trait.STATE | Trait.PARAMETER | Trait.BUFFER
@@ -64,9 +67,9 @@ def _mentions(function: Function, pattern: re.Pattern[str]) -> bool:
 
 def is_too_far(frame: Frame, function: Function, is_constructor: bool) -> bool:
     """Code that isn't compiled is followed only to learn values: not deep, nor through loaders."""
-    is_foreign = function.module is not frame.module
     if frame.depth >= MAX_EAGER_DEPTH:
-        return is_foreign or not is_constructor
+        return function.module is not frame.module or not is_constructor
+    is_foreign = function.module.path != frame.world.home
     body = function.node.body
     if is_constructor or not is_foreign or not isinstance(body, list):
         return False
@@ -81,7 +84,7 @@ def is_pointless(frame: Frame, callee: Value, use: str) -> bool:
     if function is None:
         return False
     if use == "statement":
-        is_near = function.module is frame.module
+        is_near = function.module.path == frame.world.home
         return not _mentions(function, _CHANGES_AN_OBJECT if is_near else _ACTS_AT_ONCE)
     body = function.node.body
     return use == "test" and isinstance(body, list) and len(body) > _PREDICATE_STATEMENTS

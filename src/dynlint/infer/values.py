@@ -42,6 +42,11 @@ class Switch(NamedTuple):
     default: Any
 
 
+class EnumMember(NamedTuple):
+    enum: str
+    name: str
+
+
 class Value:
     __slots__ = ()
     weight = 1
@@ -368,8 +373,10 @@ class Instance(Value):
         "hooks",
         "is_module",
         "is_temporary",
+        "named_children",
         "origin",
         "pending",
+        "repeats",
         "restarted",
     )
 
@@ -383,6 +390,9 @@ class Instance(Value):
         self.attributes: dict[str, Value] = {}
         self.children: list[Value] = []
         """What a module container holds."""
+        self.named_children: dict[object, Value] = {}
+        self.repeats = False
+        """Its children were made in a loop."""
         self.hooks: list[tuple[str, Value]] = []
         self.restarted: set[str] = set()
         """Attributes that compiled code sets without regard to their old values."""
@@ -396,7 +406,7 @@ class Instance(Value):
         """While `__init__` runs: how many undecided branches were open when it began."""
 
     def release(self) -> None:
-        del self.attributes, self.children, self.hooks
+        del self.attributes, self.children, self.named_children, self.hooks
 
 
 class Super(Value):

@@ -8,7 +8,10 @@ from dynlint.core.targets import Release
 from dynlint.infer.values import Const, External, Value
 
 VERSION = "torch.__version__"
-_RELEASE = re.compile(r"(\d+)\.(\d+)")
+_VERSION = re.compile(r"(\d{1,4})\.(\d{1,4})(?:\.(\d{1,4}))?")
+_LATE_PATCH = 99
+
+Version = tuple[int, int, int]
 
 
 def is_version(value: Value) -> bool:
@@ -22,12 +25,12 @@ def parsed(text: Value) -> Value | None:
     return text if type(text) is Const and type(text.value) is str else None
 
 
-def as_releases(left: Value, right: Value, newest: Release) -> tuple[Release, Release] | None:
-    """Both sides of a comparison as releases, if they differ before the patch number."""
-    if is_version(left) == is_version(right):
-        return None
+def outcomes(left: Value, right: Value, newest: Release) -> list[tuple[Version, Version]]:
+    """Both sides of a comparison, for the release's first patch and for a late one."""
     literal = right if is_version(left) else left
-    found = _RELEASE.match(str(literal.value)) if type(literal) is Const else None
-    if found is None or (other := (int(found[1]), int(found[2]))) == newest:
-        return None
-    return (newest, other) if is_version(left) else (other, newest)
+    found = _VERSION.match(str(literal.value)) if type(literal) is Const else None
+    if found is None or is_version(left) == is_version(right):
+        return []
+    other = (int(found[1]), int(found[2]), int(found[3] or 0))
+    pairs = [((*newest, patch), other) for patch in (0, _LATE_PATCH)]
+    return pairs if is_version(left) else [(theirs, ours) for ours, theirs in pairs]

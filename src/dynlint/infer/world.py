@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, NamedTuple
 
-from dynlint.core.options import AnalysisOptions, Mode
+from dynlint.core.options import AnalysisOptions, Request
 from dynlint.index.module import Module
 from dynlint.index.modules import ModuleStore
 from dynlint.index.resolve import Resolver
@@ -15,16 +15,6 @@ from dynlint.infer.values import Arguments, Class, Instance, Value
 
 if TYPE_CHECKING:
     from dynlint.infer.frame import Frame
-
-
-class Request(NamedTuple):
-    """How a call site asks for something to be compiled."""
-
-    mode: Mode = "compile"
-    dynamic: bool = False
-    strict: bool | None = None
-    """For export; None leaves it to the release."""
-    onnx: bool = False
 
 
 class Root(NamedTuple):
@@ -52,11 +42,14 @@ class Compiler(Value):
 class World:
     def __init__(
         self,
+        home: str,
         store: ModuleStore,
         resolver: Resolver,
         options: AnalysisOptions,
         is_watched: Callable[[str], bool],
     ) -> None:
+        self.home = home
+        """The file whose roots are analysed."""
         self.store = store
         self.resolver = resolver
         self.options = options
