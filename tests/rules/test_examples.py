@@ -1,0 +1,84 @@
+"""Each rule's documented examples are what they claim to be, to dynlint and to real torch."""
+
+import pytest
+
+import dynlint
+from dynlint.engine.registry import rule_infos
+from tests.conformance.score import SETTINGS
+from tests.conformance.verdicts import EXPORT_DYNAMIC
+
+# DYN0 rules are about files and comments, and have no model to show.
+RULES = [rule for rule in rule_infos() if not rule.code.startswith("DYN0")]
+MODES = ("compile", "dynamic", "export", EXPORT_DYNAMIC)
+INPUTS = """
+
+def inputs():
+    return (torch.randn(2, 4),)
+
+
+def other_inputs():
+    return (torch.randn(5, 4),)
+"""
+
+each_rule = pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
+
+
+def write(folder, source):
+    (folder / "pyproject.toml").touch()
+    path = folder / "example.py"
+    path.write_text(f"{source}\n{INPUTS}", encoding="utf-8")
+    return path
+
+
+def lint(path, mode, target=None):
+    return dynlint.check(path, target_torch=target, isolated=True, **SETTINGS[mode])
+
+
+def first_harm(path, target=None):
+    """The first mode that harms, and the findings there. Fixed sizes excuse `dynamic-shape`."""
+    for mode in MODES:
+        found = lint(path, mode, target)
+        if harmful := [f for f in found if f.effect != "dynamic-shape" or mode == EXPORT_DYNAMIC]:
+            return mode, harmful
+    return None, []
+
+
+@each_rule
+def test_the_bad_example_is_reported_by_its_rule(rule, tmp_path):
+    _, findings = first_harm(write(tmp_path, rule.bad), "2.13")
+    assert {finding.name for finding in findings} == {rule.name}
+    for finding in findings:
+        assert finding.message and finding.suggestion and finding.releases
+        assert finding.trace[0].function == "Model.forward"
+
+
+@each_rule
+def test_the_good_example_has_no_finding_in_any_mode_or_release(rule, tmp_path):
+    path = write(tmp_path, rule.good)
+    assert "class Model(" in rule.good
+    assert [(mode, f.name, f.message) for mode in SETTINGS for f in lint(path, mode)] == []
+
+
+@pytest.mark.torch
+@each_rule
+def test_real_torch_is_harmed_by_the_bad_example_and_not_by_the_good(rule, tmp_path):
+    pytest.importorskip("torch", minversion="2.13")
+    from tests.conformance.observe import RELEASE, observe, run_eagerly
+
+    path = write(tmp_path, rule.bad)
+    run_eagerly(path)
+    mode, findings = first_harm(path, RELEASE)
+    assert mode
+    verdict = observe(path, mode)
+    for finding in findings:
+        if finding.effect == "break":
+            assert finding.location.start.row in verdict["lines"], verdict
+        elif finding.effect == "recompile":
+            assert verdict.get("recompiles") and not verdict["lines"], verdict
+        else:
+            assert verdict.get("pinned") or verdict["lines"], verdict
+
+    (tmp_path / "good").mkdir()
+    path = write(tmp_path / "good", rule.good)
+    for each in dict.fromkeys([mode, "compile"]):
+        assert observe(path, each) == {"lines": []}, each
