@@ -39,7 +39,8 @@ def _failure(site: Site, statement: ast.stmt) -> tuple[Code | None, list[Term], 
         case ast.Assert(test=test, msg=message) if enclosing_test(site) is statement:
             site.changes("`python -O` no longer skips it")
             return *split(site, test, holds=False), message
-        case ast.If(test=test, body=[ast.Raise(exc=ast.expr() as error)], orelse=[]):
+        case ast.If(test=test, body=[*steps, ast.Raise(exc=ast.expr() as error)], orelse=[]):
+            require(all(_prepares_message(site, step) for step in steps))
             require(enclosing_test(site) is statement and has_no_effects(site, _given(error)))
             kind = ast.unparse(error.func if isinstance(error, ast.Call) else error)
             require(kind.endswith(("Error", "Exception")))  # Not StopIteration or the like.
@@ -49,6 +50,13 @@ def _failure(site: Site, statement: ast.stmt) -> tuple[Code | None, list[Term], 
             given = next(iter(rest), None)
             return None, [Term(test, False)], given.body if isinstance(given, ast.Lambda) else given
     refuse()
+
+
+def _prepares_message(site: Site, statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Assign(targets=[ast.Name(id=name)], value=value):
+            return name not in site.scope.shared and has_no_effects(site, value)
+    return False
 
 
 def _given(error: ast.expr) -> ast.Tuple:
@@ -61,6 +69,8 @@ def _managers(node: ast.AST) -> str:
 
 def _literal(site: Site, message: ast.expr | None, statement: ast.stmt) -> Code:
     """Formatting may read a tensor, so fields stay in the text as they were written."""
+    if isinstance(message, ast.Name):
+        message = site.scope.definition(message)
     text = _wording(message) or f"failed: {ast.unparse(statement).partition(chr(10))[0]}".rstrip(
         ":"
     )

@@ -6,10 +6,10 @@ import ast
 
 from dynlint.core.fixes import Fix
 from dynlint.rewrite import blocks
-from dynlint.rewrite import operations as ops
 from dynlint.rewrite.aliasing import is_changed_later, is_private
 from dynlint.rewrite.calls import has_no_effects, operation
 from dynlint.rewrite.choices import as_lines, choice_of, header_for
+from dynlint.rewrite.masks import is_view_of
 from dynlint.rewrite.predicates import enclosing_test, read_tensor, split
 from dynlint.rewrite.shapes import is_number, operands, roots
 from dynlint.rewrite.sides import bears_non_finite, fragile_operands, has_fragile_past
@@ -59,22 +59,6 @@ def _tested_mask(site: Site, node: ast.expr) -> tuple[ast.expr, bool]:
     return called.subject or refuse(), when_any
 
 
-def _is_mask(site: Site, node: ast.expr, mask: ast.expr) -> bool:
-    """Whether it is `mask`, or a view of it."""
-    if ast.unparse(node) == ast.unparse(mask):
-        return True
-    if isinstance(node, ast.Subscript):
-        parts = getattr(node.slice, "elts", [node.slice])
-        is_view = all(ast.unparse(part) in (":", "None", "...") for part in parts)
-        return is_view and _is_mask(site, node.value, mask)
-    called = operation(site, node)
-    return (
-        called.name in ops.MASK_VIEWS
-        and has_no_effects(site, node)
-        and _is_mask(site, called.operands[0], mask)
-    )
-
-
 def _check_update(site: Site, statement: ast.stmt, mask: ast.expr) -> None:
     match statement:
         case ast.Assign(targets=[ast.Name() as target], value=value):
@@ -91,7 +75,7 @@ def _check_update(site: Site, statement: ast.stmt, mask: ast.expr) -> None:
         case ast.Expr(value=value):
             name, given, keywords = operation(site, value)
             require(name == "masked_fill_" and len(given) == 3 and not keywords)
-            require(_is_mask(site, given[1], mask) and has_no_effects(site, given[0]))
+            require(is_view_of(site, given[1], mask) and has_no_effects(site, given[0]))
             require(is_number(site, given[2]) and not fragile_operands(site, given[2]))
         case _:
             refuse()
@@ -120,7 +104,7 @@ def _check_filled(site: Site, update: ast.expr, same: ast.expr, mask: ast.expr) 
     else:
         require(name == "where" and site.callee(update))
         chooser, value, kept = given
-    require(ast.unparse(kept) == same.id and _is_mask(site, chooser, mask))
+    require(ast.unparse(kept) == same.id and is_view_of(site, chooser, mask))
     require(not fragile_operands(site, value))
     statement = site.scope.statement_of(site.node)
     if not is_number(site, value):

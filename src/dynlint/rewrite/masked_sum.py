@@ -8,7 +8,7 @@ from dynlint.core.fixes import Fix
 from dynlint.rewrite import operations as ops
 from dynlint.rewrite.calls import has_no_effects, operation
 from dynlint.rewrite.code import call, number
-from dynlint.rewrite.masks import Masked, aligned, masked
+from dynlint.rewrite.masks import Masked, aligned, elements_selected, masked
 from dynlint.rewrite.number_flow import reads_after
 from dynlint.rewrite.shapes import same_shape
 from dynlint.rewrite.site import Site, refuse, require
@@ -35,10 +35,8 @@ def build(site: Site) -> Fix:
     is_indexed = isinstance(site.node, ast.Subscript)
     require(name == "mean" and (is_indexed or same_shape(site, use.base, use.mask)))
     site.assume("the sum and the count fit the dtype, which float16 may not")
-    if not same_shape(site, use.base, use.mask):
-        mask = mask.dot(f"expand_as({base.text})")
     total = site.code(end, {site.node: zeroed}).dot("sum()")
-    return site.fix(_MESSAGE, site.replace(reduction, total.op("/", mask.dot("sum()"))))
+    return site.fix(_MESSAGE, site.replace(reduction, total.op("/", elements_selected(site, use))))
 
 
 def _selection(site: Site) -> Masked:

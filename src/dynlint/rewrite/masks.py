@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 from typing import NamedTuple
 
-from dynlint.rewrite.calls import has_no_effects
+from dynlint.rewrite import operations as ops
+from dynlint.rewrite.calls import has_no_effects, operation
 from dynlint.rewrite.code import Code
 from dynlint.rewrite.shapes import roots, same_shape
 from dynlint.rewrite.site import Site, refuse, require
@@ -44,3 +45,51 @@ def aligned(site: Site, use: Masked, mask: Code) -> Code:
     missing = f"{site.code(use.base).dot('dim()').text} - {mask.dot('dim()').text}"
     missing += f" - {use.skipped}" if use.skipped else ""
     return mask.dot(f"reshape({mask.dot('shape').text} + (1,) * ({missing}))")
+
+
+def is_view_of(site: Site, node: ast.expr, mask: ast.expr) -> bool:
+    """Whether it is `mask`, or a view of it."""
+    if ast.unparse(node) == ast.unparse(mask):
+        return True
+    if isinstance(node, ast.Subscript):
+        parts = getattr(node.slice, "elts", [node.slice])
+        is_view = all(ast.unparse(part) in (":", "None", "...") for part in parts)
+        return is_view and is_view_of(site, node.value, mask)
+    called = operation(site, node)
+    return (
+        called.name in ops.MASK_VIEWS
+        and has_no_effects(site, node)
+        and is_view_of(site, called.operands[0], mask)
+    )
+
+
+def count_selected(site: Site, node: ast.AST) -> Code | None:
+    """`x[mask].numel()`, `len(x[mask])` or `x[mask].shape[0]`, as a tensor."""
+    match node:
+        case ast.Call(func=ast.Attribute(value=ast.Subscript() as chosen, attr="numel"), args=[]):
+            counts_rows = False
+        case (
+            ast.Call(func=ast.Name(id="len"), args=[ast.Subscript() as chosen])
+            | ast.Subscript(
+                value=ast.Attribute(value=ast.Subscript() as chosen, attr="shape"),
+                slice=ast.Constant(0),
+            )
+        ):
+            counts_rows = True
+        case _:
+            return None
+    tensor = site.tensor(chosen.slice)
+    if not tensor or tensor.dtype != "bool":
+        return None
+    use = masked(site, chosen)
+    return site.code(use.mask).dot("sum()") if counts_rows else elements_selected(site, use)
+
+
+def elements_selected(site: Site, use: Masked) -> Code:
+    mask = site.code(use.mask)
+    if not use.skipped and same_shape(site, use.base, use.mask):
+        return mask.dot("sum()")
+    if use.skipped != 0:
+        return aligned(site, use, mask).dot(f"expand_as({site.code(use.base).text}).sum()")
+    row = site.code(use.base).dot(f"shape[{mask.dot('dim()').text} :].numel()")
+    return mask.dot("sum()").op("*", row)

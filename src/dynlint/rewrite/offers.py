@@ -9,14 +9,15 @@ from dynlint.core.fixes import Fix
 from dynlint.core.targets import Release
 from dynlint.infer.events import Event
 
-_OF_TESTS = ("report_guard", "async_assert", "empty_mask", "branch_select")
+_OF_TESTS = ("report_guard", "async_assert", "empty_mask", "mask_shortcut", "branch_select")
 
 BUILDERS: dict[str, tuple[str, ...]] = {
     "tensor-branch": (*_OF_TESTS, "hoist"),
     "tensor-to-scalar": ("size_product", *_OF_TESTS, "kept_tensor", "hoist"),
     "tensor-as-number": ("size_product",),
     "tensor-assert": ("async_assert",),
-    "boolean-mask": ("report_guard", "masked_write", "masked_sum"),
+    "boolean-mask": ("report_guard", "async_assert", "masked_write", "masked_sum"),
+    "data-dependent-shape": ("report_guard", "async_assert"),
     "print-call": ("report_guard",),
     "logging-call": ("report_guard",),
     "clock-read": ("report_guard", "clock_guard"),

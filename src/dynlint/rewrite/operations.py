@@ -59,6 +59,7 @@ DENSE_LAYERS = _names("""
 """Layers that return a new tensor, keep no state and draw no random numbers."""
 
 READ_ONLY_METHODS = _names("""
+    masked_select unique_consecutive
     item tolist numpy data_ptr stride unique median nonzero equal allclose diff format join keys
     values items get split strip lower upper startswith endswith replace count index element_size
 """)

@@ -9,6 +9,8 @@ from dynlint.infer.usage import tensor_uses
 from dynlint.infer.values import Tensor, Trait, Unknown, scalar_with, tensor_in
 from dynlint.rewrite.calls import has_no_effects, operation
 from dynlint.rewrite.code import COMPARISON, Code, call, chain
+from dynlint.rewrite.masks import count_selected
+from dynlint.rewrite.operations import METADATA
 from dynlint.rewrite.shapes import is_number, roots, same_shape
 from dynlint.rewrite.site import Site, refuse, require
 
@@ -103,6 +105,7 @@ def _reads_data(site: Site, node: ast.expr) -> bool:
         tensor_in(value)
         or scalar_with(value, Trait.READ)
         or read_tensor(site, node)
+        or (isinstance(node, ast.Compare) and count_selected(site, node.left))
         or operation(site, node).name in ("equal", "allclose")
     )
 
@@ -124,6 +127,13 @@ def _of(site: Site, node: ast.expr) -> Predicate:
             require(site.tensor(container) and is_number(site, item))
             found = site.code(container).op("==", site.code(item)).dot("any()")
             return Predicate(found, isinstance(op, ast.In))
+        case ast.Compare(
+            left=ast.Call(args=[distinct]) as count, ops=[ast.Gt()], comparators=[ast.Constant(1)]
+        ) if site.callee(count) == "builtins.len" and operation(site, distinct).name in (
+            "unique",
+            "unique_consecutive",
+        ):
+            return Predicate(_varies(site, operation(site, distinct).subject or refuse()))
         case ast.Compare():
             return Predicate(_compared(site, node))
         case ast.Call(args=[ast.GeneratorExp() | ast.ListComp() as items], keywords=[]):
@@ -146,17 +156,25 @@ def _compared(site: Site, node: ast.Compare) -> Code:
     ]
     if sides != written:
         site.changes("the comparison is now made in the tensor's precision")
-    for side in sides:
+    counts = {side: count for side in sides if (count := count_selected(site, side))}
+    for side in [each for each in sides if each not in counts]:
         is_read = scalar_with(site.value(side), Trait.READ)
         is_plain = is_number(site, side) or isinstance(site.value(side), Unknown)
         require(site.tensor(side) or (is_plain and not is_read))
     pairs = []
     for left, op, right in zip(sides, node.ops, sides[1:], strict=False):
-        require(site.tensor(left) or site.tensor(right))
+        require(any(each in counts or site.tensor(each) for each in (left, right)))
         symbol = _SYMBOLS.get(type(op)) or refuse()
-        texts = [site.code(each).at(COMPARISON + 1) for each in (left, right)]
+        texts = [(counts.get(each) or site.code(each)).at(COMPARISON + 1) for each in (left, right)]
         pairs.append(Code(f" {symbol} ".join(texts), COMPARISON))
-    return _single(site, _as_tensor(site, chain("&", pairs), sides), sides)
+    code, others = chain("&", pairs), [side for side in sides if side not in counts]
+    return _single(site, code if counts else _as_tensor(site, code, sides), others)
+
+
+def _varies(site: Site, node: ast.expr) -> Code:
+    tensor = site.tensor(node)
+    require(tensor and tensor.dtype == "int" and has_no_effects(site, node))  # So never NaN.
+    return site.code(node).dot("flatten().diff().any()")
 
 
 def _over_items(site: Site, node: ast.Call, items: ast.GeneratorExp | ast.ListComp) -> Code:
@@ -200,6 +218,7 @@ def _single(site: Site, code: Code, parts: list[ast.expr]) -> Code:
     """Python takes the truth of one element at any rank, and raises for more. So does this."""
     for part in parts:
         for root in roots(site, part).values():
-            if isinstance(site.value(root), Tensor) or not isinstance(root, ast.Attribute):
+            is_plain = isinstance(root, ast.Attribute) or operation(site, root).name in METADATA
+            if isinstance(site.value(root), Tensor) or not is_plain:
                 return code.dot("reshape(())")
     return code

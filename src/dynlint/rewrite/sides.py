@@ -63,17 +63,22 @@ def fragile_operands(site: Site, node: ast.expr, layers: bool = False) -> list[a
     return found
 
 
-def has_fragile_past(site: Site, root: ast.expr, steps: int = _MOST_STEPS) -> bool:
+def has_fragile_past(site: Site, root: ast.AST, steps: int = _MOST_STEPS) -> bool:
     """Whether an operation that can give NaN gradients lies behind an expression."""
-    for node in ast.walk(root):
-        if isinstance(node, ast.expr) and (fragile := _fragile_operand(site, node)):
-            if site.tensor(fragile):
-                return True
-        elif isinstance(node, ast.Name) and steps:
-            given = site.scope.definition(node)
-            if given and has_fragile_past(site, given, steps - 1):
-                return True
-    return False
+    if is_number(site, root) or getattr(root, "attr", "") in ops.METADATA_ATTRIBUTES:
+        return False
+    if isinstance(root, ast.Name):
+        given = site.scope.definition(root)
+        return bool(given and steps and has_fragile_past(site, given, steps - 1))
+    if operation(site, root).name in ops.COMPARISONS | {"detach"} or isinstance(root, ast.Compare):
+        return False
+    if (
+        isinstance(root, ast.expr)
+        and (fragile := _fragile_operand(site, root))
+        and site.tensor(fragile)
+    ):
+        return True
+    return any(has_fragile_past(site, part, steps) for part in ast.iter_child_nodes(root))
 
 
 def bears_non_finite(site: Site, root: ast.expr) -> bool:

@@ -41,6 +41,11 @@ def build(site: Site) -> Fix:
             site.assume(f"{site.quote(factors)} is not empty, where the product was the float 1.0")
         return site.fix(_MESSAGE, site.replace(node, _product(site, factors)))
     match inner:
+        case ast.Call(args=bounds, keywords=[]) if site.callee(inner) == "torch.arange":
+            require(called.name == "tolist" and all(proof(site, bound) for bound in bounds))
+            require(all(site.meaning(ast.Name(name)) for name in ("list", "range")))
+            listed = call("list", call("range", *map(site.code, bounds)))
+            return site.fix(_MESSAGE, site.replace(node, listed))
         case ast.Call(args=[size], keywords=[]) if site.callee(inner) == "numpy.sqrt":
             require(proof(site, size) >= NATURAL)
             root = call(site.spell("math.sqrt"), site.code(size))

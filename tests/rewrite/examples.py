@@ -1,0 +1,334 @@
+"""Code that each rewrite must change, with part of what it must become."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from tests.rewrite.fixing import model
+
+
+class Example(NamedTuple):
+    body: str
+    becomes: str
+    init: str = ""
+    top: str = ""
+    is_safe: bool = False
+    harm: str = "break"
+    """What goes wrong before: a "break", one with "dynamic" sizes, or a failed "export"."""
+    bad_values: bool = False
+    """Its condition admits inf and NaN in the inputs, as that of a safe one always does."""
+
+    @property
+    def source(self) -> str:
+        return model(self.body, self.init, self.top)
+
+
+LINEAR = "self.proj = nn.Linear(4, 4)"
+
+EXAMPLES = {
+    # Sizes
+    "floor": Example(
+        "h, w = x.shape\nreturn x.reshape(int(h * w / 4), 4) + int(h / 3)",
+        "x.reshape(h * w // 4, 4) + h // 3",
+        is_safe=True,
+        harm="export",
+    ),
+    "exact-float-factor": Example(
+        "h, w = x.shape\nreturn x.reshape(int(h * 0.25 * w), 4)",
+        "h * w // 4",
+        is_safe=True,
+        harm="export",
+    ),
+    "ceiling": Example(
+        "n = x.size(0)\nreturn x * int(np.ceil(n / 3))",
+        "x * ((n + 2) // 3)",
+        is_safe=True,
+        harm="export",
+    ),
+    "ceiling-by-setting": Example(
+        "return x + int(np.ceil(x.shape[0] / self.window))",
+        "(x.shape[0] + self.window - 1) // self.window",
+        "self.window = 3",
+        harm="export",
+    ),
+    "window-reverse": Example(
+        """
+        windows, size = x.reshape(-1, 1, 1).repeat(1, 2, 2), 2
+        H, W = 4, 4
+        batch = int(windows.shape[0] / (H * W / size / size))
+        return windows.view(batch, H, W)
+        """,
+        "windows.shape[0] * size * size // (H * W)",
+        harm="export",
+    ),
+    "numpy-product": Example(
+        "return x.reshape(int(np.prod(x.shape)))", "math.prod(x.shape)", is_safe=True
+    ),
+    "tensor-product": Example(
+        "return x.reshape(int(torch.tensor(x.shape).prod()))", "math.prod(x.shape)", is_safe=True
+    ),
+    "size-through-tensor": Example(
+        "return x * torch.tensor(x.shape)[0].item()", "x * x.shape[0]", is_safe=True
+    ),
+    "axes": Example(
+        "axes = torch.arange(1, x.dim()).tolist()\nreturn x.sum(axes)",
+        "list(range(1, x.dim()))",
+        is_safe=True,
+    ),
+    "divmod": Example(
+        "whole, rest = divmod(x.shape[0], 2)\nreturn x * whole + rest",
+        "(x.shape[0] // 2, x.shape[0] % 2)",
+        is_safe=True,
+        harm="dynamic",
+    ),
+    "causal-flag": Example(
+        "q = x[None]\nreturn F.scaled_dot_product_attention(q, q, q, is_causal=q.size(1) > 1)",
+        "is_causal=True if q.size(1) > 1 else False",
+        is_safe=True,
+        harm="dynamic",
+    ),
+    # Constants
+    "fraction": Example(
+        "return x * math.ceil(self.segment * self.rate)",
+        "self.rate = 2\n        self._fixed_segment_ceil = math.ceil(self.segment * self.rate)",
+        "self.segment = Fraction(39, 5)\nself.rate = 2\nself.other = 1",
+    ),
+    "decimal-without-constructor": Example(
+        'return x * float(Decimal("1.25"))', '_MODEL_FLOAT = float(Decimal("1.25"))\n\n\nclass'
+    ),
+    "parsed-settings": Example(
+        'options = json.loads(self.spec)\nreturn x * options["scale"]',
+        "options = self._fixed_options",
+        "self.spec = '{\"scale\": 2}'",
+    ),
+    "array-that-is-changed": Example(
+        """
+        table = np.interp(np.arange(4), [0, 3], [1.0, 0.1])
+        return x * torch.from_numpy(table).mul_(2).float()
+        """,
+        "table = _MODEL_TABLE.copy()",
+    ),
+    # Reports
+    "print": Example(
+        'print("rows", x.shape[0])\nLOG.info("done")\nreturn x * 2',
+        'is_compiling():\n            print("rows", x.shape[0])\n            LOG.info("done")\n',
+        bad_values=True,
+    ),
+    "logging-in-try": Example(
+        'try:\n    LOG.warning("%s", x.sum().item())\nfinally:\n    x = x * 2\nreturn x',
+        "try:\n            if not torch.compiler.is_compiling():",
+    ),
+    "check-that-warns": Example(
+        'if x.sum() > 0 or y.sum() > 9:\n    warnings.warn("large")\nreturn x * 2',
+        "is_compiling() and (x.sum() > 0 or y.sum() > 9):\n            warnings.warn",
+    ),
+    "clock": Example(
+        "start = time.time()\nx = x * 2\nself.took = time.time() - start\nreturn x",
+        "start = 0.0 if torch.compiler.is_compiling() else time.time()",
+    ),
+    "timestamp": Example(
+        "self.stamp = datetime.now()\nreturn x * 2", "is_compiling():\n            self.stamp"
+    ),
+    "progress-bar": Example(
+        "for step in tqdm(range(2), disable=True):\n    x = x + step\nreturn x",
+        "range(2) if torch.compiler.is_compiling() else tqdm(",
+        top="from tqdm import tqdm",
+    ),
+    # Empty and full masks
+    "empty-fill": Example(
+        "h = x * 2\nmask = h > 3\nif mask.any():\n    h = h.masked_fill(mask, 0.0)\nreturn h",
+        "mask = h > 3\n        h = h.masked_fill(mask, 0.0)",
+        is_safe=True,
+    ),
+    "empty-write": Example(
+        "h = x + 1\nmask = y > 1.5\nif mask.sum() > 0:\n    h[mask] = -3.0\nreturn h",
+        "mask = y > 1.5\n        h[mask] = -3.0",
+    ),
+    "empty-early-return": Example(
+        "mask = y > 1.5\nif not mask.any():\n    return x\nreturn x.masked_fill(mask, -1e4)",
+        "mask = y > 1.5\n        return x.masked_fill",
+    ),
+    "empty-update": Example(
+        "h = x + 1\nmask = x > 1.5\nif self.training and mask.any():\n    h[mask] *= 2\nreturn h",
+        "if self.training:\n            h = torch.where(mask, h * 2, h)",
+    ),
+    "full-mask": Example(
+        "keep = (y < 1.5).float()\nmask = keep if 0 in keep else None\n"
+        "return x if mask is None else x * mask",
+        "keep if torch.compiler.is_compiling() or 0 in keep else None",
+    ),
+    # Branches
+    "if": Example(
+        "if x.mean() > 0:\n    x = x - 1\nreturn x", "x = torch.where(x.mean() > 0, x - 1, x)"
+    ),
+    "if-else": Example(
+        "if not x.sum() > 0:\n    h = x.tanh()\nelse:\n    h = -x\nreturn h",
+        "h = torch.where(x.sum() > 0, -x, x.tanh())",
+    ),
+    "elif": Example(
+        """
+        if x.mean() > 0.3:
+            h = x * 2
+        elif x.mean() < -0.3:
+            h = x * 3
+        else:
+            h = x.sin()
+        return h
+        """,
+        "torch.where(x.mean() > 0.3, x * 2, torch.where(x.mean() < -0.3, x * 3, x.sin()))",
+    ),
+    "early-returns": Example(
+        "if x.mean() > 0.3:\n    return x\nelif x.mean() < -0.3:\n    return -x\nreturn x * 2",
+        "return torch.where(x.mean() > 0.3, x, torch.where(x.mean() < -0.3, -x, x * 2))",
+    ),
+    "steps-after-return": Example(
+        "if x.sum() > 0:\n    return x\nh = x.tanh()\nh = h * 2\nreturn h",
+        "h = x.tanh()\n        return torch.where(chosen, x, h * 2)",
+    ),
+    "ternary": Example("return 2 * (x if x.sum() > 0 else -x)", "2 * (torch.where("),
+    "tuples": Example(
+        "return (x * 2, y) if x.sum() > 0 else (x, y)", "(torch.where(x.sum() > 0, x * 2, x), y)"
+    ),
+    "training-conjunct": Example(
+        "if x.sum() > 0 and self.training:\n    h = x.relu()\nelse:\n    h = x * 2\nreturn h",
+        "if self.training:\n            h = torch.where(x.sum() > 0, x.relu(), x * 2)\n"
+        "        else:\n            h = x * 2",
+    ),
+    "two-tests": Example(
+        "if x.sum() > 0 and not y.sum() > 0:\n    x = x * 2\nreturn x",
+        "(x.sum() > 0) & ~(y.sum() > 0)",
+    ),
+    "either-test": Example(
+        "if x.sum() > 1 or y.sum() > 1:\n    x = x * 2\nreturn x", "(x.sum() > 1) | (y.sum() > 1)"
+    ),
+    "augmented": Example("h = x + 1\nif x.sum() > 0:\n    h *= 2 + 1\nreturn h", "h * (2 + 1), h)"),
+    "test-reads-target": Example(
+        "if x.sum() > 0:\n    x = -x\n    y = y * 2\nreturn x, y",
+        "chosen = x.sum() > 0\n        x = torch.where(chosen, -x, x)",
+    ),
+    "different-targets": Example(
+        "if x.sum() > 0:\n    x = -x\nelse:\n    y = y * 2\nreturn x, y",
+        "y = torch.where(chosen, y, y * 2)",
+    ),
+    "clamp-of-infinities": Example(
+        """
+        h = x / (y < 1.5)
+        if torch.isinf(h).any():
+            limit = torch.finfo(h.dtype).max - 1000
+            h = torch.clamp(h, min=-limit, max=limit)
+        return h
+        """,
+        "h = torch.where(chosen, torch.clamp(h, min=-limit, max=limit), h)",
+    ),
+    "guarded-division": Example(
+        "total = (x - 1.5).relu().sum()\nreturn x / total if total > 0 else x",
+        "x / torch.where(total > 0, total, 1)",
+    ),
+    "guarded-root": Example(
+        "h = x + 1.5\nif h.min() > 0:\n    h = h.sqrt()\nreturn h",
+        "torch.where(chosen, h, 1).sqrt()",
+    ),
+    "one-element-test": Example(
+        "total = x.sum()\nreturn total * 2 if y[:1, :1] > 0 else total", ".reshape(())"
+    ),
+    "item-in-test": Example(
+        "if x.mean().item() > 0:\n    x = -x\nreturn x", "torch.where(x.mean() > 0, -x, x)"
+    ),
+    "allclose": Example(
+        "h = x.tanh()\nreturn h if torch.allclose(h, x, atol=0.7) else x",
+        "torch.isclose(h, x, atol=0.7).all()",
+    ),
+    "chosen-number": Example(
+        "gain = 0.5 if y.sum() > 0 else 2.0\nreturn x * gain", "torch.where(y.sum() > 0, 0.5, 2.0)"
+    ),
+    "helper": Example(
+        "return limit(x, x.max()) + limit(y, 3)",
+        "torch.as_tensor(peak > 1).reshape(())",
+        top="def limit(x, peak):\n    return x.tanh() if peak > 1 else x",
+    ),
+    "layer": Example(
+        "if y.sum() > 0:\n    return x\nreturn x + self.proj(x)",
+        "torch.cond(y.sum() > 0, lambda: x.clone(), lambda: x + self.proj(x), ())",
+        LINEAR,
+    ),
+    # Checks
+    "raise": Example(
+        'if x.max() > 1.5:\n    raise ValueError("too large")\nreturn x * 2',
+        'torch._assert_async(~(x.max() > 1.5), "too large")',
+        bad_values=True,
+    ),
+    "assert": Example(
+        'assert x.max() < 1.5, f"peak is {x.max()}"\nreturn x * 2',
+        'torch._assert_async(x.max() < 1.5, "peak is {x.max()}")',
+        bad_values=True,
+    ),
+    "check-of-item": Example(
+        'torch._check((x < 1.5).all().item(), lambda: "large")\nreturn x * 2',
+        'torch._assert_async((x < 1.5).all(), "large")',
+    ),
+    "count-of-selected": Example(
+        """
+        mask = y.sum(1) > 0
+        if self.training and x[mask].numel() != 4:
+            count = mask.sum()
+            raise ValueError(f"{count} rows")
+        return x * 2
+        """,
+        "mask.sum() * x.shape[mask.dim() :].numel() != 4",
+    ),
+    "all-alike": Example(
+        'if len(torch.unique((y > 1.5).sum(1))) > 1:\n    raise ValueError("odd")\nreturn x * 2',
+        ".flatten().diff().any()",
+    ),
+    # Masks
+    "masked-copy": Example(
+        "h = x * 2\nmask = x > 0\nh[mask] = x[mask]\nreturn h",
+        "h = torch.where(mask, x, h)",
+        bad_values=True,
+    ),
+    "masked-copy-into-view": Example(
+        "h = x * 2\nrow = h[0]\nmask = y > 0\nh[mask] = y[mask]\nreturn h, row", "h.copy_("
+    ),
+    "masked-scale": Example("h = x + 1\nh[h < 0] *= 1.2\nreturn h", "(h < 0, h * 1.2, h)"),
+    "masked-logarithm": Example(
+        "h = x * 2\nh[x > 0] = x[x > 0].log()\nreturn h", "torch.where(selected, x, 1).log()"
+    ),
+    "masked-rows": Example(
+        "h = x * 2\nh[y.sum(1) > 0] *= self.gain\nreturn h",
+        "(1,) * (h.dim() - selected.dim())",
+        "self.gain = nn.Parameter(torch.randn(4))",
+    ),
+    "masked-columns": Example(
+        "h = x * 2\nmask = y.sum(0) > 0\nh[:, mask] = y[:, mask]\nreturn h", "mask.dim() - 1))"
+    ),
+    "masked-sum": Example(
+        "return x[x > 0].sum()", "torch.where(x > 0, x, 0).sum()", bad_values=True
+    ),
+    "masked-row-mean": Example(
+        "mask = y.sum(1) >= y.sum(1).max()\nreturn x[mask].abs().mean()",
+        "/ (mask.sum() * x.shape[mask.dim() :].numel())",
+    ),
+    "masked-select": Example(
+        "hard = x.masked_select(y > 0)\nreturn hard.square().sum()", "torch.where(y > 0, x, 0)"
+    ),
+    # Numbers and copies
+    "item": Example("peak = x.abs().max().item()\nreturn x / (peak + 1)", "max().detach()\n"),
+    "item-of-changing-state": Example(
+        "step = self.step.item()\nself.step.add_(1)\nreturn x * step",
+        "self.step.detach().clone()",
+        'self.register_buffer("step", torch.ones(()))',
+    ),
+    "truncation": Example("return x * int(y.sum())", "y.sum().detach().long()"),
+    "math-of-tensor": Example("return x / math.sqrt(y.var())", "y.var().detach().sqrt()"),
+    "unpacked": Example(
+        "a, b, c, d = y.mean(0).tolist()\nreturn x * a + b - c * x / d", ".detach().unbind()"
+    ),
+    "copy-of-detached": Example(
+        "h = copy.deepcopy(x.detach())\nh += 1\nreturn h * x", "x.detach().clone()", is_safe=True
+    ),
+    "copy-of-buffer": Example(
+        "h = copy.deepcopy(self.table)\nh += 1\nreturn h * x",
+        "self.table.detach().clone()",
+        'self.register_buffer("table", torch.ones(4))',
+    ),
+}

@@ -1,0 +1,97 @@
+"""Rewrites keep the author's comments, strings, indentation and aliases, and respect the target."""
+
+import ast
+import math
+import random
+
+import pytest
+
+from tests.rewrite.fixing import findings_in, fixed, model
+
+BARE = "class Net(Module):\n    def forward(self, x):\n        print(x.shape)\n        return x\n"
+
+
+def test_comments_survive_a_branch(tmp_path):
+    body = "if x.sum() > 0:  # one\n    # two\n    x = x * 2  # three\nreturn x"
+    result = fixed(tmp_path, model(body))
+    assert "# one\n        # two\n        # three\n        x = torch.where(" in result
+
+
+def test_a_guard_indents_code_but_not_strings(tmp_path):
+    source = model("print(\n    TEXT,  # why\n)\nreturn x").replace("TEXT", '"""a\n          b"""')
+    result = fixed(tmp_path, source)
+    assert 'print(\n                """a\n          b""",  # why\n            )' in result
+
+
+def test_a_guard_indents_with_tabs_where_the_file_does(tmp_path):
+    source = "from torch.nn import Module\n" + BARE.replace("    ", "\t")
+    assert "is_compiling():\n\t\t\tprint(" in fixed(tmp_path, source)
+
+
+def test_a_test_over_several_lines_still_parses(tmp_path):
+    body = 'if (x.sum()\n        + 1 > 0):\n    raise ValueError("é")\nreturn x'
+    assert "_assert_async(~((x.sum()\n" in fixed(tmp_path, model(body))
+
+
+def test_the_files_own_alias_is_used(tmp_path):
+    result = fixed(tmp_path, "import torch as th\nfrom torch.nn import Module\n" + BARE)
+    assert "th.compiler.is_compiling()" in result
+    assert result.count("import torch") == 1
+
+
+def test_a_missing_import_is_added_once_below_the_future(tmp_path):
+    top = '"""Doc."""\nfrom __future__ import annotations\nimport os\n'
+    source = f"{top}from torch.nn import Module\n{BARE}{BARE.replace('Net', 'Other')}"
+    result = fixed(tmp_path, source)
+    assert result.startswith(f"{top}import torch\nfrom torch.nn")
+    assert result.count("is_compiling") == 2
+
+
+def test_an_import_for_typing_alone_is_not_relied_on(tmp_path):
+    top = "from typing import TYPE_CHECKING\nfrom torch.nn import Module\n"
+    source = f"{top}if TYPE_CHECKING:\n    import torch\n{BARE}"
+    assert fixed(tmp_path, source) == source
+
+
+def test_a_new_variable_takes_no_name_in_use(tmp_path):
+    body = "chosen = y\nif x.sum() > 0:\n    x = -x\n    y = -y\nreturn x, y, chosen"
+    assert "chosen_2 = x.sum() > 0" in fixed(tmp_path, model(body))
+
+
+@pytest.mark.parametrize(("target", "says"), [(None, True), (">=2.1", True), ("2.6", False)])
+def test_the_guard_names_its_release_if_the_target_is_older(target, says, tmp_path):
+    (finding,) = findings_in(tmp_path, model("print(1)\nreturn x"), target)
+    assert finding.fix.grade == "unsafe"
+    assert ("2.3 or newer" in finding.fix.condition) == says
+
+
+def test_there_is_no_guard_for_a_release_without_it(tmp_path):
+    (finding,) = findings_in(tmp_path, model("print(1)\nreturn x"), "2.1")
+    assert finding.fix is None
+
+
+@pytest.mark.parametrize(
+    ("target", "grade"), [("2.4", None), (None, "suggestion"), ("2.6", "unsafe")]
+)
+def test_cond_follows_the_target(target, grade, tmp_path):
+    source = model("return x if y.sum() > 0 else x + self.proj(x)", "self.proj = nn.Linear(4, 4)")
+    (finding,) = findings_in(tmp_path, source, target)
+    assert (finding.fix and finding.fix.grade) == grade
+
+
+def test_safe_size_arithmetic_keeps_its_value_in_any_surroundings(tmp_path):
+    rng = random.Random(0)
+    terms = ["h", "w", "h * w", "(h + w)", "(h + 3) * 2", "(h // 2)", "(h % w)", "h * 1.5"]
+    places = ["{}", "-{}", "7 - {}", "3 * {}", "{} ** 2", "99 // (1 + {})", "{}.real", "9 % -~{}"]
+    roundings = ["int({})", "int(np.ceil({}))", "int(math.floor({}))"]
+    quotients = [
+        f"{rng.choice(terms)} / {rng.choice(['w', '3', '(w + 1)', '4.0'])}" for _ in range(60)
+    ]
+    items = [rng.choice(places).format(rng.choice(roundings).format(each)) for each in quotients]
+    source = model("h, w = x.shape\nreturn [\n" + "".join(f"    {each},\n" for each in items) + "]")
+    returned = ast.parse(fixed(tmp_path, source, unsafe=False)).body[-1].body[0].body[-1].value
+    changed = [ast.unparse(each) for each in returned.elts]
+    assert sum(" / " not in each for each in changed) > 25
+    for h, w in [(h, w) for h in range(12) for w in range(1, 8)]:
+        names = {"h": h, "w": w, "math": math, "np": math}
+        assert [eval(each, names) for each in changed] == [eval(each, names) for each in items]
