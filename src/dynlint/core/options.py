@@ -17,6 +17,11 @@ class Request(NamedTuple):
     strict: bool | None = None
     """For export; None leaves it to the release."""
     onnx: bool = False
+    assumed: bool = False
+    """Nothing was seen to compile it, so its user may as well export it."""
+
+
+ASSUMED = Request(assumed=True)
 
 
 class Hints(NamedTuple):

@@ -77,7 +77,9 @@ class Judge:
                 if root.speculative and seen.rule.info.name != "hook-handle":
                     continue
                 flags = self._flags_for(seen.event)
-                situation = Situation(request.mode, request.dynamic, flags, uses_dynamo)
+                situation = Situation(
+                    request.mode, request.dynamic, flags, uses_dynamo, request.assumed
+                )
                 whole = (
                     situation if request.mode == "export" else situation._replace(mode="fullgraph")
                 )
@@ -197,6 +199,11 @@ def _older_harm(told: Sighting, sightings: list[Sighting]) -> list[Note]:
 
 
 def _located(rule: Rule, event: Event, problem: Problem) -> Seen:
+    nodes = (problem.node or event.node, problem.because[0] if problem.because else event.node)
+    if not isinstance(problem.needs, str | Verdict):
+        raise TypeError("`needs` must be a capability's name, or a result of parse_verdict")
+    if not all(isinstance(node, ast.AST) for node in nodes):
+        raise TypeError("`node` and the first of `because` must be ast nodes")
     verdict = capability(problem.needs) if isinstance(problem.needs, str) else problem.needs
     known = problem.because and problem.because[1]
     if isinstance(known, Tensor) and known.traits & (Trait.NUMPY | Trait.CONSTANT):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from dynlint.core.options import Request
+from dynlint.core.options import ASSUMED
 from dynlint.infer import attributes, calls, classes, containers, entry_points, library, tensors
 from dynlint.infer.events import Apply
 from dynlint.infer.frame import Frame
@@ -249,7 +249,7 @@ def _register_hook(
         module.hooks.append((when, hook))
     if not module.exact and not module.cls and when != "backward":
         passed = Arguments([module], more=UNKNOWN)
-        frame.world.add_root(Root(hook, Request(), passed, speculative=True))
+        frame.world.add_root(Root(hook, ASSUMED, passed, speculative=True))
     return External("torch.utils.hooks.RemovableHandle()", frame.origin(node))
 
 

@@ -276,7 +276,11 @@ def _truth_of_each(form: str) -> Handler:
     def test(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
         if tensor := tensor_in(containers.element_of(frame, arguments.first, node)):
             frame.emit(Branch(node, form, node, tensor))
-        return BOOL
+        source, decisive = arguments.first, form == "any"
+        if type(source) is not Seq or source.stored or not source.items:
+            return BOOL
+        truths = {truth(item) for item in source.items} | ({None} if source.rest else set())
+        return _answer(decisive if decisive in truths else None if None in truths else not decisive)
 
     return test
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dynlint.core.findings import Entry
-from dynlint.core.options import Request
+from dynlint.core.options import ASSUMED, Request
 from dynlint.core.targets import RELEASES, Release
 from dynlint.index.module import DEFINITIONS, Module, scope_statements
 from dynlint.infer import attributes, calls, classes, decorators, expressions, names, statements
@@ -112,7 +112,7 @@ def _add_model(world: World, cls: Class, by_default: bool) -> None:
     if decorated:
         world.add_root(Root(instance, Request("fullgraph", dynamic=True)))
     elif by_default or marked:
-        world.add_root(Root(instance, Request()))
+        world.add_root(Root(instance, ASSUMED))
     if "compile" in classes.decorator_names(cls):
         scope = Frame(world, cls.module, "eager")
         for decorator in cls.node.decorator_list:
@@ -125,11 +125,11 @@ def _add_model(world: World, cls: Class, by_default: bool) -> None:
                 world, cls.module, constant(name)
             )
             if isinstance(block, Class):
-                world.add_root(Root(classes.default_instance(world, block), Request()))
+                world.add_root(Root(classes.default_instance(world, block), ASSUMED))
     if by_default and not listed("step-bases").isdisjoint(cls.externals):
         for step in sorted(listed("steps")):
             if method := classes.member(world, cls.mro, step):
-                world.add_root(Root(Partial(method, Arguments([instance])), Request()))
+                world.add_root(Root(Partial(method, Arguments([instance])), ASSUMED))
 
 
 def _add_entry_points(world: World, module: Module) -> None:
@@ -142,7 +142,7 @@ def _add_entry_points(world: World, module: Module) -> None:
         value = names.look_up(scope, first)
         for name in rest:
             value = attributes.attribute(scope, _as_object(world, value), name, module.source.tree)
-        world.add_root(Root(_as_object(world, value), Request()))
+        world.add_root(Root(_as_object(world, value), ASSUMED))
 
 
 def _as_object(world: World, value: Value) -> Value:
@@ -153,7 +153,7 @@ def _trace(world: World, module: Module, root: Root) -> Iterator[Traced]:
     options = world.options
     request = root.request._replace(dynamic=root.request.dynamic or options.dynamic)
     if options.mode:
-        request = request._replace(mode=options.mode)
+        request = request._replace(mode=options.mode, assumed=False)
     for target in options_of(root.target):
         target = target.target or target if isinstance(target, Compiler) else target
         arguments = root.arguments or _unseen_call(world, target)

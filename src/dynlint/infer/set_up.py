@@ -7,7 +7,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable
 
-from dynlint.core.options import Request
+from dynlint.core.options import ASSUMED
 from dynlint.index.module import DEFINITIONS, Module, scope_statements
 from dynlint.infer import attributes, calls, classes, names, statements
 from dynlint.infer.frame import Frame
@@ -98,4 +98,4 @@ def _add_built_models(world: World, module: Module) -> None:
     """Models as this file builds them, with the objects and hooks that it gives them."""
     for instance in list(world.instances.values()):
         if instance.is_module and instance.origin and instance.origin[0] is module:
-            world.add_root(Root(instance, Request()))
+            world.add_root(Root(instance, ASSUMED))

@@ -15,6 +15,7 @@ Releases = frozenset[Release]
 
 FIRST_NON_STRICT: Release = (2, 8)
 """From here `torch.export.export` does not use Dynamo unless asked to."""
+_UNRECORDED: Release = (2, 11)
 _LAST_STRICT: Release = (2, 7)
 _STRICT = frozenset(release for release in RELEASES if release < FIRST_NON_STRICT)
 _NONE: Releases = frozenset()
@@ -31,6 +32,7 @@ class Verdict(NamedTuple):
     """Releases where it harms only once sizes vary."""
     varying_export: Releases = _NONE
     deliberate: bool = False
+    foresees_export: bool = False
     captured_by: tuple[str, ...] = ()
     """The flags that, together, make `capture` apply."""
     cures: tuple[tuple[str, Releases], ...] = ()
@@ -43,6 +45,7 @@ class Situation(NamedTuple):
     dynamic: bool
     flags: frozenset[str]
     uses_dynamo: bool
+    mode_is_assumed: bool = False
 
 
 class Harm(NamedTuple):
@@ -74,12 +77,18 @@ def parse_releases(text: str) -> Releases:
     return frozenset(found)
 
 
+def _with_unrecorded(harmed: Releases) -> Releases:
+    """A release with no recording takes the worse of its neighbours."""
+    place = RELEASES.index(_UNRECORDED)
+    is_harmed = RELEASES[place - 1] in harmed or RELEASES[place + 1] in harmed
+    return harmed | {_UNRECORDED} if is_harmed else harmed
+
+
 def parse_verdict(entry: Mapping[str, Any]) -> Verdict:
-    default = parse_releases(entry["compile"])
-
     def column(name: str, otherwise: Releases) -> Releases:
-        return parse_releases(entry[name]) if name in entry else otherwise
+        return _with_unrecorded(parse_releases(entry[name])) if name in entry else otherwise
 
+    default = _with_unrecorded(parse_releases(entry["compile"]))
     effect = entry.get("effect", "break")
     varying = column("varying", _NONE)
     both = "capture_scalar_outputs capture_dynamic_output_shape_ops"
@@ -93,6 +102,7 @@ def parse_verdict(entry: Mapping[str, Any]) -> Verdict:
         varying,
         column("varying-export", varying),
         entry.get("deliberate", False),
+        entry.get("foresees-export", False),
         tuple(entry.get("captured-by", both).split()),
         tuple((flag, parse_releases(text)) for flag, text in entry.get("cured-by", {}).items()),
     )
@@ -115,6 +125,8 @@ def harms(verdict: Verdict, situation: Situation) -> list[Harm]:
         varying = verdict.varying_export
     else:
         varying = verdict.varying | (_NONE if situation.dynamic else verdict.dynamic - direct)
+        if verdict.foresees_export and situation.mode_is_assumed:
+            varying |= verdict.varying_export
         varying -= verdict.compile
     for flag, cured in verdict.cures:
         if flag in situation.flags:
