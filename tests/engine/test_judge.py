@@ -88,7 +88,6 @@ def test_a_truncated_size_fails_no_run_of_compile(tmp_path):
     assert [finding for finding in findings if finding.severity == "error"] == []
 
 
-@pytest.mark.xfail(strict=True, reason="a test against the target itself is not decided")
 def test_a_version_test_is_decided_on_both_sides_of_its_bound(tmp_path):
     source = f"""
 from packaging import version
@@ -121,9 +120,7 @@ def test_a_flag_cures_its_own_harm(flag, setting, source, tmp_path):
 
 
 @each_flag
-def test_so_does_the_projects_own_assignment(flag, setting, source, tmp_path, request):
-    if flag == "ignore_logging_functions":
-        request.applymarker(pytest.mark.xfail(strict=True, reason="methods are not matched"))
+def test_so_does_the_projects_own_assignment(flag, setting, source, tmp_path):
     write(tmp_path, f"import logging\ntorch._dynamo.config.{flag}{setting}", "train.py")
     assert verdicts(tmp_path, source, target_torch="2.13") == []
 

@@ -115,7 +115,6 @@ def test_a_decorator_sets_the_mode(decorator, mode, tmp_path):
     assert mode_of(tmp_path, decorator=decorator) == mode
 
 
-@pytest.mark.xfail(strict=True, reason="only torch's own decorators are found")
 @pytest.mark.parametrize(
     "decorator",
     [
