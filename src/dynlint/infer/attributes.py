@@ -109,6 +109,8 @@ def _of_instance(frame: Frame, instance: Instance, name: str, node: ast.AST) -> 
         value = _set_elsewhere(frame, instance, cls, name) or value
     if value is None and cls and (member := classes.member(frame.world, cls.mro, name)):
         value = bind(frame, member, instance, node)
+        if type(member) is Wrapped and member.role == "cached" and instance.building is not None:
+            instance.attributes[name] = kept(value)
         if type(value) is Const and not instance.exact:
             return switchable(value, name)
     if value is None:
@@ -166,7 +168,7 @@ def bind(frame: Frame, member: Value, receiver: Instance | Class, node: ast.AST)
         if member.role == "class":
             cls = receiver.cls if isinstance(receiver, Instance) else receiver
             return Partial(member.inner, Arguments([cls or UNKNOWN]))
-        if member.role == "property":
+        if member.role in ("property", "cached"):
             if isinstance(receiver, Class):
                 return member
             return calls.call(frame, member.inner, Arguments([receiver]), node)

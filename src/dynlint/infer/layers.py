@@ -40,7 +40,6 @@ from dynlint.torchdb.tables import kinds, names, return_kinds
 TRAINING = Scalar("bool", switch=Switch("self.training", False))
 _PARAMETER = Trait.STATE | Trait.PARAMETER
 _MAX_CHILDREN = 24
-_MAX_HOOKS = 8
 _MAX_NESTING = 4
 
 
@@ -128,16 +127,17 @@ def _call_module(frame: Frame, module: Instance, arguments: Arguments, node: ast
     if not frame.recording and frame.tracer == "eager":
         return UNKNOWN
     forward = attributes.attribute(frame, module, "forward", node)
-    if not module.hooks:
+    hooks = [hook for made, hook in module.hooks.items() if made not in frame.world.removed_hooks]
+    if not hooks:
         return calls.call(frame, forward, arguments, node)
     passed = Seq("tuple", arguments.positional, arguments.more)
-    for when, hook in module.hooks:
+    for when, hook in hooks:
         if when == "before":
             calls.call(frame, hook, Arguments([module, passed]), node)
         elif when == "backward":
             library.note(frame, "Module.backward_hook()", arguments, node, module)
     result = calls.call(frame, forward, arguments, node)
-    for when, hook in module.hooks:
+    for when, hook in hooks:
         if when == "after":
             calls.call(frame, hook, Arguments([module, passed, result]), node)
     return result
@@ -245,12 +245,11 @@ def _register_hook(
     frame: Frame, module: Instance, when: str, arguments: Arguments, node: ast.AST
 ) -> Value:
     hook = arguments.get(0, "hook") or UNKNOWN
-    if len(module.hooks) < _MAX_HOOKS and (when, hook) not in module.hooks:
-        module.hooks.append((when, hook))
+    module.hooks[node] = (when, hook)
     if not module.exact and not module.cls and when != "backward":
         passed = Arguments([module], more=UNKNOWN)
         frame.world.add_root(Root(hook, ASSUMED, passed, speculative=True))
-    return External("torch.utils.hooks.RemovableHandle()", frame.origin(node))
+    return External(library.HANDLE, frame.origin(node))
 
 
 def call_inherited(

@@ -39,6 +39,7 @@ from dynlint.infer.values import (
 from dynlint.torchdb.calls import makers
 from dynlint.torchdb.tables import kinds, names, return_kinds
 
+HANDLE = "torch.utils.hooks.RemovableHandle()"
 LOGGER = "logging.getLogger()"
 _TEXT_TESTS = ("startswith", "endswith", "isdigit")
 
@@ -98,6 +99,8 @@ def _result(frame: Frame, callee: External, arguments: Arguments, node: ast.AST)
         return layers.make_layer(frame, name, arguments, node)
     if type(arguments.first) is Instance and short in ("__init__", "forward"):
         return layers.call_method(frame, arguments.first, short, arguments.without_first(), node)
+    if name == f"{HANDLE}.remove" and callee.origin and frame.tracer == "eager":
+        frame.world.removed_hooks.add(callee.origin[1])
     if name in names("version-parsers") and (version := versions.parsed(arguments.first)):
         return version
     if name in names("pass-through"):

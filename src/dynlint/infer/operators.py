@@ -66,10 +66,11 @@ def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Va
         if isinstance(op, ast.Mod) and (text := as_scalar(left)) and text.type == "str":
             frame.emit(Format(node, right, "%"))
             return STR
-        if isinstance(op, ast.Mult) and Seq in (type(left), type(right)):
-            if (times := tensor_in(left) or tensor_in(right)) and times.rank == 0:
-                frame.emit(Call(node, "list.__mul__", Arguments([times])))
-                return UNKNOWN
+        times = tensor_in(left) or tensor_in(right)
+        repeats = isinstance(op, ast.Mult) and Seq in (type(left), type(right))
+        if repeats and times and times.rank == 0:
+            frame.emit(Call(node, "list.__mul__", Arguments([times])))
+            return UNKNOWN
         dtype = "float" if isinstance(op, ast.Div) else promoted([left, right])
         if isinstance(op, _BITWISE) and "bool" in (dtype_of(left), dtype_of(right)):
             dtype = dtype or "bool"

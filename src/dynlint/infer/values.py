@@ -393,7 +393,8 @@ class Instance(Value):
         self.named_children: dict[object, Value] = {}
         self.repeats = False
         """Its children were made in a loop."""
-        self.hooks: list[tuple[str, Value]] = []
+        self.hooks: dict[ast.AST, tuple[str, Value]] = {}
+        """When each runs and what it is, by the call that registers it."""
         self.restarted: set[str] = set()
         """Attributes that compiled code sets without regard to their old values."""
         self.exact = True

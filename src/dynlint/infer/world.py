@@ -68,6 +68,8 @@ class World:
         self.unseen_calls: dict[Hashable, dict[str, Value]] = {}
         self.branching = 0
         """Undecided branches that are open, in all running frames."""
+        self.removed_hooks: set[ast.AST] = set()
+        """Registrations that uncompiled code undoes."""
         self.cyclic: list[Frame | Class | Instance] = []
         self.roots: dict[Hashable, Root] = {}
 
