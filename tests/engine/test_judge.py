@@ -13,6 +13,7 @@ MASK = "x = x[x > 0]"
 LOCAL_KEY = "weights = {x.sin(): 5}"
 GRAPH_BREAK = "torch._dynamo.graph_break()"
 FLOAT_SIZE = "x = x[: int(x.shape[0] / 2)]"
+EXPORT = {"mode": "export", "target_torch": ">=2.6"}
 COUNTER = """
 class Model(nn.Module):
     def __init__(self):
@@ -56,8 +57,8 @@ def verdicts(folder, source, **settings):
         (GRAPH_BREAK, {}, "warning break 2.0 to 2.14"),
         (GRAPH_BREAK, {"mode": "fullgraph"}, "error break 2.0 to 2.14"),
         (GRAPH_BREAK, {"mode": "export"}, "warning break 2.0 to 2.7"),
-        (FLOAT_SIZE, {"mode": "export"}, "warning dynamic-shape 2.0 to 2.14"),
-        (FLOAT_SIZE, {"mode": "export", "dynamic": True}, "error dynamic-shape 2.0 to 2.14"),
+        (FLOAT_SIZE, {**EXPORT, "dynamic": False}, "warning dynamic-shape 2.8 to 2.14"),
+        (FLOAT_SIZE, {**EXPORT, "dynamic": True}, "error dynamic-shape 2.8 to 2.14"),
     ],
 )
 def test_severity_follows_the_newest_release_and_the_mode(body, settings, expected, tmp_path):
@@ -81,7 +82,6 @@ def test_the_strictest_caller_sets_the_severity(tmp_path):
     assert verdicts(tmp_path, source, target_torch="2.13") == ["error break 2.13"]
 
 
-@pytest.mark.xfail(strict=True, reason="what harms only export is held against compile too")
 def test_a_truncated_size_fails_no_run_of_compile(tmp_path):
     path = write(tmp_path, model(FLOAT_SIZE))
     findings = dynlint.check(path, mode="compile", dynamic=True, target_torch="2.13")

@@ -24,8 +24,6 @@ def check(call):
 """
 PROBLEM = "Problem('this leaves the device', parse_verdict({'compile': '>=2.6'}), 'stay there')"
 
-UNCHECKED = pytest.mark.xfail(strict=True, reason="a problem's fields are used unchecked")
-
 
 def plugin(code="ACME1", name="to-host", result=PROBLEM):
     return PLUGIN.format(code=code, name=name, result=result)
@@ -115,9 +113,9 @@ def test_an_installed_plugin_runs_only_when_named(project, install):
         "1 / 0",
         "'not a problem'",
         "Problem('text', 'no-such-capability', 'text')",
-        pytest.param("Problem('text', {'compile': 'all'}, 'text')", marks=UNCHECKED),
+        "Problem('text', {'compile': 'all'}, 'text')",
         "Problem('text', 'print', 'text', because='x')",
-        pytest.param("Problem('text', 'print', 'text', node='x')", marks=UNCHECKED),
+        "Problem('text', 'print', 'text', node='x')",
     ],
 )
 def test_a_faulty_rule_is_named_and_costs_no_other_finding(result, project, capsys):

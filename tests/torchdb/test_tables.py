@@ -13,7 +13,7 @@ from dynlint.torchdb.verdicts import parse_releases, parse_verdict
 
 ROOT = Path(__file__).parents[2]
 COLUMNS = {"compile", "fullgraph", "dynamic", "capture", "export", "varying", "varying-export"}
-KEYS = COLUMNS | {"captured-by", "cured-by", "effect", "deliberate"}
+KEYS = COLUMNS | {"captured-by", "cured-by", "effect", "deliberate", "foresees-export"}
 ENTRIES = {
     **table("capabilities"),
     **{f"calls: {each['names'].split()[0]}": each for each in table("calls")["calls"]},
@@ -38,7 +38,6 @@ def test_no_verdict_has_a_misspelt_key_or_effect():
         assert parse_verdict(entry).effect in ("break", "recompile"), name
 
 
-@pytest.mark.xfail(strict=True, reason="some verdicts start at 2.12")
 def test_the_unrecorded_release_takes_the_worse_of_its_neighbours():
     assert [
         name
@@ -76,7 +75,6 @@ def test_a_call_is_listed_once():
     assert [name for name, count in LISTED.items() if count > 1] == []
 
 
-@pytest.mark.xfail(strict=True, reason="an alias hides torch.autograd.Variable")
 def test_no_listing_is_hidden_by_an_alias():
     assert [name for name in LISTED if canonical(name) not in LISTED] == []
 
