@@ -53,6 +53,8 @@ _WITHOUT_DYNAMO = ("export", "onnx", "in-graph")
 
 def evaluate_call(frame: Frame, node: ast.Call, use: str = "") -> Value:
     callee = expressions.evaluate(frame, node.func)
+    if not frame.recording and type(callee) is External and callee.name in shortcuts.plain_layers():
+        return layers.make_layer(frame, callee.name, Arguments(), node)
     positional, more = expressions.evaluate_items(frame, node.args)
     arguments = Arguments(positional, {}, more and one_of_many(more))
     for keyword in node.keywords:

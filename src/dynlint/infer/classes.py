@@ -26,6 +26,7 @@ from dynlint.infer.values import (
 from dynlint.infer.world import World
 from dynlint.torchdb.tables import names as listed
 
+_END = 1 << 30
 _MAX_VARIANTS = 6
 _MAX_ANCESTORS = 40
 _RECORD_DECORATORS = ("dataclass", "define", "frozen")
@@ -64,7 +65,11 @@ def _body_frame(world: World, cls: Class, line: int) -> Frame:
     return frame
 
 
-def own_member(world: World, cls: Class, name: str, before: int = 1 << 30) -> Value | None:
+def own_member(world: World, cls: Class, name: str, before: int = _END) -> Value | None:
+    bindings = cls.bindings[name]
+    if len(bindings) == 1 and before == _END and (bindings[0].statement, name) in cls.members:
+        return cls.members[bindings[0].statement, name]
+
     def evaluate(statement: ast.stmt) -> Value | None:
         if is_accessor(statement, "setter", "deleter"):
             return None
@@ -75,7 +80,7 @@ def own_member(world: World, cls: Class, name: str, before: int = 1 << 30) -> Va
             cls.members[key] = names.evaluate_binding(frame, statement, name)
         return cls.members[key]
 
-    return names.combine(cls.bindings[name], before, evaluate)
+    return names.combine(bindings, before, evaluate)
 
 
 def is_accessor(statement: ast.stmt, *kinds: str) -> bool:

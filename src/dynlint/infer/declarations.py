@@ -26,6 +26,7 @@ from dynlint.infer.values import (
     Value,
     options_of,
 )
+from dynlint.infer.world import World
 from dynlint.torchdb.tables import kinds
 
 _MAX_QUOTED = 200
@@ -51,10 +52,15 @@ def declared(frame: Frame, annotation: ast.expr) -> Value:
     known = frame.world.declared
     if annotation not in known:
         known[annotation] = UNKNOWN  # an alias may name itself
-        scope = Frame(frame.world, frame.module, "eager")
         origin = frame.origin(annotation, "it is annotated so")
-        known[annotation] = _read(scope, annotation, origin)
+        known[annotation] = _read(_scope(frame.world, frame.module), annotation, origin)
     return known[annotation]
+
+
+def _scope(world: World, module: Module) -> Frame:
+    if module.path not in world.scopes:
+        world.scopes[module.path] = Frame(world, module, "eager")
+    return world.scopes[module.path]
 
 
 def _read(frame: Frame, node: ast.expr, origin: Origin) -> Value:
@@ -75,7 +81,7 @@ def _read(frame: Frame, node: ast.expr, origin: Origin) -> Value:
         return UNKNOWN
     named = options_of(expressions.evaluate(frame, head))[0]
     if isinstance(named, Alias):
-        return declared(Frame(frame.world, named.module, "eager"), named.node)
+        return declared(_scope(frame.world, named.module), named.node)
     if isinstance(named, Class):
         return classes.declared_instance(frame.world, named, origin)
     if isinstance(named, External):
@@ -113,6 +119,8 @@ def _of_external(frame: Frame, name: str, parts: list[ast.expr], origin: Origin)
 
 def _union(members: list[Value]) -> Value:
     """`int | Tensor` is no evidence of either until the code tests for one."""
+    if len(members) == 2 and members[1] is NONE and type(members[0]) in (Tensor, Scalar):
+        return OneOf(members)
     joined = join_all(members)
     definite = without_none(joined)
     if type(definite) is OneOf and not any(type(o) is External for o in definite.options):

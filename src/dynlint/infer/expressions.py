@@ -77,7 +77,7 @@ def _unknown(frame: Frame, node: ast.expr) -> Value:
     return UNKNOWN
 
 
-def _constant(frame: Frame, node: ast.Constant) -> Value:
+def literal(frame: Frame, node: ast.Constant) -> Value:
     value = node.value
     return _SINGLETONS[value] if value is None or type(value) is bool else Const(value)
 
@@ -192,7 +192,7 @@ def _inner(frame: Frame, node: ast.Await | ast.Starred) -> Value:
 def _evaluators() -> dict[type, Callable[[Frame, Any], Value]]:
     """Built on first use, as the interpreter's modules import each other."""
     return {
-        ast.Constant: _constant,
+        ast.Constant: literal,
         ast.Subscript: subscripts.evaluate_subscript,
         ast.BinOp: operators.evaluate_binary,
         ast.UnaryOp: operators.evaluate_unary,

@@ -39,6 +39,8 @@ def join(left: Value, right: Value) -> Value:
         return _merge(left, right) or _bounded([left, right], None)
     options = list(options_of(left))
     for new in options_of(right):
+        if new in options:
+            continue
         for index, old in enumerate(options):
             if merged := _merge(old, new):
                 options[index] = merged
@@ -76,6 +78,8 @@ def _merge(left: Value, right: Value) -> Value | None:
     """One value that stands for both, if they are of one kind."""
     if left is right:
         return left
+    if type(left) is not type(right) and (left is NONE or right is NONE):
+        return None
     if type(left) is Tensor and type(right) is Tensor:
         traits = left.traits & right.traits | (left.traits | right.traits) & _TRUE_OF_EITHER
         dtype = left.dtype if left.dtype == right.dtype else ""

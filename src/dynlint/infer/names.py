@@ -18,6 +18,8 @@ from dynlint.torchdb.tables import canonical, return_kinds
 
 _BUILTINS = {name: External(f"builtins.{name}") for name in dir(builtins) if name[0] != "_"}
 _BUILTINS["__import__"] = External("builtins.__import__")
+Import = ast.Import | ast.ImportFrom
+
 _END = 1 << 30
 
 
@@ -76,9 +78,8 @@ def combine(
             if not conditional:
                 break
     # A fallback for a torch that lacks something is not what the target runs.
-    if own := [v for v in found if type(v) is External and v.name.startswith("torch.")]:
-        is_stub = [type(value) is Function for value in found if value not in own]
-        found = own if all(is_stub) else found
+    if any(type(value) is External and value.name.startswith("torch.") for value in found):
+        found = [value for value in found if type(value) is not Function]
     # `except ImportError: thing = None` says nothing about a run that uses the thing.
     if any(type(value) is External for value in found):
         found = [value for value in found if value is not NONE] + [UNKNOWN] * (NONE in found)
@@ -89,9 +90,12 @@ def bound_by(world: World, module: Module, statement: ast.stmt, name: str) -> Va
     key = (statement, name)
     if key not in world.bound:
         world.bound[key] = UNKNOWN  # what a cycle finds
-        frame = Frame(world, module, "eager")
-        frame.before = statement.lineno
-        world.bound[key] = evaluate_binding(frame, statement, name)
+        if isinstance(statement, ast.Import | ast.ImportFrom):  # most are, and need no frame
+            world.bound[key] = _imported_as(world, module, statement, name)
+        else:
+            frame = Frame(world, module, "eager")
+            frame.before = statement.lineno
+            world.bound[key] = evaluate_binding(frame, statement, name)
     return world.bound[key]
 
 
@@ -102,8 +106,7 @@ def evaluate_binding(frame: Frame, statement: ast.stmt, name: str) -> Value:
     if isinstance(statement, ast.ClassDef):
         return classes.define_class(frame, statement)
     if isinstance(statement, ast.Import | ast.ImportFrom):
-        aliases = [a for a in statement.names if (a.asname or a.name.partition(".")[0]) == name]
-        return imported(frame, statement, aliases[-1])
+        return _imported_as(frame.world, frame.module, statement, name)
     if isinstance(statement, ast.AnnAssign) and statement.value is None:
         return declarations.declared(frame, statement.annotation)
     if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
@@ -117,15 +120,22 @@ def evaluate_binding(frame: Frame, statement: ast.stmt, name: str) -> Value:
     return UNKNOWN
 
 
-def imported(frame: Frame, statement: ast.Import | ast.ImportFrom, alias: ast.alias) -> Value:
+def _imported_as(world: World, module: Module, statement: Import, name: str) -> Value:
+    for alias in reversed(statement.names):
+        if (alias.asname or alias.name.partition(".")[0]) == name:
+            return imported(world, module, statement, alias)
+    return UNKNOWN
+
+
+def imported(world: World, module: Module, statement: Import, alias: ast.alias) -> Value:
     if isinstance(statement, ast.Import):
         name = alias.name if alias.asname else alias.name.partition(".")[0]
-        return _module_named(frame.world, frame.module, name, 0)
-    source = _module_named(frame.world, frame.module, statement.module or "", statement.level)
+        return _module_named(world, module, name, 0)
+    source = _module_named(world, module, statement.module or "", statement.level)
     if isinstance(source, Namespace):
-        if source.path == frame.module.path:  # `from . import x` in the package's own file
-            return _submodule(frame.world, source, alias.name) or UNKNOWN
-        return member_of(frame.world, source, alias.name) or UNKNOWN
+        if source.path == module.path:  # `from . import x` in the package's own file
+            return _submodule(world, source, alias.name) or UNKNOWN
+        return member_of(world, source, alias.name) or UNKNOWN
     return external_member(source, alias.name) if isinstance(source, External) else UNKNOWN
 
 

@@ -44,10 +44,12 @@ def bind(frame: Frame, function: Function, arguments: Arguments) -> dict[str, Va
             value = keywords.pop(parameter.arg, None)
         if value is None:
             node = defaults[place]
-            value = _default(frame, node) if node else None
-            if value is None or arguments.open or (by_place and arguments.more):
-                value = declarations.unseen_argument(frame, parameter, value)
-                value = _as_input(value) if arguments.more is UNKNOWN_INPUT else value
+            if node and not arguments.open and not (by_place and arguments.more):
+                value = _default(frame, node)
+            else:
+                is_input = arguments.more is UNKNOWN_INPUT
+                bound[parameter.arg] = _unseen(frame, function, parameter, node, is_input)
+                continue
         if parameter.annotation and tensor_in(value):
             value = _despite_annotation(frame, parameter.annotation, value)
         if type(value) is Unknown or type(value) is OneOf:
@@ -61,10 +63,22 @@ def bind(frame: Frame, function: Function, arguments: Arguments) -> dict[str, Va
     return bound
 
 
+def _unseen(
+    frame: Frame, function: Function, parameter: ast.arg, default: ast.expr | None, is_input: bool
+) -> Value:
+    key = (parameter, is_input, frame.recording)
+    if key not in frame.world.unseen_arguments:
+        given = _default(frame, default) if default else None
+        value = declarations.unseen_argument(frame, parameter, given)
+        value = _as_input(value) if is_input else value
+        frame.world.unseen_arguments[key] = _with_evidence(frame, function, parameter, value)
+    return frame.world.unseen_arguments[key]
+
+
 def _despite_annotation(frame: Frame, annotation: ast.expr, value: Value) -> Value:
     """A tensor passed for an `int` is one caller's doing, and a mere maybe is overruled."""
-    said = without_none(declarations.declared(frame, annotation))
-    if type(said) is not Scalar:
+    declared = declarations.declared(frame, annotation)
+    if tensor_in(declared) or type(said := without_none(declared)) is not Scalar:
         return value
     if type(value) is Tensor and not value.traits & Trait.GUESSED:
         return join_all([value, said])
@@ -72,6 +86,8 @@ def _despite_annotation(frame: Frame, annotation: ast.expr, value: Value) -> Val
 
 
 def _default(frame: Frame, node: ast.expr) -> Value:
+    if type(node) is ast.Constant:
+        return expressions.literal(frame, node)
     known = frame.world.declared
     if node not in known:
         known[node] = UNKNOWN
@@ -92,8 +108,10 @@ def _as_input(value: Value) -> Value:
 def _with_evidence(frame: Frame, function: Function, parameter: ast.arg, value: Value) -> Value:
     """Fill in what the caller doesn't know from the annotation, or from how it is used."""
     options = options_of(value)
-    unknown = next((option for option in options if type(option) is Unknown), None)
-    if unknown is None:
+    for unknown in options:
+        if type(unknown) is Unknown:
+            break
+    else:
         return value
     said: Value = UNKNOWN
     if parameter.annotation:

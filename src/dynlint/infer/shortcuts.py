@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from functools import cache
 
 from dynlint.infer.frame import Frame
 from dynlint.infer.lattice import as_scalar
@@ -25,6 +26,7 @@ from dynlint.infer.values import (
     options_of,
     tensor_in,
 )
+from dynlint.torchdb.tables import table
 
 _CHANGES_AN_OBJECT = re.compile(
     r"\bself\.\w+ *(:[^=\n]+)?= *[^=]|\.append\("
@@ -88,6 +90,27 @@ def is_pointless(frame: Frame, callee: Value, use: str) -> bool:
         return not _mentions(function, _CHANGES_AN_OBJECT if is_near else _ACTS_AT_ONCE)
     body = function.node.body
     return use == "test" and isinstance(body, list) and len(body) > _PREDICATE_STATEMENTS
+
+
+@cache
+def plain_layers() -> frozenset[str]:
+    """Layers whose constructor arguments say nothing about what they return."""
+    layers = table("returns")["torch.nn"].values()
+    return frozenset(f"torch.nn.{name}" for names in layers for name in names.split())
+
+
+def only_complains(branch: ast.If) -> bool:
+    """Whether an `if` does no more than raise or log, which is all one in uncompiled code."""
+    return not branch.orelse and all(map(_is_complaint, branch.body))
+
+
+def _is_complaint(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name("logger" | "logging" | "warnings")))):
+            return True
+        case ast.If():
+            return only_complains(statement)
+    return type(statement) is ast.Raise
 
 
 def can_wait(callee: Value) -> bool:

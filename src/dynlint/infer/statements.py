@@ -18,6 +18,7 @@ from dynlint.infer import (
     expressions,
     names,
     narrowing,
+    shortcuts,
 )
 from dynlint.infer.events import Branch, Construct
 from dynlint.infer.frame import Changes, Frame
@@ -68,19 +69,18 @@ def _raise(frame: Frame, node: ast.Raise) -> bool:
 
 
 def _assert(frame: Frame, node: ast.Assert) -> bool:
-    if frame.recording or isinstance(node.test, ast.Call):
-        literal = node.msg is None or isinstance(node.msg, ast.Constant)
-        gates = frame.gates
-        if conditions.decide(frame, node.test, "assert" if literal else "assert-branch") is False:
-            return False
-        narrowing.assume(frame, node.test, True)
-        frame.gates = gates
+    literal = node.msg is None or isinstance(node.msg, ast.Constant)
+    gates = frame.gates
+    if conditions.decide(frame, node.test, "assert" if literal else "assert-branch") is False:
+        return False
+    narrowing.assume(frame, node.test, True)
+    frame.gates = gates
     return True
 
 
 def _if(frame: Frame, node: ast.If) -> bool:
-    if frame.tracer == "eager" and type(node.body[-1]) is ast.Raise and not node.orelse:
-        return True  # a check of the settings
+    if frame.tracer == "eager" and shortcuts.only_complains(node):
+        return True
     answer = conditions.decide(frame, node.test, "if")
     if answer is not None:
         return execute(frame, node.body if answer else node.orelse)
@@ -242,6 +242,7 @@ def _match(frame: Frame, node: ast.Match) -> bool:
             frame.set(name, UNKNOWN)
 
     def run(case: ast.match_case) -> bool:
+        _capture(frame, case.pattern, subject)
         match case.pattern:
             case ast.MatchValue(value=ast.Constant(value=wanted)) if type(subject) is Const:
                 if subject.value != wanted:
@@ -254,6 +255,16 @@ def _match(frame: Frame, node: ast.Match) -> bool:
 
     cases = [lambda case=case: run(case) for case in node.cases]
     return _alternatives(frame, [*cases, lambda: True])
+
+
+def _capture(frame: Frame, pattern: ast.pattern, value: Value) -> None:
+    if isinstance(pattern, ast.MatchAs) and pattern.name and not pattern.pattern:
+        frame.set(pattern.name, value)
+    elif isinstance(pattern, ast.MatchSequence) and type(value) is Seq:
+        for inner, item in zip(pattern.patterns, value.items, strict=False):
+            if isinstance(inner, ast.MatchStar):
+                break
+            _capture(frame, inner, item)
 
 
 def _function(frame: Frame, node: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
@@ -270,7 +281,7 @@ def _class(frame: Frame, node: ast.ClassDef) -> bool:
 def _import(frame: Frame, node: ast.Import | ast.ImportFrom) -> bool:
     for alias in node.names:
         name = alias.asname or alias.name.partition(".")[0]
-        frame.set(name, names.imported(frame, node, alias))
+        frame.set(name, names.imported(frame.world, frame.module, node, alias))
     return True
 
 

@@ -65,6 +65,9 @@ class World:
         self.variants: Counter[Hashable] = Counter()
         self.instances: dict[Hashable, Instance] = {}
         self.stack: list[ast.AST] = []
+        self.unseen_arguments: dict[Hashable, Value] = {}
+        self.scopes: dict[str, Frame] = {}
+        """A frame at the end of each module, for reading annotations."""
         self.unseen_calls: dict[Hashable, dict[str, Value]] = {}
         self.branching = 0
         """Undecided branches that are open, in all running frames."""
