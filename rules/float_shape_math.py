@@ -1,8 +1,8 @@
 """A size is computed through floats or numpy.
 
 With dynamic shapes a size is a symbol. Integer arithmetic keeps it one. `int(h * w / 4)` makes an
-export pin the sizes or fail, and so does any `int()` of a size in non-strict export. `round` and
-`math.floor` do the same through torch 2.8, and `math.ceil` through 2.5. numpy and `math.log` need
+export pin the sizes or fail, and so does any `int()` of a size in non-strict export. `round`,
+`math.floor` and `math.ceil` do the same through torch 2.5. numpy and `math.log` need
 the actual number, and compile once for each size. `int(np.prod(shape))` splits the graph even when
 shapes are fixed.
 
@@ -39,7 +39,7 @@ _ROUNDS = {
     "math.trunc": "truncated-size",
     "builtins.round": "rounded-size",
     "math.floor": "rounded-size",
-    "math.ceil": "ceiling-size",
+    "math.ceil": "rounded-size",
 }
 
 

@@ -101,5 +101,7 @@ def computed(operation: Operation) -> Problem | None:
         return None
     needs = "fraction-of-size" if of_size else "fraction-arithmetic"
     if isinstance(operation.node, ast.Compare) and not of_size:
+        if isinstance(operation.node.ops[0], ast.Eq | ast.NotEq):
+            return None
         needs = "fraction-comparison"
     return _problem(operation, number, needs, operation.node)

@@ -99,6 +99,8 @@ def _kept(event: Store | Call, value: Value) -> Problem | None:
     for handle in held_by(value):
         if isinstance(handle, External) and handle.name in _HANDLES:
             needs = "activation-handle" if handle.name == _TENSOR_HANDLE else "stored-handle"
+            if isinstance(event, Store) and event.owner is None:
+                needs = "global-handle"
             advice = f"register the hook, and do `{event.code()}`, before compiling"
             return Problem("a hook's handle is kept", needs, advice)
     return None

@@ -22,7 +22,7 @@ DYN101 tensor-branch: this condition reads a tensor's value, which splits the gr
   = compiled through Decoder.forward (models/decoder.py:88) -> drop_padding
   = also reached from Encoder.forward
   = breaks on torch 2.4 to 2.14
-help: the body does nothing when the mask is empty, so drop the test
+help: drop the test
   |
 6 -     if mask.any():
 7 -         scores = scores.masked_fill(mask, 0.0)

@@ -99,7 +99,7 @@ def test_readiness_says_what_stands_in_the_way():
         " print-call (models/ops.py:11)",
         "       0  Head     models/ops.py:1   nothing known",
         "",
-        "Nothing known stops fullgraph=True in 1 of 3 model classes.",
+        "Ready for fullgraph=True, as far as is known: 1 of 3 model classes.",
     ]
     items = json.loads(render_readiness(report(models=MODELS), "json"))
     assert [(item["name"], item["ready"], len(item["blockers"])) for item in items] == [

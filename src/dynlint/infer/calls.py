@@ -187,6 +187,7 @@ def call_function(frame: Frame, function: Function, arguments: Arguments, node: 
         summary = world.summaries[key] = callee
         callee.variables = bound
         _run(callee, function)
+    world.guards_asked += summary.guard_answer is not None
     if tracer != "eager":
         frame.edges.append(Edge(summary, node, bool(frame.loops), frame.gates))
     return summary.result or UNKNOWN
@@ -221,6 +222,8 @@ def _run(frame: Frame, function: Function) -> None:
         frame.result = Seq("iterator", (), frame.yielded)
     elif isinstance(node, ast.AsyncFunctionDef):
         frame.result = UNKNOWN
+    elif frame.guard_answer and not node.args.args:
+        frame.result = frame.guard_answer  # its other paths are for a missing or an old torch
     frame.result = _declared_result(frame, function, frame.result or UNKNOWN)
     frame.trail = []
     if not frame.events:

@@ -46,6 +46,7 @@ class Frame:
         "events",
         "function",
         "gates",
+        "guard_answer",
         "leftovers",
         "loops",
         "module",
@@ -98,6 +99,8 @@ class Frame:
         self.edges: list[Edge] = []
         self.result: Value | None = None
         self.yielded: Value | None = None
+        self.guard_answer: Value | None = None
+        """What it returns on the path that asks whether the code is being compiled."""
         world.cyclic.append(self)
 
     def release(self) -> None:

@@ -79,6 +79,7 @@ def call(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) ->
 def _guard(frame: Frame, name: str) -> Value:
     if frame.tracer == "eager":
         return FALSE
+    frame.world.guards_asked += 1
     tracers = kinds("guards").get(name) or kinds("guards")["torch.compiler.is_compiling"]
     return TRUE if frame.tracer in tracers.split() else FALSE
 

@@ -24,7 +24,9 @@ from dynlint.infer.events import Branch, Construct
 from dynlint.infer.frame import Changes, Frame
 from dynlint.infer.lattice import join, join_all
 from dynlint.infer.values import (
+    FALSE,
     NONE,
+    TRUE,
     UNKNOWN,
     Arguments,
     Const,
@@ -58,7 +60,10 @@ def _expression(frame: Frame, node: ast.Expr) -> bool:
 
 
 def _return(frame: Frame, node: ast.Return) -> bool:
+    asked = frame.world.guards_asked
     value = expressions.evaluate(frame, node.value) if node.value else NONE
+    if frame.world.guards_asked > asked and value in (TRUE, FALSE):
+        frame.guard_answer = value
     frame.result = join(frame.result, value) if frame.result else value
     return False
 
@@ -90,7 +95,7 @@ def _if(frame: Frame, node: ast.If) -> bool:
     frame.world.branching += 1
     for holds, body in ((True, node.body), (False, node.orelse)):
         narrowing.assume(frame, node.test, holds)
-        goes_on = execute(frame, body)
+        goes_on = not _only_fails(body) and execute(frame, body)
         changes = frame.undo(mark)
         if goes_on:
             paths.append(changes)
@@ -101,6 +106,13 @@ def _if(frame: Frame, node: ast.If) -> bool:
         frame.gates = surviving_gates
     frame.merge(paths)
     return bool(paths)
+
+
+def _only_fails(body: list[ast.stmt]) -> bool:
+    """What leads up to a `raise` is off the traced path, like the `raise` itself."""
+    if not body or type(body[-1]) is not ast.Raise:
+        return False
+    return all(type(statement) in (ast.Expr, ast.Assign) for statement in body[:-1])
 
 
 def _alternatives(frame: Frame, bodies: list[Callable[[], bool]]) -> bool:

@@ -69,6 +69,7 @@ class World:
         self.scopes: dict[str, Frame] = {}
         """A frame at the end of each module, for reading annotations."""
         self.unseen_calls: dict[Hashable, dict[str, Value]] = {}
+        self.guards_asked = 0
         self.branching = 0
         """Undecided branches that are open, in all running frames."""
         self.removed_hooks: set[ast.AST] = set()

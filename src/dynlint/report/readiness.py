@@ -34,7 +34,7 @@ def render_readiness(report: Report, output_format: str) -> str:
         table = text_table(_HEADER, rows, painter(report.colour))
     ready = sum(not model.blockers for model in models)
     total = counted(len(models), "model class", "model classes")
-    return f"{table}\nNothing known stops fullgraph=True in {ready:,} of {total}.\n"
+    return f"{table}\nReady for fullgraph=True, as far as is known: {ready:,} of {total}.\n"
 
 
 def _in_the_way(model: Model, cwd: str) -> str:

@@ -47,7 +47,7 @@ def notes(finding: Finding, report: Report) -> list[str]:
 
 def advice(finding: Finding) -> list[str]:
     """What to do about it, a line each."""
-    text = finding.suggestion or (finding.fix.message if finding.fix else "")
+    text = (finding.fix and finding.fix.message) or finding.suggestion
     return [printable(line) for line in text.strip("\n").split("\n")] if text else []
 
 
