@@ -295,7 +295,7 @@ EXAMPLES = {
     ),
     "masked-rows": Example(
         "h = x * 2\nh[y.sum(1) > 0] *= self.gain\nreturn h",
-        "(1,) * (h.dim() - selected.dim())",
+        "[1] * (h.dim() - selected.dim())",
         "self.gain = nn.Parameter(torch.randn(4))",
     ),
     "masked-columns": Example(

@@ -61,7 +61,10 @@ def is_dense_layer(site: Site, node: ast.AST) -> bool:
 def has_no_effects(site: Site, root: ast.AST) -> bool:
     """Whether evaluating it changes nothing, so that it may be skipped, moved or repeated."""
     for node in ast.walk(root):
-        if isinstance(node, _EFFECTS):
+        is_used_up = (
+            isinstance(node, ast.Name) and getattr(site.value(node), "kind", "") == "iterator"
+        )
+        if is_used_up or isinstance(node, _EFFECTS):
             return False
         if isinstance(node, ast.Call) and not _only_computes(site, node):
             return False

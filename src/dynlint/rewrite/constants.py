@@ -94,14 +94,15 @@ class Inputs:
         return name not in module.reassigned and not re.search(changed, module.source.text)
 
 
+def is_exact_number(site: Site, node: ast.AST) -> bool:
+    return getattr(site.value(node), "name", "") in ("fractions.Fraction()", "decimal.Decimal()")
+
+
 def is_immutable(site: Site, node: ast.AST) -> bool:
     value = site.value(node)
     if isinstance(value, Tensor):
         return False
-    if site.number_type(node) or getattr(value, "name", "") in (
-        "fractions.Fraction()",
-        "decimal.Decimal()",
-    ):
+    if site.number_type(node) or is_exact_number(site, node):
         return True
     match node:
         case ast.Constant() | ast.Compare(ops=[ast.Is() | ast.IsNot() | ast.In() | ast.NotIn()]):

@@ -10,7 +10,7 @@ from dynlint.index.module import assigned_targets, scope_statements
 from dynlint.infer.values import Class, Instance, Tensor
 from dynlint.rewrite import blocks
 from dynlint.rewrite.code import TERNARY, Code, call
-from dynlint.rewrite.constants import Inputs, is_immutable, is_only_read
+from dynlint.rewrite.constants import Inputs, is_exact_number, is_immutable, is_only_read
 from dynlint.rewrite.scope import scope_of
 from dynlint.rewrite.site import Site, refuse, require
 from dynlint.rewrite.tokens import reindented
@@ -22,6 +22,8 @@ def build(site: Site) -> Fix:
     node, inputs = _largest_constant(site)
     parent = site.parent(node)
     require(not isinstance(parent, ast.Expr))
+    # An operand that stays a Fraction or a Decimal would break just the same.
+    require(isinstance(parent, ast.Assign) or not is_exact_number(site, node))
     _check_always_computable(site, node, inputs)
     value, suffix = site.code(node, inputs.swaps), ""
     if isinstance(parent, ast.If | ast.IfExp | ast.Assert) and parent.test is node:

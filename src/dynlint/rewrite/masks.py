@@ -42,9 +42,13 @@ def is_aligned(site: Site, use: Masked) -> bool:
 def aligned(site: Site, use: Masked, mask: Code) -> Code:
     if is_aligned(site, use):
         return mask
+    require(not any(isinstance(node, ast.Call | ast.BinOp) for node in ast.walk(use.base)))
+    require(
+        site.meaning(ast.Name("list")) == "builtins.list"
+    )  # TorchScript has no `shape + tuple`.
     missing = f"{site.code(use.base).dot('dim()').text} - {mask.dot('dim()').text}"
     missing += f" - {use.skipped}" if use.skipped else ""
-    return mask.dot(f"reshape({mask.dot('shape').text} + (1,) * ({missing}))")
+    return mask.dot(f"reshape(list({mask.dot('shape').text}) + [1] * ({missing}))")
 
 
 def is_view_of(site: Site, node: ast.expr, mask: ast.expr) -> bool:

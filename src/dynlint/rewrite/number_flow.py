@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 
 from dynlint.rewrite.calls import operation
+from dynlint.rewrite.operations import FACTORIES
 from dynlint.rewrite.shapes import held_by, is_number
 from dynlint.rewrite.site import Site
 
@@ -43,7 +44,7 @@ def feeds_tensors(
         case ast.BinOp(left=left, op=op, right=right) if isinstance(op, allowed):
             other = right if left is node else left
             if tensor := site.tensor(other):
-                return tensor.dtype != "bool"
+                return tensor.dtype != "bool" and not _is_made_on_cpu(site, other)
             return (
                 not is_flag
                 and is_number(site, other)
@@ -56,3 +57,11 @@ def feeds_tensors(
             return bool(held and site.tensor(held))
     called = operation(site, parent)
     return called.name == "masked_fill" and called.operands[2:] == (node,)
+
+
+def _is_made_on_cpu(site: Site, node: ast.expr) -> bool:
+    """A number suits a tensor on any device, but a GPU tensor does not."""
+    called = operation(
+        site, site.scope.definition(node) or node if isinstance(node, ast.Name) else node
+    )
+    return called.name in FACTORIES and all(each.arg != "device" for each in called.keywords)

@@ -47,9 +47,10 @@ MAY_ALIAS = _names("""
     unsqueeze transpose permute expand expand_as t
 """)
 
-ALLOCATING = _names("""
-    zeros ones empty full arange tensor rand randn randint empty_like rand_like randn_like new_zeros
-    new_ones new_full new_empty matmul mm bmm einsum linear stack cat repeat gather cumsum
+FACTORIES = _names("zeros ones empty full arange linspace eye tensor rand randn randint")
+ALLOCATING = FACTORIES | _names("""
+    empty_like rand_like randn_like new_zeros new_ones new_full new_empty matmul mm bmm einsum
+    linear stack cat repeat gather cumsum
 """)
 
 DENSE_LAYERS = _names("""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 from typing import NamedTuple
 
-from dynlint.infer.usage import tensor_uses
 from dynlint.infer.values import Tensor, Trait, Unknown, scalar_with, tensor_in
 from dynlint.rewrite.calls import has_no_effects, operation
 from dynlint.rewrite.code import COMPARISON, Code, call, chain
@@ -49,6 +48,7 @@ def enclosing_test(site: Site) -> ast.If | ast.IfExp | ast.Assert:
 
 def split(site: Site, test: ast.expr, holds: bool = True) -> tuple[Code | None, list[Term]]:
     """`test` is `holds` just when the plain test passes and all of the terms do."""
+    require("compiling" not in site.source.segment(test))  # Its author has seen to it.
     plain: list[Code] = []
     terms: list[Term] = []
     for term in _conjuncts(test, holds):
@@ -202,15 +202,8 @@ def _all_alike(site: Site, node: ast.expr) -> Code:
 
 def _as_tensor(site: Site, code: Code, parts: list[ast.expr]) -> Code:
     """Other callers may pass a number, unless the function itself shows that it is a tensor."""
-    shown = tensor_uses(site.module, site.function.node)
-    for part in parts:
-        for node in ast.walk(part):
-            if isinstance(node, ast.Call | ast.Attribute | ast.Name) and site.tensor(node):
-                parameter = isinstance(node, ast.Name) and site.scope.parameter(node.id)
-                if not parameter or parameter.arg in shown:
-                    return code
-                if parameter.annotation and site.meaning(parameter.annotation) == "torch.Tensor":
-                    return code
+    if any(site.shows_tensor(node) for part in parts for node in ast.walk(part)):
+        return code
     return call(site.spell("torch.as_tensor"), code)
 
 

@@ -49,6 +49,8 @@ def fragile_operands(site: Site, node: ast.expr, layers: bool = False) -> list[a
             pass
         case ast.Call() if (called := operation(site, node)).name in _ALLOWED:
             require(called.name != "where" or len(called.operands) == 3)
+            if called.name in ("maximum", "minimum"):  # They raise for a number.
+                require(not any(is_number(site, each) for each in called.operands))
             inner = [*called.operands, *(keyword.value for keyword in called.keywords)]
         case ast.Call() if (called := operation(site, node)).name == "reshape":
             require([ast.unparse(size) for size in called.operands[1:]] == ["()"])

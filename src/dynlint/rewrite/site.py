@@ -10,6 +10,7 @@ from typing import NoReturn
 from dynlint.core.fixes import Edit, Fix, Grade
 from dynlint.core.targets import Release, release_name
 from dynlint.infer.events import Event
+from dynlint.infer.usage import tensor_uses
 from dynlint.infer.values import Const, Scalar, Tensor, Trait, Value
 from dynlint.rewrite import imports
 from dynlint.rewrite.code import ATOM, BARE_TUPLE, Code, level_of, level_wanted
@@ -60,6 +61,17 @@ class Site:
         value = self.value(node)
         is_dense = isinstance(value, Tensor) and not value.traits & (Trait.NUMPY | Trait.SPARSE)
         return value if is_dense and isinstance(value, Tensor) else None
+
+    def shows_tensor(self, node: ast.AST) -> bool:
+        """Whether the function itself shows a tensor there, and not just what its callers pass."""
+        if not (isinstance(node, ast.Call | ast.Attribute | ast.Name) and self.tensor(node)):
+            return False
+        parameter = self.scope.parameter(node.id) if isinstance(node, ast.Name) else None
+        if parameter is None:
+            return True
+        if parameter.annotation:
+            return self.meaning(parameter.annotation).startswith("torch.")
+        return parameter.arg in tensor_uses(self.module, self.function.node)
 
     def number_type(self, node: ast.AST) -> str:
         """Whether it is a Python "bool", "int" or "float"; "" if it may be something else."""

@@ -20,6 +20,7 @@ def build(site: Site) -> Fix:
     if operation(site, subject).name != "detach":
         # The copy of a parameter is a parameter, with a gradient of its own.
         require(not tensor.traits & Trait.PARAMETER)
-        site.assume(f"{site.quote(subject)} is a plain tensor that needs no gradient")
+        state = site.assume if site.shows_tensor(subject) else site.doubt
+        state(f"{site.quote(subject)} is a plain tensor that needs no gradient")
         code = code.dot("detach()")
     return site.fix("clone the tensor", site.replace(site.node, code.dot("clone()")))
