@@ -4,10 +4,11 @@ Dynamo reads Python bytecode. It can't follow C extensions, locks or imports, an
 the standard library; which parts differs by release.
 
 Most such calls work on settings: make them once in `__init__` or at import, and keep the result. Or
-mark a helper with `torch.compiler.assume_constant_result`.
+mark a helper with `torch.compiler.assume_constant_result`. Wrap an extension that works on
+tensors in a `torch.library.custom_op`.
 """
 
-from dynlint.api import Call, Problem, Rule, Verdict
+from dynlint.api import Call, Problem, Rule, Verdict, is_listed
 
 BAD = """
 import json
@@ -48,3 +49,9 @@ def listed(call: Call, verdict: Verdict) -> Problem:
         verdict,
         f"do `{call.code()}` once in `__init__` and keep the result",
     )
+
+
+@rule.on_call(where=lambda name: is_listed(name.rpartition(".")[0], "native-code"))
+def native(call: Call) -> Problem:
+    advice = f"wrap `{call.callee}` in a `torch.library.custom_op`, with a fake implementation"
+    return Problem(f"`{call.callee}` is native code", "native-call", advice)

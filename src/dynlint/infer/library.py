@@ -120,7 +120,9 @@ def _result(frame: Frame, callee: External, arguments: Arguments, node: ast.AST)
         return Tensor(frame.origin(node, "the settings say so"))
     if name.startswith("torch.distributions.") and short in names("distribution-tensors"):
         return Tensor(origin)
-    is_followed = name in names("tracked") or name in makers()
+    is_followed = (
+        name in names("tracked") or name in makers() or f"{name}()" in names("native-code")
+    )
     if is_followed or (name.startswith("torch.distributions.") and short[:1].isupper()):
         return External(f"{name}()", origin)
     return UNKNOWN

@@ -133,6 +133,8 @@ def imported(world: World, module: Module, statement: Import, alias: ast.alias) 
         return _module_named(world, module, name, 0)
     source = _module_named(world, module, statement.module or "", statement.level)
     if isinstance(source, Namespace):
+        if alias.name == "_C" and not _submodule(world, source, alias.name):
+            return External(alias.name)
         if source.path == module.path:  # `from . import x` in the package's own file
             return _submodule(world, source, alias.name) or UNKNOWN
         return member_of(world, source, alias.name) or UNKNOWN
