@@ -99,15 +99,20 @@ class Module:
         first = min([node.lineno, *(d.lineno for d in getattr(node, "decorator_list", ()))])
         return "\n".join(self.source.lines[first - 1 : node.end_lineno])
 
-    @property
-    def reassigned(self) -> set[str]:
-        """Globals that functions rebind, and ".name" for attributes set after construction."""
-        return self._stores.reassigned
+    def reassigns(self, name: str) -> bool:
+        """Whether functions rebind this global, or set the attribute ".name" after construction."""
+        hint = name if name.startswith(".") else "global "
+        return self._mentions(hint) and name in self._stores.reassigned
 
-    @property
-    def built_attributes(self) -> dict[tuple[ast.AST, str], list[tuple[ast.FunctionDef, ast.Call]]]:
-        """Each `self.name = call(...)` outside `__init__`, by class and name."""
-        return self._stores.built
+    def builders_of(self, cls: ast.AST, name: str) -> list[tuple[ast.FunctionDef, ast.Call]]:
+        """Each `self.name = call(...)` of a class, outside `__init__`."""
+        return self._stores.built.get((cls, name), []) if self._mentions(f".{name}") else []
+
+    def _mentions(self, text: str) -> bool:
+        key = (text, self.source.tree)
+        if key not in self.facts:
+            self.facts[key] = text in self.source.text
+        return self.facts[key] is True
 
     @cached_property
     def _stores(self) -> _Stores:

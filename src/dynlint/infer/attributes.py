@@ -141,7 +141,7 @@ def _set_elsewhere(frame: Frame, instance: Instance, cls: Class, name: str) -> V
     """What a method such as `setup` or `set_sampler` builds for an attribute."""
     made: list[Value] = []
     for ancestor in cls.mro:
-        for method, call in ancestor.module.built_attributes.get((ancestor.node, name), ()):
+        for method, call in ancestor.module.builders_of(ancestor.node, name):
             if not made:
                 instance.attributes[name] = UNKNOWN  # what the call itself finds
             function = Function(method, ancestor.module, ancestor.closure, ancestor)
@@ -155,7 +155,7 @@ def _set_elsewhere(frame: Frame, instance: Instance, cls: Class, name: str) -> V
 
 def _is_reassigned(frame: Frame, instance: Instance, name: str) -> bool:
     modules = [ancestor.module for ancestor in instance.cls.mro] if instance.cls else []
-    return any(f".{name}" in module.reassigned for module in (frame.module, *modules))
+    return any(module.reassigns(f".{name}") for module in (frame.module, *modules))
 
 
 def bind(frame: Frame, member: Value, receiver: Instance | Class, node: ast.AST) -> Value:

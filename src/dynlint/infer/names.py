@@ -57,7 +57,7 @@ def global_value(world: World, module: Module, name: str, before: int = _END) ->
     if value is None and "*" in module.bindings and key not in world.globals:
         world.globals[key] = None  # star imports may form a cycle
         value = _starred(world, module, name)
-    if type(value) is Const and name in module.reassigned:
+    if type(value) is Const and module.reassigns(name):
         value = as_scalar(value) or UNKNOWN
     if complete:
         world.globals[key] = value
