@@ -26,16 +26,18 @@ def pair(request, tmp_path, monkeypatch, torch):
     """An example, with its model's class before and after."""
     example = EXAMPLES[request.param]
     after = fixed(tmp_path, example.source, unsafe=not example.is_safe)
-    classes = []
-    for name, source in (("before_fix", example.source), ("after_fix", after)):
-        path = tmp_path / f"{name}.py"
-        path.write_text(source)
-        spec = importlib.util.spec_from_file_location(name, path)
-        module = importlib.util.module_from_spec(spec)
-        monkeypatch.setitem(sys.modules, name, module)
-        spec.loader.exec_module(module)
-        classes.append(module.Model)
-    return example, *classes
+    sources = {"before_fix": example.source, "after_fix": after}
+    return example, *(load(tmp_path, monkeypatch, *each) for each in sources.items())
+
+
+def load(folder, monkeypatch, name, source):
+    path = folder / f"{name}.py"
+    path.write_text(source)
+    spec = importlib.util.spec_from_file_location(name, path)
+    module = importlib.util.module_from_spec(spec)
+    monkeypatch.setitem(sys.modules, name, module)
+    spec.loader.exec_module(module)
+    return module.Model
 
 
 def random_inputs(torch, seed, rows=3):
@@ -128,3 +130,14 @@ def test_the_harm_is_gone(pair, torch):
         torch.testing.assert_close(
             behaviour(torch, after, each, compiled)[0], expected, equal_nan=True
         )
+
+
+@pytest.mark.parametrize("name", ["print", "if-else", "raise", "masked-rows", "masked-sum", "axes"])
+def test_torchscript_still_takes_it(name, tmp_path, monkeypatch, torch):
+    source = EXAMPLES[name].source.replace('LOG.info("done")', "pass")
+    source = source.replace("axes = torch", "axes: list[int] = torch")
+    after = fixed(tmp_path, source)
+    assert after != source
+    inputs = [each.clamp(max=1) for each in random_inputs(torch, 0)]
+    model = load(tmp_path, monkeypatch, "scripted", after)()
+    torch.testing.assert_close(torch.jit.script(model)(*inputs), model(*inputs))

@@ -49,7 +49,7 @@ class Inputs:
                 self.settings[name] = None
                 return NONE not in options_of(site.value(node)) and self._stays(f".{name}")
             case ast.Attribute(value=owner, attr=name):
-                return f".{name}" not in site.module.reassigned and self.take(owner, steps)
+                return not site.module.reassigns(f".{name}") and self.take(owner, steps)
             case ast.Call(func=function, args=given, keywords=keywords):
                 parts = [function, *given, *(keyword.value for keyword in keywords)]
                 is_plain = all(keyword.arg not in (None, "out") for keyword in keywords)
@@ -91,7 +91,7 @@ class Inputs:
         """Whether nothing in the file rebinds a global or ".attribute", or changes it in place."""
         changed = rf"{re.escape(name)}(\.({_MUTATORS})\(|(\[[^=\n]*\])+ *[-+*/|]?=[^=]| *[-+*/|]=)"
         module = self.site.module
-        return name not in module.reassigned and not re.search(changed, module.source.text)
+        return not module.reassigns(name) and not re.search(changed, module.source.text)
 
 
 def is_exact_number(site: Site, node: ast.AST) -> bool:

@@ -10,6 +10,7 @@ from dynlint.rewrite.aliasing import is_changed_later, is_private
 from dynlint.rewrite.calls import has_no_effects, operation
 from dynlint.rewrite.choices import as_lines, choice_of, header_for
 from dynlint.rewrite.masks import is_view_of
+from dynlint.rewrite.operations import KEEP_RESULT
 from dynlint.rewrite.predicates import enclosing_test, read_tensor, split
 from dynlint.rewrite.shapes import is_number, operands, roots
 from dynlint.rewrite.sides import bears_non_finite, fragile_operands, has_fragile_past
@@ -72,13 +73,17 @@ def _check_update(site: Site, statement: ast.stmt, mask: ast.expr) -> None:
             require(tensor and tensor.dtype == "bool" and has_no_effects(site, place))
             require(ast.unparse(place.slice) == ast.unparse(mask) and site.tensor(place.value))
             _check_selected(site, value, mask)
+            written = place.value
         case ast.Expr(value=value):
             name, given, keywords = operation(site, value)
             require(name == "masked_fill_" and len(given) == 3 and not keywords)
             require(is_view_of(site, given[1], mask) and has_no_effects(site, given[0]))
             require(is_number(site, given[2]) and not fragile_operands(site, given[2]))
+            written = given[0]
         case _:
             refuse()
+    if isinstance(written, ast.Name) and (made := site.scope.definition(written)):
+        require(operation(site, made).name not in KEEP_RESULT)
     site.changes("the write in place now always happens, which autograd may refuse")
 
 

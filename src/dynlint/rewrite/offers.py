@@ -38,13 +38,15 @@ def fix_for(rule: str, events: Sequence[Event], releases: tuple[Release, ...]) -
     """`events` are one place as each of its calls saw it. A fix must be right for them all."""
     if rule not in BUILDERS:
         return None
+    from tokenize import TokenError
+
     from dynlint.rewrite.site import Refused, Site
 
     for name in BUILDERS[rule]:
         build = importlib.import_module(f"dynlint.rewrite.{name}").build
         try:
             fixes: list[Fix] = [build(Site(event, releases)) for event in events]
-        except Refused:
+        except (Refused, TokenError):  # Syntax newer than this Python may not tokenize.
             continue
         if all(fix.edits == fixes[0].edits for fix in fixes):
             conditions = {part: None for fix in fixes for part in fix.condition.split("; ") if part}

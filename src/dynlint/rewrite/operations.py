@@ -92,6 +92,11 @@ IN_PLACE_FLAG = {"relu": 2, "relu6": 2, "silu": 2, "selu": 2, "mish": 2, "hardsw
 IN_PLACE_FLAG |= {"hardsigmoid": 2, "elu": 3, "leaky_relu": 3, "hardtanh": 4}
 """How many positional arguments reach the `inplace` flag."""
 
+KEEP_RESULT = _names("""
+    tanh sigmoid relu exp expm1 sqrt rsqrt reciprocal softmax log_softmax tan norm std amax amin
+""")
+"""Their gradient is computed from their result, so it must not be written to."""
+
 NEED_ELEMENTS = _names("max min amax amin argmax argmin")
 """They raise on an empty tensor."""
 

@@ -111,7 +111,9 @@ class Scope:
             version = self.version(name, read)
             is_deferred = any(isinstance(each, _OWN_SCOPES) for each in self._between(read))
             is_other = version is self.function or (
-                isinstance(version, ast.Assign) and version is not binder
+                isinstance(version, ast.Assign)
+                and version is not binder
+                and _always_binds([version], name)
             )
             if is_deferred or not is_other:
                 found.append(read)

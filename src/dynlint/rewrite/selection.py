@@ -100,7 +100,7 @@ class Selector:
         require(site.releases[-1] >= _COND_TRAINS and not (taken.update or otherwise.update))
         if site.releases[0] < _COND_TRAINS:
             site.doubt("torch is 2.6 or newer")
-        site.assume("both sides give one shape and dtype, or `torch.cond` raises")
+        site.assume("both sides give one shape, dtype and layout, or `torch.cond` raises")
         site.changes("eager calls get slower, as `torch.cond` compiles its sides")
         functions = []
         for side in (taken, otherwise)[:: 1 if self.predicate.holds else -1]:

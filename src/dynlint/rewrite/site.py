@@ -15,7 +15,7 @@ from dynlint.infer.values import Const, Scalar, Tensor, Trait, Value
 from dynlint.rewrite import imports
 from dynlint.rewrite.code import ATOM, BARE_TUPLE, Code, level_of, level_wanted
 from dynlint.rewrite.scope import scope_of
-from dynlint.rewrite.tokens import comments_in
+from dynlint.rewrite.tokens import comments_in, is_enclosed, stands_alone
 
 
 class Refused(Exception):
@@ -109,10 +109,10 @@ class Site:
         if swaps and node in swaps:
             return swaps[node]
         text = self._swapped(node, swaps) if swaps else self.source.segment(node)
-        if "\n" in text and not _stands_alone(text):
+        if "\n" in text and not stands_alone(text):
             return Code(f"({text})")
-        is_enclosed = isinstance(node, ast.Tuple) and _is_enclosed(text)
-        return Code(text, ATOM if is_enclosed else level_of(node))
+        is_atom = isinstance(node, ast.Tuple) and is_enclosed(text)
+        return Code(text, ATOM if is_atom else level_of(node))
 
     def quote(self, node: ast.AST) -> str:
         return f"`{self.event.code(node)}`"
@@ -197,19 +197,3 @@ class Site:
             end = offset(part.end_lineno, part.end_col_offset)
             data = data[:start] + self.replace(part, swaps[part]).content.encode() + data[end:]
         return data[node.col_offset :].decode()
-
-
-def _stands_alone(text: str) -> bool:
-    """Whether its line breaks are all inside its own brackets."""
-    try:
-        ast.parse(text, mode="eval")
-    except SyntaxError:
-        return False
-    return True
-
-
-def _is_enclosed(text: str) -> bool:
-    """Whether a tuple's text includes its parentheses."""
-    return text.startswith("(") and isinstance(
-        ast.parse(f"{text}.x", mode="eval").body if text.endswith(")") else None, ast.Attribute
-    )

@@ -17,6 +17,26 @@ def comments_in(text: str) -> list[str]:
     return [token.string for token in _tokens(text) if token.type == tokenize.COMMENT]
 
 
+def _outside_brackets(text: str) -> list[tokenize.TokenInfo]:
+    found, depth = [], 0
+    for token in _tokens(text):
+        if token.type == tokenize.OP:
+            depth += (token.string in "([{") - (token.string in ")]}")
+        if depth == 1:
+            found.append(token)
+    return found[1:-1]
+
+
+def stands_alone(text: str) -> bool:
+    """Whether an expression's line breaks are all inside its own brackets."""
+    return all(token.type != tokenize.NL for token in _outside_brackets(text))
+
+
+def is_enclosed(text: str) -> bool:
+    """Whether a tuple's text includes its parentheses."""
+    return all(token.string != "," for token in _outside_brackets(text))
+
+
 def reindented(text: str, old: str, new: str) -> str:
     """Moves every line but the first from one indentation to another. Strings keep their text."""
     if "\n" not in text or old == new:
