@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from dynlint.config.paths import Inputs, absolute, expand
 from dynlint.config.settings import Settings, SettingsFinder
+from dynlint.core.errors import UsageError
 from dynlint.core.findings import Analysis, Finding, InternalError, Model
 from dynlint.core.rule_info import RuleInfo
 from dynlint.core.targets import Target
@@ -79,6 +80,7 @@ class Linter:
         self._sieve = Sieve(self.finder, use_baseline, creates_baseline)
         self._groups = self._group(self.inputs.files)
         for each in self._groups or [self.settings]:
+            _find_plugins(each)
             self._sieve.prepare(each)
         if any(each.gather("entry-points") for each in self._groups):
             from dynlint.config.entry_points import check_entry_points
@@ -156,6 +158,18 @@ class Linter:
     def _fails(self, finding: Finding) -> bool:
         fail_on = self.finder.for_file(finding.location.path).get("fail-on")
         return finding.severity == "error" or fail_on == "warning"
+
+
+def _find_plugins(settings: Settings) -> None:
+    """Raises UsageError for a plugin that is not there, naming where it was asked for."""
+    for layer in settings.layers:
+        if plugins := layer.values.get("plugins"):
+            from dynlint.engine.registry import plugin_files
+
+            try:
+                plugin_files(plugins)
+            except UsageError as error:
+                raise UsageError(f"{layer.where('plugins')}: {error}") from None
 
 
 def _share_of(progress: Progress, before: int, files: int, total: int) -> Progress:

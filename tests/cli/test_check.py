@@ -49,10 +49,16 @@ def test_the_exit_code_follows_the_worst_finding(cli, source, flags, status):
         ("--output-format jsn", "did you mean 'json'"),
         ("--config absent.toml", "absent.toml: cannot read it"),
         ("--baseline absent.jsonl", "--write-baseline creates it"),
-        ("--plugin no-such-plugin", "no-such-plugin"),
-        ("--entry-point modle.Net.forward", "--entry-point: .*did you mean 'model'"),
+        ("--plugin no-such-plugin", "--plugin: no-such-plugin"),
+        ("--entry-point modle.Net.forward", "--entry-point: .*mean 'model.Net.forward'"),
+        ("--entry-point modle.absent", "did you mean 'model'"),
+        ("--entry-point Net.forward", "did you mean 'model.Net.forward'"),
+        ("rules", "no such file or folder; did you mean 'dynlint rule'"),
+        ("help", "did you mean 'dynlint --help'"),
+        ("models", "no such file or folder$"),
+        ("check rules", "no such file or folder$"),
         ("--entry-point model.Nett.forward", "model has no 'Nett'; did you mean 'Net'"),
-        ("--entry-point model.Net.forwar", "did you mean 'forward'"),
+        ("--entry-point model.Net.forwar", "model.Net has no 'forwar'; did you mean 'forward'"),
         ("--fix --add-ignores", "cannot be used with"),
         ("--jobs 0", "--jobs"),
         ("- model.py", "standard input"),
@@ -220,3 +226,38 @@ def test_every_flag_is_documented(cli):
     assert "--select" in flags
     assert [flag for flag in flags if f"`{flag}" not in manual] == []
     assert cli("--version").out == f"dynlint {__version__}\n"
+
+
+@pytest.mark.parametrize("command", ["", "check", "rule", "triage", "confirm"])
+def test_every_command_has_short_help_without_python_types(cli, command):
+    status, out, _ = cli(f"{command} -h")
+    assert status == 0 and out.startswith("Usage: dynlint")
+    assert "<str>" not in out and "list[" not in out
+
+
+def test_a_table_in_the_wrong_format_is_refused_before_files_change(cli):
+    Path("model.py").write_text(MODEL)
+    status, _, err = cli("--add-ignores --statistics --output-format sarif")
+    assert status == 2 and "--statistics cannot be written as sarif" in err
+    assert Path("model.py").read_text() == MODEL
+
+
+def test_pruning_says_when_there_is_no_baseline(cli):
+    Path("model.py").write_text(CLEAN)
+    assert "no baseline to prune" in cli("--prune-baseline")[2]
+    cli("--write-baseline")
+    assert "no baseline to prune" not in cli("--prune-baseline")[2]
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ('plugins = ["absent"]', "dynlint.toml: plugins: absent"),
+        ('extend-exclude = ["old"]', "did you mean 'exclude'"),
+        ("fullgraph = true", "did you mean 'mode'"),
+    ],
+)
+def test_a_bad_setting_points_to_the_cure(cli, setting, message):
+    Path("dynlint.toml").write_text(setting)
+    status, _, err = cli()
+    assert status == 2 and message in err

@@ -116,3 +116,25 @@ def test_a_declaration_that_cannot_be_used_is_named(tmp_path, name, content, cau
     releases, origin = detect(tmp_path, {name: content})
     assert releases == RELEASES
     assert origin.startswith(f"{name}: ") and cause in origin
+
+
+@pytest.mark.parametrize(
+    ("script", "releases"),
+    [
+        ('setup(install_requires=["numpy", "torch>=2.5.1,<2.7"])', "2.5 to 2.6"),
+        (
+            'BASE = ("torch==2.4",)\nALL: list = [*BASE] + more()\nsetup(install_requires=ALL)',
+            "2.4",
+        ),
+        ('R = ["torch==2.4"]\nif new:\n    R = ["torch==2.6"]\nsetup(install_requires=R)', ""),
+        ('setup(install_requires=["torch>=2" + minor])', ""),
+        ('R = R + R\nsetup(install_requires=R, setup_requires=["torch==2.4"])', ""),
+        ('print "torch==2.4"', ""),
+    ],
+)
+def test_setup_py_counts_only_where_it_is_spelt_out(tmp_path, script, releases):
+    target = detect(tmp_path, {"setup.py": f"raise SystemExit\n{script}\n"})
+    if releases:
+        assert (describe_releases(target.releases), target.origin) == (releases, "from setup.py")
+    else:
+        assert target == Target()

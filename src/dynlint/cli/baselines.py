@@ -17,6 +17,8 @@ def save_baselines(outcome: Outcome, request: Request, cwd: str) -> Outcome:
     """Returns the outcome as the next run will have it."""
     accepts = request.write_baseline
     baselines = outcome.sifted.baselines
+    if not (accepts or request.quiet or any(os.path.exists(each.path) for each in baselines)):
+        say("there is no baseline to prune")
     for each in baselines:
         entries = each.entries(accept_new=accepts)
         # An empty baseline is written only where it can be the one that was asked for.

@@ -18,6 +18,7 @@ _TYPES = {
 }
 _EPILOG = """\b
 Other commands:
+  dynlint check PATH    The same, for a path that is named like a command.
   dynlint rule [NAME]   List the rules, or explain one.
   dynlint triage LOG    Explain a Dynamo log or traceback.
   dynlint confirm ...   Check findings against real Dynamo.
@@ -27,7 +28,10 @@ Exit code: 1 if a finding is an error, 2 for a usage, settings or internal error
 
 
 def check(**values: Any) -> None:
-    """Find the lines that break torch.compile, torch.export and ONNX export."""
+    """Find the lines that break torch.compile, torch.export and ONNX export.
+
+    Each PATH is a file, a notebook or a folder, or - for standard input. Default: this folder.
+    """
     from dynlint.cli.checking import carry_out
 
     raise typer.Exit(carry_out(values))
@@ -49,8 +53,8 @@ def _parameter(flag: Flag) -> Parameter:
 
 
 def _signature() -> Signature:
-    about = "Files or folders; - is standard input. Default: ."
-    argument = typer.Argument(None, metavar="PATH", help=about, show_default=False)
+    # Described in the docstring, as typer would list it with its Python type.
+    argument = typer.Argument(None, metavar="PATH", hidden=True)
     paths = Parameter("paths", Parameter.KEYWORD_ONLY, default=argument, annotation=_TYPES["list"])
     return Signature([paths, *map(_parameter, FLAGS)])
 

@@ -31,6 +31,13 @@ def carry_out(values: Mapping[str, Any]) -> int:
         deliver(describe(linter).encode(errors="backslashreplace"), request, sys.stdout)
         return 0
 
+    if request.statistics or request.readiness:
+        from dynlint.report.table import layout_for
+
+        # Refused now, before a long run and before any file is changed.
+        flag = "--statistics" if request.statistics else "--readiness"
+        layout_for(linter.settings.get("output-format", "full"), flag)
+
     outcome = _run(linter, request)
     fixed, written = 0, True
     if request.edits or request.diff:

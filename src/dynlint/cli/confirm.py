@@ -20,15 +20,15 @@ app = typer.Typer(
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
 )
 
 
-@app.command(context_settings={"allow_interspersed_args": False})
+@app.command(
+    options_metavar="[OPTIONS] --",
+    context_settings={"allow_interspersed_args": False, "help_option_names": ["-h", "--help"]},
+)
 def confirm(
-    command: Annotated[
-        list[str], typer.Argument(metavar="-- COMMAND...", help="Such as: python train.py")
-    ],
+    command: Annotated[list[str], typer.Argument(metavar="COMMAND", hidden=True)],
     path: Annotated[
         list[str] | None,
         typer.Option(
@@ -43,18 +43,23 @@ def confirm(
         ),
     ] = False,
     config: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Use this settings file.")
+        str | None, typer.Option(metavar="PATH", help="Use this settings file.")
     ] = None,
     output_format: Annotated[Literal["full", "json"], typer.Option(help="How to print.")] = "full",
     output_file: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="Write the report here, or to standard output for -."),
+        typer.Option(
+            "--output-file",
+            "-o",
+            metavar="PATH",
+            help="Write the report here, or to standard output for -.",
+        ),
     ] = None,
 ) -> None:
     """Run COMMAND, record its real graph breaks, and set them against dynlint's findings.
 
-    The command needs torch, but not dynlint. Its output and exit status are kept, and the report
-    follows on standard error.
+    The command, such as `python train.py`, needs torch but not dynlint. Its output and exit status
+    are kept, and the report follows on standard error.
     """
     from dynlint.confirm import comparison, render, running
     from dynlint.linting import Linter

@@ -14,6 +14,8 @@ from dynlint.cli.streams import say
 from dynlint.core.errors import UsageError
 
 COMMANDS = ("check", "rule", "triage", "confirm")
+# What other tools call the same things.
+_BORROWED_COMMANDS = {"help": "--help", "version": "--version", "explain": "rule", "fix": "--fix"}
 _INTERRUPTED = 130
 
 
@@ -43,7 +45,7 @@ def run(arguments: Sequence[str]) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except UsageError as error:
-        say(f"error: {error}")
+        say(f"error: {error}{_command_meant(arguments, str(error))}")
         return 2
     except Exception as error:
         if os.environ.get("DYNLINT_TRACEBACK"):
@@ -52,3 +54,15 @@ def run(arguments: Sequence[str]) -> int:
         say("This is a fault in dynlint. Set DYNLINT_TRACEBACK=1 to see where it arose.")
         return 2
     return 0
+
+
+def _command_meant(arguments: Sequence[str], error: str) -> str:
+    """A mistyped command is taken for a path, and "no such file" alone would puzzle."""
+    word = arguments[0] if arguments else ""
+    if not (word.isalpha() and error.startswith(f"{word}: no such file")) or word in COMMANDS:
+        return ""
+    from difflib import get_close_matches
+
+    known = {**{name: name for name in COMMANDS}, **_BORROWED_COMMANDS}
+    close = get_close_matches(word.lower(), known, n=1, cutoff=0.75)
+    return f"; did you mean 'dynlint {known[close[0]]}'?" if close else ""

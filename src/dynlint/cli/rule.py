@@ -24,9 +24,7 @@ app = typer.Typer(
 
 @app.command()
 def rule(
-    name: Annotated[
-        str | None, typer.Argument(metavar="NAME", help="A code, a name, or a prefix to list.")
-    ] = None,
+    name: Annotated[str | None, typer.Argument(metavar="NAME", hidden=True)] = None,
     output_format: Annotated[
         str, typer.Option("--output-format", metavar="FORMAT", help="full or json.")
     ] = "full",
@@ -38,7 +36,7 @@ def rule(
     ] = None,
     isolated: Annotated[bool, typer.Option("--isolated", help="Use no settings file.")] = False,
 ) -> None:
-    """List the rules, or explain one."""
+    """List the rules, or explain one. NAME is a code, a name, or a prefix to list."""
     from dynlint.engine.registry import rule_infos
 
     if output_format not in ("full", "json"):

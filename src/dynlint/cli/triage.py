@@ -22,7 +22,7 @@ app = typer.Typer(
 
 @app.command()
 def triage(
-    log: Annotated[str, typer.Argument(metavar="LOG", help="A file, or - for standard input.")],
+    log: Annotated[str, typer.Argument(metavar="LOG", hidden=True)],
     source: Annotated[
         str, typer.Option(metavar="FOLDER", help="Where to look for the files that the log names.")
     ] = ".",
@@ -30,8 +30,9 @@ def triage(
 ) -> None:
     """Explain a torch.compile or export log: each problem's line, cause and rewrite.
 
-    Reads tracebacks, TORCH_LOGS output and torch._dynamo.explain text. Needs no torch and runs no
-    code. Exits 1 if the log holds a problem, and 0 if it holds nothing recognisable.
+    LOG is a file, or - for standard input, with tracebacks, TORCH_LOGS output or
+    torch._dynamo.explain text. Needs no torch and runs no code. Exits 1 if the log holds a problem,
+    and 0 if it holds nothing recognisable.
     """
     from dynlint.report.model import Report
     from dynlint.triage import problems, reading, render

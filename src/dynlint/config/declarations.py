@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 from dynlint.config.specifiers import from_poetry
 from dynlint.config.text import read_text, read_toml
 from dynlint.core.errors import UsageError
+from dynlint.source.file import Unreadable, read_source
 
 _REQUIREMENT = r"""(?ix) \s* (?:py)?torch (?![\w.-]) \s* (?:\[[^\]]*\])? ([^;]*) (;.*)?"""
 _WHEEL = r"(?i)(?:^|[/\\@\s])torch-(\d+\.\d+)[^/\\]*\.whl"
@@ -68,6 +70,44 @@ def in_setup_cfg(path: str) -> list[Declared]:
     return list(_in_lines(_cfg_lines(required))) or [
         each._replace(optional=True) for each in _in_lines(_cfg_lines(extras))
     ]
+
+
+def in_setup_py(path: str) -> list[Declared]:
+    """Reads `install_requires` where it is spelt out. The file is parsed, never run."""
+    try:
+        tree = read_source(path).tree
+    except Unreadable:
+        return []  # As a source file it has a finding of its own.
+    assignments = [node for node in ast.walk(tree) if isinstance(node, ast.Assign | ast.AnnAssign)]
+    followed: set[str] = set()
+    pending: list[ast.expr | None] = [
+        node.value
+        for node in ast.walk(tree)
+        if isinstance(node, ast.keyword) and node.arg == "install_requires"
+    ]
+    lines: list[str] = []
+    while pending:
+        match pending.pop():
+            case ast.Constant(value=str(text)):
+                lines += text.splitlines()
+            case ast.List(elts=items) | ast.Tuple(elts=items):
+                pending += items
+            case ast.BinOp(left=left, op=ast.Add(), right=right):
+                # Strings that are added up may be the halves of one requirement.
+                pending += (side for side in (left, right) if not isinstance(side, ast.Constant))
+            case ast.Starred(value=inner):
+                pending.append(inner)
+            case ast.Name(id=name) if name not in followed:
+                followed.add(name)
+                values = [each.value for each in assignments if _assigns(each, name)]
+                # Of several values, only a run could say which one holds.
+                pending += values if len(values) == 1 else ()
+    return list(_in_lines(lines))
+
+
+def _assigns(node: ast.Assign | ast.AnnAssign, name: str) -> bool:
+    targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+    return any(isinstance(target, ast.Name) and target.id == name for target in targets)
 
 
 def _cfg_lines(value: str) -> list[str]:

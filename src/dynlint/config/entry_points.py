@@ -48,11 +48,19 @@ class _Sources:
         likely = (path for path in self._files if _stem(path) in parts)
         homes = [path for path in likely if name.startswith(f"{self._module(path)}.")]
         if not homes:
-            hint = did_you_mean(name, map(self._module, self._files))
+            hint = did_you_mean(name, self._qualified(parts) or map(self._module, self._files))
             return f"{name!r} is not a name in a module of the project; {hint}"
         homes.sort(key=lambda path: len(self._module(path)))
         problems = [self._problem_in(path, name) for path in homes]
         return problems[-1] if all(problems) else None
+
+    def _qualified(self, parts: Sequence[str]) -> list[str]:
+        """The full names that a name may stand for, if its module is missing or cut short."""
+        for start, word in enumerate(parts):
+            definition = re.compile(rf"(?m)^(?:async +)?(?:def|class) +{word}\b")
+            if homes := [path for path in self._files if definition.search(self._text(path))]:
+                return [".".join((self._module(path), *parts[start:])) for path in homes]
+        return []
 
     def _problem_in(self, path: str, name: str) -> str | None:
         module, text = self._module(path), self._text(path)
@@ -65,7 +73,8 @@ class _Sources:
                 continue
             defined = re.findall(r"\b(?:def|class) +(\w+)", text)
             hint = f"; {did_you_mean(word, defined)}" if defined else ""
-            return f"{name!r}: {module} has no {word!r}{hint}"
+            owner = ".".join((module, *name.removeprefix(f"{module}.").split(".")[:depth]))
+            return f"{owner} has no {word!r}{hint}"
         return None
 
     def _is_spelt_anywhere(self, word: str) -> bool:

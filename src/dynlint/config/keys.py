@@ -24,6 +24,14 @@ DYNAMO_FLAGS = (
     "trace_autograd_ops",
 )
 FLAG_NAMES = {"dynamo-flags": "dynamo-flag", "entry-points": "entry-point", "plugins": "plugin"}
+# Keys of other linters, whose nearest spelling here means something else.
+_BORROWED_KEYS = {
+    "extend-exclude": "exclude",
+    "extend-ignore": "ignore",
+    "disable": "ignore",
+    "enable": "extend-select",
+    "fullgraph": "mode",
+}
 
 
 class Layer(NamedTuple):
@@ -44,9 +52,8 @@ def check_layer(table: Mapping[str, object], folder: str, path: str = "") -> Lay
     layer = Layer(values, folder, path)
     for key, value in table.items():
         if key not in KEYS:
-            raise UsageError(
-                f"{path or 'settings'}: unknown key {key!r}; {did_you_mean(key, KEYS)}"
-            )
+            hint = did_you_mean(_BORROWED_KEYS.get(key, key), KEYS)
+            raise UsageError(f"{path or 'settings'}: unknown key {key!r}; {hint}")
         try:
             values[key] = KEYS[key](value, folder)
         except ValueError as error:

@@ -26,6 +26,7 @@ _MANIFESTS: tuple[tuple[str, _Reader], ...] = (
     ("requirements?*.txt", declarations.in_requirements),
     ("requirements/*.txt", declarations.in_requirements),
     ("setup.cfg", declarations.in_setup_cfg),
+    ("setup.py", declarations.in_setup_py),
 )
 _LEVELS_OUTSIDE_GIT = 3
 _INSTALL_FOLDERS = ("site-packages", "dist-packages")
@@ -96,9 +97,8 @@ def _names(folder: str) -> list[str]:
     names = _list(folder)
     if "requirements" in names:
         names += [f"requirements/{name}" for name in _list(os.path.join(folder, "requirements"))]
-    return sorted(
-        name for name in names if name.lower().endswith((".lock", ".toml", ".txt", ".cfg"))
-    )
+    endings = (".lock", ".toml", ".txt", ".cfg", "setup.py")
+    return sorted(name for name in names if name.lower().endswith(endings))
 
 
 def _list(folder: str) -> list[str]:

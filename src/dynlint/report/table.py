@@ -24,7 +24,8 @@ _LAYOUTS: dict[str, Layout] = {
 
 def layout_for(output_format: str, table: str) -> Layout:
     if output_format not in _LAYOUTS:
-        raise UsageError(f"{table} cannot be written as {output_format}; use {', '.join(_LAYOUTS)}")
+        formats = ", ".join(_LAYOUTS)
+        raise UsageError(f"{table} cannot be written as {output_format}; use one of {formats}")
     return _LAYOUTS[output_format]
 
 
