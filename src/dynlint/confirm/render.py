@@ -61,11 +61,13 @@ def _as_json(result: Result, cwd: str) -> dict[str, object]:
         fields = {
             "rule": finding.name,
             "filename": relative_path(finding.location.path, cwd),
+            "cell": finding.location.cell or None,
             "row": finding.location.start.row,
             "message": finding.message,
         }
     else:
         assert result.problem
         triaged = as_json(result.problem, cwd)
-        fields = {key: triaged[key] for key in ("rule", "filename", "row", "message")}
+        triaged["cell"] = None  # A log's frames are never matched to a notebook.
+        fields = {key: triaged[key] for key in ("rule", "filename", "cell", "row", "message")}
     return {"status": result.status, **fields, "accepted": result.accepted}
