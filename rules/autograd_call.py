@@ -48,6 +48,8 @@ _CALLS = {
     "torch.autograd.backward": ("backward", "call `{}` outside the compiled code"),
     "torch.autograd.grad": ("autograd-grad", "use `torch.func.grad` or `vjp` in place of `{}`"),
     "Tensor.requires_grad_": ("requires-grad", "call `{}` before the compiled code"),
+    "Module.requires_grad_": ("requires-grad", "call `{}` before the compiled code"),
+    "Tensor.grad_fn": ("requires-grad", "test `requires_grad` in place of `{}`"),
     "Tensor.retain_grad": ("retain-grad", "return the tensor, and call `{}` outside"),
 }
 
@@ -62,7 +64,7 @@ def _turns_gradients_on(call: Call) -> bool:
 @rule.on_call(*_CALLS)
 def called(call: Call) -> Problem | None:
     needs, advice = _CALLS[call.name]
-    if needs == "requires-grad" and not _turns_gradients_on(call):
+    if call.name == "Tensor.requires_grad_" and not _turns_gradients_on(call):
         return None
     return Problem(f"`{call.callee}` acts on the autograd graph", needs, advice.format(call.callee))
 

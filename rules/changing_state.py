@@ -9,6 +9,7 @@ Keep counters in a buffer and update it in place. Collect results outside the co
 
 from dynlint.api import (
     Call,
+    Construct,
     Instance,
     Problem,
     Rule,
@@ -104,3 +105,11 @@ def added(call: Call) -> Problem | None:
     if not name.startswith("self."):
         return None
     return Problem(f"`{name}` is added to", "module-structure", f"fill `{name}` in `__init__`")
+
+
+@rule.on(Construct)
+def under_checkpoint(construct: Construct) -> Problem | None:
+    if construct.kind != "checkpoint-effect":
+        return None
+    advice = f"return the value, and do `{construct.code()}` outside the checkpointed function"
+    return Problem("checkpointed code changes outside state", "checkpoint-effect", advice)

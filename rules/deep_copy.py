@@ -6,7 +6,7 @@ Use `.clone()` for a tensor, `list(...)` or `dict(...)` for a container, and cop
 `__init__`.
 """
 
-from dynlint.api import Call, Problem, Rule, holds_tensor, tensor_in
+from dynlint.api import Call, Instance, Problem, Rule, holds_tensor, tensor_in
 
 BAD = """
 import copy
@@ -28,6 +28,19 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN303", "deep-copy", __doc__, BAD, GOOD)
+
+
+@rule.on_call("copy.copy", "dataclasses.asdict", "dataclasses.astuple")
+def copied(call: Call) -> Problem | None:
+    subject = call.code(call.subject_node)
+    if call.name == "copy.copy":
+        is_module = isinstance(call.subject, Instance) and call.subject.is_module
+        advice = f"copy `{subject}` in `__init__`"
+        return Problem("a module is copied", "module-copy", advice) if is_module else None
+    if not holds_tensor(call.subject):
+        return None
+    advice = f"read the fields of `{subject}` directly"
+    return Problem(f"`{call.callee}` deep-copies tensors", "deep-copy-of-tensor", advice)
 
 
 @rule.on_call("copy.deepcopy")

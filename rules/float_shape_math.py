@@ -70,6 +70,8 @@ def _advice(call: Call) -> str:
             return f"round up in integers: `{call.code(ast.BinOp(whole, ast.FloorDiv(), b))}`"
         case ast.BinOp(left=a, op=ast.Div(), right=b) if "/" not in call.code(a) + call.code(b):
             return f"divide in integers: `{call.code(ast.BinOp(a, ast.FloorDiv(), b))}`"
+    if "**" in call.code() or "sqrt" in call.code():
+        return f"pass the size in from where it is known, in place of `{call.code()}`"
     return f"compute `{call.code()}` with `*` and `//` on ints, or let `view(-1, ...)` infer it"
 
 

@@ -7,7 +7,7 @@ Draw with torch and keep the result a tensor, as in `torch.where(torch.rand(()) 
 outside the compiled code.
 """
 
-from dynlint.api import Branch, Call, Problem, Rule, Trait, Verdict, scalar_with
+from dynlint.api import Branch, Call, External, Problem, Rule, Trait, Verdict, scalar_with
 
 BAD = """
 import random
@@ -54,3 +54,13 @@ def branched(branch: Branch) -> Problem | None:
     advice = f"make `{branch.code(branch.operand)}` from `torch.rand(())` and use `torch.where`"
     because = (branch.operand, branch.value)
     return Problem("this condition is random", "random-branch", advice, None, because)
+
+
+@rule.on_call("generator argument")
+def seeded(call: Call) -> Problem | None:
+    generator = call.arguments.keywords["generator"]
+    if not isinstance(generator, External) or generator.name != "torch.Generator()":
+        return None
+    node = call.argument_node("generator")
+    advice = f"drop `generator={call.code(node)}`, or draw before the call and pass the tensor in"
+    return Problem("this draws from a generator", "generator", advice, None, (node, generator))

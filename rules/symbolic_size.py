@@ -6,7 +6,7 @@ With dynamic shapes a size is a symbol, and so is a comparison of sizes. `divmod
 Use `//` and `%`, and turn a comparison into a bool with an `if`.
 """
 
-from dynlint.api import Call, Problem, Rule, Trait, is_listed, scalar_with
+from dynlint.api import Call, Problem, Rule, Trait, held_by, is_listed, scalar_with
 
 BAD = """
 import torch
@@ -33,11 +33,10 @@ rule = Rule("DYN503", "symbolic-size", __doc__, BAD, GOOD)
 @rule.on_call(where=lambda name: is_listed(name, "need-constants"))
 def computed(call: Call) -> Problem | None:
     for place, value in enumerate(call.arguments.positional):
-        if size := scalar_with(value, Trait.SIZE):
+        held = held_by(value) if call.name == "builtins.sorted" and call.has_exactly(1) else [value]
+        if size := next(filter(None, (scalar_with(each, Trait.SIZE) for each in held)), None):
             node = call.argument_node(place)
-            advice = (
-                f"use `//` and `%` on `{call.code(node)}`, or take the number from the settings"
-            )
+            advice = f"work on `{call.code(node)}` with arithmetic, or take it from the settings"
             message = f"`{call.callee}` needs the actual size"
             return Problem(message, "needs-constant-size", advice, None, (node, size))
     return None

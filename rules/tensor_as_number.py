@@ -62,7 +62,7 @@ def _data(value: Value | None) -> Tensor | None:
 
 def _is_graph_input(tensor: Tensor) -> bool:
     """Dynamo does read a 0-d tensor that comes into the graph, as an argument or a buffer."""
-    return bool(tensor.traits & (Trait.STATE | Trait.INPUT))
+    return tensor.dtype != "float" and bool(tensor.traits & (Trait.STATE | Trait.INPUT))
 
 
 @rule.on(Index)
@@ -98,7 +98,7 @@ def index(use: Index) -> Problem | None:
     return None
 
 
-@rule.on_call("builtins.range", "list.__mul__")
+@rule.on_call("builtins.range", "list.__mul__", "random.randint", "random.randrange")
 def counted(call: Call) -> Problem | None:
     for place, value in enumerate(call.arguments.positional):
         if found := _data(value) or scalar_with(value, Trait.READ):
@@ -112,6 +112,7 @@ def counted(call: Call) -> Problem | None:
 @rule.on_call(where=lambda name: name in number_parameters())
 def argument(call: Call) -> Problem | None:
     given: list[tuple[int | str, Value]] = [*enumerate(call.arguments.positional)]
+    given += [(len(given), call.arguments.more)] if call.arguments.more else []
     given += call.arguments.keywords.items()
     for wanted in number_parameters()[call.name]:
         for place, value in given:

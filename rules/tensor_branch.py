@@ -9,7 +9,7 @@ Compute both sides and pick with `torch.where`, use `torch.cond` if a side is co
 condition in Python values: sizes, flags and settings are free to branch on.
 """
 
-from dynlint.api import Branch, Problem, Rule, Scalar, Tensor, Trait
+from dynlint.api import Branch, Call, Problem, Rule, Scalar, Tensor, Trait, constant
 
 BAD = """
 import torch
@@ -49,6 +49,12 @@ _ADVICE = {
     "boolean": "combine tensors with `&`, `|` and `~`, or pick with `torch.where({}, a, b)`",
     "not": "write `~({})` or `torch.logical_not`, which keeps it a tensor",
 }
+# The position and keyword of each mask, and the hint that spares the layer from reading it.
+_MASKED_STACKS = {
+    "torch.nn.TransformerEncoder()": [(1, "mask", "is_causal")],
+    "torch.nn.TransformerDecoder()": [(2, "tgt_mask", "tgt_is_causal")],
+    "torch.nn.Transformer()": [(2, "src_mask", "src_is_causal"), (3, "tgt_mask", "tgt_is_causal")],
+}
 _OTHERWISE = "compute both sides and pick with `torch.where({}, a, b)`, or use `torch.cond`"
 
 
@@ -79,3 +85,28 @@ def check(branch: Branch) -> Problem | None:
             advice = "keep the number a tensor, and pick with `torch.where` or `torch.cond`"
             return Problem(message, "captured-number-decides", advice, None, because)
     return None
+
+
+@rule.on_call(*_MASKED_STACKS)
+def masked_stack(call: Call) -> Problem | None:
+    for place, mask, hint in _MASKED_STACKS[call.name]:
+        tensor = call.arguments.get(place, mask)
+        if isinstance(tensor, Tensor) and hint not in call.arguments.keywords:
+            advice = f"say whether the mask is causal: pass `{hint}=True` or `{hint}=False`"
+            message = f"`{call.callee}` compares its mask's values with a causal mask"
+            return Problem(message, "tensor-branch", advice)
+    return None
+
+
+@rule.on_call("torch.nn.functional.gaussian_nll_loss", "torch.nn.GaussianNLLLoss()")
+def checked_variance(call: Call) -> Problem:
+    advice = f"replace `{call.callee}` with `0.5 * (var.log() + (x - target) ** 2 / var)`"
+    return Problem(f"`{call.callee}` tests the variance's values", "tensor-branch", advice)
+
+
+@rule.on_call("torch.nn.BatchNorm1d()", "torch.nn.BatchNorm2d()", "torch.nn.BatchNorm3d()")
+def cumulative_norm(call: Call) -> Problem | None:
+    if constant(getattr(call.subject, "attributes", {}).get("momentum"), 0) is not None:
+        return None
+    message = f"in training, `{call.callee}` reads its step count, as `momentum` is None"
+    return Problem(message, "tensor-branch", f"give `{call.callee}` a number for `momentum`")

@@ -118,13 +118,13 @@ def formatted(text: Format) -> Problem | None:
     return Problem(message, _FORMATS[text.style], advice, None, (text.node, tensor))
 
 
-@rule.on_call("torch.tensor", "torch.as_tensor")
+@rule.on_call("torch.tensor", "torch.as_tensor", "Tensor.new_tensor")
 def gathered(call: Call) -> Problem | None:
-    held = held_by(call.subject) if isinstance(call.subject, Seq) else []
-    tensor = next((each for each in held if isinstance(each, Tensor)), None)
+    rows = held_by(call.arguments.first) if isinstance(call.arguments.first, Seq) else []
+    tensor = next((each for row in rows for each in held_by(row) if isinstance(each, Tensor)), None)
     if tensor is None:
         return None
-    advice = f"write `torch.stack({call.code(call.subject_node)})`"
+    advice = f"build `{call.code(call.argument_node(0))}` with `torch.stack`"
     return _problem(call, "to-numpy", tensor, advice)
 
 

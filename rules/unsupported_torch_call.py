@@ -7,7 +7,9 @@ Make the call outside the compiled code, or use the traceable form, such as `sdp
 `sdp_kernel` or a new tensor for `resize_`.
 """
 
-from dynlint.api import Call, Problem, Rule, Verdict
+import ast
+
+from dynlint.api import Apply, Call, Problem, Rule, Verdict, tensor_in
 
 BAD = """
 import torch
@@ -41,3 +43,20 @@ def listed(call: Call, verdict: Verdict) -> Problem:
             "or put it under `if not torch.compiler.is_compiling():`"
         ),
     )
+
+
+@rule.on_call("torch.jit.script()")
+def scripted(call: Call) -> Problem:
+    advice = f"leave `{call.callee}` unscripted"
+    return Problem("Dynamo can't trace a scripted module", "scripted-module", advice)
+
+
+@rule.on(Apply)
+def repeated_input(applied: Apply) -> Problem | None:
+    given = applied.node.args if isinstance(applied.node, ast.Call) else []
+    tensors = [applied.code(each) for each in given if tensor_in(applied.value_of(each))]
+    for name in tensors:
+        if tensors.count(name) > 1 and name.isidentifier():
+            advice = f"pass `{name}.view_as({name})` for the second"
+            return Problem(f"`{name}` is passed to a Function twice", "repeated-input", advice)
+    return None

@@ -41,9 +41,15 @@ class Model(torch.nn.Module):
 
 rule = Rule("DYN304", "untraceable-call", __doc__, BAD, GOOD)
 
+# These trace in their simplest form, and not as models use them.
+_BY_USE = {
+    "builtins.eval": "eval",
+    "contextlib.ExitStack().enter_context": "exit-stack",
+    "contextvars.ContextVar().get": "context-variable",
+}
 
-@rule.on_listed
-def listed(call: Call, verdict: Verdict) -> Problem:
+
+def _untraceable(call: Call, verdict: str | Verdict) -> Problem:
     return Problem(
         f"Dynamo can't trace `{call.callee}`",
         verdict,
@@ -51,7 +57,15 @@ def listed(call: Call, verdict: Verdict) -> Problem:
     )
 
 
+rule.on_listed(_untraceable)
+
+
 @rule.on_call(where=lambda name: is_listed(name.rpartition(".")[0], "native-code"))
 def native(call: Call) -> Problem:
     advice = f"wrap `{call.callee}` in a `torch.library.custom_op`, with a fake implementation"
     return Problem(f"`{call.callee}` is native code", "native-call", advice)
+
+
+@rule.on_call(*_BY_USE)
+def by_use(call: Call) -> Problem:
+    return _untraceable(call, _BY_USE[call.name])

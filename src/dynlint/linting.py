@@ -34,6 +34,8 @@ class Outcome(NamedTuple):
     errors: tuple[InternalError, ...]
     failed: bool
     """Whether a finding is as severe as `fail-on` asks."""
+    has_roots: bool
+    """Whether any compiled code was found in the files, or in those that call them."""
 
 
 def lint(
@@ -100,6 +102,7 @@ class Linter:
             models=analysis.models,
             errors=analysis.errors,
             failed=any(map(self._fails, sifted.findings)),
+            has_roots=analysis.has_roots,
         )
 
     def relint(self, files: Sequence[str], overrides: Mapping[str, bytes]) -> list[Finding]:

@@ -261,3 +261,11 @@ def test_a_bad_setting_points_to_the_cure(cli, setting, message):
     Path("dynlint.toml").write_text(setting)
     status, _, err = cli()
     assert status == 2 and message in err
+
+
+@pytest.mark.parametrize(
+    ("flags", "warns"), [("", True), ("--entry-point model.Net.forward", False)]
+)
+def test_explicit_roots_that_find_nothing_compiled_are_warned_of(cli, flags, warns):
+    write("model.py", MODEL)
+    assert ("nothing was checked" in cli(f"--roots explicit {flags}")[2]) is warns

@@ -83,6 +83,11 @@ def every_unit(files, project):
     return on_deep_stack(lambda: merge(analyser.analyse(path)[0] for path in files))
 
 
+def reported(analysis):
+    """All but `has_roots`, which speaks of the files that were asked for."""
+    return analysis._replace(has_roots=None)
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_findings_depend_only_on_the_project(tmp_path, monkeypatch, seed):
     if seed % 2:  # Trust stamps at once, as for files that were saved a while ago.
@@ -106,9 +111,10 @@ def test_findings_depend_only_on_the_project(tmp_path, monkeypatch, seed):
         batches = [files, rng.sample(files, len(files) // 2), *([path] for path in files)]
         rng.shuffle(batches)
         for batch in batches:
-            assert run(batch, project, OPTIONS, cache_dir=cache_dir) == located_in(expected, batch)
+            found = run(batch, project, OPTIONS, cache_dir=cache_dir)
+            assert reported(found) == reported(located_in(expected, batch))
         lone = [rng.choice(files)]
-        assert run(lone, project, OPTIONS) == located_in(expected, lone)
+        assert reported(run(lone, project, OPTIONS)) == reported(located_in(expected, lone))
         jobs = 2 + seed % 2 if step == seed and seed < 4 else 1
         assert run(files, project, OPTIONS, jobs=jobs) == expected
         for _ in range(rng.randint(1, 2)):

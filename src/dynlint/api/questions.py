@@ -40,6 +40,7 @@ def is_never_emptied(call: Call) -> bool:
     """Whether `call` adds to a global's or a module's list, which nothing resets or shrinks."""
     match call.node:
         case ast.Call(func=ast.Attribute(value=held)) | ast.AugAssign(target=held):
+            held = held.value if isinstance(held, ast.Subscript) else held
             if isinstance(held, ast.Attribute):
                 owner = call.value_of(held.value)
                 if not isinstance(owner, Instance) or not owner.is_module:

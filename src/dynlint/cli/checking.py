@@ -39,6 +39,8 @@ def carry_out(values: Mapping[str, Any]) -> int:
         layout_for(linter.settings.get("output-format", "full"), flag)
 
     outcome = _run(linter, request)
+    if linter.settings.get("roots") == "explicit" and not outcome.has_roots and not request.quiet:
+        say("warning: no compile call or entry point reaches these files, so nothing was checked")
     fixed, written = 0, True
     if request.edits or request.diff:
         from dynlint.cli import editing

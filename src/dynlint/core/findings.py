@@ -94,3 +94,4 @@ class Analysis(NamedTuple):
     errors: tuple[InternalError, ...] = ()
     handoffs: tuple[Handoff, ...] = ()
     """Functions that it reaches through tables, which are analysed on their own."""
+    has_roots: bool = False

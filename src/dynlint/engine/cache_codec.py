@@ -22,13 +22,14 @@ from dynlint.core.options import Request
 
 
 def analysis_from(row: Any) -> Analysis:
-    findings, hidden, models, errors, handoffs = row
+    findings, hidden, models, errors, handoffs, has_roots = row
     return Analysis(
         tuple(map(_finding, findings)),
         tuple(map(_finding, hidden)),
         tuple(map(_model, models)),
         tuple(InternalError(*error) for error in errors),
         tuple(map(_handoff, handoffs)),
+        has_roots,
     )
 
 

@@ -22,6 +22,7 @@ def merge(analyses: Iterable[Analysis]) -> Analysis:
         hidden=tuple(_combine(hidden[key]) for key in sorted(hidden.keys() - shown.keys())),
         models=_merge_models(model for unit in units for model in unit.models),
         errors=tuple(sorted({error for unit in units for error in unit.errors})),
+        has_roots=any(unit.has_roots for unit in units),
     )
 
 

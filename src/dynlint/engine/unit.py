@@ -50,9 +50,11 @@ class Analyser:
         world.module(path)
         judge = Judge(self._dispatcher, self._options)
         try:
-            for root in trace_entry(world, module, entry) if entry else trace_roots(world, module):
+            # A later root may add to what is known of a frame, so none is judged before the last.
+            roots = list(trace_entry(world, module, entry) if entry else trace_roots(world, module))
+            for root in roots:
                 judge.add(root)
-            analysis = judge.analysis()
+            analysis = judge.analysis()._replace(has_roots=bool(roots))
         except Exception as error:
             analysis = Analysis(errors=(InternalError(path, f"analysis failed: {error!r}"),))
         consulted = frozenset(world.consulted)

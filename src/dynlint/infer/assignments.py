@@ -44,6 +44,8 @@ def execute_assignment(frame: Frame, node: ast.Assign) -> bool:
 
 def _previous(frame: Frame, target: ast.expr, source: ast.expr) -> Value | None:
     """The old value, in `self.n = self.n + 1`."""
+    if type(source) is ast.BinOp and isinstance(source.op, ast.Mod):
+        source = source.left
     if type(source) is ast.BinOp and isinstance(source.op, ast.Add | ast.Sub | ast.Mult):
         path = narrowing.path_of(target)
         if path and path == narrowing.path_of(source.left):

@@ -12,7 +12,7 @@ from dynlint.infer.values import (
     INT,
     NONE,
     UNKNOWN,
-    UNKNOWN_INPUT,
+    UNKNOWN_COMPARISON,
     Arguments,
     Class,
     Const,
@@ -36,9 +36,13 @@ from dynlint.infer.values import (
     options_of,
 )
 from dynlint.infer.world import Compiler
-from dynlint.torchdb.tables import kinds
+from dynlint.torchdb.tables import kinds, return_kinds
 from dynlint.torchdb.tables import names as listed
 
+COMPUTED = "*"
+"""Stands for the attributes whose names are computed, as in `f"stage{i}"`."""
+
+_ALSO_OF_OTHERS = frozenset([*dir(list), *dir(dict), *dir(str), "size", "type", "indices"])
 _EXACT_PARTS = ("numerator", "denominator")
 
 
@@ -54,16 +58,23 @@ def evaluate_attribute(frame: Frame, node: ast.Attribute) -> Value:
 def _learn_from_use(frame: Frame, node: ast.Attribute, owner: Value) -> Value:
     if node.attr in kinds("hooks"):
         owner = layers.unseen_module(frame.origin(node.value))
-    elif (node.attr in listed("tensor-attributes") and node.attr != "size") or (
-        node.attr == "to" and owner is UNKNOWN_INPUT
-    ):
-        owner = Tensor(frame.origin(node, "it is used as one"), traits=Trait.GUESSED)
+    elif _shows_a_tensor(owner, node.attr):
+        dtype = "bool" if owner is UNKNOWN_COMPARISON else ""
+        owner = Tensor(frame.origin(node, "it is used as one"), dtype, traits=Trait.GUESSED)
     else:
         return owner
     if type(node.value) is ast.Name and node.value.id in frame.variables:
         frame.set(node.value.id, owner)
     frame.seen[node.value] = owner
     return owner
+
+
+def _shows_a_tensor(owner: Value, name: str) -> bool:
+    """A model's input is no module or image, so more of the tensor's methods tell of it."""
+    if name in listed("tensor-attributes"):
+        return name != "size"
+    is_method = f"Tensor.{name}" in return_kinds() and name not in _ALSO_OF_OTHERS
+    return is_method and owner is not UNKNOWN
 
 
 def attribute(frame: Frame, owner: Value, name: str, node: ast.AST) -> Value:

@@ -17,7 +17,7 @@ from dynlint.infer import (
     statements,
     tensors,
 )
-from dynlint.infer.events import Call, Construct, Dispatch
+from dynlint.infer.events import Call, Construct, Dispatch, Store
 from dynlint.infer.frame import Edge, Frame, Tracer
 from dynlint.infer.lattice import join, join_all, one_of_many
 from dynlint.infer.values import (
@@ -37,6 +37,7 @@ from dynlint.infer.values import (
     Scalar,
     Seq,
     Tensor,
+    Trait,
     Unknown,
     Value,
     Wrapped,
@@ -101,6 +102,20 @@ def call(frame: Frame, callee: Value, arguments: Arguments, node: ast.AST) -> Va
     return UNKNOWN
 
 
+def call_without_effects(
+    frame: Frame, callee: Value, arguments: Arguments, node: ast.AST, construct: str
+) -> Value:
+    """Call code that becomes a graph of its own, and mark where it changes outside state."""
+    before = len(frame.edges)
+    result = call(frame, callee, arguments, node)
+    for edge in frame.edges[before:]:
+        for event in list(edge.callee.events.values()):
+            is_store = isinstance(event, Store) and not getattr(event.owner, "is_temporary", False)
+            if is_store or (isinstance(event, Call) and event.name == "list.append"):
+                edge.callee.emit(Construct(event.node, construct), construct)
+    return result
+
+
 def _call_any(frame: Frame, options: list[Value], arguments: Arguments, node: ast.AST) -> Value:
     """In a wide table of functions, each entry suits other arguments, so it is traced alone."""
     entries = [o for o in options if type(o) is Function and not (o.closure or o.owner)]
@@ -142,6 +157,9 @@ def _call_wrapped(frame: Frame, callee: Wrapped, arguments: Arguments, node: ast
         tracer = "eager"
     elif role == "in-graph" and tracer in ("dynamo", "strict-export"):
         tracer = "in-graph"
+    elif role == "script":
+        library.note(frame, "torch.jit.script()", arguments, node)
+        return Tensor(frame.origin(node), traits=Trait.GUESSED)
     elif role == "context":
         frame.emit(Construct(node, "generator-context"))
     outer = frame.tracer, frame.recording, frame.depth

@@ -68,6 +68,10 @@ def _compare(frame: Frame, node: ast.Compare, op: ast.cmpop, left: Value, right:
         if any(_never_a_number(side) for side in (left, right)):
             return BOOL
         return operators.elementwise(frame, node, [left, right], "bool")
+    if type(left) is Seq and type(right) is Seq:
+        pairs = zip(left.items, right.items, strict=False)
+        for tensor in filter(None, (tensor_in(a) for a, b in pairs if a is not b and tensor_in(b))):
+            frame.emit(Branch(node, "in", node.left, tensor))
     if External in (type(left), type(right)):
         newest = frame.world.options.releases[-1]
         answers = {_test(op, *pair) for pair in versions.outcomes(left, right, newest)}

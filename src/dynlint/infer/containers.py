@@ -10,9 +10,9 @@ from dynlint.infer import (
     attributes,
     calls,
     classes,
+    iteration,
     layers,
     library,
-    python_builtins,
     tensors,
 )
 from dynlint.infer.events import Branch, Construct, KeyUse
@@ -164,7 +164,7 @@ def call_sequence_method(
         _change(frame, node, extended(frame, source, first, node, source.stored))
     elif name in ("insert", "appendleft", "pop", "popleft", "remove", "reverse", "sort"):
         if name == "sort":
-            python_builtins.HANDLERS["builtins.sorted"](frame, arguments.after(source), node)
+            iteration.HANDLERS["builtins.sorted"](frame, arguments.after(source), node)
         elif name == "remove" and source.kind == "list":
             frame.emit(Construct(node, "list-remove"))
         held = [*source.items, *([source.rest] if source.rest else [])]
@@ -174,6 +174,8 @@ def call_sequence_method(
     elif name == "numel" and source.kind == "shape" and source.rest:
         return source.rest
     elif name in ("index", "count"):
+        if tensor := tensor_in(first):
+            frame.emit(Branch(node, "in", node, tensor))
         return INT
     elif name == "copy":
         return Seq(source.kind, source.items, source.rest)

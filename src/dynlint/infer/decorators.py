@@ -14,6 +14,7 @@ from dynlint.infer.values import (
     Arguments,
     External,
     Function,
+    Instance,
     Partial,
     Value,
     Wrapped,
@@ -79,6 +80,8 @@ def call_known_decorator(name: str, arguments: Arguments) -> Value:
     ]
     if not functions:  # called with options; the function comes next
         return Partial(External(name), Arguments((), arguments.keywords))
+    if name == "torch.jit.script" and isinstance(functions[0], Instance):
+        role = "script"  # a scripted function is traced from its source, but a module is not
     return functions[0] if role == "transparent" else Wrapped(role, functions[0])
 
 

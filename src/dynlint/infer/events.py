@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from dynlint.infer.frame import Frame, Gate
 
 MAX_QUOTE = 60
+_MAX_CALLEE = 32
 _INDEX_WORDS = frozenset({"idx", "ids", "ind", "inds", "index", "indices"})
 
 
@@ -110,7 +111,13 @@ class Call(Event):
     @property
     def callee(self) -> str:
         """What is called, as the user wrote it."""
-        return self.code(self.node.func if isinstance(self.node, ast.Call) else self.node)
+        called = self.node.func if isinstance(self.node, ast.Call) else self.node
+        is_long = self.receiver and len(self.code(called)) > _MAX_CALLEE
+        return (
+            f".{called.attr}"
+            if is_long and isinstance(called, ast.Attribute)
+            else self.code(called)
+        )
 
 
 class Index(Event):
@@ -221,11 +228,11 @@ class Store(Event):
 
     @property
     def outlives_call(self) -> bool:
-        """False if compiled code also starts it afresh."""
-        if isinstance(self.owner, Instance):
-            return self.name not in self.owner.restarted
+        """False if compiled code also starts it afresh, or the same function may put it back."""
+        if isinstance(self.owner, Instance) and self.name in self.owner.restarted:
+            return False
         return not any(
-            isinstance(other, Store) and other.name == self.name and other.previous is None
+            isinstance(other, Store) and other.name == self.name and other is not self
             for other in self.frame.events.values()
         )
 
@@ -250,7 +257,8 @@ class Dispatch(Event):
 class Apply(Event):
     """A call of a custom `autograd.Function`, and the methods that it defines."""
 
-    def __init__(self, node: ast.AST, cls: Class) -> None:
+    def __init__(self, node: ast.AST, cls: Class, arguments: Arguments) -> None:
         self.node = node
+        self.arguments = arguments
         self.cls = cls
         self.methods = {name for ancestor in cls.mro for name in ancestor.bindings}

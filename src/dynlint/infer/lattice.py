@@ -6,9 +6,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from dynlint.infer.values import (
+    BOOL,
+    FALSE,
     MAX_ITEMS,
     MAX_WEIGHT,
     NONE,
+    TRUE,
     UNKNOWN,
     Class,
     Const,
@@ -179,6 +182,10 @@ def truth(value: Value) -> bool | None:
     return True if isinstance(value, Function | Partial | Class) else None
 
 
+def known_bool(answer: bool | None) -> Value:
+    return BOOL if answer is None else TRUE if answer else FALSE
+
+
 def switch_of(value: Value) -> Switch | None:
     return value.switch if isinstance(value, Scalar | OneOf) else None
 
@@ -195,7 +202,7 @@ def kept(value: Value) -> Value:
     if type(value) is Seq:
         return Seq(value.kind, map(kept, value.items), value.rest and kept(value.rest), True)
     if type(value) is Dict:
-        return Dict(value.entries, value.keys, value.rest, stored=True)
+        return Dict(value.entries, value.keys, value.rest and kept(value.rest), stored=True)
     if type(value) is OneOf:
         return OneOf(map(kept, value.options), value.switch)
     return value

@@ -51,6 +51,8 @@ def unseen_module(origin: Origin) -> Instance:
 
 def make_layer(frame: Frame, name: str, arguments: Arguments, node: ast.AST) -> Instance:
     layer = Instance(None, name, frame.origin(node), True)
+    if name in names("reads-settings"):
+        layer.attributes.update(arguments.keywords)
     _initialise_container(layer, arguments)
     return layer
 
@@ -110,7 +112,7 @@ def attribute(frame: Frame, instance: Instance, name: str, node: ast.AST) -> Val
     if instance.external in names("recurrent-layers") and not name.startswith("__"):
         library.note(frame, f"{instance.external}().attribute", Arguments(), node, instance)
     if name in names("layer-tensors") and f"{instance.external}" in return_kinds():
-        weight = Tensor(frame.origin(node, "it is a layer's parameter"), "float", None, _PARAMETER)
+        weight = Tensor(frame.origin(node, "it is a layer's parameter"), "", None, _PARAMETER)
         return weight if name == "weight" else join(weight, NONE)
     if name in names("module-methods") or name in kinds("hooks") or name in names("returns-self"):
         return Method(instance, name)
@@ -202,6 +204,10 @@ def call_method(
         entry_points.call(frame, "torch.compile", arguments.after(module), node)
     elif f"Module.{name}" in kinds("callers"):
         return calls.call(frame, arguments.first, arguments.without_first(), node)
+    elif name == "apply" and frame.recording:
+        inside = containers.element_of(frame, _members(frame, module, "children", node), node)
+        calls.call(frame, arguments.first, Arguments([join(module, inside)]), node)
+        return module
     elif name in names("returns-self"):
         return module
     return _members(frame, module, name, node)
@@ -237,8 +243,7 @@ def _register(
         origin = frame.origin(node)
         made = Tensor(origin, tensor.dtype, tensor.rank, tensor.traits & Trait.SPARSE | traits)
         value = join(made, NONE) if NONE in options_of(value) else made
-    if type(name) is str:
-        attributes.store(frame, module, name, value)
+    attributes.store(frame, module, name if type(name) is str else attributes.COMPUTED, value)
 
 
 def _register_hook(
@@ -264,7 +269,7 @@ def call_inherited(
 
 
 def _apply(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> Value:
-    frame.emit(Apply(node, cls))
+    frame.emit(Apply(node, cls, arguments))
     key = (cls, "context", arguments.key())
     context = frame.world.instances.setdefault(key, Instance(None, "", None, False))
     context.is_temporary = True

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from functools import cache
 
 from dynlint.infer import (
     arrays,
@@ -10,6 +11,7 @@ from dynlint.infer import (
     containers,
     decorators,
     entry_points,
+    iteration,
     layers,
     python_builtins,
     tensors,
@@ -17,6 +19,7 @@ from dynlint.infer import (
 )
 from dynlint.infer.events import Call, Format
 from dynlint.infer.frame import Frame
+from dynlint.infer.handlers import Handler
 from dynlint.infer.values import (
     BOOL,
     FALSE,
@@ -29,6 +32,7 @@ from dynlint.infer.values import (
     Instance,
     Scalar,
     Seq,
+    Switch,
     Tensor,
     Trait,
     Value,
@@ -44,6 +48,11 @@ LOGGER = "logging.getLogger()"
 _TEXT_TESTS = ("startswith", "endswith", "isdigit")
 
 
+@cache
+def _handlers() -> dict[str, Handler]:
+    return {**python_builtins.HANDLERS, **iteration.HANDLERS}
+
+
 def note(
     frame: Frame, name: str, arguments: Arguments, node: ast.AST, receiver: Value | None = None
 ) -> None:
@@ -55,12 +64,16 @@ def call(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) ->
     name = callee.name
     receiver = External(name.rpartition(".")[0], callee.origin) if "()." in name else None
     note(frame, name, arguments, node, receiver)
-    if frame.recording:
+    if frame.recording and name.startswith("torch."):
         for value in arguments.positional:
-            if type(value) is Tensor and value.traits & Trait.SPARSE and name.startswith("torch."):
+            if type(value) is Tensor and value.traits & Trait.SPARSE:
                 note(frame, "sparse operand", Arguments([value]), node)
-    if handler := python_builtins.HANDLERS.get(name):
+        if "generator" in arguments.keywords:
+            note(frame, "generator argument", arguments, node)
+    if handler := _handlers().get(name):
         return handler(frame, arguments, node)
+    if name in names("false-by-default"):
+        return Scalar("bool", switch=Switch(name.rpartition(".")[2], False))
     if name in return_kinds() and not _is_layer(name) and return_kinds()[name] != "other":
         return tensors.call_function(frame, name, arguments, node)
     if name in kinds("guards") or name in frame.world.options.hints.compile_guards:
@@ -72,7 +85,7 @@ def call(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) ->
     if name in kinds("callers"):
         keywords = {k: v for k, v in arguments.keywords.items() if k != "use_reentrant"}
         passed = Arguments(arguments.positional[1:], keywords, arguments.more, arguments.open)
-        return calls.call(frame, arguments.first, passed, node)
+        return calls.call_without_effects(frame, arguments.first, passed, node, "checkpoint-effect")
     return _result(frame, callee, arguments, node)
 
 
@@ -106,7 +119,7 @@ def _result(frame: Frame, callee: External, arguments: Arguments, node: ast.AST)
         return version
     if name in names("pass-through"):
         return _unstored(arguments.first) if namespace == "copy" else arguments.first
-    if name.startswith("numpy.") and "()" not in name:
+    if name.startswith("numpy.") and "()" not in name and name not in makers():
         return arrays.call_function(frame, name, arguments, node)
     if namespace == "math":
         return _math(frame, short, arguments, node)

@@ -74,6 +74,9 @@ def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Va
         dtype = "float" if isinstance(op, ast.Div) else promoted([left, right])
         if isinstance(op, _BITWISE) and "bool" in (dtype_of(left), dtype_of(right)):
             dtype = dtype or "bool"
+        for operand in filter(None, (tensor_in(left), tensor_in(right))):
+            if operand.traits & Trait.SPARSE:
+                frame.emit(Call(node, "sparse operand", Arguments([operand])))
         result = elementwise(frame, node, [left, right], dtype)
         if Tensor not in (type(left), type(right)) and all(map(_may_be_a_number, (left, right))):
             return OneOf([result, Scalar("")])
@@ -91,7 +94,8 @@ def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Va
         return containers.updated(left, right)
     if type(left) is Const and type(right) is Const and (folded := _fold(op, left, right)):
         return folded
-    if isinstance(op, _BITWISE) and UNKNOWN_COMPARISON in (left, right):
+    is_product_of_masks = isinstance(op, ast.Mult) and left is right
+    if (is_product_of_masks or isinstance(op, _BITWISE)) and UNKNOWN_COMPARISON in (left, right):
         return UNKNOWN_COMPARISON
     return _on_scalars(frame, node, op, left, right)
 

@@ -26,7 +26,7 @@ from dynlint.infer.values import (
     options_of,
     tensor_in,
 )
-from dynlint.torchdb.tables import table
+from dynlint.torchdb.tables import names, table
 
 _CHANGES_AN_OBJECT = re.compile(
     r"\bself\.\w+ *(:[^=\n]+)?= *[^=]|\.append\("
@@ -96,7 +96,8 @@ def is_pointless(frame: Frame, callee: Value, use: str) -> bool:
 def plain_layers() -> frozenset[str]:
     """Layers whose constructor arguments say nothing about what they return."""
     layers = table("returns")["torch.nn"].values()
-    return frozenset(f"torch.nn.{name}" for names in layers for name in names.split())
+    listed = frozenset(f"torch.nn.{name}" for kind in layers for name in kind.split())
+    return listed - names("reads-settings")
 
 
 def only_complains(branch: ast.If) -> bool:

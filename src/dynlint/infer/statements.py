@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from dynlint.infer import (
@@ -36,12 +36,14 @@ from dynlint.infer.values import (
     Tensor,
     Unknown,
     Value,
+    constant,
     options_of,
     tensor_in,
 )
 
 # Each level of loop may run its body twice.
 _MAX_REPEATED_DEPTH = 3
+_MAX_UNROLLED = 6
 
 
 def execute(frame: Frame, body: list[ast.stmt]) -> bool:
@@ -166,13 +168,23 @@ def _for(frame: Frame, node: ast.For) -> bool:
     element = containers.element_of(frame, iterable, node.iter)
     containers.note_iteration(frame, node.iter)
 
-    def enter() -> bool:
-        assignments.assign(frame, node.target, element)
+    def enter(value: Value) -> bool:
+        assignments.assign(frame, node.target, value)
         return True
 
-    if not (type(iterable) is Seq and iterable.kind == "tuple" and iterable.weight == 1):
-        _loop(frame, enter, node.body)
+    is_empty = type(iterable) is Seq and iterable.kind == "tuple" and iterable.weight == 1
+    unrolled = () if frame.loops or frame.recording else _names_in(iterable)
+    if not is_empty:
+        for value in unrolled or [element]:
+            _loop(frame, partial(enter, value), node.body)
     return _alternatives(frame, [lambda: execute(frame, node.orelse), lambda: True])
+
+
+def _names_in(iterable: Value) -> tuple[Value, ...]:
+    """A short list of names is gone through one by one, as they often name attributes."""
+    if type(iterable) is not Seq or iterable.rest or len(iterable.items) > _MAX_UNROLLED:
+        return ()
+    return iterable.items if all(type(constant(i)) is str for i in iterable.items) else ()
 
 
 def _while(frame: Frame, node: ast.While) -> bool:

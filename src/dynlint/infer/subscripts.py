@@ -20,8 +20,10 @@ from dynlint.infer.events import Index, Store
 from dynlint.infer.frame import Frame
 from dynlint.infer.lattice import as_scalar, join, join_all, without_none
 from dynlint.infer.values import (
+    FALSE,
     NONE,
     STR,
+    TRUE,
     UNKNOWN,
     UNKNOWN_COMPARISON,
     UNKNOWN_INPUT,
@@ -98,6 +100,8 @@ def _note(
             value = frame.value_of(bound)
             if type(value) is Slice:  # made by `slice(...)`
                 value = next((each for each in value.bounds if tensor_in(each)), value)
+            if type(value) is Seq and value.items and set(value.items) <= {TRUE, FALSE}:
+                value = Tensor(frame.origin(bound), "bool", 1) if value.kind == "list" else value
             may_be_mask = value is UNKNOWN_COMPARISON or UNKNOWN_INPUT in options_of(value)
             if may_be_mask or tensor_in(value) or scalar_with(value, Trait.READ):
                 is_bound = bound is not part or type(frame.value_of(bound)) is Slice

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer import arrays, calls, containers, library, operators
-from dynlint.infer.events import Construct, Store
 from dynlint.infer.frame import Frame
 from dynlint.infer.lattice import as_scalar, join_all
 from dynlint.infer.values import (
@@ -15,6 +14,7 @@ from dynlint.infer.values import (
     NONE,
     TRUE,
     UNKNOWN,
+    UNKNOWN_COMPARISON,
     Arguments,
     Const,
     External,
@@ -62,6 +62,8 @@ def attribute(frame: Frame, tensor: Tensor, name: str, node: ast.AST) -> Value:
         return External(f"torch.{tensor.dtype}")
     if name == "device":
         return External("torch.device()")
+    if name == "grad_fn" and not tensor.traits & (Trait.STATE | Trait.INPUT | Trait.GUESSED):
+        library.note(frame, "Tensor.grad_fn", Arguments(), node, tensor)
     if name == "grad":
         return join_all([Tensor(frame.origin(node), "float"), NONE])
     if name == "size" and tensor.traits & Trait.NUMPY:
@@ -100,12 +102,8 @@ def call_method(
 
 def _trace_hook(frame: Frame, hook: Value, node: ast.AST) -> None:
     """Dynamo traces the hook of an intermediate tensor into the backward graph."""
-    before = len(frame.edges)
-    calls.call(frame, hook, Arguments([Tensor(frame.origin(node), "float")]), node)
-    for edge in frame.edges[before:]:
-        for event in list(edge.callee.events.values()):
-            if isinstance(event, Store) or getattr(event, "name", "") == "list.append":
-                edge.callee.emit(Construct(event.node, "tensor-hook-effect"))
+    gradient = Arguments([Tensor(frame.origin(node), "float")])
+    calls.call_without_effects(frame, hook, gradient, node, "tensor-hook-effect")
 
 
 def _read_out(frame: Frame, tensor: Tensor, method: str, node: ast.AST) -> Value:
@@ -126,6 +124,8 @@ def call_function(frame: Frame, name: str, arguments: Arguments, node: ast.AST) 
     given = arguments.get(0, "input") or UNKNOWN
     short = name.rpartition(".")[2]
     subject = next(filter(None, map(tensor_in, held_by(given))), None)
+    if subject is None and UNKNOWN_COMPARISON in held_by(given) and short not in _FROM_DATA:
+        subject = Tensor(frame.origin(node), "bool")
     kind = return_kinds()[name]
     if short in _FROM_DATA and not tensor_in(given):
         return _from_data(frame, given, arguments, node)

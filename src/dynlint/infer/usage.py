@@ -9,6 +9,7 @@ from dynlint.index.module import FunctionNode, Module
 from dynlint.torchdb.tables import names, return_kinds
 
 _TORCH_NAMES = {"torch": "torch", "F": "torch.nn.functional"}
+_ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 _TYPE_TESTS = frozenset({"isinstance", "is_tensor", "hasattr", "type"})
 _TAKES_NUMBERS = frozenset({"tensor", "as_tensor", "asarray", "cat", "stack", "concat", "einsum"})
 _KINDS_OF_TENSOR_OPS = frozenset({"same", "promote", "count", "tensors", "pair"})
@@ -26,6 +27,8 @@ def _scan(function: FunctionNode) -> dict[str, ast.AST]:
     uses: list[tuple[ast.Name, ast.AST]] = []
     rebound: dict[str, int] = {}
     tested: set[str] = set()
+    indexed: set[str] = set()
+    compared: list[tuple[ast.Name, ast.AST]] = []
     attributes = names("tensor-attributes")
     for node in ast.walk(function):
         if type(node) is ast.Attribute:
@@ -38,8 +41,15 @@ def _scan(function: FunctionNode) -> dict[str, ast.AST]:
                     tested.add(first.id)
                 elif _takes_a_tensor(node.func):
                     uses.append((first, node))
+        elif type(node) is ast.Subscript and type(node.value) is ast.Name:
+            indexed.add(node.value.id)
+        elif type(node) is ast.Compare and isinstance(node.ops[0], _ORDERINGS):
+            if type(node.left) is ast.Name and type(node.comparators[0]) is ast.Constant:
+                compared.append((node.left, node))
         elif type(node) is ast.Name and type(node.ctx) is ast.Store:
             rebound[node.id] = min(node.lineno, rebound.get(node.id, node.lineno))
+    # A number can't be indexed, and a list can't be ordered against a number.
+    uses += [(name, use) for name, use in compared if name.id in indexed]
     found: dict[str, ast.AST] = {}
     for name, use in sorted(uses, key=lambda pair: (pair[0].lineno, pair[0].col_offset)):
         if name.id not in tested and name.lineno <= rebound.get(name.id, name.lineno):
