@@ -95,10 +95,10 @@ def dice(torch: Any, monai: Any) -> Built:
 
 
 SUBJECTS = {
-    "LlavaModel": Subject("transformers", "models/llava", llava),
-    "DetrModel": Subject("transformers", "models/detr", detr),
-    "BigBirdModel": Subject("transformers", "models/big_bird", big_bird),
-    "FlaubertModel": Subject("transformers", "models/flaubert", flaubert),
+    "LlavaModel": Subject("transformers", "models/llava/modeling_llava.py", llava),
+    "DetrModel": Subject("transformers", "models/detr/modeling_detr.py", detr),
+    "BigBirdModel": Subject("transformers", "models/big_bird/modeling_big_bird.py", big_bird),
+    "FlaubertModel": Subject("transformers", "models/flaubert/modeling_flaubert.py", flaubert),
     "PromptEncoder": Subject("kornia", "models/sam", prompt_encoder),
     "DiceLoss": Subject("monai", "losses", dice),
 }
