@@ -9,6 +9,7 @@ Keep counters in a buffer and update it in place. Collect results outside the co
 
 from dynlint.api import (
     Call,
+    Class,
     Construct,
     Instance,
     Problem,
@@ -68,11 +69,21 @@ def counted(store: Store) -> Problem | None:
         needs = "global-counter"
     elif isinstance(store.owner, Instance) and store.owner.exact and not store.owner.is_temporary:
         needs = "module-counter"
+    elif isinstance(store.owner, Class):
+        needs = "class-counter"
     else:
         return None
     advice = f"make `{store.code()}` a buffer and update it with `.add_(...)`"
     needs = needs if "int" in kinds else "float-counter"
     return Problem(f"`{store.code()}` is a Python counter", needs, advice)
+
+
+@rule.on(Store)
+def assigned_to_class(store: Store) -> Problem | None:
+    if not isinstance(store.owner, Class):
+        return None
+    advice = f"keep `{store.code()}` on the module, as a buffer"
+    return Problem(f"`{store.code()}` is set on a class", "class-attribute", advice)
 
 
 @rule.on(Store)

@@ -14,10 +14,10 @@ from tests.conformance.verdicts import (
 )
 
 # Raise these as dynlint improves. Never lower them.
-FOUND_FLOOR = 0.80
-QUIET_FLOOR = 0.90
-DYNAMIC_EXPORT_FOUND_FLOOR = 0.50
-DYNAMIC_EXPORT_QUIET_FLOOR = 0.80
+FOUND_FLOOR = 0.957
+QUIET_FLOOR = 0.991
+DYNAMIC_EXPORT_FOUND_FLOOR = 0.911
+DYNAMIC_EXPORT_QUIET_FLOOR = 1.0
 
 # Every mode on both sides of the change to non-strict export, and the ends of the range.
 # `python -m tests.conformance.score` judges all columns.

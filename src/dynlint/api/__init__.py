@@ -14,6 +14,7 @@ from dynlint.infer.events import (
     Store,
 )
 from dynlint.infer.values import (
+    Class,
     Const,
     Dict,
     External,
@@ -36,6 +37,7 @@ __all__ = [
     "Apply",
     "Branch",
     "Call",
+    "Class",
     "Const",
     "Construct",
     "Dict",

@@ -13,8 +13,11 @@ from dynlint.infer.values import (
     FALSE,
     TRUE,
     Arguments,
+    Dict,
     Instance,
+    Seq,
     Trait,
+    Unknown,
     Value,
     options_of,
     scalar_with,
@@ -70,6 +73,8 @@ def _forget_assumptions(frame: Frame, mark: int) -> None:
 def test_truth(
     frame: Frame, value: Value, form: str, operand: ast.AST, whole: ast.AST
 ) -> bool | None:
+    if _is_maybe_a_collection(value):
+        return None
     if data := tensor_in(value) or scalar_with(value, _DATA):
         is_tensor = tensor_in(data) is not None
         if type(operand) is ast.Name and data.origin:
@@ -83,6 +88,14 @@ def test_truth(
     if type(value) is Instance and (method := attributes.special_method(frame, value, "__bool__")):
         return truth(calls.call(frame, method, Arguments(), operand))
     return truth(value)
+
+
+def _is_maybe_a_collection(value: Value) -> bool:
+    """A bare test of what is a plain tensor on just one path is likelier a test for emptiness."""
+    tensor = tensor_in(value)
+    if tensor is None or tensor is value or tensor.dtype == "bool" or tensor.rank == 0:
+        return False
+    return any(isinstance(option, Unknown | Seq | Dict) for option in options_of(value))
 
 
 def decide_and_assume(frame: Frame, test: ast.expr) -> bool | None:

@@ -20,6 +20,7 @@ from dynlint.infer import (
 from dynlint.infer.events import Call, Format
 from dynlint.infer.frame import Frame
 from dynlint.infer.handlers import Handler
+from dynlint.infer.lattice import known_bool
 from dynlint.infer.values import (
     BOOL,
     FALSE,
@@ -27,6 +28,7 @@ from dynlint.infer.values import (
     TRUE,
     UNKNOWN,
     Arguments,
+    Const,
     Dict,
     External,
     Instance,
@@ -45,6 +47,8 @@ from dynlint.torchdb.tables import kinds, names, return_kinds
 
 HANDLE = "torch.utils.hooks.RemovableHandle()"
 LOGGER = "logging.getLogger()"
+_FOLDED = {"lower": 1, "upper": 1, "strip": 1, "startswith": 2, "endswith": 2}
+"""String methods that are worked out for constants, and how many strings each takes."""
 _TEXT_TESTS = ("startswith", "endswith", "isdigit")
 
 
@@ -168,6 +172,10 @@ def call_text_method(
     if name == "format" and ":" in str(constant(text, "")):
         for tensor in filter(None, map(tensor_in, arguments.positional)):
             frame.emit(Format(node, tensor, "format"))
+    given = [constant(value) for value in (text, *arguments.positional)]
+    if name in _FOLDED and all(type(each) is str for each in given) and len(given) == _FOLDED[name]:
+        answer = getattr(str, name)(*given)
+        return known_bool(answer) if type(answer) is bool else Const(answer)
     if name in ("split", "rsplit", "partition", "rpartition", "splitlines"):
         return Seq("list", (), STR)
     if name in _TEXT_TESTS:
