@@ -6,6 +6,7 @@ import random
 
 import pytest
 
+from dynlint.rewrite.nesting import indented
 from tests.rewrite.fixing import findings_in, fixed, model
 
 BARE = "class Net(Module):\n    def forward(self, x):\n        print(x.shape)\n        return x\n"
@@ -95,3 +96,15 @@ def test_safe_size_arithmetic_keeps_its_value_in_any_surroundings(tmp_path):
     for h, w in [(h, w) for h in range(12) for w in range(1, 8)]:
         names = {"h": h, "w": w, "math": math, "np": math}
         assert [eval(each, names) for each in changed] == [eval(each, names) for each in items]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("print(\n        x,  # why\n    )", "print(\n            x,  # why\n        )"),
+        ("print(x, \\\n        x)", "print(x, \\\n        x)"),
+        ('print(t"""a\n    {x}""")', 'print(t"""a\n    {x}""")'),
+    ],
+)
+def test_nesting_keeps_comments_continuations_and_strings_of_any_python(before, after):
+    assert indented(before, " " * 4, " " * 8) == after

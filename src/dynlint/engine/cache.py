@@ -27,7 +27,7 @@ def code_version(states: FileStates) -> str:
     if rules is not None:
         folders += rules.submodule_search_locations or ()
     files = sorted({path for folder in folders for path in _code_files(folder)})
-    # libcst reads newer syntax and builds the fixes. Its version is known without importing it.
+    # libcst builds some fixes. Its version is known without importing it.
     libcst = find_spec("libcst")
     if libcst is not None and libcst.origin:
         files.append(os.path.join(os.path.dirname(libcst.origin), "_version.py"))

@@ -10,6 +10,9 @@ from dynlint.core.fixes import Edit
 from dynlint.rewrite.site import Site, require
 from dynlint.rewrite.tokens import comments_in, reindented
 
+# Without these, no line of a statement is inside a string, and each can simply be shifted.
+_LAYOUT_MARKS = ('"""', "'''", "\\\n", "#")
+
 
 class Line(NamedTuple):
     """A new statement, or the header of one."""
@@ -51,7 +54,13 @@ def nest(site: Site, first: ast.stmt, last: ast.stmt, header: str) -> Edit:
     """Puts a run of statements under `header`."""
     outer = indent_of(site, first)
     inner = outer + step(site)
-    body = reindented(text_of(site, first, last), outer, inner)
+    text = text_of(site, first, last)
+    if "\n" in text and any(mark in text for mark in _LAYOUT_MARKS):
+        from dynlint.rewrite.nesting import indented  # libcst takes 0.2 s to import
+
+        body = indented(text, outer, inner)
+    else:
+        body = text.replace(f"\n{outer}", f"\n{inner}")
     return _edit(site, first, last, f"{header}\n{inner}{body}")
 
 
