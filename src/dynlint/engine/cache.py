@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import sys
 import zlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from importlib.util import find_spec
 
 import dynlint
@@ -14,9 +15,11 @@ from dynlint.core.options import AnalysisOptions
 from dynlint.engine.cache_codec import analysis_from
 from dynlint.engine.cache_files import FileStates, digest
 from dynlint.engine.cache_store import Store
+from dynlint.engine.claims import Claims
 from dynlint.engine.tasks import Result, Task
 from dynlint.index.project import Project
 
+_CLAIMS = "claims"
 _CODE_SUFFIXES = (".py", ".toml")
 
 
@@ -72,6 +75,23 @@ class UnitCache:
             consulted = sorted(result.consulted)
             row = [self._proof(_key(task), consulted), result.analysed, consulted, result.analysis]
             self._store.put(self._space, _key(task), zlib.compress(json.dumps(row).encode(), 1))
+
+    def remembered(
+        self, files: Collection[str], claims: Claims, confirm: Callable[[], dict[str, set[str]]]
+    ) -> dict[str, set[str]]:
+        """The confirmed claims of a whole project, which take half of a warm run to work out."""
+        paths = sorted(files)
+        claimed = sorted((place, sorted(routes)) for place, routes in claims.items())
+        proof = digest(self._proof(_CLAIMS, paths), paths, claimed)
+        with contextlib.suppress(zlib.error, ValueError, TypeError):
+            known, rows = json.loads(zlib.decompress(self._store.get(self._space, _CLAIMS) or b""))
+            if known == proof:
+                return {place: set(units) for place, units in rows}
+        confirmed = confirm()
+        if all(map(self._states.held_still, paths)):
+            row = [proof, [(place, sorted(units)) for place, units in confirmed.items()]]
+            self._store.put(self._space, _CLAIMS, zlib.compress(json.dumps(row).encode(), 1))
+        return confirmed
 
     def forget(self, paths: Iterable[str]) -> None:
         for path in paths:

@@ -6,7 +6,7 @@ and those of its callers place in it, whichever other files were asked for.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -15,8 +15,9 @@ from dynlint.core.options import AnalysisOptions
 from dynlint.engine.cache import UnitCache, code_version
 from dynlint.engine.cache_files import FileStates
 from dynlint.engine.cache_store import Store
+from dynlint.engine.claims import claims_on, confirmed, places_in
 from dynlint.engine.collector import rare_collections
-from dynlint.engine.handoffs import Reached, follow, reached_by
+from dynlint.engine.handoffs import follow, reached_by
 from dynlint.engine.merge import located_in, merge
 from dynlint.engine.schedule import run_tasks, worker_count
 from dynlint.engine.stack import on_deep_stack
@@ -90,15 +91,21 @@ def _analyse_scope(
 
     results = {task.path: result for task, result in results_of(tasks).items()}
     tables = list(follow(results, lambda path: request.follow_calls or path in units, results_of))
-    trusted = _trusted_units(results, tables, files, callers)
+    claims = claims_on(files, results, tables)
+    if len(files) == 1:  # Every unit was found as a caller of that very file.
+        trusted = {place: {place, *routes} for place, routes in claims.items()}
+    elif cache and units is files and not overrides:
+        trusted = cache.remembered(files, claims, lambda: confirmed(claims, callers))
+    else:
+        trusted = confirmed(claims, callers)
     for path, (analysis, _, _) in results.items():
-        wanted = {place for place in _places(analysis) if path in trusted.get(place, ())}
+        wanted = {place for place in places_in(analysis) if path in trusted.get(place, ())}
         if request.follow_calls and path in files:
-            wanted |= _places(analysis) - files
+            wanted |= places_in(analysis) - files
         yield located_in(analysis, wanted)
     for entry, (analysis, _, _), ways in tables:
         yield Analysis(errors=analysis.errors)
-        for place in _places(analysis):
+        for place in places_in(analysis):
             if place in files:
                 starts = trusted[place] if entry.path in trusted[place] else set()
             else:
@@ -140,32 +147,6 @@ def _compute(tasks: Sequence[Task], request: _Request, states: FileStates) -> di
             results[task] = result
             progress(len(results), len(tasks))
     return results
-
-
-def _trusted_units(
-    results: Mapping[str, Result], tables: list[Reached], files: Collection[str], callers: Callers
-) -> dict[str, set[str]]:
-    """For each asked-for file, the units that it would have found as its callers on its own."""
-    claims: dict[str, dict[str, frozenset[str]]] = {}
-    for path, result in results.items():
-        for place in _places(result.analysis):
-            claims.setdefault(place, {})[path] = result.consulted
-    for entry, result, ways in tables:
-        for place in _places(result.analysis):
-            routes = claims.setdefault(place, {})
-            routes.update({unit: results[unit].consulted | result.consulted for unit in ways})
-            routes.setdefault(entry.path, result.consulted)
-    trusted = {}
-    for place in claims.keys() & files:
-        others = {unit: route for unit, route in claims[place].items() if unit != place}
-        # With one file, every unit was found as a caller of that very file.
-        trusted[place] = {place, *(callers.among(place, others) if len(files) > 1 else others)}
-    return trusted
-
-
-def _places(analysis: Analysis) -> set[str]:
-    findings = (*analysis.findings, *analysis.hidden)
-    return {item.location.path for item in findings} | {m.location.path for m in analysis.models}
 
 
 def _no_progress(done: int, total: int) -> None:

@@ -1,0 +1,44 @@
+"""Which units may report in which files.
+
+A unit counts for a file only if a run on that file alone would have found it as a caller.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+
+from dynlint.core.findings import Analysis
+from dynlint.engine.handoffs import Reached
+from dynlint.engine.tasks import Result
+from dynlint.index.callers import Callers
+
+Claims = dict[str, dict[str, frozenset[str]]]
+"""For each file, the units with findings in it, and the files that each consulted."""
+
+
+def places_in(analysis: Analysis) -> set[str]:
+    findings = (*analysis.findings, *analysis.hidden)
+    return {item.location.path for item in findings} | {m.location.path for m in analysis.models}
+
+
+def claims_on(
+    files: Collection[str], results: Mapping[str, Result], tables: list[Reached]
+) -> Claims:
+    claims: Claims = {}
+    for path, result in results.items():
+        for place in places_in(result.analysis):
+            claims.setdefault(place, {})[path] = result.consulted
+    for entry, result, ways in tables:
+        for place in places_in(result.analysis):
+            routes = claims.setdefault(place, {})
+            for unit in ways:
+                routes.setdefault(unit, results[unit].consulted | result.consulted)
+            routes.setdefault(entry.path, result.consulted)
+    return {place: routes for place, routes in claims.items() if place in files}
+
+
+def confirmed(claims: Claims, callers: Callers) -> dict[str, set[str]]:
+    return {
+        place: {place, *callers.among(place, {u: r for u, r in routes.items() if u != place})}
+        for place, routes in claims.items()
+    }
