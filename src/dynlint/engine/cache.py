@@ -51,15 +51,21 @@ class UnitCache:
         self._states = states
         self._overridden = frozenset(overridden)
         settings = digest(version, project, options, _plugin_states(options.plugins, states))
+        self._rows: dict[str, bytes] | None = None
         self._space = f"units {digest(project.root)}/{settings}"
 
+    def prefetch(self) -> None:
+        """One query is quicker than one a file, when most of the project is wanted."""
+        self._rows = self._store.get_all(self._space)
+
     def load(self, task: Task) -> Result | None:
-        stored = self._store.get(self._space, _key(task))
+        key = _key(task)
+        stored = self._store.get(self._space, key) if self._rows is None else self._rows.get(key)
         if stored is None:
             return None
         try:
             proof, analysed, consulted, analysis = json.loads(zlib.decompress(stored))
-            if not (analysed or task.only_as_caller) or proof != self._proof(_key(task), consulted):
+            if not (analysed or task.only_as_caller) or proof != self._proof(key, consulted):
                 return None
             if not self._overridden.isdisjoint(consulted):
                 return None

@@ -39,7 +39,7 @@ def _handoff(row: Any) -> Handoff:
 
 
 def _steps(rows: Any) -> tuple[Step, ...]:
-    return tuple(Step(function, _location(place)) for function, place in rows)
+    return tuple([Step(function, _location(place)) for function, place in rows])
 
 
 def _finding(row: Any) -> Finding:
@@ -48,7 +48,7 @@ def _finding(row: Any) -> Finding:
         location=_location(raw.location),
         releases=tuple(map(tuple, raw.releases)),
         fix=raw.fix and _fix(raw.fix),
-        evidence=tuple(Note(text, place and _location(place)) for text, place in raw.evidence),
+        evidence=tuple([Note(text, place and _location(place)) for text, place in raw.evidence]),
         trace=_steps(raw.trace),
         roots=tuple(raw.roots),
     )

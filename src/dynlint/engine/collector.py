@@ -31,6 +31,12 @@ def rare_collections() -> Iterator[None]:
             gc.set_threshold(*usual)
 
 
+def free_later(held: object) -> None:
+    """Leaves it to the next collection. A commit hook exits first, and never pays to free it."""
+    cycle: list[object] = [held]
+    cycle.append(cycle)
+
+
 class Sweeper:
     def __init__(self) -> None:
         self._limit: float = sys.getallocatedblocks() + _BLOCKS_BEFORE_FULL

@@ -85,6 +85,8 @@ def _analyse_scope(
     if store.enabled:
         cache = UnitCache(store, states, version, project, request.options, overrides)
         cache.forget(known.removed)
+        if units is files:
+            cache.prefetch()
 
     def results_of(tasks: list[Task]) -> dict[Task, Result]:
         return _results(tasks, request, states, cache, [*known.imports, *files])

@@ -10,11 +10,13 @@ from collections.abc import Generator, Mapping, Sequence
 from functools import partial
 
 from dynlint.core.options import AnalysisOptions
+from dynlint.engine.collector import free_later
 from dynlint.engine.tasks import Result, Task, TaskRunner, failed
 from dynlint.index.project import Project
 
 # With less source than this, a worker costs more to start than it saves.
 _BYTES_PER_WORKER = 600_000
+_FEW_TASKS = 8
 _CPU_QUOTA = "/sys/fs/cgroup/cpu.max"
 
 
@@ -49,6 +51,8 @@ def run_tasks(
     if workers == 1:
         runner = make_runner()
         yield from ((task, runner(task)) for task in tasks)
+        if len(tasks) <= _FEW_TASKS:
+            free_later(runner)
         return
     from dynlint.engine.workers import Crash, map_in_workers
 

@@ -46,8 +46,9 @@ def _scan(path: str, data: bytes | None) -> tuple[str, str]:
     from dynlint.index import dynamo_config
 
     code = read_code(path, data)
-    flags = dynamo_config.flags_set_by(path, data) if dynamo_config.may_set_flags(code) else ()
-    return " ".join(flags), scan_imports(code)
+    imports = scan_imports(code)
+    may_set_flags = "torch" in imports and dynamo_config.may_set_flags(code)
+    return " ".join(dynamo_config.flags_set_by(path, data) if may_set_flags else ()), imports
 
 
 def _speaks_for(path: str, scope: Project) -> bool:

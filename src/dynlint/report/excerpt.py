@@ -38,6 +38,13 @@ def line_reader(overrides: Mapping[str, bytes]) -> LineReader:
 def excerpt(line: str, start: int, end: int) -> Excerpt:
     """`line` with `line[start:end]` marked. A long one is cut down to where the mark starts."""
     start = min(start, len(line))
+    if (
+        len(line) <= _LONGEST_LINE
+        and line.isascii()
+        and "\t" not in line
+        and printable(line) == line
+    ):
+        return Excerpt(line.rstrip(" "), start, max(min(end, len(line)) - start, 0))
     first = 0
     if len(line) > _LONGEST_LINE and min(end, start + _LEAD) > _LONGEST_LINE - _LEAD:
         first = min(start - _LEAD, len(line) - _LONGEST_LINE)

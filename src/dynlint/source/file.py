@@ -113,7 +113,7 @@ def read_bytes(path: str) -> bytes:
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable("this is not a regular file", path=path)
         _check_size(status.st_size, path)
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             return file.read()
     except OSError as error:
         what = "the symbolic link cannot be followed" if os.path.islink(path) else "cannot read it"
