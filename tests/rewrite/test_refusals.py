@@ -92,13 +92,14 @@ LOOK_ALIKES = {
     "flag that is subtracted": "return x * (1 - bool(y.sum() > 0))",
     "item that accumulates": "n = x.sum().item()\nn += 1\nreturn x * n, n",
     "item for a tensor on the CPU": "return torch.arange(4) + x.max().item()",
+    "difference that may be negative": "h, w = x.shape\nreturn x * int((h - w) / 2)",
+    "named difference": "h, w = x.shape\ngap = h - w\nreturn x * int(gap / 2)",
     "copy of a layer": "return copy.deepcopy(self.proj)(x)",
     "copy of a parameter": "return copy.deepcopy(self.gain) * x",
     "copy of a list": "return copy.deepcopy([x])",
 }
 
 ONLY_UNSAFE = {
-    "difference that may be negative": "h, w = x.shape\nreturn x * int((h - w) / 2)",
     "size that is rebound": "h = x.size(0)\nif self.training:\n    h = -h\nreturn x * int(h / 2)",
     "nested division": "h, w = x.shape\nreturn x * int(h / (w / 3))",
     "fill that may overflow": (

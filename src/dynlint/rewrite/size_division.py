@@ -108,10 +108,20 @@ def _assume_integer(site: Site, term: ast.expr, is_signed: bool) -> None:
     kind = site.number_type(term)
     require(kind in ("int", "") and not site.tensor(term))
     condition = f"{site.quote(term)} is an int{'' if is_signed else ' that is not negative'}"
-    if kind or proof(site, term) or _is_used_as_size(site, term):
+    if not is_signed and _subtracts(site, term):  # `int` and `//` part ways below zero
+        site.doubt(condition)
+    elif kind or proof(site, term) or _is_used_as_size(site, term):
         site.assume(condition)
     else:
         site.doubt(condition)
+
+
+def _subtracts(site: Site, term: ast.expr) -> bool:
+    defined = [site.scope.definition(n) for n in ast.walk(term) if isinstance(n, ast.Name)]
+    parts = [part for whole in (term, *filter(None, defined)) for part in ast.walk(whole)]
+    return any(isinstance(part, ast.BinOp) and isinstance(part.op, ast.Sub) for part in parts) or (
+        isinstance(term, ast.UnaryOp)
+    )
 
 
 def _is_used_as_size(site: Site, term: ast.expr) -> bool:
