@@ -3,10 +3,11 @@
 A graph has no place for a side effect, so Dynamo ends it, prints, and starts another.
 
 Remove the call, or put it under `if not torch.compiler.is_compiling():`. To keep the output when
-compiled, add `print` to `torch._dynamo.config.reorderable_logging_functions`.
+compiled, add `print` to `torch._dynamo.config.reorderable_logging_functions`; that works
+for tensors, numbers and strings, but not for a shape or another object.
 """
 
-from dynlint.api import Call, Problem, Rule, Verdict
+from dynlint.api import Call, Dict, Instance, Problem, Rule, Seq, Verdict
 
 BAD = """
 import torch
@@ -38,7 +39,8 @@ def _problem(call: Call, needs: str | Verdict) -> Problem:
 
 @rule.on_call("builtins.print")
 def check(call: Call) -> Problem:
-    return _problem(call, "print")
+    has_objects = any(isinstance(each, Seq | Dict | Instance) for each in call.arguments.positional)
+    return _problem(call, "print-of-objects" if has_objects else "print")
 
 
 rule.on_listed(_problem)

@@ -108,7 +108,9 @@ class Store:
     def _connect(self) -> sqlite3.Connection:
         import sqlite3
 
-        self._connection = sqlite3.connect(self._path, _LOCK_WAIT_SECONDS, isolation_level=None)
+        self._connection = sqlite3.connect(
+            self._path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None
+        )
         self._connection.execute("PRAGMA synchronous = OFF")
         return self._connection
 

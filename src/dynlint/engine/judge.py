@@ -32,6 +32,8 @@ from dynlint.rewrite.offers import fix_for
 from dynlint.torchdb.verdicts import Harm, Situation, Verdict, capability, harms, on_real_data
 
 _MAX_EXPRESSION = 400
+# A hook on an unseen module may be a profiler's, so only its removing itself is reported.
+_HARMS_ANY_COMPILE = "hook-handle"
 
 
 class Seen(NamedTuple):
@@ -64,41 +66,45 @@ class Judge:
 
     def add(self, root: Traced) -> None:
         blockers = self._models.setdefault(root.model, {}) if root.model else {}
-        request, target = root.request, self._options.releases
         for frame, path in self._reach.paths_from(root.entry, self._is_wanted):
-            uses_dynamo = frame.tracer in ("dynamo", "strict-export")
-            for dispatch in _dispatches(frame):
-                for function in dispatch.functions:
-                    entry = Entry(function.module.path, function.name, request)
-                    if entry not in self._handoffs:
-                        here = frame.module.source.locate(dispatch.node)
-                        self._handoffs[entry] = Handoff(entry, evidence.trace(path, dispatch, here))
+            self._hand_off(frame, path, root)
             for seen in self._problems_in(frame):
-                if root.speculative and seen.rule.info.name != "hook-handle":
+                if root.speculative and seen.rule.info.name != _HARMS_ANY_COMPILE:
                     continue
-                flags = self._flags_for(seen.event)
-                situation = Situation(
-                    request.mode, request.dynamic, flags, uses_dynamo, request.assumed
-                )
-                whole = (
-                    situation if request.mode == "export" else situation._replace(mode="fullgraph")
-                )
-                key = (seen.location.path, seen.location.cell, seen.location.start, seen.rule)
-                for effect, releases in harms(seen.verdict, situation):
-                    affected = releases & root.releases
-                    if affected:
-                        harm = Harm(effect, affected.intersection(target))
-                        found = self._shown if harm.releases else self._hidden
-                        found.setdefault(key, []).append(Sighting(seen, harm, root, path))
-                if (
-                    target[-1] in root.releases
-                    and evidence.runs_by_default(path, seen.event)
-                    and any(
-                        harm.effect == "break" and target[-1] in harm.releases
-                        for harm in harms(seen.verdict, whole)
-                    )
-                ):
+                situation = self._situation(seen.event, root)
+                self._record(seen, situation, root, path)
+                if root.model and self._blocks_whole_graph(seen, situation, root, path):
                     blockers[Blocker(seen.rule.info.name, seen.location)] = None
+
+    def _hand_off(self, frame: Frame, path: Path, root: Traced) -> None:
+        for dispatch in _dispatches(frame):
+            for function in dispatch.functions:
+                entry = Entry(function.module.path, function.name, root.request)
+                if entry not in self._handoffs:
+                    here = frame.module.source.locate(dispatch.node)
+                    self._handoffs[entry] = Handoff(entry, evidence.trace(path, dispatch, here))
+
+    def _situation(self, event: Event, root: Traced) -> Situation:
+        uses_dynamo = event.frame.tracer in ("dynamo", "strict-export")
+        request, flags = root.request, self._flags_for(event)
+        return Situation(request.mode, request.dynamic, flags, uses_dynamo, request.assumed)
+
+    def _record(self, seen: Seen, situation: Situation, root: Traced, path: Path) -> None:
+        key = (seen.location.path, seen.location.cell, seen.location.start, seen.rule)
+        for effect, releases in harms(seen.verdict, situation):
+            if affected := releases & root.releases:
+                harm = Harm(effect, affected.intersection(self._options.releases))
+                found = self._shown if harm.releases else self._hidden
+                found.setdefault(key, []).append(Sighting(seen, harm, root, path))
+
+    def _blocks_whole_graph(
+        self, seen: Seen, situation: Situation, root: Traced, path: Path
+    ) -> bool:
+        newest = self._options.releases[-1]
+        if newest not in root.releases or not evidence.runs_by_default(path, seen.event):
+            return False
+        whole = situation if situation.mode == "export" else situation._replace(mode="fullgraph")
+        return any(h.effect == "break" and newest in h.releases for h in harms(seen.verdict, whole))
 
     def _flags_for(self, event: Event) -> frozenset[str]:
         """A flag that lists functions, as in "name=print", is set for calls of just those."""
@@ -195,7 +201,7 @@ def _older_harm(told: Sighting, sightings: list[Sighting]) -> list[Note]:
     breaks = {r for each in sightings if each.harm.effect == "break" for r in each.harm.releases}
     if told.harm.effect == "break" or not breaks:
         return []
-    return [Note(f"on torch {describe_releases(breaks)} it breaks whatever the sizes")]
+    return [Note(f"on torch {describe_releases(breaks)} it is a break")]
 
 
 def _located(rule: Rule, event: Event, problem: Problem) -> Seen:
