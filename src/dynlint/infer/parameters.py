@@ -7,7 +7,7 @@ import ast
 from dynlint.infer import declarations, expressions
 from dynlint.infer.frame import Frame
 from dynlint.infer.lattice import join_all, sequence, switch_of, without_none
-from dynlint.infer.usage import tensor_uses
+from dynlint.infer.usage import arithmetic_on_input, tensor_uses
 from dynlint.infer.values import (
     NONE,
     STR,
@@ -71,7 +71,11 @@ def _unseen(
         given = _default(frame, default) if default else None
         value = declarations.unseen_argument(frame, parameter, given)
         value = _as_input(value) if is_input else value
-        frame.world.unseen_arguments[key] = _with_evidence(frame, function, parameter, value)
+        value = _with_evidence(frame, function, parameter, value)
+        if value is UNKNOWN_INPUT and (use := arithmetic_on_input(function.node, parameter.arg)):
+            why = "it is the compiled code's input, and is computed with"
+            value = Tensor(frame.origin(use, why), traits=Trait.GUESSED | Trait.INPUT)
+        frame.world.unseen_arguments[key] = value
     return frame.world.unseen_arguments[key]
 
 

@@ -23,6 +23,25 @@ def tensor_uses(module: Module, function: FunctionNode) -> dict[str, ast.AST]:
     return cast("dict[str, ast.AST]", module.facts[key])
 
 
+def arithmetic_on_input(function: FunctionNode, name: str) -> ast.AST | None:
+    """Where a root's input is used as a number, if it has a tensor's customary name."""
+    if name not in names("input-names"):
+        return None
+    found = None
+    for node in ast.walk(function):
+        match node:
+            case ast.Call(args=[ast.Name(id=tested), *_]) if tested == name:
+                if (
+                    getattr(node.func, "attr", None) or getattr(node.func, "id", "")
+                ) in _TYPE_TESTS:
+                    return None
+            case ast.BinOp(ast.Name(id=used), _, ast.Constant(int() | float())) | ast.Compare(
+                ast.Name(id=used), [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]
+            ) if used == name:
+                found = found or node
+    return found
+
+
 def _scan(function: FunctionNode) -> dict[str, ast.AST]:
     uses: list[tuple[ast.Name, ast.AST]] = []
     rebound: dict[str, int] = {}
