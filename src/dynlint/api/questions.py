@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 
+from dynlint.index.module import last_word
 from dynlint.infer.events import Call, Event
 from dynlint.infer.values import Dict, Instance, Seq, Tensor, Trait, Value, options_of
 from dynlint.torchdb.tables import names
@@ -47,7 +48,7 @@ def is_never_emptied(call: Call) -> bool:
                     return False
                 if held.attr in owner.restarted:
                     return False
-            name = re.escape(getattr(held, "attr", None) or getattr(held, "id", ""))
+            name = re.escape(last_word(held))
             text = call.frame.module.source.text
             emptied = rf"\b{name}\.(clear|pop|remove)|del [\w.]*\b{name}\b|maxlen"
             resets = len(re.findall(rf"\b{name}\b *(?::[^=\n]+)?=[^=]", text))

@@ -78,14 +78,15 @@ def _analyse_scope(
     callers = Callers(
         known.imports, Resolver(project), lambda path: read_code(path, overrides.get(path))
     )
-    units = files if files.issuperset(known.imports) else callers.of(files)
+    whole_scope = files.issuperset(known.imports)
+    units = files if whole_scope else callers.of(files)
     tasks = [Task(path, only_as_caller=path not in files) for path in sorted(units)]
 
     cache = None
     if store.enabled:
         cache = UnitCache(store, states, version, project, request.options, overrides)
         cache.forget(known.removed)
-        if units is files:
+        if whole_scope:
             cache.prefetch()
 
     def results_of(tasks: list[Task]) -> dict[Task, Result]:
@@ -96,14 +97,15 @@ def _analyse_scope(
     claims = claims_on(files, results, tables)
     if len(files) == 1:  # Every unit was found as a caller of that very file.
         trusted = {place: {place, *routes} for place, routes in claims.items()}
-    elif cache and units is files and not overrides:
+    elif cache and whole_scope and not overrides:
         trusted = cache.remembered(files, claims, lambda: confirmed(claims, callers))
     else:
         trusted = confirmed(claims, callers)
     for path, (analysis, _, _) in results.items():
-        wanted = {place for place in places_in(analysis) if path in trusted.get(place, ())}
+        places = places_in(analysis)
+        wanted = {place for place in places if path in trusted.get(place, ())}
         if request.follow_calls and path in files:
-            wanted |= places_in(analysis) - files
+            wanted |= places - files
         yield located_in(analysis, wanted)
     for entry, (analysis, _, _), ways in tables:
         yield Analysis(errors=analysis.errors)

@@ -20,6 +20,18 @@ class Binding(NamedTuple):
     conditional: bool
 
 
+def last_word(node: ast.expr) -> str:
+    """The `c` of `a.b.c` or of `c`; empty for any other expression."""
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def first_line(node: ast.stmt | ast.expr) -> int:
+    """Where a node starts, its decorators included."""
+    return min([node.lineno, *(each.lineno for each in getattr(node, "decorator_list", ()))])
+
+
 def inner_statements(statement: ast.AST) -> list[ast.stmt]:
     """The statements directly inside a compound statement, in source order."""
     found: list[ast.stmt] = []
@@ -96,8 +108,7 @@ class Module:
 
     def text_of(self, node: ast.stmt | ast.expr) -> str:
         """The whole lines of a node, its decorators included."""
-        first = min([node.lineno, *(d.lineno for d in getattr(node, "decorator_list", ()))])
-        return "\n".join(self.source.lines[first - 1 : node.end_lineno])
+        return "\n".join(self.source.lines[first_line(node) - 1 : node.end_lineno])
 
     def reassigns(self, name: str) -> bool:
         """Whether functions rebind this global, or set the attribute ".name" after construction."""

@@ -5,8 +5,9 @@ from __future__ import annotations
 import ast
 import sys
 
+from dynlint.index.module import last_word
 from dynlint.infer import attributes, calls, declarations, expressions, names, shortcuts
-from dynlint.infer.frame import Frame
+from dynlint.infer.frame import END_OF_SCOPE, Frame
 from dynlint.infer.lattice import kept, switchable
 from dynlint.infer.values import (
     NONE,
@@ -26,7 +27,6 @@ from dynlint.infer.values import (
 from dynlint.infer.world import World
 from dynlint.torchdb.tables import names as listed
 
-_END = 1 << 30
 _MAX_VARIANTS = 6
 _MAX_ANCESTORS = 40
 _RECORD_DECORATORS = ("dataclass", "define", "frozen")
@@ -65,9 +65,13 @@ def _body_frame(world: World, cls: Class, line: int) -> Frame:
     return frame
 
 
-def own_member(world: World, cls: Class, name: str, before: int = _END) -> Value | None:
+def own_member(world: World, cls: Class, name: str, before: int = END_OF_SCOPE) -> Value | None:
     bindings = cls.bindings[name]
-    if len(bindings) == 1 and before == _END and (bindings[0].statement, name) in cls.members:
+    if (
+        len(bindings) == 1
+        and before == END_OF_SCOPE
+        and (bindings[0].statement, name) in cls.members
+    ):
         return cls.members[bindings[0].statement, name]
 
     def evaluate(statement: ast.stmt) -> Value | None:
@@ -98,7 +102,7 @@ def member(world: World, mro: list[Class], name: str) -> Value | None:
 def decorator_names(cls: Class) -> list[str]:
     """The last word of each of the class's decorators."""
     called = [d.func if isinstance(d, ast.Call) else d for d in cls.node.decorator_list]
-    return [getattr(each, "attr", None) or getattr(each, "id", "") for each in called]
+    return [last_word(each) for each in called]
 
 
 def is_enum(cls: Class) -> bool:

@@ -178,8 +178,15 @@ def call_sequence_method(
             frame.emit(Branch(node, "in", node, tensor))
         return INT
     elif name == "copy":
-        return Seq(source.kind, source.items, source.rest)
+        return copy_of(source)
     return UNKNOWN
+
+
+def copy_of(value: Value) -> Value:
+    """A container with the same contents that is not stored anywhere yet."""
+    if type(value) is Seq:
+        return Seq(value.kind, value.items, value.rest)
+    return Dict(value.entries, value.keys, value.rest) if type(value) is Dict else value
 
 
 def call_dict_method(
@@ -206,4 +213,4 @@ def call_dict_method(
         return Seq("list", (), any_entry(source))
     if name == "items":
         return Seq("list", (), Seq("tuple", [_any_key(source), any_entry(source)]))
-    return Dict(source.entries, source.keys, source.rest) if name == "copy" else UNKNOWN
+    return copy_of(source) if name == "copy" else UNKNOWN

@@ -83,11 +83,3 @@ def call_known_decorator(name: str, arguments: Arguments) -> Value:
     if name == "torch.jit.script" and isinstance(functions[0], Instance):
         role = "script"  # a scripted function is traced from its source, but a module is not
     return functions[0] if role == "transparent" else Wrapped(role, functions[0])
-
-
-def undecorated(value: Value) -> Function | None:
-    """The function under known decorators and bindings."""
-    while isinstance(value, Wrapped | Partial | Compiler):
-        inner = getattr(value, "inner", None) or getattr(value, "function", None)
-        value = inner or getattr(value, "target", None) or FALSE
-    return value if isinstance(value, Function) else None

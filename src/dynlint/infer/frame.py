@@ -19,6 +19,8 @@ Tracer = Literal["eager", "skipped", "dynamo", "strict-export", "export", "onnx"
 three run it on fake tensors, without Dynamo."""
 
 Changes = dict[str, Value]
+END_OF_SCOPE = 1 << 30
+"""A line after every other, where a module or class body has bound all of its names."""
 
 
 class Gate(NamedTuple):
@@ -78,7 +80,7 @@ class Frame:
         self.parent: Frame | None = function.closure if function else None
         self.owner: Class | None = None
         """Set while a class body is evaluated."""
-        self.before = 1 << 30
+        self.before = END_OF_SCOPE
         """In a module or class body, only earlier lines have bound their names."""
         self.depth = 0
         """Eager calls since the last constructor."""

@@ -29,7 +29,6 @@ from dynlint.infer.values import (
     UNKNOWN,
     Arguments,
     Const,
-    Dict,
     External,
     Instance,
     Scalar,
@@ -122,7 +121,7 @@ def _result(frame: Frame, callee: External, arguments: Arguments, node: ast.AST)
     if name in names("version-parsers") and (version := versions.parsed(arguments.first)):
         return version
     if name in names("pass-through"):
-        return _unstored(arguments.first) if namespace == "copy" else arguments.first
+        return containers.copy_of(arguments.first) if namespace == "copy" else arguments.first
     if name.startswith("numpy.") and "()" not in name and name not in makers():
         return arrays.call_function(frame, name, arguments, node)
     if namespace == "math":
@@ -143,12 +142,6 @@ def _result(frame: Frame, callee: External, arguments: Arguments, node: ast.AST)
     if is_followed or (name.startswith("torch.distributions.") and short[:1].isupper()):
         return External(f"{name}()", origin)
     return UNKNOWN
-
-
-def _unstored(value: Value) -> Value:
-    if type(value) is Seq:
-        return Seq(value.kind, value.items, value.rest)
-    return Dict(value.entries, value.keys, value.rest) if type(value) is Dict else value
 
 
 def _math(frame: Frame, name: str, arguments: Arguments, node: ast.AST) -> Value:

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from dynlint.index.module import Binding, Module
 from dynlint.infer import assignments, classes, declarations, decorators, expressions
-from dynlint.infer.frame import Frame
+from dynlint.infer.frame import END_OF_SCOPE, Frame
 from dynlint.infer.lattice import as_scalar, join_all, kept
 from dynlint.infer.values import FALSE, NONE, UNKNOWN, Const, External, Function, Namespace, Value
 from dynlint.infer.world import World
@@ -19,8 +19,6 @@ from dynlint.torchdb.tables import canonical, return_kinds
 _BUILTINS = {name: External(f"builtins.{name}") for name in dir(builtins) if name[0] != "_"}
 _BUILTINS["__import__"] = External("builtins.__import__")
 Import = ast.Import | ast.ImportFrom
-
-_END = 1 << 30
 
 
 def look_up(frame: Frame, name: str) -> Value:
@@ -46,7 +44,9 @@ def look_up(frame: Frame, name: str) -> Value:
     )
 
 
-def global_value(world: World, module: Module, name: str, before: int = _END) -> Value | None:
+def global_value(
+    world: World, module: Module, name: str, before: int = END_OF_SCOPE
+) -> Value | None:
     """What a module binds to `name` above line `before`."""
     key = (module.path, name)
     bindings = module.bindings.get(name, [])

@@ -12,7 +12,7 @@ from dynlint.core.findings import Entry
 from dynlint.core.options import ASSUMED, Request
 from dynlint.core.targets import RELEASES, Release
 from dynlint.index.module import DEFINITIONS, Module, scope_statements
-from dynlint.infer import attributes, calls, classes, decorators, expressions, names, statements
+from dynlint.infer import attributes, calls, classes, expressions, names, statements
 from dynlint.infer.frame import Frame, Tracer
 from dynlint.infer.set_up import run_set_up_code
 from dynlint.infer.values import (
@@ -169,11 +169,11 @@ def _trace(world: World, module: Module, root: Root) -> Iterator[Traced]:
 
 def _unseen_call(world: World, target: Value) -> Arguments:
     """Arguments for a root that nobody was seen to call. A method gets its receiver."""
-    function = decorators.undecorated(target)
-    is_unbound = function and function.owner and isinstance(target, Function)
-    first = function.node.args.args[:1] if function and is_unbound else []
-    if function and function.owner and first and first[0].arg == "self":
-        return Arguments([classes.default_instance(world, function.owner)], {}, UNKNOWN_INPUT, True)
+    if isinstance(target, Function) and target.owner:
+        parameters = target.node.args.args
+        if parameters and parameters[0].arg == "self":
+            receiver = classes.default_instance(world, target.owner)
+            return Arguments([receiver], {}, UNKNOWN_INPUT, True)
     return Arguments((), {}, UNKNOWN_INPUT, True)
 
 

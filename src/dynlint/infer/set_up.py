@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 
 from dynlint.core.options import ASSUMED
-from dynlint.index.module import DEFINITIONS, Module, scope_statements
+from dynlint.index.module import DEFINITIONS, Module, first_line, scope_statements
 from dynlint.infer import attributes, calls, classes, names, statements
 from dynlint.infer.frame import Frame
 from dynlint.infer.values import Arguments, Class, Function, Wrapped
@@ -80,7 +80,7 @@ def _rows_with(
 
 
 def _holds(node: ast.stmt | ast.expr, rows: list[int]) -> bool:
-    first = min([node.lineno, *(each.lineno for each in getattr(node, "decorator_list", ()))])
+    first = first_line(node)
     place = bisect_left(rows, first)
     return place < len(rows) and rows[place] <= (node.end_lineno or first)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import cast
 
-from dynlint.index.module import FunctionNode, Module
+from dynlint.index.module import FunctionNode, Module, last_word
 from dynlint.torchdb.tables import names, return_kinds
 
 _TORCH_NAMES = {"torch": "torch", "F": "torch.nn.functional"}
@@ -31,9 +31,7 @@ def arithmetic_on_input(function: FunctionNode, name: str) -> ast.AST | None:
     for node in ast.walk(function):
         match node:
             case ast.Call(args=[ast.Name(id=tested), *_]) if tested == name:
-                if (
-                    getattr(node.func, "attr", None) or getattr(node.func, "id", "")
-                ) in _TYPE_TESTS:
+                if last_word(node.func) in _TYPE_TESTS:
                     return None
             case ast.BinOp(ast.Name(id=used), _, ast.Constant(int() | float())) | ast.Compare(
                 ast.Name(id=used), [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]
@@ -55,8 +53,7 @@ def _scan(function: FunctionNode) -> dict[str, ast.AST]:
                 uses.append((node.value, node))
         elif type(node) is ast.Call:
             if node.args and type(first := node.args[0]) is ast.Name:
-                callee = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
-                if callee in _TYPE_TESTS:
+                if last_word(node.func) in _TYPE_TESTS:
                     tested.add(first.id)
                 elif _takes_a_tensor(node.func):
                     uses.append((first, node))
