@@ -12,7 +12,7 @@ from dynlint.config.declarations import Declared
 from dynlint.config.specifiers import admitted
 from dynlint.core.errors import UsageError
 from dynlint.core.targets import RELEASES, Release, Target
-from dynlint.index.project import ancestors
+from dynlint.index.project import ancestors, holds_everything
 
 _Reader = Callable[[str], list[Declared]]
 
@@ -84,7 +84,7 @@ def _folders(root: str) -> Iterator[str]:
 
 def _is_shared(folder: str) -> bool:
     """Whether the folder holds unrelated things, as the home and temporary folders do."""
-    if folder in (os.path.dirname(folder), os.path.expanduser("~")):
+    if holds_everything(folder):
         return True
     try:
         is_sticky = bool(os.stat(folder).st_mode & stat.S_ISVTX)

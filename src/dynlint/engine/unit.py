@@ -11,6 +11,7 @@ from dynlint.core.options import AnalysisOptions
 from dynlint.engine.dispatch import Dispatcher
 from dynlint.engine.judge import Judge
 from dynlint.engine.registry import load_rules
+from dynlint.engine.selection import UNREADABLE
 from dynlint.index.modules import ModuleStore
 from dynlint.index.project import Project
 from dynlint.index.resolve import Resolver
@@ -64,8 +65,7 @@ class Analyser:
 
 def _refusal(error: Unreadable) -> Finding:
     return Finding(
-        "DYN001",
-        "unreadable-source",
+        *UNREADABLE,
         "unchecked",
         "error",
         error.message,

@@ -27,6 +27,11 @@ def last_word(node: ast.expr) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
+def bound_name(alias: ast.alias) -> str:
+    """The name that one item of an import statement binds."""
+    return alias.asname or alias.name.partition(".")[0]
+
+
 def first_line(node: ast.stmt | ast.expr) -> int:
     """Where a node starts, its decorators included."""
     return min([node.lineno, *(each.lineno for each in getattr(node, "decorator_list", ()))])
@@ -74,7 +79,7 @@ def bindings_of(body: list[ast.stmt]) -> dict[str, list[Binding]]:
         if isinstance(statement, DEFINITIONS):
             names = [statement.name]
         elif isinstance(statement, ast.Import | ast.ImportFrom):
-            names = [alias.asname or alias.name.partition(".")[0] for alias in statement.names]
+            names = [bound_name(alias) for alias in statement.names]
         else:
             names = [t.id for t in assigned_targets(statement) if isinstance(t, ast.Name)]
         for name in names:

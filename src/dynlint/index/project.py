@@ -6,11 +6,10 @@ import os
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from dynlint.source.discover import walk
+from dynlint.source.discover import ENVIRONMENT_MARKS, walk
 
 _MARKERS = ("pyproject.toml", ".git", "dynlint.toml", ".dynlint.toml")
 _INSTALL_FOLDERS = frozenset({"site-packages", "dist-packages", "node_modules"})
-_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 # A package may hold folders with no `__init__.py`, but one far above is somebody else's.
 _MAX_PACKAGE_GAP = 2
 
@@ -84,7 +83,7 @@ def _unmarked_project(folder: str) -> Project:
 
 def _marked_root(folder: str) -> str | None:
     for above in ancestors(folder):
-        if _holds_everything(above):
+        if holds_everything(above):
             return None
         if any(os.path.exists(os.path.join(above, marker)) for marker in _MARKERS):
             return above
@@ -96,7 +95,7 @@ def _marked_root(folder: str) -> str | None:
 def _top_package(folder: str) -> str | None:
     top, gap = None, 0
     for above in ancestors(folder):
-        if _holds_everything(above) or _is_foreign(above):
+        if holds_everything(above) or _is_foreign(above):
             break
         if os.path.isfile(os.path.join(above, "__init__.py")):
             top, gap = above, 0
@@ -107,7 +106,7 @@ def _top_package(folder: str) -> str | None:
     return top
 
 
-def _holds_everything(folder: str) -> bool:
+def holds_everything(folder: str) -> bool:
     """A repository of dotfiles does not make a project of the whole home folder."""
     return folder in (os.path.dirname(folder), os.path.expanduser("~"))
 
@@ -118,5 +117,5 @@ def _is_foreign(folder: str) -> bool:
     return (
         name.startswith(".")
         or name in _INSTALL_FOLDERS
-        or any(os.path.exists(os.path.join(folder, mark)) for mark in _ENVIRONMENT_MARKS)
+        or any(os.path.exists(os.path.join(folder, mark)) for mark in ENVIRONMENT_MARKS)
     )

@@ -10,7 +10,15 @@ from typing import Any
 from dynlint.infer import attributes, calls, containers, expressions, operators, versions
 from dynlint.infer.events import Branch, Construct, Operation
 from dynlint.infer.frame import Frame
-from dynlint.infer.lattice import as_scalar, flag, is_none, switch_of, without_none
+from dynlint.infer.lattice import (
+    as_scalar,
+    flag,
+    is_none,
+    known_bool,
+    pooled_traits,
+    switch_of,
+    without_none,
+)
 from dynlint.infer.values import (
     BOOL,
     FALSE,
@@ -81,16 +89,11 @@ def _compare(frame: Frame, node: ast.Compare, op: ast.cmpop, left: Value, right:
         frame.emit(Operation(node, (left, right)))
         return BOOL
     if type(left) is Const and type(right) is Const:
-        answer = _test(op, left.value, right.value)
-        return BOOL if answer is None else TRUE if answer else FALSE
+        return known_bool(_test(op, left.value, right.value))
     if type(right) is Const and (switch := switch_of(left)):
         answer = _test(op, switch.default, right.value)
         return BOOL if answer is None else flag(switch, answer)
-    traits, origin = 0, None
-    for option in (*options_of(left), *options_of(right)):
-        if type(option) is Scalar:
-            traits |= option.traits
-            origin = origin or option.origin
+    traits, origin = pooled_traits((*options_of(left), *options_of(right)))
     if traits:
         return Scalar("bool", traits, origin)
     may_be_tensor = any(type(without_none(side)) is Unknown for side in (left, right))

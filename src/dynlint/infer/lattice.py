@@ -19,6 +19,7 @@ from dynlint.infer.values import (
     Function,
     Instance,
     OneOf,
+    Origin,
     Partial,
     Scalar,
     Seq,
@@ -75,6 +76,16 @@ def as_scalar(value: Value) -> Scalar | None:
     if type(value) is Const and type(value.value) in SCALAR_TYPES:
         return Scalar(SCALAR_TYPES[type(value.value)])
     return None
+
+
+def pooled_traits(values: Iterable[Value]) -> tuple[int, Origin | None]:
+    """The traits of all the scalars among `values`, and the first origin that one has."""
+    traits, origin = 0, None
+    for value in values:
+        if type(value) is Scalar:
+            traits |= value.traits
+            origin = origin or value.origin
+    return traits, origin
 
 
 def _merge(left: Value, right: Value) -> Value | None:

@@ -111,7 +111,7 @@ def attribute(frame: Frame, instance: Instance, name: str, node: ast.AST) -> Val
         return TRAINING
     if instance.external in names("recurrent-layers") and not name.startswith("__"):
         library.note(frame, f"{instance.external}().attribute", Arguments(), node, instance)
-    if name in names("layer-tensors") and f"{instance.external}" in return_kinds():
+    if name in names("layer-tensors") and instance.external in return_kinds():
         weight = Tensor(frame.origin(node, "it is a layer's parameter"), "", None, _PARAMETER)
         return weight if name == "weight" else join(weight, NONE)
     if name in names("module-methods") or name in kinds("hooks") or name in names("returns-self"):

@@ -20,7 +20,7 @@ from dynlint.infer import (
 from dynlint.infer.events import Call, Format
 from dynlint.infer.frame import Frame
 from dynlint.infer.handlers import Handler
-from dynlint.infer.lattice import known_bool
+from dynlint.infer.lattice import known_bool, pooled_traits
 from dynlint.infer.values import (
     BOOL,
     FALSE,
@@ -145,12 +145,8 @@ def _result(frame: Frame, callee: External, arguments: Arguments, node: ast.AST)
 
 
 def _math(frame: Frame, name: str, arguments: Arguments, node: ast.AST) -> Value:
-    traits, origin = 0, None
     operands = [inner for value in arguments.positional for inner in held_by(value)]
-    for operand in operands:
-        if type(operand) is Scalar:
-            traits |= operand.traits
-            origin = origin or operand.origin
+    traits, origin = pooled_traits(operands)
     if name == "prod":
         return tensor_in(containers.element_of(frame, arguments.first, node)) or Scalar(
             "int" if traits & Trait.SIZE else "", traits, origin

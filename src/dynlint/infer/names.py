@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable
 from functools import lru_cache
 
-from dynlint.index.module import Binding, Module
+from dynlint.index.module import Binding, Module, bound_name
 from dynlint.infer import assignments, classes, declarations, decorators, expressions
 from dynlint.infer.frame import END_OF_SCOPE, Frame
 from dynlint.infer.lattice import as_scalar, join_all, kept
@@ -122,7 +122,7 @@ def evaluate_binding(frame: Frame, statement: ast.stmt, name: str) -> Value:
 
 def _imported_as(world: World, module: Module, statement: Import, name: str) -> Value:
     for alias in reversed(statement.names):
-        if (alias.asname or alias.name.partition(".")[0]) == name:
+        if bound_name(alias) == name:
             return imported(world, module, statement, alias)
     return UNKNOWN
 

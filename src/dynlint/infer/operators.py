@@ -10,7 +10,7 @@ from typing import Any
 from dynlint.infer import attributes, calls, conditions, containers, expressions
 from dynlint.infer.events import Call, Format, Operation
 from dynlint.infer.frame import Frame
-from dynlint.infer.lattice import as_scalar, join_all, sequence, without_none
+from dynlint.infer.lattice import as_scalar, join_all, pooled_traits, sequence, without_none
 from dynlint.infer.values import (
     MAX_ITEMS,
     STR,
@@ -141,11 +141,7 @@ def _on_scalars(frame: Frame, node: ast.AST, op: ast.operator, left: Value, righ
     types = [scalar.type for scalar in known]
     if "str" in types:
         return STR
-    traits = 0
-    origin = None
-    for scalar in known:
-        traits |= scalar.traits
-        origin = origin or scalar.origin
+    traits, origin = pooled_traits(known)
     if len(known) < 2 and (not traits or UNKNOWN_INPUT in (left, right)):
         return UNKNOWN_INPUT if UNKNOWN_INPUT in (left, right) else UNKNOWN
     if isinstance(op, ast.Div) or "float" in types:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
+from dynlint.index.module import bound_name
 from dynlint.infer import (
     assignments,
     attributes,
@@ -304,8 +305,7 @@ def _class(frame: Frame, node: ast.ClassDef) -> bool:
 
 def _import(frame: Frame, node: ast.Import | ast.ImportFrom) -> bool:
     for alias in node.names:
-        name = alias.asname or alias.name.partition(".")[0]
-        frame.set(name, names.imported(frame.world, frame.module, node, alias))
+        frame.set(bound_name(alias), names.imported(frame.world, frame.module, node, alias))
     return True
 
 

@@ -60,9 +60,7 @@ def _pick(selector: Selector, taken: Side, otherwise: Side, result: ast.AST) -> 
     if all(isinstance(side.node, ast.Tuple) and not side.name for side in sides):
         first, second = (getattr(side.node, "elts", []) for side in sides)
         require(len(first) == len(second) > 1)
-        items = [
-            _item(selector, one, other, result) for one, other in zip(first, second, strict=True)
-        ]
+        items = [_item(selector, one, other) for one, other in zip(first, second, strict=True)]
         return call("", *items)
     if not all(is_number(site, side.node) and not side.update for side in sides):
         return selector.select(taken, otherwise)
@@ -77,7 +75,7 @@ def _pick(selector: Selector, taken: Side, otherwise: Side, result: ast.AST) -> 
     return selector.where(True, *codes)
 
 
-def _item(selector: Selector, one: ast.expr, other: ast.expr, result: ast.AST) -> Code:
+def _item(selector: Selector, one: ast.expr, other: ast.expr) -> Code:
     if isinstance(one, ast.Name | ast.Constant) and ast.dump(one) == ast.dump(other):
         return selector.site.code(one)
     return selector.select(Side(one), Side(other))

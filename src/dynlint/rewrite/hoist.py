@@ -6,7 +6,7 @@ import ast
 import re
 
 from dynlint.core.fixes import Edit, Fix
-from dynlint.index.module import assigned_targets, scope_statements
+from dynlint.index.module import assigned_targets, first_line, scope_statements
 from dynlint.infer.values import Class, Instance, Tensor
 from dynlint.rewrite import blocks
 from dynlint.rewrite.code import TERNARY, Code, call
@@ -132,7 +132,7 @@ def _at_top_level(site: Site, top: ast.stmt, node: ast.expr, value: Code) -> tup
     site.changes("it is computed when the file is imported")
     stem = f"_{getattr(top, 'name', '')}_{_stem(site, node, None)}".upper()
     name = site.unused_name(f"_{stem.lstrip('_')}", site.source.text)
-    row = min(each.lineno for each in [top, *getattr(top, "decorator_list", [])])
+    row = first_line(top)
     require(row == top.lineno or site.source.lines[row - 1].startswith("@"))
     cell = site.source.cell_row(row)[0]
     body = site.source.tree.body

@@ -7,7 +7,7 @@ import builtins
 import sys
 
 from dynlint.core.fixes import Edit
-from dynlint.index.module import Module
+from dynlint.index.module import Module, first_line
 
 
 def imported_as(statement: ast.AST, name: str) -> str:
@@ -60,9 +60,7 @@ def new_import(module: Module, package: str) -> Edit | None:
             if top in sys.stdlib_module_names and not is_standard:
                 continue
         if statement.col_offset == 0:
-            row = min(
-                each.lineno for each in [statement, *getattr(statement, "decorator_list", [])]
-            )
+            row = first_line(statement)
             return Edit(module.source.location(row, 0, row, 0), f"import {package}\n")
     return None
 

@@ -30,7 +30,7 @@ def build(site: Site) -> Fix:
     for outer in site.scope.ancestors(statement):
         if not isinstance(outer, ast.If) or not only_reports(site, outer):
             break
-        if isinstance(outer, ast.If) and _reads_data(site, outer.test):
+        if _reads_data(site, outer.test):
             check = outer
     if check:
         site.changes("this check no longer runs, or reports, when compiled")

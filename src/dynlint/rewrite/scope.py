@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from dynlint.index.module import FunctionNode, Module
+from dynlint.index.module import FunctionNode, Module, bound_name
 
 _OWN_SCOPES = (ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -164,7 +164,7 @@ def _name_bound_by(node: ast.AST) -> str | None:
     if isinstance(node, ast.arg):
         return node.arg
     if isinstance(node, ast.alias):
-        return node.asname or node.name.partition(".")[0]
+        return bound_name(node)
     if isinstance(node, ast.stmt | ast.ExceptHandler | ast.pattern):
         name = getattr(node, "name", None) or getattr(node, "rest", None)
         return name if isinstance(name, str) else None

@@ -11,7 +11,7 @@ _SUFFIXES = (".py", ".ipynb")
 _SKIPPED_FOLDERS = frozenset(
     {"__pycache__", "__pypackages__", "dist-packages", "node_modules", "site-packages"}
 )
-_ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
+ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 
 # Each ignore file, innermost first, with the length of its folder's path and a separator.
 _Ignores = tuple[tuple[int, Patterns], ...]
@@ -38,7 +38,7 @@ def walk(
             if on_error:
                 on_error(error)
             continue
-        if current != folder and not _ENVIRONMENT_MARKS.isdisjoint(entries):
+        if current != folder and not ENVIRONMENT_MARKS.isdisjoint(entries):
             continue
         if ".git" in entries:
             ignores = _read_ignores(current, os.path.join(".git", "info", "exclude"))
@@ -60,7 +60,7 @@ def walk(
 
 def is_skipped_folder(path: str) -> bool:
     """Whether every walk leaves this folder out, whatever the settings."""
-    marks = (os.path.join(path, mark) for mark in _ENVIRONMENT_MARKS)
+    marks = (os.path.join(path, mark) for mark in ENVIRONMENT_MARKS)
     return _is_skipped_name(os.path.basename(path)) or any(map(os.path.exists, marks))
 
 

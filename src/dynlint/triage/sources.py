@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
+from dynlint.index.project import holds_everything
 from dynlint.source.discover import walk
 from dynlint.source.file import read_lines
 from dynlint.triage.frames import LONGEST_CODE, Frame
@@ -48,7 +49,7 @@ class Sources:
             yield literal
 
     def _namesakes(self, parts: Sequence[str]) -> list[str]:
-        if self._folder in (os.path.expanduser("~"), os.path.dirname(self._folder)):
+        if holds_everything(self._folder):
             # Too big to walk, so only the endings of the logged path are tried.
             endings = (os.path.join(self._folder, *parts[n:]) for n in range(len(parts)))
             return list(filter(os.path.isfile, endings))
