@@ -54,6 +54,13 @@ def test_other_files_are_reported_only_when_calls_are_followed(root):
     assert check(root, "model.py", follow_calls=True) == ["ops.py"]
 
 
+@pytest.mark.parametrize("damage", ["    x = = 1\n", "def other(:\n"])
+def test_a_broken_helper_gets_only_its_syntax_error(root, damage):
+    write_tree(root, {"ops.py": HELPER + damage, "model.py": model(body="print(helper(x))")})
+    assert check(root, "ops.py") == ["ops.py"]
+    assert check(root, "model.py", "ops.py") == ["model.py", "ops.py"]
+
+
 def test_a_caller_that_is_broken_is_not_reported(root):
     write_tree(root, {"broken.py": model() + "def ("})
     assert check(root, "ops.py") == ["ops.py"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 
-from dynlint.index.module import last_word
+from dynlint.index.syntax import last_word
 from dynlint.infer.events import Call, Event
 from dynlint.infer.values import Dict, Instance, Seq, Tensor, Trait, Value, options_of
 from dynlint.torchdb.tables import names

@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping
 
 from dynlint.core.findings import Analysis
 from dynlint.engine.handoffs import Reached
+from dynlint.engine.selection import UNREADABLE
 from dynlint.engine.tasks import Result
 from dynlint.index.callers import Callers
 
@@ -34,7 +35,16 @@ def claims_on(
             for unit in ways:
                 routes.setdefault(unit, results[unit].consulted | result.consulted)
             routes.setdefault(entry.path, result.consulted)
-    return {place: routes for place, routes in claims.items() if place in files}
+    # A caller may follow the sound parts of a file that has a syntax error elsewhere.
+    return {
+        place: {} if _is_refused(results[place].analysis) else routes
+        for place, routes in claims.items()
+        if place in files
+    }
+
+
+def _is_refused(analysis: Analysis) -> bool:
+    return any(finding.code == UNREADABLE[0] for finding in analysis.findings)
 
 
 def confirmed(claims: Claims, callers: Callers) -> dict[str, set[str]]:

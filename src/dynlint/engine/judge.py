@@ -29,6 +29,7 @@ from dynlint.infer.reach import Path, Reach
 from dynlint.infer.roots import Traced
 from dynlint.infer.values import Class, Tensor, Trait
 from dynlint.rewrite.offers import fix_for
+from dynlint.source.file import Unreadable
 from dynlint.torchdb.verdicts import Harm, Situation, Verdict, capability, harms, on_real_data
 
 _MAX_EXPRESSION = 400
@@ -130,6 +131,8 @@ class Judge:
         return self._problems[frame]
 
     def _note_error(self, rule: Rule, event: Event, error: Exception) -> None:
+        if isinstance(error, Unreadable):  # The file's fault, and not the rule's.
+            raise error
         row = getattr(event.node, "lineno", 1)
         message = f"rule {rule.info.name} failed at line {row}: {error!r}"
         self._errors[InternalError(event.frame.module.path, message)] = None

@@ -12,6 +12,7 @@ from dynlint.engine.dispatch import Dispatcher
 from dynlint.engine.judge import Judge
 from dynlint.engine.registry import load_rules
 from dynlint.engine.selection import UNREADABLE
+from dynlint.index.module import Module
 from dynlint.index.modules import ModuleStore
 from dynlint.index.project import Project
 from dynlint.index.resolve import Resolver
@@ -44,23 +45,36 @@ class Analyser:
     def analyse(self, path: str, entry: Entry | None = None) -> tuple[Analysis, frozenset[str]]:
         """The result for a file's roots or for one entry in it, and every path consulted."""
         self._store.trim()
-        module = self._store.load(path)
-        if isinstance(module, Unreadable):
-            return Analysis((_refusal(module),)), frozenset([path])
-        world = World(path, self._store, self._resolver, self._options, self._dispatcher.is_watched)
-        world.module(path)
-        judge = Judge(self._dispatcher, self._options)
         try:
-            # A later root may add to what is known of a frame, so none is judged before the last.
-            roots = list(trace_entry(world, module, entry) if entry else trace_roots(world, module))
-            for root in roots:
-                judge.add(root)
-            analysis = judge.analysis()._replace(has_roots=bool(roots))
-        except Exception as error:
-            analysis = Analysis(errors=(InternalError(path, f"analysis failed: {error!r}"),))
-        consulted = frozenset(world.consulted)
-        world.release()
-        return analysis, consulted
+            module = self._store.parse_whole(path)
+        except Unreadable as refusal:
+            return Analysis((_refusal(refusal),)), frozenset([path])
+        broken: list[str] = []
+        consulted: set[str] = set()
+        while True:
+            watched = self._dispatcher.is_watched
+            world = World(module, self._store, self._resolver, self._options, watched)
+            world.modules.update(dict.fromkeys(broken))
+            try:
+                analysis = self._analysis(world, module, entry)
+            except Unreadable as refusal:
+                # Half a file may mislead, so start again knowing nothing of it.
+                broken.append(refusal.location.path)
+                continue
+            except Exception as error:
+                analysis = Analysis(errors=(InternalError(path, f"analysis failed: {error!r}"),))
+            finally:
+                consulted |= world.consulted
+                world.release()
+            return analysis, frozenset(consulted)
+
+    def _analysis(self, world: World, module: Module, entry: Entry | None) -> Analysis:
+        # A later root may add to what is known of a frame, so none is judged before the last.
+        roots = list(trace_entry(world, module, entry) if entry else trace_roots(world, module))
+        judge = Judge(self._dispatcher, self._options)
+        for root in roots:
+            judge.add(root)
+        return judge.analysis()._replace(has_roots=bool(roots))
 
 
 def _refusal(error: Unreadable) -> Finding:

@@ -152,7 +152,7 @@ def _set_elsewhere(frame: Frame, instance: Instance, cls: Class, name: str) -> V
     """What a method such as `setup` or `set_sampler` builds for an attribute."""
     made: list[Value] = []
     for ancestor in cls.mro:
-        for method, call in ancestor.module.builders_of(ancestor.node, name):
+        for method, call in ancestor.module.stores_of(name).built.get(ancestor.node, ()):
             if not made:
                 instance.attributes[name] = UNKNOWN  # what the call itself finds
             function = Function(method, ancestor.module, ancestor.closure, ancestor)
@@ -166,7 +166,7 @@ def _set_elsewhere(frame: Frame, instance: Instance, cls: Class, name: str) -> V
 
 def _is_reassigned(frame: Frame, instance: Instance, name: str) -> bool:
     modules = [ancestor.module for ancestor in instance.cls.mro] if instance.cls else []
-    return any(module.reassigns(f".{name}") for module in (frame.module, *modules))
+    return any(module.stores_of(name).exist for module in (frame.module, *modules))
 
 
 def bind(frame: Frame, member: Value, receiver: Instance | Class, node: ast.AST) -> Value:
@@ -217,7 +217,7 @@ def special_method(frame: Frame, instance: Instance, name: str) -> Value | None:
 def setter(frame: Frame, instance: Instance, name: str) -> Value | None:
     """The setter of a property, bound to the instance."""
     for ancestor in instance.cls.mro if instance.cls else ():
-        for statement, _ in ancestor.bindings.get(name, ()):
+        for statement, _ in ancestor.bindings.of(name):
             if isinstance(statement, ast.FunctionDef) and classes.is_accessor(statement, "setter"):
                 function = Function(statement, ancestor.module, ancestor.closure, ancestor)
                 return Partial(function, Arguments([instance]))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import sys
 
-from dynlint.index.module import last_word
+from dynlint.index.syntax import last_word
 from dynlint.infer import attributes, calls, declarations, expressions, names, shortcuts
 from dynlint.infer.frame import END_OF_SCOPE, Frame
 from dynlint.infer.lattice import kept, switchable
@@ -66,7 +66,7 @@ def _body_frame(world: World, cls: Class, line: int) -> Frame:
 
 
 def own_member(world: World, cls: Class, name: str, before: int = END_OF_SCOPE) -> Value | None:
-    bindings = cls.bindings[name]
+    bindings = cls.bindings.of(name)
     if (
         len(bindings) == 1
         and before == END_OF_SCOPE
@@ -94,7 +94,7 @@ def is_accessor(statement: ast.stmt, *kinds: str) -> bool:
 
 def member(world: World, mro: list[Class], name: str) -> Value | None:
     for ancestor in mro:
-        if name in ancestor.bindings:
+        if ancestor.bindings.of(name):
             return own_member(world, ancestor, name)
     return None
 

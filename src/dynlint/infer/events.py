@@ -261,4 +261,4 @@ class Apply(Event):
         self.node = node
         self.arguments = arguments
         self.cls = cls
-        self.methods = {name for ancestor in cls.mro for name in ancestor.bindings}
+        self.methods = {name for ancestor in cls.mro for name in ancestor.bindings.every()}

@@ -5,10 +5,12 @@ from __future__ import annotations
 import ast
 import builtins
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from dynlint.index.module import Binding, Module, bound_name
+from dynlint.index.bindings import Binding
+from dynlint.index.module import Module
+from dynlint.index.syntax import bound_name
 from dynlint.infer import assignments, classes, declarations, decorators, expressions
 from dynlint.infer.frame import END_OF_SCOPE, Frame
 from dynlint.infer.lattice import as_scalar, join_all, kept
@@ -49,7 +51,7 @@ def global_value(
 ) -> Value | None:
     """What a module binds to `name` above line `before`."""
     key = (module.path, name)
-    bindings = module.bindings.get(name, [])
+    bindings = module.bindings.of(name)
     complete = not bindings or bindings[-1].statement.lineno < before
     if complete and key in world.globals:
         return world.globals[key]
@@ -57,7 +59,7 @@ def global_value(
     if value is None and "*" in module.bindings and key not in world.globals:
         world.globals[key] = None  # star imports may form a cycle
         value = _starred(world, module, name)
-    if type(value) is Const and module.reassigns(name):
+    if type(value) is Const and name in module.rebound_globals:
         value = as_scalar(value) or UNKNOWN
     if complete:
         world.globals[key] = value
@@ -65,7 +67,7 @@ def global_value(
 
 
 def combine(
-    bindings: list[Binding], before: int, evaluate: Callable[[ast.stmt], Value | None]
+    bindings: Sequence[Binding], before: int, evaluate: Callable[[ast.stmt], Value | None]
 ) -> Value | None:
     """The last unconditional binding, or any conditional one after it."""
     if len(bindings) == 1:
@@ -181,7 +183,7 @@ def _submodule(world: World, namespace: Namespace, name: str) -> Value | None:
         return None
     # `from .focal_loss import *` usually rebinds `focal_loss` to the function of that name.
     package = world.modules.get(namespace.path)
-    for binding in package.bindings.get("*", ()) if package else ():
+    for binding in package.bindings.of("*") if package else ():
         if getattr(binding.statement, "module", None) == name and (module := world.module(path)):
             return global_value(world, module, name) or Namespace(path)
     return Namespace(path)
@@ -190,7 +192,7 @@ def _submodule(world: World, namespace: Namespace, name: str) -> Value | None:
 def _starred(world: World, module: Module, name: str) -> Value | None:
     if name.startswith("_") or name in _BUILTINS:
         return None
-    for statement, _ in reversed(module.bindings["*"]):
+    for statement, _ in reversed(module.bindings.of("*")):
         assert isinstance(statement, ast.ImportFrom)
         source = _module_named(world, module, statement.module or "", statement.level)
         if isinstance(source, Namespace):

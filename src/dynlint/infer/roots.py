@@ -11,7 +11,8 @@ from typing import NamedTuple
 from dynlint.core.findings import Entry
 from dynlint.core.options import ASSUMED, Request
 from dynlint.core.targets import RELEASES, Release
-from dynlint.index.module import DEFINITIONS, Module, scope_statements
+from dynlint.index.module import Module
+from dynlint.index.syntax import DEFINITIONS, scope_statements
 from dynlint.infer import attributes, calls, classes, expressions, names, statements
 from dynlint.infer.frame import Frame, Tracer
 from dynlint.infer.set_up import run_set_up_code

@@ -8,7 +8,8 @@ from bisect import bisect_left
 from collections.abc import Iterable
 
 from dynlint.core.options import ASSUMED
-from dynlint.index.module import DEFINITIONS, Module, first_line, scope_statements
+from dynlint.index.module import Module
+from dynlint.index.syntax import DEFINITIONS, first_line, scope_statements
 from dynlint.infer import attributes, calls, classes, names, statements
 from dynlint.infer.frame import Frame
 from dynlint.infer.values import Arguments, Class, Function, Wrapped
@@ -31,7 +32,9 @@ def run_set_up_code(world: World, module: Module, offers_models: bool) -> None:
         return
     body = module.source.tree.body
     definitions = [s for s, _ in scope_statements(body) if isinstance(s, DEFINITIONS)]
-    makers = [name for name, found in module.bindings.items() if _holds(found[-1].statement, rows)]
+    makers = [
+        name for name, found in module.bindings.every().items() if _holds(found[-1].statement, rows)
+    ]
     rows = sorted({*rows, *_rows_with(module, [f"@{name}" for name in makers])})
     compiled = [d for d in definitions if any(_holds(each, rows) for each in d.decorator_list)]
     rows = sorted({*rows, *_rows_with(module, [f"{each.name}(" for each in compiled])})
@@ -54,7 +57,7 @@ def _renamed_entry_points(module: Module) -> list[str]:
     """The file's own names for entry points, as in `from torch import compile as jit`."""
     return [
         alias.asname
-        for bindings in module.bindings.values()
+        for bindings in module.bindings.every().values()
         if type(statement := bindings[0].statement) is ast.ImportFrom
         and (statement.module or "").startswith(("torch", "fractions", "decimal"))
         for alias in statement.names
@@ -66,17 +69,9 @@ def _rows_with(
     module: Module, words: Iterable[str], pattern: re.Pattern[str] | None = None
 ) -> list[int]:
     """Looking for plain words first is many times faster than running the pattern over a file."""
-    text, rows = module.source.text, set()
-    for word in words:
-        row, counted = 1, 0
-        found = text.find(word)
-        while found >= 0:
-            row += text.count("\n", counted, found)
-            counted = found
-            if pattern is None or pattern.search(module.source.lines[row - 1]):
-                rows.add(row)
-            found = text.find(word, found + len(word))
-    return sorted(rows)
+    source = module.source
+    rows = {row for word in words for row, _ in source.find(word)}
+    return sorted(row for row in rows if not pattern or pattern.search(source.lines[row - 1]))
 
 
 def _holds(node: ast.stmt | ast.expr, rows: list[int]) -> bool:

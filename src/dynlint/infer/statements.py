@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
-from dynlint.index.module import bound_name
+from dynlint.index.syntax import bound_name
 from dynlint.infer import (
     assignments,
     attributes,

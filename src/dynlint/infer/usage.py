@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 from typing import cast
 
-from dynlint.index.module import FunctionNode, Module, last_word
+from dynlint.index.module import Module
+from dynlint.index.syntax import FunctionNode, last_word
 from dynlint.torchdb.tables import names, return_kinds
 
 _TORCH_NAMES = {"torch": "torch", "F": "torch.nn.functional"}

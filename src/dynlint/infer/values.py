@@ -7,7 +7,9 @@ from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from dynlint.index.module import Binding, FunctionNode, Module
+    from dynlint.index.bindings import Bindings
+    from dynlint.index.module import Module
+    from dynlint.index.syntax import FunctionNode
     from dynlint.infer.frame import Frame
 
 Origin = tuple["Module", ast.AST, str]
@@ -342,7 +344,7 @@ class Class(Value):
         node: ast.ClassDef,
         module: Module,
         closure: Frame | None,
-        bindings: dict[str, list[Binding]],
+        bindings: Bindings,
     ) -> None:
         self.node = node
         self.module = module

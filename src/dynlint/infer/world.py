@@ -42,21 +42,21 @@ class Compiler(Value):
 class World:
     def __init__(
         self,
-        home: str,
+        home: Module,
         store: ModuleStore,
         resolver: Resolver,
         options: AnalysisOptions,
         is_watched: Callable[[str], bool],
     ) -> None:
-        self.home = home
+        self.home = home.path
         """The file whose roots are analysed."""
         self.store = store
         self.resolver = resolver
         self.options = options
         self.is_watched = is_watched
         """Whether any rule wants to hear of calls of this name."""
-        self.consulted: set[str] = set()
-        self.modules: dict[str, Module | None] = {}
+        self.consulted = {home.path}
+        self.modules: dict[str, Module | None] = {home.path: home}
         self.globals: dict[tuple[str, str], Value | None] = {}
         self.bound: dict[tuple[ast.AST, str], Value] = {}
         """What each statement of a module gave each name."""

@@ -49,7 +49,7 @@ class Inputs:
                 self.settings[name] = None
                 return NONE not in options_of(site.value(node)) and self._stays(f".{name}")
             case ast.Attribute(value=owner, attr=name):
-                return not site.module.reassigns(f".{name}") and self.take(owner, steps)
+                return not site.module.stores_of(name).exist and self.take(owner, steps)
             case ast.Call(func=function, args=given, keywords=keywords):
                 parts = [function, *given, *(keyword.value for keyword in keywords)]
                 is_plain = all(keyword.arg not in (None, "out") for keyword in keywords)
@@ -78,7 +78,7 @@ class Inputs:
         if meaning := site.meaning(read):
             package = meaning.partition(".")[0]
             return any(each.partition(".")[0] == package for each in ops.REPEATABLE)
-        bindings = site.module.bindings.get(name, [])
+        bindings = site.module.bindings.of(name)
         self.variables[name] = None
         return (
             len(bindings) == 1
@@ -91,7 +91,11 @@ class Inputs:
         """Whether nothing in the file rebinds a global or ".attribute", or changes it in place."""
         changed = rf"{re.escape(name)}(\.({_MUTATORS})\(|(\[[^=\n]*\])+ *[-+*/|]?=[^=]| *[-+*/|]=)"
         module = self.site.module
-        return not module.reassigns(name) and not re.search(changed, module.source.text)
+        word = name.removeprefix(".")
+        is_rebound = (
+            name in module.rebound_globals if word == name else module.stores_of(word).exist
+        )
+        return not is_rebound and not re.search(changed, module.source.text)
 
 
 def is_exact_number(site: Site, node: ast.AST) -> bool:

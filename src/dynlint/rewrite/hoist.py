@@ -6,7 +6,7 @@ import ast
 import re
 
 from dynlint.core.fixes import Edit, Fix
-from dynlint.index.module import assigned_targets, first_line, scope_statements
+from dynlint.index.syntax import assigned_targets, first_line, scope_statements
 from dynlint.infer.values import Class, Instance, Tensor
 from dynlint.rewrite import blocks
 from dynlint.rewrite.code import TERNARY, Code, call
@@ -37,7 +37,7 @@ def build(site: Site) -> Fix:
         site.assume(f"`{name}` does not change afterwards")
     top = next(each for each in site.source.tree.body if (each.end_lineno or 0) >= node.lineno)
     for name in inputs.names:
-        require(all(b.statement.lineno < top.lineno for b in site.module.bindings.get(name, [])))
+        require(all(b.statement.lineno < top.lineno for b in site.module.bindings.of(name)))
     owner = site.function.owner
     if owner and (constructor := _constructor(site, owner)):
         name, edit = _in_constructor(site, owner, constructor, node, inputs, value)
@@ -83,7 +83,7 @@ def _check_always_computable(site: Site, node: ast.expr, inputs: Inputs) -> None
 
 
 def _constructor(site: Site, owner: Class) -> ast.FunctionDef | None:
-    found = owner.bindings.get("__init__", [])
+    found = owner.bindings.of("__init__")
     if len(found) != 1 or not isinstance(constructor := found[0].statement, ast.FunctionDef):
         return None
     functions = (constructor, site.function.node)

@@ -7,7 +7,8 @@ import builtins
 import sys
 
 from dynlint.core.fixes import Edit
-from dynlint.index.module import Module, first_line
+from dynlint.index.module import Module
+from dynlint.index.syntax import first_line
 
 
 def imported_as(statement: ast.AST, name: str) -> str:
@@ -27,7 +28,7 @@ def imported_as(statement: ast.AST, name: str) -> str:
 
 def global_meaning(module: Module, name: str) -> str:
     """The dotted name of the import or builtin that a global certainly is, or ""."""
-    bindings = module.bindings.get(name)
+    bindings = module.bindings.of(name)
     if not bindings:
         return f"builtins.{name}" if hasattr(builtins, name) else ""
     meanings = {imported_as(binding.statement, name) for binding in bindings}
@@ -38,7 +39,7 @@ def aliases_of(module: Module, package: str) -> list[str]:
     """The globals that hold `package` when the file runs."""
     return [
         name
-        for name, bindings in module.bindings.items()
+        for name, bindings in module.bindings.every().items()
         if isinstance(bindings[0].statement, ast.Import)
         and global_meaning(module, name) == package
         and not all(_is_for_typing(module, binding.statement) for binding in bindings)

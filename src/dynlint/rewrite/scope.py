@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from dynlint.index.module import FunctionNode, Module, bound_name
+from dynlint.index.module import Module
+from dynlint.index.syntax import FunctionNode, bound_name
 
 _OWN_SCOPES = (ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 

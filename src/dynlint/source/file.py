@@ -6,6 +6,7 @@ import ast
 import os
 import stat
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -45,6 +46,16 @@ class SourceFile:
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
+
+    def find(self, word: str) -> Iterator[tuple[int, int]]:
+        """The line of each occurrence of `word` in `text`, and the offset of its end."""
+        text, row, counted = self.text, 1, 0
+        found = text.find(word)
+        while found >= 0:
+            row += text.count("\n", counted, found)
+            counted = found + len(word)
+            yield row, counted
+            found = text.find(word, counted)
 
     def locate(self, node: ast.AST) -> Location:
         return self.location(*_span(node))
@@ -88,8 +99,11 @@ class SourceFile:
         return offset if line.isascii() else len(line.encode()[:offset].decode(errors="ignore"))
 
 
-def read_source(path: str, data: bytes | None = None) -> SourceFile:
-    """Reads and parses `path`, or `data` in its place. Raises Unreadable."""
+def read_source(path: str, data: bytes | None = None, *, lazily: bool = False) -> SourceFile:
+    """Reads and parses `path`, or `data` in its place. Raises Unreadable.
+
+    `lazily` gives a tree that parses, and may raise, only as it is used.
+    """
     cells: tuple[CellStart, ...] = ()
     try:
         if data is None:
@@ -99,6 +113,10 @@ def read_source(path: str, data: bytes | None = None) -> SourceFile:
             text, cells = _join_cells(data)
         else:
             text = decode(data).text
+        if lazily and not cells:
+            from dynlint.source.outline import outline
+
+            return SourceFile(path, data, text, outline(text, path))
         return SourceFile(path, data, text, parse(text), cells)
     except Unreadable as error:
         lineno, column = error.location.start

@@ -52,8 +52,6 @@ def check_text(text: str) -> None:
 
 def check_tree(tree: ast.Module, text: str) -> None:
     """Enforces MAX_DEPTH. Each level takes a character, so short nodes need no visit."""
-    if len(text) < MAX_DEPTH:
-        return
     ends = [0, *accumulate(map(len, text.split("\n")))]
     pending: list[tuple[ast.AST, int]] = [(tree, 0)]
     while pending:

@@ -6,7 +6,7 @@ import ast
 import re
 import warnings
 
-from dynlint.source.nesting import TOO_DEEP, check_text, check_tree
+from dynlint.source.nesting import MAX_DEPTH, TOO_DEEP, check_text, check_tree
 from dynlint.source.refusal import Unreadable
 
 _CONFLICT = r"(?ms)^<{7}(?: [^\n]*)?\n.*?^={7}$"
@@ -15,9 +15,11 @@ _PYTHON_2_ERRORS = ("Missing parentheses in call to", "leading zeros in decimal"
 _DEPTH_ERRORS = ("too many nested", "too many levels", "too complex", "nested too deeply")
 
 
-def parse(text: str) -> ast.Module:
-    """Raises Unreadable, whose row is a line of `text`."""
+def parse(text: str, row: int = 1) -> ast.Module:
+    """Numbers the lines from `row`. Raises Unreadable."""
     check_text(text)
+    is_short = len(text) < MAX_DEPTH  # Each level of nesting takes a character.
+    text = "\n" * (row - 1) + text
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -28,7 +30,8 @@ def parse(text: str) -> ast.Module:
         raise Unreadable(TOO_DEEP) from None
     except ValueError as error:
         raise Unreadable(f"the text cannot be parsed: {error}") from None
-    check_tree(tree, text)
+    if not is_short:
+        check_tree(tree, text)
     return tree
 
 
