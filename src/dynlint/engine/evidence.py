@@ -12,6 +12,7 @@ from dynlint.infer.events import Event, quote
 from dynlint.infer.frame import Gate
 from dynlint.infer.reach import Path
 from dynlint.infer.values import External, Instance, Scalar, Tensor, Trait, Value
+from dynlint.source.nodes import walk
 
 _CONSEQUENCES = {
     "compile": "splits the graph",
@@ -53,8 +54,8 @@ def why(node: ast.AST, value: Value, event: Event) -> list[Note]:
     if not kind or not value.origin:
         return []
     module, source, reason = value.origin
-    if any(source is part for part in ast.walk(node)):
-        for part in ast.walk(node):
+    if source in (parts := walk(node)):
+        for part in parts:
             inner = event.value_of(part)
             is_variable = isinstance(part, ast.Name | ast.Attribute) and part is not node
             if is_variable and _kind_of(inner) == kind and (notes := why(part, inner, event)):

@@ -37,7 +37,7 @@ def on_deep_stack(fn: Callable[[], T]) -> T:
         try:
             try:
                 _enter(stack_size // _BYTES_PER_FRAME)
-                results.append(fn())
+                results.append(_in_one_chunk(fn))
             finally:
                 _leave()
         except BaseException as failure:
@@ -61,6 +61,15 @@ def on_deep_stack(fn: Callable[[], T]) -> T:
     if failures:
         raise failures.pop()
     return results[0]
+
+
+def _in_one_chunk(fn: Callable[[], T]) -> T:
+    return fn()
+
+
+# CPython keeps frames in 16 kB chunks, and maps and unmaps one whenever recursion crosses an edge.
+# A huge frame makes it take a chunk twice as big, whose other half holds all that the frame calls.
+_in_one_chunk.__code__ = _in_one_chunk.__code__.replace(co_stacksize=_MIB // 8)
 
 
 def _start(work: Callable[[int], None]) -> threading.Thread | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from dynlint.engine.collector import Sweeper
 from dynlint.engine.merge import located_in
 from dynlint.index.imports import read_code
 from dynlint.index.project import Project
-from dynlint.index.resolve import Resolver
+from dynlint.index.resolve import Resolver, folder_of
 
 
 class Task(NamedTuple):
@@ -68,7 +67,7 @@ class TaskRunner:
 
     def _with_packages(self, paths: set[str]) -> frozenset[str]:
         """A new or deleted `__init__.py` renames every module below it."""
-        folders = set(map(os.path.dirname, paths))
+        folders = set(map(folder_of, paths))
         return frozenset(paths.union(*map(self._naming_paths, folders)))
 
     def _is_unit(self, path: str) -> bool:

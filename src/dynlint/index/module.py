@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import ast
+import re
 from functools import cached_property
 
 from dynlint.index.bindings import Binding, Bindings
 from dynlint.index.stores import Stores, attribute_stores, declared_global
 from dynlint.index.syntax import first_line
 from dynlint.source.file import SourceFile
+
+_SET_ON_SELF = re.compile(r"self\.(\w+)[\s\\]*=")
+_SETTER = re.compile(r"(?s)\.setter\b.*?\bdef[\s\\]+(\w+)")
 
 
 class Module:
@@ -44,6 +48,16 @@ class Module:
         if attribute not in self._stores:
             self._stores[attribute] = attribute_stores(self.source, attribute)
         return self._stores[attribute]
+
+    @cached_property
+    def set_on_self(self) -> frozenset[str]:
+        """At least each `name` of a `self.name = ...`."""
+        return frozenset(_SET_ON_SELF.findall(self.source.text))
+
+    @cached_property
+    def setter_names(self) -> frozenset[str]:
+        """At least the properties that have a setter."""
+        return frozenset(_SETTER.findall(self.source.text))
 
     @cached_property
     def rebound_globals(self) -> set[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import sys
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from dynlint.index.project import Project, ancestors
@@ -25,6 +26,9 @@ _NEVER_NAMESPACES = frozenset(
 )
 
 
+folder_of = lru_cache(maxsize=4096)(os.path.dirname)
+
+
 class _SearchPath(NamedTuple):
     folders: tuple[str, ...]
     probed: tuple[str, ...]
@@ -42,7 +46,7 @@ class Resolver:
 
     def resolve(self, importer: str, module: str, level: int = 0) -> Resolution:
         """What `from <level dots><module> import ...` names in the file `importer`."""
-        folder = os.path.dirname(importer)
+        folder = folder_of(importer)
         key = (folder, module, level)
         known = self._imports.get(key)
         if known is None:

@@ -49,7 +49,7 @@ def scope_statements(body: list[ast.stmt]) -> Iterator[tuple[ast.stmt, bool]]:
 
 def _flatten(targets: Iterable[ast.expr]) -> Iterator[ast.expr]:
     for target in targets:
-        if isinstance(target, ast.Tuple | ast.List):
+        if isinstance(target, (ast.Tuple, ast.List)):
             yield from _flatten(target.elts)
         else:
             yield target
@@ -58,6 +58,6 @@ def _flatten(targets: Iterable[ast.expr]) -> Iterator[ast.expr]:
 def assigned_targets(statement: ast.stmt) -> Iterable[ast.expr]:
     if isinstance(statement, ast.Assign):
         return _flatten(statement.targets)
-    if isinstance(statement, ast.AnnAssign | ast.AugAssign | ast.For):
+    if isinstance(statement, (ast.AnnAssign, ast.AugAssign, ast.For)):
         return _flatten([statement.target])
     return ()

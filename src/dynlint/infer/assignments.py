@@ -46,7 +46,7 @@ def _previous(frame: Frame, target: ast.expr, source: ast.expr) -> Value | None:
     """The old value, in `self.n = self.n + 1`."""
     if type(source) is ast.BinOp and isinstance(source.op, ast.Mod):
         source = source.left
-    if type(source) is ast.BinOp and isinstance(source.op, ast.Add | ast.Sub | ast.Mult):
+    if type(source) is ast.BinOp and isinstance(source.op, (ast.Add, ast.Sub, ast.Mult)):
         path = narrowing.path_of(target)
         if path and path == narrowing.path_of(source.left):
             return frame.value_of(source.left)
@@ -107,7 +107,7 @@ def assign(frame: Frame, target: ast.expr, value: Value, previous: Value | None 
                 attributes.store(frame, option, target.attr, value)
     elif type(target) is ast.Subscript:
         subscripts.assign_item(frame, target, value)
-    elif isinstance(target, ast.Tuple | ast.List):
+    elif isinstance(target, (ast.Tuple, ast.List)):
         _unpack(frame, target, value)
 
 

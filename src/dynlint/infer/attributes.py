@@ -103,7 +103,7 @@ def attribute(frame: Frame, owner: Value, name: str, node: ast.AST) -> Value:
         return attribute(frame, owner.target, name, node)
     if type(owner) is Seq and name in owner.fields():
         return owner.items[owner.fields().index(name)]
-    if isinstance(owner, Seq | Dict) or as_scalar(owner):
+    if isinstance(owner, (Seq, Dict)) or as_scalar(owner):
         return Method(owner, name)
     return UNKNOWN
 
@@ -152,12 +152,15 @@ def _set_elsewhere(frame: Frame, instance: Instance, cls: Class, name: str) -> V
     """What a method such as `setup` or `set_sampler` builds for an attribute."""
     made: list[Value] = []
     for ancestor in cls.mro:
+        if name not in ancestor.module.set_on_self:
+            continue
         for method, call in ancestor.module.stores_of(name).built.get(ancestor.node, ()):
             if not made:
                 instance.attributes[name] = UNKNOWN  # what the call itself finds
             function = Function(method, ancestor.module, ancestor.closure, ancestor)
             scope = Frame(frame.world, ancestor.module, "eager", function)
-            scope.variables = parameters.bind(scope, function, Arguments([instance], open=True))
+            unseen = Arguments([instance], open=True)
+            scope.variables = parameters.bind(frame.world, function, unseen, traced=False)
             made.append(kept(expressions.evaluate(scope, call)))
     if made:
         instance.attributes[name] = join_all([*made, UNKNOWN, NONE])
@@ -183,7 +186,7 @@ def bind(frame: Frame, member: Value, receiver: Instance | Class, node: ast.AST)
             if isinstance(receiver, Class):
                 return member
             return calls.call(frame, member.inner, Arguments([receiver]), node)
-    if isinstance(receiver, Instance) and isinstance(member, Function | Wrapped | Compiler):
+    if isinstance(receiver, Instance) and isinstance(member, (Function, Wrapped, Compiler)):
         return Partial(member, Arguments([receiver]))
     return member
 
@@ -200,7 +203,7 @@ def _of_class(frame: Frame, cls: Class, name: str, node: ast.AST) -> Value:
 
 def _of_super(frame: Frame, parent: Super, name: str, node: ast.AST) -> Value:
     receiver = parent.receiver
-    if not isinstance(receiver, Instance | Class):
+    if not isinstance(receiver, (Instance, Class)):
         return UNKNOWN
     cls = receiver.cls if isinstance(receiver, Instance) else receiver
     mro = cls.mro if cls and parent.after in cls.mro else parent.after.mro
@@ -217,6 +220,8 @@ def special_method(frame: Frame, instance: Instance, name: str) -> Value | None:
 def setter(frame: Frame, instance: Instance, name: str) -> Value | None:
     """The setter of a property, bound to the instance."""
     for ancestor in instance.cls.mro if instance.cls else ():
+        if name not in ancestor.module.setter_names:
+            continue
         for statement, _ in ancestor.bindings.of(name):
             if isinstance(statement, ast.FunctionDef) and classes.is_accessor(statement, "setter"):
                 function = Function(statement, ancestor.module, ancestor.closure, ancestor)

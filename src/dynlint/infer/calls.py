@@ -18,7 +18,7 @@ from dynlint.infer import (
     tensors,
 )
 from dynlint.infer.events import Call, Construct, Dispatch, Store
-from dynlint.infer.frame import Edge, Frame, Tracer
+from dynlint.infer.frame import UNTRACED, Edge, Frame, Tracer
 from dynlint.infer.lattice import join, join_all, one_of_many
 from dynlint.infer.values import (
     NONE,
@@ -42,7 +42,7 @@ from dynlint.infer.values import (
     Value,
     Wrapped,
 )
-from dynlint.infer.world import Compiler
+from dynlint.infer.world import Compiler, World
 
 MAX_DEPTH = 80
 MAX_VARIANTS = 24
@@ -123,9 +123,7 @@ def _call_any(frame: Frame, options: list[Value], arguments: Arguments, node: as
     if frame.recording and len(entries) >= _WIDE_DISPATCH:
         frame.emit(Dispatch(node, entries))
         options = [option for option in options if option not in entries]
-        results = [
-            _declared_result(Frame(frame.world, f.module, "eager"), f, UNKNOWN) for f in entries
-        ]
+        results = [_declared_result(frame.world, f, UNKNOWN) for f in entries]
     frame.world.branching += 1
     results += [call(frame, option, arguments, node) for option in options]
     frame.world.branching -= 1
@@ -181,30 +179,31 @@ def call_function(frame: Frame, function: Function, arguments: Arguments, node: 
     tracer: Tracer = frame.tracer
     if tracer == "skipped" and not frame.recording:  # the callees of a skipped frame are compiled
         tracer = "dynamo"
-    callee = Frame(world, function.module, tracer, function)
     is_constructor = function.name.endswith("__init__")
     if tracer == "eager" and shortcuts.is_too_far(frame, function, is_constructor):
-        return _declared_result(callee, function, UNKNOWN)
-    callee.depth = 0 if tracer != "eager" else frame.depth + (not is_constructor)
+        return _declared_result(world, function, UNKNOWN)
     too_deep = len(world.stack) > MAX_DEPTH
     if too_deep or world.stack.count(function.node) > (2 if function.closure else 1):
-        return _declared_result(callee, function, UNKNOWN)
-    bound = parameters.bind(callee, function, arguments)
+        return _declared_result(world, function, UNKNOWN)
+    depth = 0 if tracer != "eager" else frame.depth + (not is_constructor)
+    traced = tracer not in UNTRACED
+    bound = parameters.bind(world, function, arguments, traced)
     if tracer != "eager" and function.name.endswith(".forward"):
-        bound = _as_for_any_user(callee, function, arguments.first, bound)
-    key = (function, tracer, callee.depth, *[value.key() for value in bound.values()])
-    if key not in world.summaries:
+        bound = _as_for_any_user(world, function, arguments.first, bound, traced)
+    key = (function, tracer, depth, *[value.key() for value in bound.values()])
+    summary = world.summaries.get(key)
+    if summary is None:
         family = (function.node, tracer, arguments.first if function.owner else None)
         world.variants[family] += 1
         if world.variants[family] > MAX_VARIANTS:
             receiver = arguments.positional[:1] if function.owner else []
-            bound = parameters.bind(callee, function, Arguments(receiver, open=True))
+            bound = parameters.bind(world, function, Arguments(receiver, open=True), traced)
             key = (family,)
-    summary = world.summaries.get(key)
+            summary = world.summaries.get(key)
     if summary is None:
-        summary = world.summaries[key] = callee
-        callee.variables = bound
-        _run(callee, function)
+        summary = world.summaries[key] = Frame(world, function.module, tracer, function)
+        summary.depth, summary.variables = depth, bound
+        _run(summary, function)
     world.guards_asked += summary.guard_answer is not None
     if tracer != "eager":
         frame.edges.append(Edge(summary, node, bool(frame.loops), frame.gates))
@@ -212,19 +211,18 @@ def call_function(frame: Frame, function: Function, arguments: Arguments, node: 
 
 
 def _as_for_any_user(
-    frame: Frame, function: Function, receiver: Value, bound: dict[str, Value]
+    world: World, function: Function, receiver: Value, bound: dict[str, Value], traced: bool
 ) -> dict[str, Value]:
     """A module that is a root anyway shares that run with callers that pass nothing special."""
-    world = frame.world
     is_root = type(receiver) is Instance and world.instances.get((receiver.cls, True)) is receiver
     if not is_root or world.options.roots != "modules":
         return bound
     key = (function, receiver)
     if key not in world.unseen_calls:
         unseen = Arguments([receiver], {}, UNKNOWN_INPUT, True)
-        world.unseen_calls[key] = parameters.bind(frame, function, unseen)
+        world.unseen_calls[key] = parameters.bind(world, function, unseen, traced)
     general = world.unseen_calls[key]
-    is_covered = all(shortcuts.covers(general[name], value) for name, value in bound.items())
+    is_covered = all(map(shortcuts.covers, general.values(), bound.values()))
     return dict(general) if is_covered else bound
 
 
@@ -242,15 +240,15 @@ def _run(frame: Frame, function: Function) -> None:
         frame.result = UNKNOWN
     elif frame.guard_answer and not node.args.args:
         frame.result = frame.guard_answer  # its other paths are for a missing or an old torch
-    frame.result = _declared_result(frame, function, frame.result or UNKNOWN)
+    frame.result = _declared_result(frame.world, function, frame.result or UNKNOWN)
     frame.trail = []
     if not frame.events:
         frame.seen = {}
 
 
-def _declared_result(frame: Frame, function: Function, result: Value) -> Value:
+def _declared_result(world: World, function: Function, result: Value) -> Value:
     returns = getattr(function.node, "returns", None)
     is_stub = result is NONE and function.owner is not None  # left for subclasses to write
     if returns and (type(result) is Unknown or is_stub):
-        return declarations.declared(frame, returns)
+        return declarations.declared(declarations.scope_of(world, function.module), returns)
     return result

@@ -40,7 +40,7 @@ def define_class(frame: Frame, node: ast.ClassDef) -> Class:
     for base in node.bases:
         named = base.value if isinstance(base, ast.Subscript) else base
         options = options_of(expressions.evaluate(frame, named))
-        parent = next((o for o in options if isinstance(o, Class | External)), None)
+        parent = next((o for o in options if isinstance(o, (Class, External))), None)
         if isinstance(parent, Class) and len(parent.mro) < _MAX_ANCESTORS:
             parents.append(parent)
             cls.externals += [name for name in parent.externals if name not in cls.externals]
@@ -89,7 +89,7 @@ def own_member(world: World, cls: Class, name: str, before: int = END_OF_SCOPE) 
 
 def is_accessor(statement: ast.stmt, *kinds: str) -> bool:
     decorators = getattr(statement, "decorator_list", ())
-    return any(getattr(each, "attr", "") in kinds for each in decorators)
+    return bool(decorators) and any(getattr(each, "attr", "") in kinds for each in decorators)
 
 
 def member(world: World, mro: list[Class], name: str) -> Value | None:

@@ -68,9 +68,9 @@ def evaluate_comparison(frame: Frame, node: ast.Compare) -> Value:
 
 
 def _compare(frame: Frame, node: ast.Compare, op: ast.cmpop, left: Value, right: Value) -> Value:
-    if isinstance(op, ast.Is | ast.IsNot):
+    if isinstance(op, (ast.Is, ast.IsNot)):
         return negated(_identical(left, right), isinstance(op, ast.IsNot))
-    if isinstance(op, ast.In | ast.NotIn):
+    if isinstance(op, (ast.In, ast.NotIn)):
         return negated(_contains(frame, node, right, left), isinstance(op, ast.NotIn))
     if tensor_in(left) or tensor_in(right):
         if any(_never_a_number(side) for side in (left, right)):
@@ -148,7 +148,7 @@ def _contains(frame: Frame, node: ast.Compare, container: Value, item: Value) ->
         tensor = tensor_in(item)
         if tensor and any(as_scalar(held) for held in (*container.items, container.rest) if held):
             frame.emit(Branch(node, "in", node.left, tensor))
-    elif isinstance(container, Dict | Seq | External):
+    elif isinstance(container, (Dict, Seq, External)):
         containers.note_key(frame, node, container, item, "read")
         if type(container) is Seq and container.stored and any(map(_is_object, container.items)):
             frame.emit(Construct(node, "stored-set", container))
@@ -167,6 +167,6 @@ def _is_object(value: Value) -> bool:
 
 def _is_literal(container: Seq, node: ast.expr) -> bool:
     """Whether it holds just constants, and nothing can have changed it."""
-    unchanging = container.kind == "tuple" or isinstance(node, ast.List | ast.Set)
+    unchanging = container.kind == "tuple" or isinstance(node, (ast.List, ast.Set))
     known = container.rest is None and all(type(held) is Const for held in container.items)
     return unchanging and known

@@ -95,7 +95,7 @@ def _is_maybe_a_collection(value: Value) -> bool:
     tensor = tensor_in(value)
     if tensor is None or tensor is value or tensor.dtype == "bool" or tensor.rank == 0:
         return False
-    return any(isinstance(option, Unknown | Seq | Dict) for option in options_of(value))
+    return any(isinstance(option, (Unknown, Seq, Dict)) for option in options_of(value))
 
 
 def decide_and_assume(frame: Frame, test: ast.expr) -> bool | None:

@@ -53,39 +53,41 @@ def declared(frame: Frame, annotation: ast.expr) -> Value:
     if annotation not in known:
         known[annotation] = UNKNOWN  # an alias may name itself
         origin = frame.origin(annotation, "it is annotated so")
-        known[annotation] = _read(_scope(frame.world, frame.module), annotation, origin)
+        known[annotation] = _read(scope_of(frame.world, frame.module), annotation, origin)
     return known[annotation]
 
 
-def _scope(world: World, module: Module) -> Frame:
+def scope_of(world: World, module: Module) -> Frame:
+    """A frame at the end of a module."""
     if module.path not in world.scopes:
         world.scopes[module.path] = Frame(world, module, "eager")
+        world.scopes[module.path].resolved = world.resolved[module]
     return world.scopes[module.path]
 
 
 def _read(frame: Frame, node: ast.expr, origin: Origin) -> Value:
-    if isinstance(node, ast.Constant):
+    if type(node) is ast.Constant:
         if isinstance(node.value, str) and len(node.value) < _MAX_QUOTED:
             try:
                 return _read(frame, ast.parse(node.value.strip(), mode="eval").body, origin)
             except (SyntaxError, ValueError):
                 return UNKNOWN
         return NONE if node.value is None else UNKNOWN
-    if isinstance(node, ast.BinOp):
+    if type(node) is ast.BinOp:
         return _union([_read(frame, side, origin) for side in (node.left, node.right)])
     head, parts = node, []
-    if isinstance(node, ast.Subscript):
+    if type(node) is ast.Subscript:
         head = node.value
-        parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
-    if not isinstance(head, ast.Name | ast.Attribute):
+        parts = node.slice.elts if type(node.slice) is ast.Tuple else [node.slice]
+    if not isinstance(head, (ast.Name, ast.Attribute)):
         return UNKNOWN
     named = options_of(expressions.evaluate(frame, head))[0]
-    if isinstance(named, Alias):
-        return declared(_scope(frame.world, named.module), named.node)
-    if isinstance(named, Class):
-        return classes.declared_instance(frame.world, named, origin)
-    if isinstance(named, External):
+    if type(named) is External:
         return _of_external(frame, named.name, parts, origin)
+    if type(named) is Class:
+        return classes.declared_instance(frame.world, named, origin)
+    if type(named) is Alias:
+        return declared(scope_of(frame.world, named.module), named.node)
     return UNKNOWN
 
 
@@ -103,9 +105,9 @@ def _of_external(frame: Frame, name: str, parts: list[ast.expr], origin: Origin)
         return External(f"{name}()", origin)
     if not kind or not parts:
         return UNKNOWN
-    inner = [_read(frame, part, origin) for part in parts]
     if kind == "optional":
-        return _union([inner[0], NONE])
+        return _union([_read(frame, parts[0], origin), NONE])
+    inner = [_read(frame, part, origin) for part in parts]
     if kind == "union":
         return _union(inner)
     if kind == "first":

@@ -79,7 +79,7 @@ def call_known_decorator(name: str, arguments: Arguments) -> Value:
         if value and not isinstance(value, calls.PLAIN_DATA)
     ]
     if not functions:  # called with options; the function comes next
-        return Partial(External(name), Arguments((), arguments.keywords))
+        return Partial(External(name), Arguments([], arguments.keywords))
     if name == "torch.jit.script" and isinstance(functions[0], Instance):
         role = "script"  # a scripted function is traced from its source, but a module is not
     return functions[0] if role == "transparent" else Wrapped(role, functions[0])

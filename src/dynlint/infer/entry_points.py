@@ -68,7 +68,7 @@ def _example_inputs(arguments: Arguments) -> Arguments | None:
         examples = Seq("tuple", [examples])
     if type(examples) is not Seq or type(keywords) is not Dict or len(arguments.positional) > 3:
         return None
-    return Arguments(examples.items, dict(keywords.entries), examples.rest, bool(keywords.rest))
+    return Arguments([*examples.items], dict(keywords.entries), examples.rest, bool(keywords.rest))
 
 
 def call_compiler(frame: Frame, compiler: Compiler, arguments: Arguments, node: ast.AST) -> Value:
@@ -92,7 +92,7 @@ def _call_operator(frame: Frame, kind: str, arguments: Arguments, node: ast.AST)
         callbacks = [arguments.get(first + i, name) for i, name in enumerate(keywords)]
         operands = arguments.get(first + 2, "operands") or Seq("tuple", ())
         is_known = type(operands) is Seq
-        passed = Arguments(getattr(operands, "items", ()), more=None if is_known else tensor)
+        passed = Arguments([*getattr(operands, "items", ())], more=None if is_known else tensor)
     result: Value = tensor if kind == "flex" else UNKNOWN
     for callback in filter(None, callbacks):
         if frame.recording:

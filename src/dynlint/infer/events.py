@@ -49,7 +49,7 @@ class Event:
 
 
 def quote(node: ast.AST) -> str:
-    text = ast.unparse(node).partition("\n")[0]
+    text = node.id if type(node) is ast.Name else ast.unparse(node).partition("\n")[0]
     return text if len(text) <= MAX_QUOTE else f"{text[: MAX_QUOTE - 3]}..."
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from dynlint.infer import (
@@ -50,11 +50,17 @@ _SEQUENCE_KINDS: dict[type, str] = {
 
 def evaluate(frame: Frame, node: ast.expr) -> Value:
     if type(node) is ast.Name:
-        value = frame.variables.get(node.id) or names.look_up(frame, node.id)
+        value = (
+            frame.variables.get(name := node.id)
+            or frame.resolved.get(name)
+            or names.look_up(frame, name)
+        )
     elif type(node) is ast.Attribute:
         value = attributes.evaluate_attribute(frame, node)
     elif type(node) is ast.Call:
         value = calls.evaluate_call(frame, node)
+    elif type(node) is ast.Constant:
+        value = literal(node.value)
     else:
         value = _evaluators().get(type(node), _unknown)(frame, node)
     frame.seen[node] = value
@@ -77,8 +83,8 @@ def _unknown(frame: Frame, node: ast.expr) -> Value:
     return UNKNOWN
 
 
-def literal(frame: Frame, node: ast.Constant) -> Value:
-    value = node.value
+@lru_cache(maxsize=4096, typed=True)
+def literal(value: Any) -> Value:
     return _SINGLETONS[value] if value is None or type(value) is bool else Const(value)
 
 
@@ -192,7 +198,6 @@ def _inner(frame: Frame, node: ast.Await | ast.Starred) -> Value:
 def _evaluators() -> dict[type, Callable[[Frame, Any], Value]]:
     """Built on first use, as the interpreter's modules import each other."""
     return {
-        ast.Constant: literal,
         ast.Subscript: subscripts.evaluate_subscript,
         ast.BinOp: operators.evaluate_binary,
         ast.UnaryOp: operators.evaluate_unary,

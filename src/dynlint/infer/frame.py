@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from dynlint.infer.lattice import join
@@ -18,6 +18,7 @@ Tracer = Literal["eager", "skipped", "dynamo", "strict-export", "export", "onnx"
 """Who runs the code. Dynamo leaves a "skipped" frame alone but compiles its callees. The last
 three run it on fake tensors, without Dynamo."""
 
+UNTRACED = ("eager", "skipped")
 Changes = dict[str, Value]
 END_OF_SCOPE = 1 << 30
 """A line after every other, where a module or class body has bound all of its names."""
@@ -58,7 +59,9 @@ class Frame:
         "parent",
         "paths",
         "recording",
+        "resolved",
         "result",
+        "returns",
         "seen",
         "tested",
         "tracer",
@@ -74,12 +77,14 @@ class Frame:
         self.world = world
         self.module = module
         self.tracer = tracer
-        self.recording = tracer not in ("eager", "skipped")
+        self.recording = tracer not in UNTRACED
         self.function = function
         self.name: str = function.name if function else ""
         self.parent: Frame | None = function.closure if function else None
         self.owner: Class | None = None
         """Set while a class body is evaluated."""
+        self.resolved = world.resolved[module] if function and not function.closure else {}
+        """Globals and builtins that it has found. Those with no enclosing scope share them."""
         self.before = END_OF_SCOPE
         """In a module or class body, only earlier lines have bound their names."""
         self.depth = 0
@@ -100,13 +105,22 @@ class Frame:
         self.events: dict[tuple[object, ast.AST, Hashable], Event] = {}
         self.edges: list[Edge] = []
         self.result: Value | None = None
+        self.returns = 0
         self.yielded: Value | None = None
         self.guard_answer: Value | None = None
         """What it returns on the path that asks whether the code is being compiled."""
         world.cyclic.append(self)
 
     def release(self) -> None:
-        del self.variables, self.leftovers, self.trail, self.seen, self.events, self.edges
+        del (
+            self.resolved,
+            self.variables,
+            self.leftovers,
+            self.trail,
+            self.seen,
+            self.events,
+            self.edges,
+        )
         self.result = self.yielded = None
 
     def origin(self, node: ast.AST, why: str = "") -> Origin:
@@ -126,32 +140,37 @@ class Frame:
     def undo(self, mark: int) -> Changes:
         """Go back to `mark`, in time that depends on what changed and not on what exists."""
         trail, variables = self.trail, self.variables
+        changes: Changes = {}
         if len(trail) == mark:
-            return {}
-        changes = self.changes_since(mark)
-        self.leftovers.update(changes)
+            return changes
         while len(trail) > mark:
             name, old = trail.pop()
+            if name not in changes:
+                changes[name] = variables[name]
             if old is None:
                 del variables[name]
             else:
                 variables[name] = old
+        self.leftovers.update(changes)
         return changes
 
     def merge(self, paths: list[Changes]) -> None:
         """Continue from the end of any one of `paths`."""
-        merged: Changes = {}
-        for path in paths:
-            for name, value in path.items():
-                merged[name] = join(merged[name], value) if name in merged else value
+        if not paths:
+            return
+        variables, merged = self.variables, paths[0]
+        on_some: Collection[str] = ()
+        if len(paths) > 1:
+            merged, on_some = _joined(paths)
         for name, value in merged.items():
-            if len(paths) > 1 and not all(name in path for path in paths):
-                old = self.variables.get(name)
+            old = variables.get(name)
+            if name in on_some:
                 if old is not None:
                     value = join(old, value)
                 elif "." in name:
                     continue
-            self.set(name, value)
+            self.trail.append((name, old))
+            variables[name] = value
 
     def emit(self, event: Event, detail: Hashable = None) -> None:
         """A later pass over a loop replaces what an earlier one saw."""
@@ -161,3 +180,14 @@ class Frame:
 
     def value_of(self, node: ast.AST) -> Value:
         return self.seen.get(node, UNKNOWN)
+
+
+def _joined(paths: list[Changes]) -> tuple[Changes, set[str]]:
+    """What the paths set, and the names that only some of them do."""
+    merged = paths[0].copy()
+    on_some: set[str] = set()
+    for path in paths[1:]:
+        on_some |= merged.keys() ^ path.keys()
+        for name, value in path.items():
+            merged[name] = join(merged[name], value) if name in merged else value
+    return merged, on_some

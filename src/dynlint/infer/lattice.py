@@ -8,9 +8,12 @@ from typing import Any
 from dynlint.infer.values import (
     BOOL,
     FALSE,
+    FLOAT,
+    INT,
     MAX_ITEMS,
     MAX_WEIGHT,
     NONE,
+    STR,
     TRUE,
     UNKNOWN,
     Class,
@@ -28,41 +31,48 @@ from dynlint.infer.values import (
     Trait,
     Unknown,
     Value,
-    options_of,
 )
 
 MAX_OPTIONS = 12
 SCALAR_TYPES: dict[type, str] = {int: "int", float: "float", bool: "bool", str: "str"}
+_SCALARS = {int: INT, float: FLOAT, bool: BOOL, str: STR}
+_PLAIN = frozenset({Const, Scalar})
+_CALLABLES = frozenset({Function, Partial, Class})
+_OBJECTS = _CALLABLES | {Seq, Dict, Instance}
 _TRUE_OF_EITHER = Trait.GUESSED | Trait.RAGGED
 
 
 def join(left: Value, right: Value) -> Value:
     if left is right:
         return left
-    if type(left) is not OneOf and type(right) is not OneOf:
-        return _merge(left, right) or _bounded([left, right], None)
-    options = list(options_of(left))
-    for new in options_of(right):
+    if type(left) is OneOf:
+        options = list(left.options)
+    elif type(right) is OneOf:
+        options = [left]
+    else:
+        return _merge(left, right) or _bounded([left, right])
+    for new in right.options if type(right) is OneOf else (right,):
         if new in options:
             continue
         for index, old in enumerate(options):
-            if merged := _merge(old, new):
+            if (type(old) is type(new) or type(old) in _PLAIN) and (merged := _merge(old, new)):
                 options[index] = merged
                 break
         else:
             options.append(new)
-    return _bounded(options, None)
+    return _bounded(options)
 
 
-def _bounded(options: list[Value], switch: Switch | None) -> Value:
-    joined = OneOf(options[:MAX_OPTIONS], switch)
+def _bounded(options: list[Value]) -> Value:
+    joined = OneOf(options[:MAX_OPTIONS])
     return joined if joined.weight <= MAX_WEIGHT else UNKNOWN
 
 
 def join_all(values: Iterable[Value]) -> Value:
     joined: Value | None = None
     for value in values:
-        joined = value if joined is None else join(joined, value)
+        if value is not joined:
+            joined = value if joined is None else join(joined, value)
     return joined or UNKNOWN
 
 
@@ -73,9 +83,7 @@ def _join_optional(left: Value | None, right: Value | None) -> Value | None:
 def as_scalar(value: Value) -> Scalar | None:
     if type(value) is Scalar:
         return value
-    if type(value) is Const and type(value.value) in SCALAR_TYPES:
-        return Scalar(SCALAR_TYPES[type(value.value)])
-    return None
+    return _SCALARS.get(type(value.value)) if type(value) is Const else None
 
 
 def pooled_traits(values: Iterable[Value]) -> tuple[int, Origin | None]:
@@ -90,24 +98,36 @@ def pooled_traits(values: Iterable[Value]) -> tuple[int, Origin | None]:
 
 def _merge(left: Value, right: Value) -> Value | None:
     """One value that stands for both, if they are of one kind."""
-    if left is right:
-        return left
-    if type(left) is not type(right) and (left is NONE or right is NONE):
-        return None
+    if type(left) is not type(right):
+        return (
+            _merge_scalars(left, right) if type(left) in _PLAIN and type(right) in _PLAIN else None
+        )
     if type(left) is Tensor and type(right) is Tensor:
-        traits = left.traits & right.traits | (left.traits | right.traits) & _TRUE_OF_EITHER
-        dtype = left.dtype if left.dtype == right.dtype else ""
-        if {left.dtype, right.dtype} == {"bool", ""}:
-            dtype = "bool"  # a mask on one path, and nothing known against it on the other
-        return Tensor(left.origin, dtype, left.rank if left.rank == right.rank else None, traits)
-    if type(left) is Unknown and type(right) is Unknown:
+        return _merge_tensors(left, right)
+    if type(left) is Unknown:
         return UNKNOWN
     if type(left) is Seq and type(right) is Seq:
         return _merge_sequences(left, right)
     if type(left) is Dict and type(right) is Dict:
         return _merge_dicts(left, right)
-    if type(left) is type(right) and left.key() == right.key():
+    if left.key() == right.key():
         return left
+    return _merge_scalars(left, right) if type(left) in _PLAIN else None
+
+
+def _merge_tensors(left: Tensor, right: Tensor) -> Tensor:
+    if left.traits == right.traits and left.dtype == right.dtype and left.rank == right.rank:
+        return left
+    traits = left.traits & right.traits | (left.traits | right.traits) & _TRUE_OF_EITHER
+    dtype = left.dtype if left.dtype == right.dtype else ""
+    if left.dtype + right.dtype == "bool":
+        dtype = "bool"  # a mask on one path, and nothing known against it on the other
+    return Tensor(left.origin, dtype, left.rank if left.rank == right.rank else None, traits)
+
+
+def _merge_scalars(left: Value, right: Value) -> Scalar | None:
+    if left is NONE or right is NONE:
+        return None
     one, other = as_scalar(left), as_scalar(right)
     if one and other and (one.type == "str") == (other.type == "str"):
         kind = one.type if one.type == other.type else ""
@@ -117,7 +137,7 @@ def _merge(left: Value, right: Value) -> Value | None:
 
 def _merge_sequences(left: Seq, right: Seq) -> Seq:
     shared = min(len(left.items), len(right.items))
-    items = [join(a, b) for a, b in zip(left.items, right.items, strict=False)]
+    items = map(join, left.items, right.items)
     rest = _join_optional(left.rest, right.rest)
     if extra := left.items[shared:] + right.items[shared:]:
         rest = _join_optional(rest, join_all(extra))
@@ -163,21 +183,26 @@ def one_of_many(value: Value) -> Value:
 
 
 def without_none(value: Value) -> Value:
-    if type(value) is OneOf:
-        return join_all([o for o in value.options if type(o) is not Const or o.value is not None])
-    return value
+    if type(value) is not OneOf:
+        return value
+    joined: Value | None = None
+    for option in value.options:
+        if option is not NONE:
+            joined = option if joined is None else join(joined, option)
+    return joined or UNKNOWN
 
 
 def is_none(value: Value) -> bool | None:
     if type(value) is Const:
         return value.value is None
     if type(value) is OneOf:
-        return None if any(is_none(option) is not False for option in value.options) else False
+        options = value.options
+        return False if NONE not in options and set(map(is_none, options)) <= {False} else None
     if type(value) is Tensor:
         return None if value.traits & Trait.GUESSED else False
     if type(value) is Scalar:
         return None if value.switch or not value.type else False
-    return False if isinstance(value, Seq | Dict | Instance | Function | Partial | Class) else None
+    return False if type(value) in _OBJECTS else None
 
 
 def truth(value: Value) -> bool | None:
@@ -188,9 +213,9 @@ def truth(value: Value) -> bool | None:
     if type(value) is Dict and value.exact:
         return bool(value.entries)
     if type(value) is OneOf:
-        truths = {truth(option) for option in value.options}
+        truths = set(map(truth, value.options))
         return truths.pop() if len(truths) == 1 else None
-    return True if isinstance(value, Function | Partial | Class) else None
+    return True if type(value) in _CALLABLES else None
 
 
 def known_bool(answer: bool | None) -> Value:
@@ -198,12 +223,12 @@ def known_bool(answer: bool | None) -> Value:
 
 
 def switch_of(value: Value) -> Switch | None:
-    return value.switch if isinstance(value, Scalar | OneOf) else None
+    return value.switch if type(value) is Scalar or type(value) is OneOf else None
 
 
 def flag(switch: Switch | None, default: Any) -> Scalar:
     """A bool that follows from a switch."""
-    return Scalar("bool", switch=switch and Switch(switch.name, default))
+    return Scalar("bool", 0, None, Switch(switch.name, default)) if switch else BOOL
 
 
 def kept(value: Value) -> Value:

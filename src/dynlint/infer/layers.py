@@ -75,7 +75,7 @@ def adopt(container: Instance, value: Value) -> None:
         elif type(child) is Seq:  # a (name, module) pair
             adopt(container, containers.item_at(child, -1))
         elif (
-            not isinstance(child, Const | Scalar | Class)
+            not isinstance(child, (Const, Scalar, Class))
             and len(container.children) < _MAX_CHILDREN
         ):
             container.children.append(child)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import builtins
-import os
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
@@ -25,10 +24,6 @@ Import = ast.Import | ast.ImportFrom
 
 def look_up(frame: Frame, name: str) -> Value:
     """A name that is not one of the frame's own variables."""
-    if frame.function and not frame.parent:  # the commonest case, made quick
-        value = frame.world.globals.get((frame.module.path, name))
-        if value is not None:
-            return value
     if frame.owner and name in frame.owner.bindings:
         member = classes.own_member(frame.world, frame.owner, name, frame.before)
         if member is not None:
@@ -39,11 +34,17 @@ def look_up(frame: Frame, name: str) -> Value:
         if value is not None:
             return value
         scope = scope.parent
-    if name in _BUILTINS and name not in frame.module.bindings:
+    return _global_or_builtin(frame.world, frame.module, name, frame.before)
+
+
+def _global_or_builtin(world: World, module: Module, name: str, before: int) -> Value:
+    resolved = world.resolved[module]
+    if before == END_OF_SCOPE and name in resolved:
+        return resolved[name]
+    if name in _BUILTINS and not module.bindings.of(name):
+        resolved[name] = _BUILTINS[name]
         return _BUILTINS[name]
-    return global_value(frame.world, frame.module, name, frame.before) or _BUILTINS.get(
-        name, UNKNOWN
-    )
+    return global_value(world, module, name, before) or _BUILTINS.get(name, UNKNOWN)
 
 
 def global_value(
@@ -63,6 +64,8 @@ def global_value(
         value = as_scalar(value) or UNKNOWN
     if complete:
         world.globals[key] = value
+        if value is not None:
+            world.resolved[module][name] = value
     return value
 
 
@@ -92,7 +95,7 @@ def bound_by(world: World, module: Module, statement: ast.stmt, name: str) -> Va
     key = (statement, name)
     if key not in world.bound:
         world.bound[key] = UNKNOWN  # what a cycle finds
-        if isinstance(statement, ast.Import | ast.ImportFrom):  # most are, and need no frame
+        if isinstance(statement, (ast.Import, ast.ImportFrom)):  # most are, and need no frame
             world.bound[key] = _imported_as(world, module, statement, name)
         else:
             frame = Frame(world, module, "eager")
@@ -103,15 +106,15 @@ def bound_by(world: World, module: Module, statement: ast.stmt, name: str) -> Va
 
 def evaluate_binding(frame: Frame, statement: ast.stmt, name: str) -> Value:
     """What one statement of a module or class body gives `name`."""
-    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
+    if isinstance(statement, (ast.FunctionDef, ast.AsyncFunctionDef)):
         return decorators.define_function(frame, statement)
     if isinstance(statement, ast.ClassDef):
         return classes.define_class(frame, statement)
-    if isinstance(statement, ast.Import | ast.ImportFrom):
+    if isinstance(statement, (ast.Import, ast.ImportFrom)):
         return _imported_as(frame.world, frame.module, statement, name)
     if isinstance(statement, ast.AnnAssign) and statement.value is None:
         return declarations.declared(frame, statement.annotation)
-    if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
+    if isinstance(statement, (ast.Assign, ast.AnnAssign)) and statement.value:
         value = expressions.evaluate(frame, statement.value)
         if value is UNKNOWN and declarations.is_union_alias(statement.value):
             return declarations.Alias(frame.module, statement.value)
@@ -167,9 +170,8 @@ def _module_named(world: World, importer: Module, name: str, level: int) -> Valu
 
 
 def member_of(world: World, namespace: Namespace, name: str) -> Value | None:
-    is_file = os.path.splitext(namespace.path)[1] == ".py"
-    module = world.module(namespace.path) if is_file else None
-    if module and name in module.bindings:
+    module = world.module(namespace.path) if namespace.path.endswith(".py") else None
+    if module and module.bindings.of(name):
         return global_value(world, module, name)
     # A submodule is looked for before star imports, each of which costs a parse.
     found = _submodule(world, namespace, name)

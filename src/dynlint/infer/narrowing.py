@@ -79,9 +79,9 @@ def assume(frame: Frame, test: ast.expr, holds: bool) -> None:
 
 def _assume_comparison(frame: Frame, test: ast.Compare, holds: bool) -> None:
     op, right = test.ops[0], test.comparators[0]
-    if not isinstance(op, ast.Is | ast.IsNot | ast.Eq | ast.NotEq):
+    if not isinstance(op, (ast.Is, ast.IsNot, ast.Eq, ast.NotEq)):
         return
-    same = isinstance(op, ast.Is | ast.Eq) is holds
+    same = isinstance(op, (ast.Is, ast.Eq)) is holds
     if frame.value_of(right) is NONE:
         value = frame.value_of(test.left)
         if same or type(value) is OneOf:
@@ -135,7 +135,7 @@ def _cast(value: Value, wanted: Value, origin: Origin) -> Value:
         return Scalar("" if kind == "number" else kind, traits, value.origin)
     if type(value) is Tensor and not kind and not value.traits & Trait.GUESSED:
         return value  # some subclass of Tensor
-    return value if isinstance(value, Seq | Dict | Instance) else UNKNOWN
+    return value if isinstance(value, (Seq, Dict, Instance)) else UNKNOWN
 
 
 def is_instance(value: Value, classes: Value) -> bool | None:
@@ -147,7 +147,7 @@ def is_instance(value: Value, classes: Value) -> bool | None:
 
 def _is_a(value: Value, wanted: Value) -> bool | None:
     kind = _test_kind(wanted)
-    if isinstance(value, Unknown) or not isinstance(wanted, External | Class):
+    if isinstance(value, Unknown) or not isinstance(wanted, (External, Class)):
         return None
     if is_none(value):
         return False

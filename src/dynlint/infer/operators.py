@@ -125,7 +125,7 @@ def library_objects(*operands: Value) -> list[External]:
 
 def _fold(op: ast.operator, left: Const, right: Const) -> Const | None:
     a, b = left.value, right.value
-    if type(op) not in _FOLDS or not all(isinstance(n, int | float) for n in (a, b)):
+    if type(op) not in _FOLDS or not all(isinstance(n, (int, float)) for n in (a, b)):
         return None
     if max(abs(a), abs(b)) > _MAX_FOLDED or (isinstance(op, ast.Pow) and abs(b) > _MAX_EXPONENT):
         return None
@@ -133,7 +133,7 @@ def _fold(op: ast.operator, left: Const, right: Const) -> Const | None:
         result = _FOLDS[type(op)](a, b)
     except ArithmeticError:
         return None
-    return Const(result) if isinstance(result, int | float) else None
+    return Const(result) if isinstance(result, (int, float)) else None
 
 
 def _on_scalars(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Value) -> Value:
@@ -154,7 +154,7 @@ def _on_scalars(frame: Frame, node: ast.AST, op: ast.operator, left: Value, righ
 def _on_sequences(
     frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Value
 ) -> Value:
-    if isinstance(op, ast.Add | ast.BitOr):
+    if isinstance(op, (ast.Add, ast.BitOr)):
         if type(left) is Seq:
             return containers.extended(frame, left, right, node, stored=False)
         assert type(right) is Seq
@@ -207,7 +207,7 @@ def evaluate_unary(frame: Frame, node: ast.UnaryOp) -> Value:
         dtype = tensor.dtype or ("bool" if isinstance(node.op, ast.Invert) else "")
         return elementwise(frame, node, [tensor], dtype)
     if type(value) is Const:
-        if isinstance(node.op, ast.USub) and isinstance(value.value, int | float):
+        if isinstance(node.op, ast.USub) and isinstance(value.value, (int, float)):
             return Const(-value.value)
         return as_scalar(value) or UNKNOWN
     if type(value) is Scalar:

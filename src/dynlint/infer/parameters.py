@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from typing import NamedTuple, cast
 
 from dynlint.infer import declarations, expressions
 from dynlint.infer.frame import Frame
@@ -25,38 +26,59 @@ from dynlint.infer.values import (
     options_of,
     tensor_in,
 )
+from dynlint.infer.world import World
 
 
-def bind(frame: Frame, function: Function, arguments: Arguments) -> dict[str, Value]:
-    """`frame` is the callee's, still empty. With `arguments.open`, what is missing is unknown."""
-    signature = function.node.args
-    ordered = [*signature.posonlyargs, *signature.args]
-    defaults: list[ast.expr | None] = [None] * (len(ordered) - len(signature.defaults))
-    defaults += [*signature.defaults, *signature.kw_defaults]
-    positional, keywords = arguments.positional, dict(arguments.keywords)
+class _Signature(NamedTuple):
+    parameters: list[tuple[str, ast.arg, ast.expr | None]]
+    """Each with its name and default."""
+    by_place: int
+
+
+def _signature(function: Function) -> _Signature:
+    signature, facts = function.node.args, function.module.facts
+    key = ("signature", signature)
+    if key not in facts:
+        ordered = [*signature.posonlyargs, *signature.args]
+        defaults: list[ast.expr | None] = [None] * (len(ordered) - len(signature.defaults))
+        pairs = zip(
+            [*ordered, *signature.kwonlyargs],
+            [*defaults, *signature.defaults, *signature.kw_defaults],
+            strict=True,
+        )
+        facts[key] = _Signature([(each.arg, each, node) for each, node in pairs], len(ordered))
+    return cast("_Signature", facts[key])
+
+
+def bind(world: World, function: Function, arguments: Arguments, traced: bool) -> dict[str, Value]:
+    """With `arguments.open`, what is missing is unknown."""
+    parameters, by_place = _signature(function)
+    positional, keywords = arguments.positional, arguments.keywords.copy()
+    given = min(by_place, len(positional))
+    is_input = arguments.more is UNKNOWN_INPUT
+    frame = declarations.scope_of(world, function.module)
     bound: dict[str, Value] = {}
-    for place, parameter in enumerate([*ordered, *signature.kwonlyargs]):
-        by_place = place < len(ordered)
-        value: Value | None
-        if by_place and place < len(positional):
-            value = positional[place]
-        else:
-            value = keywords.pop(parameter.arg, None)
+    for place, (name, parameter, default) in enumerate(parameters):
+        value = positional[place] if place < given else keywords.pop(name, None)
         if value is None:
-            node = defaults[place]
-            if node and not arguments.open and not (by_place and arguments.more):
-                value = _default(frame, node)
-            else:
-                is_input = arguments.more is UNKNOWN_INPUT
-                bound[parameter.arg] = _unseen(frame, function, parameter, node, is_input)
+            if not default or arguments.open or (arguments.more and place < by_place):
+                key = (parameter, is_input, traced)
+                if key not in world.unseen_arguments:
+                    usual = _default(world, function, default) if default else None
+                    value = declarations.unseen_argument(frame, parameter, usual)
+                    value = _unseen(frame, function, parameter, value, is_input, traced)
+                    world.unseen_arguments[key] = value
+                bound[name] = world.unseen_arguments[key]
                 continue
+            value = _default(world, function, default)
         if parameter.annotation and tensor_in(value):
             value = _despite_annotation(frame, parameter.annotation, value)
         if type(value) is Unknown or type(value) is OneOf:
-            value = _with_evidence(frame, function, parameter, value)
-        bound[parameter.arg] = value
+            value = _with_evidence(frame, function, parameter, value, traced)
+        bound[name] = value
+    signature = function.node.args
     if signature.vararg:
-        bound[signature.vararg.arg] = sequence("tuple", positional[len(ordered) :], arguments.more)
+        bound[signature.vararg.arg] = sequence("tuple", positional[by_place:], arguments.more)
     if signature.kwarg:
         more = UNKNOWN if arguments.open else None
         bound[signature.kwarg.arg] = Dict(keywords, more and STR, more, exact=True)
@@ -64,19 +86,14 @@ def bind(frame: Frame, function: Function, arguments: Arguments) -> dict[str, Va
 
 
 def _unseen(
-    frame: Frame, function: Function, parameter: ast.arg, default: ast.expr | None, is_input: bool
+    frame: Frame, function: Function, parameter: ast.arg, value: Value, is_input: bool, traced: bool
 ) -> Value:
-    key = (parameter, is_input, frame.recording)
-    if key not in frame.world.unseen_arguments:
-        given = _default(frame, default) if default else None
-        value = declarations.unseen_argument(frame, parameter, given)
-        value = _as_input(value) if is_input else value
-        value = _with_evidence(frame, function, parameter, value)
-        if value is UNKNOWN_INPUT and (use := arithmetic_on_input(function.node, parameter.arg)):
-            why = "it is the compiled code's input, and is computed with"
-            value = Tensor(frame.origin(use, why), traits=Trait.GUESSED | Trait.INPUT)
-        frame.world.unseen_arguments[key] = value
-    return frame.world.unseen_arguments[key]
+    value = _as_input(value) if is_input else value
+    value = _with_evidence(frame, function, parameter, value, traced)
+    if value is UNKNOWN_INPUT and (use := arithmetic_on_input(function.node, parameter.arg)):
+        why = "it is the compiled code's input, and is computed with"
+        return Tensor(frame.origin(use, why), traits=Trait.GUESSED | Trait.INPUT)
+    return value
 
 
 def _despite_annotation(frame: Frame, annotation: ast.expr, value: Value) -> Value:
@@ -89,14 +106,14 @@ def _despite_annotation(frame: Frame, annotation: ast.expr, value: Value) -> Val
     return join_all([said if type(option) is Tensor else option for option in options_of(value)])
 
 
-def _default(frame: Frame, node: ast.expr) -> Value:
+def _default(world: World, function: Function, node: ast.expr) -> Value:
     if type(node) is ast.Constant:
-        return expressions.literal(frame, node)
-    known = frame.world.declared
+        return expressions.literal(node.value)
+    known = world.declared
     if node not in known:
         known[node] = UNKNOWN
-        scope = Frame(frame.world, frame.module, "eager")
-        scope.parent = frame.parent
+        scope = Frame(world, function.module, "eager")
+        scope.parent = function.closure
         known[node] = expressions.evaluate(scope, node)
     return known[node]
 
@@ -109,7 +126,9 @@ def _as_input(value: Value) -> Value:
     return UNKNOWN_INPUT if value is UNKNOWN else value
 
 
-def _with_evidence(frame: Frame, function: Function, parameter: ast.arg, value: Value) -> Value:
+def _with_evidence(
+    frame: Frame, function: Function, parameter: ast.arg, value: Value, traced: bool
+) -> Value:
     """Fill in what the caller doesn't know from the annotation, or from how it is used."""
     options = options_of(value)
     for unknown in options:
@@ -120,9 +139,7 @@ def _with_evidence(frame: Frame, function: Function, parameter: ast.arg, value: 
     said: Value = UNKNOWN
     if parameter.annotation:
         said = declarations.declared(frame, parameter.annotation)
-    elif frame.recording and (
-        use := tensor_uses(function.module, function.node).get(parameter.arg)
-    ):
+    elif traced and (use := tensor_uses(function.module, function.node).get(parameter.arg)):
         said = Tensor(frame.origin(use, "it is used as one"), traits=Trait.GUESSED)
     if said is UNKNOWN:
         return value

@@ -121,15 +121,15 @@ def _is_tensor(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 @HANDLERS.of("callable")
 def _callable(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     value = arguments.first
-    if isinstance(value, Function | Partial | Class) or getattr(value, "is_module", False):
+    if isinstance(value, (Function, Partial, Class)) or getattr(value, "is_module", False):
         return TRUE
-    return FALSE if isinstance(value, Const | Seq | Dict) else BOOL
+    return FALSE if isinstance(value, (Const, Seq, Dict)) else BOOL
 
 
 @HANDLERS.of("inspect.isfunction")
 def _is_function(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     value = arguments.first
-    if isinstance(value, Const | Scalar | Seq | Dict | Tensor | Instance | Class):
+    if isinstance(value, (Const, Scalar, Seq, Dict, Tensor, Instance, Class)):
         return FALSE
     return TRUE if isinstance(value, Function) else BOOL
 

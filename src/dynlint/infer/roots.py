@@ -95,7 +95,7 @@ def _classes(world: World, module: Module) -> Iterator[Class]:
 def _inner_classes(world: World, module: Module, body: list[ast.stmt]) -> Iterator[Class]:
     scope = Frame(world, module, "eager")
     for statement, _ in scope_statements(body):
-        if isinstance(statement, ast.Import | ast.ImportFrom):
+        if isinstance(statement, (ast.Import, ast.ImportFrom)):
             statements.execute(scope, [statement])
         elif isinstance(statement, DEFINITIONS):
             if isinstance(statement, ast.ClassDef) and statement.bases:
@@ -175,7 +175,7 @@ def _unseen_call(world: World, target: Value) -> Arguments:
         if parameters and parameters[0].arg == "self":
             receiver = classes.default_instance(world, target.owner)
             return Arguments([receiver], {}, UNKNOWN_INPUT, True)
-    return Arguments((), {}, UNKNOWN_INPUT, True)
+    return Arguments([], {}, UNKNOWN_INPUT, True)
 
 
 def _name_of(target: Value) -> str:

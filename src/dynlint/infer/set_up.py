@@ -44,7 +44,7 @@ def run_set_up_code(world: World, module: Module, offers_models: bool) -> None:
             value = names.bound_by(world, module, definition, definition.name)
             if isinstance(value, Class):
                 _run_methods(script, value, rows)
-            elif isinstance(value, Function | Wrapped):
+            elif isinstance(value, (Function, Wrapped)):
                 calls.call(script, value, Arguments(open=True), definition)
     loose = [s for s in body if not isinstance(s, (*DEFINITIONS, ast.Import, ast.ImportFrom))]
     if any(_holds(statement, rows) for statement in loose):

@@ -106,11 +106,12 @@ def only_complains(branch: ast.If) -> bool:
 
 
 def _is_complaint(statement: ast.stmt) -> bool:
-    match statement:
-        case ast.Expr(ast.Call(ast.Attribute(ast.Name("logger" | "logging" | "warnings")))):
-            return True
-        case ast.If():
-            return only_complains(statement)
+    if type(statement) is ast.If:
+        return only_complains(statement)
+    if type(statement) is ast.Expr:
+        match statement.value:
+            case ast.Call(ast.Attribute(ast.Name("logger" | "logging" | "warnings"))):
+                return True
     return type(statement) is ast.Raise
 
 

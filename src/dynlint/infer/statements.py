@@ -68,6 +68,7 @@ def _return(frame: Frame, node: ast.Return) -> bool:
     if frame.world.guards_asked > asked and value in (TRUE, FALSE):
         frame.guard_answer = value
     frame.result = join(frame.result, value) if frame.result else value
+    frame.returns += 1
     return False
 
 
@@ -98,7 +99,7 @@ def _if(frame: Frame, node: ast.If) -> bool:
     frame.world.branching += 1
     for holds, body in ((True, node.body), (False, node.orelse)):
         narrowing.assume(frame, node.test, holds)
-        goes_on = not _only_fails(body) and execute(frame, body)
+        goes_on = not body or (not _only_fails(body) and execute(frame, body))
         changes = frame.undo(mark)
         if goes_on:
             paths.append(changes)
@@ -113,7 +114,7 @@ def _if(frame: Frame, node: ast.If) -> bool:
 
 def _only_fails(body: list[ast.stmt]) -> bool:
     """What leads up to a `raise` is off the traced path, like the `raise` itself."""
-    if not body or type(body[-1]) is not ast.Raise:
+    if type(body[-1]) is not ast.Raise:
         return False
     return all(type(statement) in (ast.Expr, ast.Assign) for statement in body[:-1])
 
@@ -178,7 +179,7 @@ def _for(frame: Frame, node: ast.For) -> bool:
     if not is_empty:
         for value in unrolled or [element]:
             _loop(frame, partial(enter, value), node.body)
-    return _alternatives(frame, [lambda: execute(frame, node.orelse), lambda: True])
+    return _after_loop(frame, node.orelse)
 
 
 def _names_in(iterable: Value) -> tuple[Value, ...]:
@@ -196,7 +197,11 @@ def _while(frame: Frame, node: ast.While) -> bool:
         return True
 
     _loop(frame, enter, node.body)
-    return _alternatives(frame, [lambda: execute(frame, node.orelse), lambda: True])
+    return _after_loop(frame, node.orelse)
+
+
+def _after_loop(frame: Frame, orelse: list[ast.stmt]) -> bool:
+    return not orelse or _alternatives(frame, [lambda: execute(frame, orelse), lambda: True])
 
 
 def _leave_body(frame: Frame, node: ast.Break | ast.Continue) -> bool:
@@ -209,11 +214,9 @@ def _leave_body(frame: Frame, node: ast.Break | ast.Continue) -> bool:
 def _try(frame: Frame, node: ast.Try) -> bool:
     """Handlers are taken to be off the traced path, unless the body can only raise."""
     mark = frame.mark()
-    returned_before = frame.result
+    returns = frame.returns
     goes_on = execute(frame, node.body) and execute(frame, node.orelse)
-    if node.handlers and (
-        not frame.recording or not (goes_on or frame.result is not returned_before)
-    ):
+    if node.handlers and (not frame.recording or not (goes_on or frame.returns > returns)):
         completed = frame.undo(mark)
 
         def as_completed() -> bool:

@@ -90,7 +90,7 @@ def _note(
     if not frame.recording or type(index) is Const:
         return
     base = without_none(base)
-    if isinstance(base, Dict | External):
+    if isinstance(base, (Dict, External)):
         containers.note_key(frame, node, base, index, "read" if access == "read" else "write")
         if not scalar_with(index, Trait.READ):
             return

@@ -7,6 +7,7 @@ from typing import cast
 
 from dynlint.index.module import Module
 from dynlint.index.syntax import FunctionNode, last_word
+from dynlint.source.nodes import walk
 from dynlint.torchdb.tables import names, return_kinds
 
 _TORCH_NAMES = {"torch": "torch", "F": "torch.nn.functional"}
@@ -29,7 +30,7 @@ def arithmetic_on_input(function: FunctionNode, name: str) -> ast.AST | None:
     if name not in names("input-names"):
         return None
     found = None
-    for node in ast.walk(function):
+    for node in walk(function):
         match node:
             case ast.Call(args=[ast.Name(id=tested), *_]) if tested == name:
                 if last_word(node.func) in _TYPE_TESTS:
@@ -48,8 +49,11 @@ def _scan(function: FunctionNode) -> dict[str, ast.AST]:
     indexed: set[str] = set()
     compared: list[tuple[ast.Name, ast.AST]] = []
     attributes = names("tensor-attributes")
-    for node in ast.walk(function):
-        if type(node) is ast.Attribute:
+    for node in walk(function):
+        if type(node) is ast.Name:
+            if type(node.ctx) is ast.Store:
+                rebound[node.id] = min(node.lineno, rebound.get(node.id, node.lineno))
+        elif type(node) is ast.Attribute:
             if type(node.value) is ast.Name and node.attr in attributes:
                 uses.append((node.value, node))
         elif type(node) is ast.Call:
@@ -60,11 +64,10 @@ def _scan(function: FunctionNode) -> dict[str, ast.AST]:
                     uses.append((first, node))
         elif type(node) is ast.Subscript and type(node.value) is ast.Name:
             indexed.add(node.value.id)
-        elif type(node) is ast.Compare and isinstance(node.ops[0], _ORDERINGS):
-            if type(node.left) is ast.Name and type(node.comparators[0]) is ast.Constant:
+        elif type(node) is ast.Compare and type(node.left) is ast.Name:
+            is_ordering = isinstance(node.ops[0], _ORDERINGS)
+            if is_ordering and type(node.comparators[0]) is ast.Constant:
                 compared.append((node.left, node))
-        elif type(node) is ast.Name and type(node.ctx) is ast.Store:
-            rebound[node.id] = min(node.lineno, rebound.get(node.id, node.lineno))
     # A number can't be indexed, and a list can't be ordered against a number.
     uses += [(name, use) for name, use in compared if name.id in indexed]
     found: dict[str, ast.AST] = {}

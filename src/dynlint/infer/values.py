@@ -133,11 +133,14 @@ class Seq(Value):
         self, kind: str, items: Iterable[Value], rest: Value | None = None, stored: bool = False
     ) -> None:
         self.kind = kind
-        self.items = tuple(items)
+        self.items = held = tuple(items)
         self.rest = rest
         self.stored = stored
-        self.weight = 1 + sum([item.weight for item in self.items]) + (rest.weight if rest else 0)
-        if self.weight > MAX_WEIGHT:
+        weight = 1 + rest.weight if rest else 1
+        for item in held:
+            weight += item.weight
+        self.weight = weight
+        if weight > MAX_WEIGHT:
             self.items, self.rest, self.weight = (), UNKNOWN, 2
 
     def fields(self) -> list[str]:
@@ -171,9 +174,11 @@ class Dict(Value):
         self.rest = rest
         self.stored = stored
         self.exact = exact and rest is None
-        held = [*entries.values(), keys or UNKNOWN, rest or UNKNOWN]
-        self.weight = sum([value.weight for value in held])
-        if self.weight > MAX_WEIGHT:
+        weight = (keys or UNKNOWN).weight + (rest or UNKNOWN).weight
+        for value in entries.values():
+            weight += value.weight
+        self.weight = weight
+        if weight > MAX_WEIGHT:
             self.entries, self.keys, self.rest = {}, UNKNOWN, UNKNOWN
             self.exact, self.weight = False, 2
 
@@ -195,15 +200,21 @@ class Slice(Value):
 class OneOf(Value):
     """Different kinds of value on different paths. `switch` says which a user gets by default."""
 
-    __slots__ = ("options", "switch", "weight")
+    __slots__ = ("_key", "options", "switch", "weight")
 
     def __init__(self, options: Iterable[Value], switch: Switch | None = None) -> None:
-        self.options = tuple(options)
+        self.options = held = tuple(options)
         self.switch = switch
-        self.weight = sum([option.weight for option in self.options])
+        self._key: Hashable = None
+        weight = 0
+        for option in held:
+            weight += option.weight
+        self.weight = weight
 
     def key(self) -> Hashable:
-        return frozenset([option.key() for option in self.options])
+        if self._key is None:
+            self._key = frozenset([option.key() for option in self.options])
+        return self._key
 
 
 class External(Value):
@@ -266,12 +277,12 @@ class Arguments:
 
     def __init__(
         self,
-        positional: Iterable[Value] = (),
+        positional: list[Value] | None = None,
         keywords: dict[str, Value] | None = None,
         more: Value | None = None,
         open: bool = False,
     ) -> None:
-        self.positional = list(positional)
+        self.positional = positional or []
         self.keywords = keywords or {}
         self.more = more
         self.open = open
@@ -304,9 +315,13 @@ class Partial(Value):
     def __init__(self, function: Value, arguments: Arguments) -> None:
         self.function = function
         self.arguments = arguments
-        held = [function, *arguments.positional, *arguments.keywords.values()]
-        self.weight = sum([value.weight for value in held])
-        if self.weight > MAX_WEIGHT:
+        weight = function.weight
+        for value in arguments.positional:
+            weight += value.weight
+        if arguments.keywords:
+            weight += sum([value.weight for value in arguments.keywords.values()])
+        self.weight = weight
+        if weight > MAX_WEIGHT:
             self.function, self.arguments, self.weight = UNKNOWN, Arguments(), 1
 
     def key(self) -> Hashable:
@@ -436,14 +451,19 @@ def tensor_in(value: Value | None) -> Tensor | None:
 
 
 def scalar_with(value: Value | None, trait: int) -> Scalar | None:
-    for option in options_of(value) if value else ():
-        if type(option) is Scalar and option.traits & trait:
-            return option
+    if type(value) is Scalar:
+        return value if value.traits & trait else None
+    if type(value) is OneOf:
+        for option in value.options:
+            if type(option) is Scalar and option.traits & trait:
+                return option
     return None
 
 
 def held_by(value: Value) -> list[Value]:
     """The value itself, or what it holds if it is a sequence."""
+    if type(value) is not Seq and type(value) is not OneOf:
+        return [value]
     found: list[Value] = []
     for option in options_of(value):
         if type(option) is Seq:

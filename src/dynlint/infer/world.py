@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -58,11 +58,13 @@ class World:
         self.consulted = {home.path}
         self.modules: dict[str, Module | None] = {home.path: home}
         self.globals: dict[tuple[str, str], Value | None] = {}
+        self.resolved: defaultdict[Module, dict[str, Value]] = defaultdict(dict)
+        """What names that aren't local mean to a module's functions."""
         self.bound: dict[tuple[ast.AST, str], Value] = {}
         """What each statement of a module gave each name."""
         self.declared: dict[ast.AST, Value] = {}
         self.summaries: dict[Hashable, Frame] = {}
-        self.variants: Counter[Hashable] = Counter()
+        self.variants: defaultdict[Hashable, int] = defaultdict(int)
         self.instances: dict[Hashable, Instance] = {}
         self.stack: list[ast.AST] = []
         self.unseen_arguments: dict[Hashable, Value] = {}

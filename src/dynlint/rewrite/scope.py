@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from dynlint.index.module import Module
 from dynlint.index.syntax import FunctionNode, bound_name
+from dynlint.source.nodes import children
 
 _OWN_SCOPES = (ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -31,13 +32,17 @@ class Scope:
                 else:
                     self.bindings.setdefault(node.id, []).append(node)
                 continue
-            if isinstance(node, ast.Global | ast.Nonlocal):
-                self.shared.update(node.names)
-            elif node is not function and (name := _name_bound_by(node)):
-                self.bindings.setdefault(name, []).append(node)
-            for child in ast.iter_child_nodes(node):
+            if not isinstance(node, ast.expr) and node is not function:
+                self._note_binding(node)
+            for child in children(node):
                 self.parents[child] = node
                 pending.append(child)
+
+    def _note_binding(self, node: ast.AST) -> None:
+        if isinstance(node, (ast.Global, ast.Nonlocal)):
+            self.shared.update(node.names)
+        elif name := _name_bound_by(node):
+            self.bindings.setdefault(name, []).append(node)
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parents:
@@ -166,7 +171,7 @@ def _name_bound_by(node: ast.AST) -> str | None:
         return node.arg
     if isinstance(node, ast.alias):
         return bound_name(node)
-    if isinstance(node, ast.stmt | ast.ExceptHandler | ast.pattern):
+    if isinstance(node, (ast.stmt, ast.ExceptHandler, ast.pattern)):
         name = getattr(node, "name", None) or getattr(node, "rest", None)
         return name if isinstance(name, str) else None
     return None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from itertools import accumulate
 
+from dynlint.source.nodes import children
 from dynlint.source.refusal import Unreadable
 
 MAX_DEPTH = 5000
@@ -58,13 +59,15 @@ def check_tree(tree: ast.Module, text: str) -> None:
         node, depth = pending.pop()
         if depth > MAX_DEPTH:
             raise Unreadable(TOO_DEEP, getattr(node, "lineno", 1))
-        for child in ast.iter_child_nodes(node):
-            if isinstance(child, (ast.stmt, ast.expr)) and not getattr(child, "decorator_list", 0):
-                last = min(child.end_lineno or child.lineno, len(ends) - 1)
-                if last == child.lineno:
+        for child in children(node):
+            if isinstance(child, (ast.stmt, ast.expr)):
+                decorators = getattr(child, "decorator_list", None)
+                first = decorators[0].lineno if decorators else child.lineno
+                last = min(child.end_lineno or first, len(ends) - 1)
+                if last == first:
                     size = (child.end_col_offset or 0) - child.col_offset
                 else:
-                    size = ends[last] - ends[min(child.lineno, last) - 1]
+                    size = ends[last] - ends[min(first, last) - 1]
                 if depth + size < MAX_DEPTH:
                     continue
             pending.append((child, depth + 1))
