@@ -46,12 +46,12 @@ class Analyser:
         """The result for a file's roots or for one entry in it, and every path consulted."""
         self._store.trim()
         try:
-            module = self._store.parse_whole(path)
+            module = self._store.load(path) if entry else self._store.parse_whole(path)
         except Unreadable as refusal:
-            return Analysis((_refusal(refusal),)), frozenset([path])
+            module = refusal
         broken: list[str] = []
-        consulted: set[str] = set()
-        while True:
+        consulted = {path}
+        while isinstance(module, Module):
             watched = self._dispatcher.is_watched
             world = World(module, self._store, self._resolver, self._options, watched)
             world.modules.update(dict.fromkeys(broken))
@@ -60,6 +60,7 @@ class Analyser:
             except Unreadable as refusal:
                 # Half a file may mislead, so start again knowing nothing of it.
                 broken.append(refusal.location.path)
+                module = refusal if path in broken else module
                 continue
             except Exception as error:
                 analysis = Analysis(errors=(InternalError(path, f"analysis failed: {error!r}"),))
@@ -67,6 +68,7 @@ class Analyser:
                 consulted |= world.consulted
                 world.release()
             return analysis, frozenset(consulted)
+        return Analysis((_refusal(module),)), frozenset(consulted)
 
     def _analysis(self, world: World, module: Module, entry: Entry | None) -> Analysis:
         # A later root may add to what is known of a frame, so none is judged before the last.
