@@ -22,7 +22,7 @@ PACKAGE = {
 def callers_in(root):
     project = Project(str(root))
     tables = {path: scan_imports(read_code(path)) for path in project_files(project)}
-    return Callers(tables, Resolver(project), read_code)
+    return Callers(tables, Resolver(project), lambda scan, path: scan(read_code(path)))
 
 
 def callers_of_ops(root, files):

@@ -35,9 +35,10 @@ STATEMENTS = [
     '|d = \'"""\\\n^def f(): """ \'',
     '|a = r"""\\\\"""; b = """\n|def c(): pass""" """"""',
     '|def g():\n|    """Say \\"""\n^def a(): \'\'\'\n|"""',
-    "|a = 'é'; é = 1",
+    "|a = 'é'; é = ﬂ = 1",
+    "|def ﬁ(): pass",
 ]
-ODD = ["\fdef a(): pass", "def ﬁ(): pass", "\\\ndef b(): pass", "from m import \\\n *"]
+ODD = ["\fdef a(): pass", "\\\ndef b(): pass", "from m import \\\n *"]
 
 
 def block(rng, indent):
@@ -82,7 +83,7 @@ def test_awkward_layouts(seed):
         text = block(rng, "") + rng.choice(["", "\n"])
         whole = ast.parse(text)
         assert_same(outline(text, "m.py"), whole, rng)
-        if not any(odd in text for odd in ODD[:3]):
+        if not any(odd in text for odd in ODD[:2]):
             assert top_level_words(text) >= Bindings(whole).every().keys()
 
 

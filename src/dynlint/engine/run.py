@@ -15,6 +15,7 @@ from dynlint.core.options import AnalysisOptions
 from dynlint.engine.cache import UnitCache, code_version
 from dynlint.engine.cache_files import FileStates
 from dynlint.engine.cache_store import Store
+from dynlint.engine.cache_words import WordCache
 from dynlint.engine.claims import claims_on, confirmed, places_in
 from dynlint.engine.collector import rare_collections
 from dynlint.engine.handoffs import follow, reached_by
@@ -24,7 +25,6 @@ from dynlint.engine.stack import on_deep_stack
 from dynlint.engine.survey import survey
 from dynlint.engine.tasks import Result, Task
 from dynlint.index.callers import Callers
-from dynlint.index.imports import read_code
 from dynlint.index.project import Project, split_by_scope
 from dynlint.index.resolve import Resolver
 
@@ -75,9 +75,8 @@ def _analyse_scope(
     known = survey(scope, store, states, version, overrides)
     flags = tuple(sorted(known.dynamo_flags.union(request.options.dynamo_flags)))
     request = request._replace(options=request.options._replace(dynamo_flags=flags))
-    callers = Callers(
-        known.imports, Resolver(project), lambda path: read_code(path, overrides.get(path))
-    )
+    words = WordCache(store, states, scope.root, version, overrides)
+    callers = Callers(known.imports, Resolver(project), words.scan)
     whole_scope = files.issuperset(known.imports)
     units = files if whole_scope else callers.of(files)
     tasks = [Task(path, only_as_caller=path not in files) for path in sorted(units)]

@@ -45,10 +45,7 @@ class Analyser:
     def analyse(self, path: str, entry: Entry | None = None) -> tuple[Analysis, frozenset[str]]:
         """The result for a file's roots or for one entry in it, and every path consulted."""
         self._store.trim()
-        try:
-            module = self._store.load(path) if entry else self._store.parse_whole(path)
-        except Unreadable as refusal:
-            module = refusal
+        module = self._store.load(path) if entry else self._store.load_whole(path)
         broken: list[str] = []
         consulted = {path}
         while isinstance(module, Module):

@@ -45,6 +45,14 @@ class Bindings:
     def __contains__(self, name: str) -> bool:
         return bool(self.of(name))
 
+    def imported(self) -> list[str]:
+        """At least the names that an import binds, in source order."""
+        if self._outline is None:
+            return list(self._known)
+        found: dict[str, list[Binding]] = {}
+        _add_bindings(found, self._outline.naming("import"))
+        return list(found)
+
     def every(self) -> dict[str, list[Binding]]:
         if self._outline:
             body = self._outline.body()

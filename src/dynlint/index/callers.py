@@ -10,25 +10,30 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 
 from dynlint.index.importers import MODULE, STAR, ImporterIndex, is_init, split_module
 from dynlint.index.mentions import attribute_words, defined_names, dotted_chains, used_words
 from dynlint.index.resolve import Resolver
 
+Scan = Callable[[bytes], frozenset[str]]
+
 
 class Callers:
-    """`tables` maps each file to its `scan_imports`; `read` gives its `read_code`."""
+    """`tables` maps each file to its `scan_imports`; `scan` applies a scan to its `read_code`."""
 
     def __init__(
-        self, tables: Mapping[str, str], resolver: Resolver, read: Callable[[str], bytes]
+        self,
+        tables: Mapping[str, str],
+        resolver: Resolver,
+        scan: Callable[[Scan, str], frozenset[str]],
     ) -> None:
         self.resolver = resolver
         self.importers = ImporterIndex(tables, resolver)
-        self.defined = cache(lambda path: defined_names(read(path)))
-        self.used = cache(lambda path: used_words(read(path)))
-        self.attributes = cache(lambda path: attribute_words(read(path)))
-        self.chains = cache(lambda path: dotted_chains(read(path)))
+        self.defined = cache(partial(scan, defined_names))
+        self.used = cache(partial(scan, used_words))
+        self.attributes = cache(partial(scan, attribute_words))
+        self.chains = cache(lambda path: [each.split(".") for each in scan(dotted_chains, path)])
 
     def of(self, targets: Iterable[str]) -> set[str]:
         """The targets, and at least every file that is a caller of one of them."""

@@ -6,6 +6,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from dynlint.index.imports import Import, parse_line
@@ -26,9 +27,6 @@ class Binding(NamedTuple):
     bound: str
 
 
-_Candidates = dict[str, list[tuple[str, str, Import]]]
-
-
 def is_init(path: str) -> bool:
     return path.endswith(os.sep + "__init__.py")
 
@@ -45,41 +43,39 @@ class ImporterIndex:
     def __init__(self, tables: Mapping[str, str], resolver: Resolver) -> None:
         self._tables = tables
         self._resolver = resolver
-        self._candidates: dict[str, _Candidates] = {}
+        self._lines: dict[str, list[tuple[str, str]]] = {}
+        self._parsed = cache(parse_line)
         self._bindings: dict[tuple[str, str], list[Binding]] = {}
         self._by_word: dict[str, list[tuple[str, str]]] | None = None
         self._dots_only: dict[str, list[tuple[str, str]]] | None = None
 
     def of(self, module: str, name: str) -> list[Binding]:
         """The imports of `name`, `STAR` or `MODULE` from `module`."""
-        candidates = self._candidates_for(module).get(name)
-        if not candidates:
-            return []
         if (module, name) not in self._bindings:
             self._bindings[module, name] = [
                 Binding(importer, bound)
-                for importer, bound, statement in candidates
-                if self._refers_to(module, importer, statement, is_plain=name == MODULE)
+                for importer, line in self._lines_for(module)
+                if (name in line if name != MODULE else line[0] == ":")
+                for statement in self._parsed(line)
+                for taken, bound in statement.names
+                if taken == name and self._refers_to(module, importer, statement, name == MODULE)
             ]
         return self._bindings[module, name]
 
     def names_taken_from(self, module: str) -> list[str]:
-        names = self._candidates_for(module).keys() - {STAR, MODULE}
+        statements = [each for _, line in self._lines_for(module) for each in self._parsed(line)]
+        names = {name for each in statements for name, _ in each.names} - {STAR, MODULE}
         return [name for name in names if self.of(module, name)]
 
-    def _candidates_for(self, module: str) -> _Candidates:
-        if module in self._candidates:
-            return self._candidates[module]
-        folder, stem = split_module(module)
-        lines = list(self._lines_naming(stem))
-        if is_init(module) or not module.endswith(".py"):
-            lines += self._lines_of_dots(os.path.join(folder, stem))
-        found = self._candidates[module] = {}
-        for importer, line in lines:
-            for statement in parse_line(line):
-                for name, bound in statement.names:
-                    found.setdefault(name, []).append((importer, bound, statement))
-        return found
+    def _lines_for(self, module: str) -> list[tuple[str, str]]:
+        """The lines that may import from `module`, each with its file."""
+        if module not in self._lines:
+            folder, stem = split_module(module)
+            lines = list(self._lines_naming(stem))
+            if is_init(module) or not module.endswith(".py"):
+                lines += self._lines_of_dots(os.path.join(folder, stem))
+            self._lines[module] = lines
+        return self._lines[module]
 
     def _refers_to(self, module: str, importer: str, statement: Import, is_plain: bool) -> bool:
         spelling = statement.module
@@ -92,7 +88,7 @@ class ImporterIndex:
     def _lines_naming(self, name: str) -> Iterable[tuple[str, str]]:
         if not _WORD.fullmatch(name):
             return ()
-        if len(self._candidates) < _SEARCHES_BEFORE_INDEXING:
+        if len(self._lines) < _SEARCHES_BEFORE_INDEXING:
             return (
                 (path, line)
                 for path, table in self._tables.items()

@@ -67,11 +67,11 @@ def attribute_words(code: bytes) -> frozenset[str]:
     return frozenset(word for pattern in _ATTRIBUTES for word in pattern.findall(text))
 
 
-def dotted_chains(code: bytes) -> frozenset[tuple[str, ...]]:
-    """Each `a`, `a.b.c` and `getattr(a, "b")` as words. In `f().b`, the first word is ""."""
+def dotted_chains(code: bytes) -> frozenset[str]:
+    """Each `a`, `a.b.c` and `getattr(a, "b")`, without spaces. `f().b` gives `f` and `.b`."""
     text = _STRING_OR_COMMENT.sub(_formatted_code, _GETATTR.sub(r"(\1.\2", _text(code)))
     chains = set(_CHAIN.findall(text))
-    return frozenset(tuple(map(str.strip, chain.split("."))) for chain in chains)
+    return frozenset("".join(chain.split()) for chain in chains)
 
 
 def _text(code: bytes) -> str:

@@ -8,10 +8,11 @@ from collections.abc import Mapping
 from dynlint.index.imports import read_code
 from dynlint.index.module import Module
 from dynlint.source.file import Unreadable, read_source
-from dynlint.source.outline import top_level_words
+from dynlint.source.outline import Outlined, top_level_words
 
-# A syntax tree takes about 30 times the memory of its source.
+# A whole tree takes about 30 times the memory of its source, and an outline what has been read.
 KEPT_BYTES = 8_000_000
+_WEIGHT_OF_WHOLE = 8
 
 
 class ModuleStore:
@@ -21,23 +22,30 @@ class ModuleStore:
         self._bytes = 0
         self._words: dict[str, frozenset[str]] = {}
 
-    def parse_whole(self, path: str) -> Module:
-        """Raises Unreadable. It isn't kept, as few files are wanted again."""
-        return Module(read_source(path, self._overrides.get(path)))
+    def load_whole(self, path: str) -> Module | Unreadable:
+        """Refuses a file with a fault anywhere. Few are wanted again, so it is first to go."""
+        module = self._read(path, lazily=False)
+        if isinstance(module, Module) and path not in self._modules:
+            self._keep(path, module)
+            self._modules.move_to_end(path, last=False)
+        return module
 
     def load(self, path: str) -> Module | Unreadable:
-        """Its parts are parsed as they are used, and raise Unreadable if they can't be."""
-        found = self._modules.get(path)
-        if found is not None:
-            self._modules.move_to_end(path)
-            return found
+        """Its parts may be parsed only as they are used, and raise Unreadable then."""
+        if path not in self._modules:
+            self._keep(path, self._read(path, lazily=True))
+        self._modules.move_to_end(path)
+        return self._modules[path]
+
+    def _read(self, path: str, lazily: bool) -> Module | Unreadable:
         try:
-            found = Module(read_source(path, self._overrides.get(path), lazily=True))
-            self._bytes += len(found.source.data)
+            return Module(read_source(path, self._overrides.get(path), lazily=lazily))
         except Unreadable as refusal:
-            found = refusal.with_traceback(None)
-        self._modules[path] = found
-        return found
+            return refusal.with_traceback(None)
+
+    def _keep(self, path: str, module: Module | Unreadable) -> None:
+        self._modules[path] = module
+        self._bytes += _weight(module)
 
     def may_bind(self, path: str, name: str) -> bool:
         """Whether the file's top level may bind `name`, judged without parsing it."""
@@ -49,6 +57,11 @@ class ModuleStore:
     def trim(self) -> None:
         """Forget the modules that were used longest ago."""
         while self._bytes > KEPT_BYTES:
-            _, oldest = self._modules.popitem(last=False)
-            if isinstance(oldest, Module):
-                self._bytes -= len(oldest.source.data)
+            self._bytes -= _weight(self._modules.popitem(last=False)[1])
+
+
+def _weight(module: Module | Unreadable) -> int:
+    if isinstance(module, Unreadable):
+        return 0
+    is_whole = not isinstance(module.source.tree, Outlined)
+    return len(module.source.data) * (_WEIGHT_OF_WHOLE if is_whole else 1)

@@ -5,10 +5,12 @@ from __future__ import annotations
 import ast
 import builtins
 import sys
+from typing import cast
 
 from dynlint.core.fixes import Edit
 from dynlint.index.module import Module
 from dynlint.index.syntax import first_line
+from dynlint.source.outline import statements_at
 
 
 def imported_as(statement: ast.AST, name: str) -> str:
@@ -37,13 +39,16 @@ def global_meaning(module: Module, name: str) -> str:
 
 def aliases_of(module: Module, package: str) -> list[str]:
     """The globals that hold `package` when the file runs."""
-    return [
-        name
-        for name, bindings in module.bindings.every().items()
-        if isinstance(bindings[0].statement, ast.Import)
-        and global_meaning(module, name) == package
-        and not all(_is_for_typing(module, binding.statement) for binding in bindings)
-    ]
+    key = (f"aliases of {package}", module.source.tree)
+    if key not in module.facts:
+        module.facts[key] = [
+            name
+            for name in module.bindings.imported()
+            if isinstance((bindings := module.bindings.of(name))[0].statement, ast.Import)
+            and global_meaning(module, name) == package
+            and not all(_is_for_typing(module, binding.statement) for binding in bindings)
+        ]
+    return cast("list[str]", module.facts[key])
 
 
 def new_import(module: Module, package: str) -> Edit | None:
@@ -69,7 +74,7 @@ def new_import(module: Module, package: str) -> Edit | None:
 def _is_for_typing(module: Module, statement: ast.stmt) -> bool:
     return any(
         isinstance(outer, ast.If)
-        and outer.lineno < statement.lineno <= (outer.end_lineno or 0)
+        and outer.lineno < statement.lineno
         and "TYPE_CHECKING" in ast.unparse(outer.test)
-        for outer in module.source.tree.body
+        for outer in statements_at(module.source.tree, statement.lineno)
     )

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import ast
 import re
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import cache, cached_property, partial
@@ -59,8 +58,9 @@ class Outline:
         self._rows = [piece.row for piece in self._pieces]
         self._named: dict[str, list[_Piece]] = {}
         for piece in self._pieces:
-            self._named.setdefault(piece.name, []).append(piece)
-        self._loose = [(p, code[p.start : p.end]) for p in self._named.pop("", ())]
+            self._named.setdefault(_as_python_reads(piece.name), []).append(piece)
+        loose = self._named.pop("", ())
+        self._loose = [(piece, _as_python_reads(code[piece.start : piece.end])) for piece in loose]
         self.head: Body = []
         """What comes before the text, in the same body."""
 
@@ -71,7 +71,7 @@ class Outline:
         """At least the statements that bind `name`, or the star imports for "*"."""
         loose = [piece for piece, code in self._loose if name in code]
         if name == "*":
-            loose = [p for p in loose if _STAR_IMPORT.search(self._code, p.start, p.end)]
+            loose = [piece for piece, code in self._loose if _STAR_IMPORT.search(code)]
         pieces = self._named.get(name, []) + loose
         return self.head + self._statements(sorted(pieces, key=lambda piece: piece.row))
 
@@ -151,9 +151,8 @@ def outline(text: str, path: str) -> ast.Module:
     """As `parse`, but a syntax error is raised only by the first use of the part that holds it."""
     padded = f"\n{text}"
     code = without_long_strings(padded)
-    # Each of these lets a line's indentation, or a name, be other than it looks.
-    is_odd = "\f" in code or ("\\\n" in code and _LONE_BACKSLASH.search(code))
-    if is_odd or not unicodedata.is_normalized("NFKC", code):
+    # Either lets a line's indentation be other than it looks.
+    if "\f" in code or ("\\\n" in code and _LONE_BACKSLASH.search(code)):
         return parse(text)
     tree = Module.__new__(Module)
     tree.type_ignores = []
@@ -165,7 +164,7 @@ def top_level_words(text: str) -> frozenset[str]:
     """At least the names that a module binds, and "*" for a star import. Parses nothing."""
     code = without_long_strings(f"\n{text}")
     pieces = _cut(code, code, "", 0)
-    loose = " ".join([piece.name or code[piece.start : piece.end] for piece in pieces])
+    loose = _as_python_reads(" ".join([p.name or code[p.start : p.end] for p in pieces]))
     return frozenset(_WORD.findall(loose) + ["*"] * bool(_STAR_IMPORT.search(loose)))
 
 
@@ -177,6 +176,15 @@ def statements_at(scope: Scope, row: int) -> Body:
         for statement in body
         if isinstance(statement, Outlined) or statement.lineno <= row <= (statement.end_lineno or 0)
     ]
+
+
+def _as_python_reads(code: str) -> str:
+    """Names are normalised, so that a ligature and its letters are one name."""
+    if code.isascii():
+        return code
+    import unicodedata
+
+    return unicodedata.normalize("NFKC", code)
 
 
 @cache
