@@ -53,11 +53,13 @@ rule = Rule("DYN103", "tensor-as-number", __doc__, BAD, GOOD)
 def _data(value: Value | None) -> Tensor | None:
     """A tensor whose value Dynamo can't work out while tracing, and never a number instead."""
     tensor = tensor_in(value)
-    if value and any(
+    if tensor is None or value is None or tensor.traits & Trait.CONSTANT:
+        return None
+    if any(
         isinstance(option, Scalar) or constant(option) is not None for option in options_of(value)
     ):
         return None
-    return tensor if tensor and not tensor.traits & Trait.CONSTANT else None
+    return tensor
 
 
 def _is_graph_input(tensor: Tensor) -> bool:

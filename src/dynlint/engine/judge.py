@@ -23,7 +23,7 @@ from dynlint.core.options import AnalysisOptions
 from dynlint.core.targets import describe_releases
 from dynlint.engine import evidence
 from dynlint.engine.dispatch import Dispatcher
-from dynlint.infer.events import Call, Dispatch, Event
+from dynlint.infer.events import Call, Dispatch, Event, unparsed
 from dynlint.infer.frame import Frame
 from dynlint.infer.reach import Path, Reach
 from dynlint.infer.roots import Traced
@@ -79,11 +79,10 @@ class Judge:
 
     def _hand_off(self, frame: Frame, path: Path, root: Traced) -> None:
         for dispatch in _dispatches(frame):
-            for function in dispatch.functions:
-                entry = Entry(function.module.path, function.name, root.request)
-                if entry not in self._handoffs:
-                    here = frame.module.source.locate(dispatch.node)
-                    self._handoffs[entry] = Handoff(entry, evidence.trace(path, dispatch, here))
+            entries = [Entry(f.module.path, f.name, root.request) for f in dispatch.functions]
+            if new := [entry for entry in entries if entry not in self._handoffs]:
+                way = evidence.trace(path, dispatch, frame.module.source.locate(dispatch.node))
+                self._handoffs.update({entry: Handoff(entry, way) for entry in new})
 
     def _situation(self, event: Event, root: Traced) -> Situation:
         uses_dynamo = event.frame.tracer in ("dynamo", "strict-export")
@@ -238,7 +237,7 @@ def _outline(sighting: Sighting) -> Finding:
 
 
 def _normal_form(node: ast.AST) -> str:
-    text = ast.unparse(node)
+    text = unparsed(node)
     return (text.partition("\n")[0] if isinstance(node, ast.stmt) else text)[:_MAX_EXPRESSION]
 
 

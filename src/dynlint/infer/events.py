@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 
 from dynlint.infer.values import (
@@ -48,8 +49,14 @@ class Event:
         return self.frame.name.endswith("__init__")
 
 
+@lru_cache(maxsize=512)
+def unparsed(node: ast.AST) -> str:
+    """A framework's lines are quoted again for every model that reaches them."""
+    return node.id if type(node) is ast.Name else ast.unparse(node)
+
+
 def quote(node: ast.AST) -> str:
-    text = node.id if type(node) is ast.Name else ast.unparse(node).partition("\n")[0]
+    text = unparsed(node).partition("\n")[0]
     return text if len(text) <= MAX_QUOTE else f"{text[: MAX_QUOTE - 3]}..."
 
 

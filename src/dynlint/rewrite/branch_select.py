@@ -17,6 +17,7 @@ from dynlint.rewrite.selection import Selector, Side
 from dynlint.rewrite.shapes import held_by, is_number
 from dynlint.rewrite.sides import fragile_operands
 from dynlint.rewrite.site import Site, refuse, require
+from dynlint.source.nodes import walk
 
 _MESSAGE = "choose inside the graph"
 
@@ -24,7 +25,7 @@ _MESSAGE = "choose inside the graph"
 def build(site: Site) -> Fix:
     construct = enclosing_test(site)
     plain, terms = split(site, construct.test)
-    require(not any(isinstance(node, ast.NamedExpr) for node in ast.walk(construct.test)))
+    require(not any(isinstance(node, ast.NamedExpr) for node in walk(construct.test)))
     test = predicate(site, terms)
     if isinstance(construct, ast.IfExp):
         return _of_ternary(site, construct, plain, test)
@@ -137,7 +138,7 @@ class _Statements:
                     results.append(value)
                 case _:
                     refuse()
-            mentioned = {getattr(node, "id", "") for each in other for node in ast.walk(each)}
+            mentioned = {getattr(node, "id", "") for each in other for node in walk(each)}
             for statement in steps:
                 require(_target(statement) not in mentioned | self.site.scope.shared)
                 lines.append(self._temporary(statement, when))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dynlint.infer.values import Instance, Tensor, Unknown, options_of
 from dynlint.rewrite import operations as ops
 from dynlint.rewrite.site import Site
+from dynlint.source.nodes import walk
 
 _HARMLESS = (
     ops.ELEMENTWISE
@@ -60,7 +61,7 @@ def is_dense_layer(site: Site, node: ast.AST) -> bool:
 
 def has_no_effects(site: Site, root: ast.AST) -> bool:
     """Whether evaluating it changes nothing, so that it may be skipped, moved or repeated."""
-    for node in ast.walk(root):
+    for node in walk(root):
         is_used_up = (
             isinstance(node, ast.Name) and getattr(site.value(node), "kind", "") == "iterator"
         )

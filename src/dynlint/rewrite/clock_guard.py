@@ -12,6 +12,7 @@ from dynlint.rewrite.code import NUMBER, Code, ternary
 from dynlint.rewrite.number_flow import reads_after
 from dynlint.rewrite.report_guard import is_compiling, only_reports
 from dynlint.rewrite.site import Site, refuse, require
+from dynlint.source.nodes import walk
 
 _MOST_STEPS = 12
 
@@ -73,14 +74,14 @@ def _is_divisor(site: Site, node: ast.AST) -> bool:
 def _check_attribute(site: Site, name: str) -> None:
     """Whatever reads it back in this class must only store or report it too."""
     owner = site.function.owner
-    for statement in ast.walk(owner.node if owner else site.function.node):
+    for statement in walk(owner.node if owner else site.function.node):
         if not isinstance(statement, ast.stmt):
             continue
         parts = [each for each in ast.iter_child_nodes(statement) if not isinstance(each, ast.stmt)]
         if any(
             isinstance(node, ast.Attribute) and node.attr == name and isinstance(node.ctx, ast.Load)
             for part in parts
-            for node in ast.walk(part)
+            for node in walk(part)
         ):
             require(_records(statement, name))
 

@@ -14,6 +14,7 @@ from dynlint.rewrite.constants import Inputs, is_exact_number, is_immutable, is_
 from dynlint.rewrite.scope import scope_of
 from dynlint.rewrite.site import Site, refuse, require
 from dynlint.rewrite.tokens import reindented
+from dynlint.source.nodes import walk
 
 _NOT_RESULTS = (ast.Tuple, ast.List, ast.Dict, ast.Slice)
 
@@ -73,9 +74,7 @@ def _check_always_computable(site: Site, node: ast.expr, inputs: Inputs) -> None
     for other in site.scope.parents:
         test = other if isinstance(other, ast.BoolOp) else getattr(other, "test", None)
         if test and test is not node and test.lineno <= node.lineno:
-            mentions = [
-                each for each in ast.walk(test) if isinstance(each, ast.Name | ast.Attribute)
-            ]
+            mentions = [each for each in walk(test) if isinstance(each, ast.Name | ast.Attribute)]
             outside = [each for each in mentions if not site.scope.is_inside(each, node)]
             require(
                 not any(ast.unparse(each) in reads and not site.meaning(each) for each in outside)
@@ -156,7 +155,7 @@ def _stem(site: Site, node: ast.expr, inputs: Inputs | None) -> str:
     match site.parent(node):
         case ast.Assign(targets=[ast.Name(id=name) | ast.Attribute(attr=name)]):
             return name.strip("_") or "constant"
-    calls = [each.func for each in ast.walk(node) if isinstance(each, ast.Call)]
+    calls = [each.func for each in walk(node) if isinstance(each, ast.Call)]
     words = [*list(inputs.settings if inputs else ())[:1], *(ast.unparse(f) for f in calls[:1])]
     return "_".join(re.split(r"\W", word)[-1].strip("_").lower() for word in words) or "constant"
 
@@ -168,7 +167,7 @@ def _setters(body: list[ast.stmt], name: str) -> list[ast.stmt]:
         for statement in body
         if any(
             isinstance(target, ast.Attribute) and target.attr == name
-            for inner in ast.walk(statement)
+            for inner in walk(statement)
             if isinstance(inner, ast.stmt)
             for target in assigned_targets(inner)
         )

@@ -15,6 +15,7 @@ from dynlint.rewrite.masks import aligned, is_aligned, masked
 from dynlint.rewrite.operations import SETTINGS_FOLLOW
 from dynlint.rewrite.shapes import is_number, operands, roots, same_shape
 from dynlint.rewrite.site import Site, refuse, require
+from dynlint.source.nodes import walk
 
 _UPDATES = (ast.Add, ast.Sub, ast.Mult, ast.Div)
 
@@ -130,4 +131,4 @@ def _is_same_for_all(site: Site, node: ast.expr) -> bool:
 
 
 def _selects(root: ast.expr) -> bool:
-    return any(isinstance(node, ast.Subscript) for node in ast.walk(root))
+    return any(isinstance(node, ast.Subscript) for node in walk(root))

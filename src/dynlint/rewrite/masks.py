@@ -10,6 +10,7 @@ from dynlint.rewrite.calls import has_no_effects, operation
 from dynlint.rewrite.code import Code
 from dynlint.rewrite.shapes import roots, same_shape
 from dynlint.rewrite.site import Site, refuse, require
+from dynlint.source.nodes import walk
 
 
 class Masked(NamedTuple):
@@ -42,7 +43,7 @@ def is_aligned(site: Site, use: Masked) -> bool:
 def aligned(site: Site, use: Masked, mask: Code) -> Code:
     if is_aligned(site, use):
         return mask
-    require(not any(isinstance(node, ast.Call | ast.BinOp) for node in ast.walk(use.base)))
+    require(not any(isinstance(node, ast.Call | ast.BinOp) for node in walk(use.base)))
     require(
         site.meaning(ast.Name("list")) == "builtins.list"
     )  # TorchScript has no `shape + tuple`.

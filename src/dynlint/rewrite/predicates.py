@@ -12,6 +12,7 @@ from dynlint.rewrite.masks import count_selected
 from dynlint.rewrite.operations import METADATA
 from dynlint.rewrite.shapes import is_number, roots, same_shape
 from dynlint.rewrite.site import Site, refuse, require
+from dynlint.source.nodes import walk
 
 _SYMBOLS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 _PARTS_OF_TESTS = (ast.expr, ast.comprehension, ast.keyword)
@@ -111,7 +112,7 @@ def _reads_data(site: Site, node: ast.expr) -> bool:
 
 
 def _cannot_fail(site: Site, root: ast.expr) -> bool:
-    indexed = [node for node in ast.walk(root) if isinstance(node, ast.Subscript)]
+    indexed = [node for node in walk(root) if isinstance(node, ast.Subscript)]
     return has_no_effects(site, root) and all(is_number(site, node) for node in indexed)
 
 
@@ -202,7 +203,7 @@ def _all_alike(site: Site, node: ast.expr) -> Code:
 
 def _as_tensor(site: Site, code: Code, parts: list[ast.expr]) -> Code:
     """Other callers may pass a number, unless the function itself shows that it is a tensor."""
-    if any(site.shows_tensor(node) for part in parts for node in ast.walk(part)):
+    if any(site.shows_tensor(node) for part in parts for node in walk(part)):
         return code
     return call(site.spell("torch.as_tensor"), code)
 

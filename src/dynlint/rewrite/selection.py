@@ -19,6 +19,7 @@ from dynlint.rewrite.sides import (
     operations_in,
 )
 from dynlint.rewrite.site import Site, require
+from dynlint.source.nodes import walk
 
 _COND_TRAINS = (2, 6)
 
@@ -134,12 +135,12 @@ class Selector:
     def _check_past(self, side: Side, other: Side) -> None:
         """A variable that only one side reads got no gradient before. Now it gets zeros."""
         site = self.site
-        shared = {node.id for node in ast.walk(other.node) if isinstance(node, ast.Name)}
+        shared = {node.id for node in walk(other.node) if isinstance(node, ast.Name)}
         own = side.update.value if side.update else side.node
         if side.name and not side.update:
             require(side.name in {*shared, other.name} or not has_fragile_past(site, own))
             return
-        for node in ast.walk(own):
+        for node in walk(own):
             if isinstance(node, ast.Name) and node.id not in {*shared, other.name}:
                 require(not has_fragile_past(site, node))
             if isinstance(node, ast.Attribute) and (
@@ -156,4 +157,4 @@ def _is_setting(site: Site, node: ast.AST) -> bool:
 
 
 def _has_layers(site: Site, side: Side) -> bool:
-    return not side.name and any(is_dense_layer(site, node) for node in ast.walk(side.node))
+    return not side.name and any(is_dense_layer(site, node) for node in walk(side.node))

@@ -8,6 +8,7 @@ from collections.abc import Hashable
 from dynlint.rewrite import operations as ops
 from dynlint.rewrite.calls import Operation, operation
 from dynlint.rewrite.site import Site
+from dynlint.source.nodes import walk
 
 Roots = dict[Hashable, ast.AST]
 """The tensors whose broadcast shape a value has. None, for a number or a 0-d tensor."""
@@ -79,7 +80,7 @@ def operands(site: Site, node: ast.AST) -> list[ast.expr] | None:
 
 def identity(site: Site, node: ast.AST) -> Hashable:
     """Equal for expressions that are spelt alike and read the same variables."""
-    reads = [each for each in ast.walk(node) if isinstance(each, ast.Name)]
+    reads = [each for each in walk(node) if isinstance(each, ast.Name)]
     text = ast.unparse(node)
     return (text, *[site.scope.version(read.id, read) for read in reads])
 

@@ -9,6 +9,7 @@ from dynlint.rewrite import operations as ops
 from dynlint.rewrite.calls import is_dense_layer, operation
 from dynlint.rewrite.shapes import is_number
 from dynlint.rewrite.site import Site, refuse, require
+from dynlint.source.nodes import walk
 
 _ALLOWED = ops.ELEMENTWISE | ops.REDUCTIONS | ops.METADATA
 _MOST_STEPS = 4
@@ -27,7 +28,7 @@ def fragile_operands(site: Site, node: ast.expr, layers: bool = False) -> list[a
             return []
         case ast.Name() | ast.Attribute(value=ast.Name() | ast.Attribute()):
             require(NONE not in options_of(site.value(node)))
-            require(not any(isinstance(each, ast.Call) for each in ast.walk(node)))
+            require(not any(isinstance(each, ast.Call) for each in walk(node)))
             return []
         case ast.Attribute(value=ast.Call(args=inner)) if is_number(site, node):
             pass
@@ -85,7 +86,7 @@ def has_fragile_past(site: Site, root: ast.AST, steps: int = _MOST_STEPS) -> boo
 
 def bears_non_finite(site: Site, root: ast.expr) -> bool:
     """Whether zero gradients stay zero through it, even where its inputs are inf or NaN."""
-    for node in ast.walk(root):
+    for node in walk(root):
         if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.Add | ast.Sub):
             scales = is_number(site, node.right) or (
                 isinstance(node.op, ast.Mult) and is_number(site, node.left)
@@ -100,8 +101,8 @@ def bears_non_finite(site: Site, root: ast.expr) -> bool:
 
 def operations_in(site: Site, root: ast.AST, steps: int = 0) -> set[str]:
     """The torch operations in an expression, and in the definitions so many steps behind it."""
-    found = {operation(site, node).name for node in ast.walk(root)}
-    for node in ast.walk(root):
+    found = {operation(site, node).name for node in walk(root)}
+    for node in walk(root):
         if steps and isinstance(node, ast.Name) and (given := site.scope.definition(node)):
             found |= operations_in(site, given, steps - 1)
     return found

@@ -9,6 +9,7 @@ from dynlint.rewrite.calls import has_no_effects, operation
 from dynlint.rewrite.code import Code, chain, number
 from dynlint.rewrite.integers import INTEGER, NATURAL, proof
 from dynlint.rewrite.site import Site, refuse, require
+from dynlint.source.nodes import walk
 
 _ROUNDINGS = {
     "builtins.int": "toward zero",
@@ -117,8 +118,8 @@ def _assume_integer(site: Site, term: ast.expr, is_signed: bool) -> None:
 
 
 def _subtracts(site: Site, term: ast.expr) -> bool:
-    defined = [site.scope.definition(n) for n in ast.walk(term) if isinstance(n, ast.Name)]
-    parts = [part for whole in (term, *filter(None, defined)) for part in ast.walk(whole)]
+    defined = [site.scope.definition(n) for n in walk(term) if isinstance(n, ast.Name)]
+    parts = [part for whole in (term, *filter(None, defined)) for part in walk(whole)]
     return any(isinstance(part, ast.BinOp) and isinstance(part.op, ast.Sub) for part in parts) or (
         isinstance(term, ast.UnaryOp)
     )

@@ -118,7 +118,8 @@ def on_real_data(verdict: Verdict) -> Verdict:
     return verdict._replace(export=verdict.export & _STRICT)
 
 
-def harms(verdict: Verdict, situation: Situation) -> list[Harm]:
+@cache
+def harms(verdict: Verdict, situation: Situation) -> tuple[Harm, ...]:
     """What goes wrong in this situation and on which releases, worst first."""
     direct = _affected(verdict, situation)
     if situation.mode == "export":
@@ -133,7 +134,7 @@ def harms(verdict: Verdict, situation: Situation) -> list[Harm]:
             direct -= cured
             varying -= cured
     found = [Harm(verdict.effect, direct), Harm("dynamic-shape", varying - direct)]
-    return [harm for harm in found if harm.releases]
+    return tuple(harm for harm in found if harm.releases)
 
 
 def _affected(verdict: Verdict, situation: Situation) -> Releases:
