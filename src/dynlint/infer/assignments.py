@@ -31,15 +31,23 @@ from dynlint.infer.values import (
 
 
 def execute_assignment(frame: Frame, node: ast.Assign) -> bool:
-    first = node.targets[0]
-    is_attribute = type(first) is ast.Attribute and len(node.targets) == 1
-    if is_attribute and not frame.recording and narrowing.path_of(first) not in frame.variables:
-        value = expressions.evaluate_for(frame, node.value, "attribute")
+    source, targets = node.value, node.targets
+    if not frame.recording and len(targets) == 1 and _is_plain_attribute(frame, targets[0]):
+        value = expressions.evaluate_for(frame, source, "attribute")
     else:
-        value = expressions.evaluate(frame, node.value)
-    for target in node.targets:
-        assign(frame, target, value, _previous(frame, target, node.value))
+        value = expressions.evaluate(frame, source)
+    for target in targets:
+        previous = _previous(frame, target, source) if type(source) is ast.BinOp else None
+        assign(frame, target, value, previous)
     return True
+
+
+def _is_plain_attribute(frame: Frame, target: ast.expr) -> bool:
+    return type(target) is ast.Attribute and not (frame.paths and _is_narrowed(frame, target))
+
+
+def _is_narrowed(frame: Frame, target: ast.expr) -> bool:
+    return narrowing.path_of(target) in frame.variables
 
 
 def _previous(frame: Frame, target: ast.expr, source: ast.expr) -> Value | None:
@@ -80,11 +88,12 @@ def execute_augmented(frame: Frame, node: ast.AugAssign) -> bool:
 
 def assign(frame: Frame, target: ast.expr, value: Value, previous: Value | None = None) -> None:
     if type(target) is ast.Name:
-        if target.id in frame.outer:
+        name = target.id
+        if name in frame.outer:
             _assign_outer(frame, target, value, previous)
-        if target.id in frame.paths:
-            _forget_paths(frame, target.id)
-        frame.set(target.id, value)
+        if name in frame.paths:
+            _forget_paths(frame, name)
+        frame.set(name, value)
     elif type(target) is ast.Attribute:
         owner = expressions.evaluate(frame, target.value)
         if type(owner) is Instance and (setter := attributes.setter(frame, owner, target.attr)):
@@ -100,7 +109,7 @@ def assign(frame: Frame, target: ast.expr, value: Value, previous: Value | None 
             if previous is None and type(owner) is Instance:
                 owner.restarted.add(target.attr)
             narrowing.refine(frame, target, value)
-        elif narrowing.path_of(target) in frame.variables:
+        elif frame.paths and _is_narrowed(frame, target):
             narrowing.refine(frame, target, value)
         for option in options_of(owner):
             if type(option) is Instance:
@@ -155,7 +164,7 @@ def write_back(frame: Frame, node: ast.expr, changed: Value) -> None:
         elif scope:
             scope.variables[node.id] = changed
     elif type(node) is ast.Attribute:
-        if narrowing.path_of(node) in frame.variables:
+        if _is_narrowed(frame, node):
             narrowing.refine(frame, node, changed)
         owner = frame.value_of(node.value)
         if type(owner) is Instance and not tensor_in(changed):

@@ -43,13 +43,18 @@ COMPUTED = "*"
 """Stands for the attributes whose names are computed, as in `f"stage{i}"`."""
 
 _ALSO_OF_OTHERS = frozenset([*dir(list), *dir(dict), *dir(str), "size", "type", "indices"])
+_MAY_CHANGE = frozenset({Const, Deferred, OneOf})
 _EXACT_PARTS = ("numerator", "denominator")
 
 
 def evaluate_attribute(frame: Frame, node: ast.Attribute) -> Value:
-    owner = expressions.evaluate(frame, node.value)
-    if frame.paths and (path := narrowing.path_of(node)) in frame.variables:
+    base = node.value
+    owner = expressions.evaluate(frame, base)
+    is_narrowed = type(base) is ast.Name and base.id in frame.paths
+    if is_narrowed and (path := narrowing.path_of(node)) in frame.variables:
         return frame.variables[path]
+    if type(owner) is Instance:
+        return _of_instance(frame, owner, node.attr, node)
     if type(owner) is Unknown:
         owner = _learn_from_use(frame, node, owner)
     return attribute(frame, owner, node.attr, node)
@@ -112,6 +117,8 @@ def _of_instance(frame: Frame, instance: Instance, name: str, node: ast.AST) -> 
     if instance.pending:
         classes.finish(frame.world, instance)
     value = instance.attributes.get(name)
+    if value is not None and type(value) not in _MAY_CHANGE:
+        return value
     cls = instance.cls
     if type(value) is Deferred or (type(value) is OneOf and Deferred in map(type, value.options)):
         instance.attributes[name] = UNKNOWN  # what the call itself finds

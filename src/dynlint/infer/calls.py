@@ -56,7 +56,7 @@ def evaluate_call(frame: Frame, node: ast.Call, use: str = "") -> Value:
     callee = expressions.evaluate(frame, node.func)
     if not frame.recording and type(callee) is External and callee.name in shortcuts.plain_layers():
         return layers.make_layer(frame, callee.name, Arguments(), node)
-    positional, more = expressions.evaluate_items(frame, node.args)
+    positional, more = expressions.evaluate_items(frame, node.args) if node.args else ([], None)
     arguments = Arguments(positional, {}, more and one_of_many(more))
     for keyword in node.keywords:
         value = expressions.evaluate(frame, keyword.value)

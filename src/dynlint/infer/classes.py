@@ -55,6 +55,8 @@ def define_class(frame: Frame, node: ast.ClassDef) -> Class:
 
 def _linearise(parents: list[Class]) -> list[Class]:
     """Depth first, keeping the last mention of each class: C3 for every ordinary hierarchy."""
+    if len(parents) == 1:
+        return parents[0].mro
     mentioned = [ancestor for parent in parents for ancestor in parent.mro]
     return list(reversed(dict.fromkeys(reversed(mentioned))))
 
@@ -113,9 +115,16 @@ def is_autograd_function(cls: Class) -> bool:
     return not listed("autograd-functions").isdisjoint(cls.externals)
 
 
+def _torch_base(cls: Class) -> str:
+    for name in cls.externals:
+        if name.startswith("torch.nn."):
+            return name
+    return ""
+
+
 def is_module(world: World, cls: Class) -> bool:
     """A base that can't be seen counts, if the class has a `forward` and its file uses torch."""
-    if any(name.startswith("torch.nn.") for name in cls.externals):
+    if _torch_base(cls):
         return True
     known = listed("step-bases") | set(world.options.hints.module_bases)
     if not known.isdisjoint(cls.externals):
@@ -132,8 +141,7 @@ def is_module(world: World, cls: Class) -> bool:
 
 
 def _blank_instance(world: World, cls: Class, origin: Origin | None) -> Instance:
-    external = next((name for name in cls.externals if name.startswith("torch.nn.")), "")
-    instance = Instance(cls, external, origin, is_module(world, cls))
+    instance = Instance(cls, _torch_base(cls), origin, is_module(world, cls))
     world.cyclic.append(instance)
     return instance
 

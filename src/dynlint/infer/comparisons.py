@@ -54,6 +54,10 @@ _TESTS: dict[type, Callable[[Any, Any], Any]] = {
 
 def evaluate_comparison(frame: Frame, node: ast.Compare) -> Value:
     left = expressions.evaluate(frame, node.left)
+    if len(node.ops) == 1:
+        return _compare(
+            frame, node, node.ops[0], left, expressions.evaluate(frame, node.comparators[0])
+        )
     result: Value = TRUE
     for op, comparator in zip(node.ops, node.comparators, strict=True):
         if tensor_in(result):  # `a < b < c` is `a < b and b < c`
@@ -68,12 +72,12 @@ def evaluate_comparison(frame: Frame, node: ast.Compare) -> Value:
 
 
 def _compare(frame: Frame, node: ast.Compare, op: ast.cmpop, left: Value, right: Value) -> Value:
-    if isinstance(op, (ast.Is, ast.IsNot)):
-        return negated(_identical(left, right), isinstance(op, ast.IsNot))
-    if isinstance(op, (ast.In, ast.NotIn)):
-        return negated(_contains(frame, node, right, left), isinstance(op, ast.NotIn))
+    if type(op) is ast.IsNot or type(op) is ast.Is:
+        return negated(_identical(left, right), type(op) is ast.IsNot)
+    if type(op) is ast.In or type(op) is ast.NotIn:
+        return negated(_contains(frame, node, right, left), type(op) is ast.NotIn)
     if tensor_in(left) or tensor_in(right):
-        if any(_never_a_number(side) for side in (left, right)):
+        if _never_a_number(left) or _never_a_number(right):
             return BOOL
         return operators.elementwise(frame, node, [left, right], "bool")
     if type(left) is Seq and type(right) is Seq:
@@ -96,9 +100,9 @@ def _compare(frame: Frame, node: ast.Compare, op: ast.cmpop, left: Value, right:
     traits, origin = pooled_traits((*options_of(left), *options_of(right)))
     if traits:
         return Scalar("bool", traits, origin)
-    may_be_tensor = any(type(without_none(side)) is Unknown for side in (left, right))
-    is_text = any(_never_a_number(side) for side in (left, right))
-    return UNKNOWN_COMPARISON if may_be_tensor and not is_text else BOOL
+    if Unknown not in (type(without_none(left)), type(without_none(right))):
+        return BOOL
+    return BOOL if _never_a_number(left) or _never_a_number(right) else UNKNOWN_COMPARISON
 
 
 def _never_a_number(value: Value) -> bool:
@@ -128,7 +132,7 @@ def _identical(left: Value, right: Value) -> Value:
         return BOOL
     if type(left) is Const:
         return TRUE if left.key() == right.key() else FALSE
-    if right.value is None and is_none(left) is False:
+    if right is NONE and is_none(left) is False:
         return FALSE
     switch = switch_of(left)
     return flag(switch, switch and switch.default is right.value)

@@ -13,8 +13,10 @@ from dynlint.infer.values import (
     FALSE,
     TRUE,
     Arguments,
+    Const,
     Dict,
     Instance,
+    Scalar,
     Seq,
     Trait,
     Unknown,
@@ -36,6 +38,10 @@ def decide(frame: Frame, test: ast.expr, form: str, whole: ast.expr | None = Non
     if type(test) is ast.BoolOp:
         return _decide_chain(frame, test, form, whole)
     value = expressions.evaluate_for(frame, test, "test")
+    if type(value) is Const:
+        return bool(value.value)
+    if type(value) is Scalar and not value.traits:
+        return None
     return test_truth(frame, value, form, test, whole)
 
 

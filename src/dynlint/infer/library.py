@@ -52,8 +52,16 @@ _TEXT_TESTS = ("startswith", "endswith", "isdigit")
 
 
 @cache
-def _handlers() -> dict[str, Handler]:
-    return {**python_builtins.HANDLERS, **iteration.HANDLERS}
+def _handler_for(name: str) -> Handler | None:
+    """For builtins and tensor functions, which most calls are."""
+    if handler := python_builtins.HANDLERS.get(name) or iteration.HANDLERS.get(name):
+        return handler
+    if name in names("false-by-default"):
+        switch = Switch(name.rpartition(".")[2], False)
+        return lambda frame, arguments, node: Scalar("bool", switch=switch)
+    if return_kinds().get(name, "other") != "other" and not _is_layer(name):
+        return lambda frame, arguments, node: tensors.call_function(frame, name, arguments, node)
+    return None
 
 
 def note(
@@ -65,20 +73,17 @@ def note(
 
 def call(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value:
     name = callee.name
-    receiver = External(name.rpartition(".")[0], callee.origin) if "()." in name else None
-    note(frame, name, arguments, node, receiver)
+    if frame.recording:
+        receiver = External(name.rpartition(".")[0], callee.origin) if "()." in name else None
+        note(frame, name, arguments, node, receiver)
     if frame.recording and name.startswith("torch."):
         for value in arguments.positional:
             if type(value) is Tensor and value.traits & Trait.SPARSE:
                 note(frame, "sparse operand", Arguments([value]), node)
         if "generator" in arguments.keywords:
             note(frame, "generator argument", arguments, node)
-    if handler := _handlers().get(name):
+    if handler := _handler_for(name):
         return handler(frame, arguments, node)
-    if name in names("false-by-default"):
-        return Scalar("bool", switch=Switch(name.rpartition(".")[2], False))
-    if name in return_kinds() and not _is_layer(name) and return_kinds()[name] != "other":
-        return tensors.call_function(frame, name, arguments, node)
     if name in kinds("guards") or name in frame.world.options.hints.compile_guards:
         return _guard(frame, name)
     if name in kinds("decorators"):

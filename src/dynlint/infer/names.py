@@ -147,17 +147,18 @@ def imported(world: World, module: Module, statement: Import, alias: ast.alias) 
 
 
 def external_member(owner: External, name: str) -> Value:
-    if name == "TYPE_CHECKING":
-        return FALSE
-    if owner.name.count(".") > 8:
-        return UNKNOWN
-    if owner.origin is None:
-        return _external(owner.name, name)
+    found = _external(owner.name, name)
+    if owner.origin is None or type(found) is not External:
+        return found
     return External(f"{owner.name}.{name}", owner.origin)
 
 
 @lru_cache(maxsize=8192)
-def _external(owner: str, name: str) -> External:
+def _external(owner: str, name: str) -> Value:
+    if name == "TYPE_CHECKING":
+        return FALSE
+    if owner.count(".") > 8:
+        return UNKNOWN
     return External(canonical(f"{owner}.{name}"))
 
 

@@ -36,6 +36,7 @@ _ALSO_PASSES = {
     "shape": {"tuple", "sequence"},
     "list": {"list", "sequence"},
 }
+_MEANS_SAME = {ast.Is: True, ast.Eq: True, ast.IsNot: False, ast.NotEq: False}
 _NUMBER_TESTS = frozenset({"bool", "int", "float", "number"})
 
 
@@ -79,9 +80,9 @@ def assume(frame: Frame, test: ast.expr, holds: bool) -> None:
 
 def _assume_comparison(frame: Frame, test: ast.Compare, holds: bool) -> None:
     op, right = test.ops[0], test.comparators[0]
-    if not isinstance(op, (ast.Is, ast.IsNot, ast.Eq, ast.NotEq)):
+    if type(op) not in _MEANS_SAME:
         return
-    same = isinstance(op, (ast.Is, ast.Eq)) is holds
+    same = _MEANS_SAME[type(op)] is holds
     if frame.value_of(right) is NONE:
         value = frame.value_of(test.left)
         if same or type(value) is OneOf:

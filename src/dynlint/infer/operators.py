@@ -60,7 +60,9 @@ def evaluate_binary(frame: Frame, node: ast.BinOp) -> Value:
 
 
 def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Value) -> Value:
-    if Instance in (type(left), type(right)):
+    if type(left) is Scalar and type(right) is Scalar:
+        return _on_scalars(frame, node, op, left, right)
+    if type(left) is Instance or type(right) is Instance:
         return _on_objects(frame, node, op, left, right)
     if tensor_in(left) or tensor_in(right):
         if isinstance(op, ast.Mod) and (text := as_scalar(left)) and text.type == "str":

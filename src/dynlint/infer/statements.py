@@ -92,7 +92,8 @@ def _if(frame: Frame, node: ast.If) -> bool:
         return True
     answer = conditions.decide(frame, node.test, "if")
     if answer is not None:
-        return execute(frame, node.body if answer else node.orelse)
+        body = node.body if answer else node.orelse
+        return not body or execute(frame, body)
     mark, gates = frame.mark(), frame.gates
     paths: list[Changes] = []
     surviving_gates = gates
