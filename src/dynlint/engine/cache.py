@@ -34,7 +34,7 @@ def code_version(states: FileStates) -> str:
     libcst = find_spec("libcst")
     if libcst is not None and libcst.origin:
         files.append(os.path.join(os.path.dirname(libcst.origin), "_version.py"))
-    return digest(dynlint.__version__, sys.version, [states.state(path) for path in files])
+    return digest(dynlint.__version__, sys.version, states.joint_state("dynlint", files))
 
 
 class UnitCache:

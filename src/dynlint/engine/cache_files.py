@@ -14,6 +14,8 @@ from dynlint.source.file import MAX_BYTES
 
 # A file can change twice within one tick of its clock, and FAT's tick is this long.
 TICK_NANOSECONDS = 2_000_000_000
+# Beyond this, one query for all rows is quicker than one for each.
+_FEW_PATHS = 600
 
 
 class Stamp(NamedTuple):
@@ -70,6 +72,17 @@ class FileStates:
             found = self._states[path] = self._find_state(path)
         return found
 
+    def joint_state(self, name: str, paths: list[str]) -> str:
+        """A digest of the content of files that seldom change, remembered under `name`."""
+        stamps = [self.stamp(path) for path in paths]
+        proof = digest(paths, [stamp.text for stamp in stamps])
+        stored_proof, _, state = (self._store.get(self._space, name) or b"").decode().partition(" ")
+        if stored_proof != proof:
+            state = digest([_digest_file(path) for path in paths])
+            if all(map(self.is_settled, stamps)):
+                self._store.put(self._space, name, f"{proof} {state}".encode())
+        return state
+
     def forget(self, path: str) -> None:
         self._store.put(self._space, path, None)
 
@@ -79,7 +92,7 @@ class FileStates:
             return
         folders = set()
         for path in known:
-            folders.add(os.path.dirname(path))
+            folders.add(path.rpartition(os.sep)[0] or os.sep)
             if not self.is_settled(self.stamp(path)):
                 self.state(path)
         for folder in folders:
@@ -111,15 +124,20 @@ class FileStates:
             return stamp.kind
         if stamp.size > MAX_BYTES:
             return f"huge {stamp.size}"
-        if self._stored is None:
-            self._stored = self._store.get_all(self._space)
-        stored_stamp, _, stored = self._stored.get(path, b"").decode().partition(" ")
+        stored_stamp, _, stored = (self._row(path) or b"").decode().partition(" ")
         if stored_stamp == stamp.text:
             return stored
         state = _digest_file(path)
         if state.isalnum() and self.is_settled(stamp):
             self._store.put(self._space, path, f"{stamp.text} {state}".encode())
         return state
+
+    def _row(self, path: str) -> bytes | None:
+        if self._stored is None and len(self._states) > _FEW_PATHS:
+            self._stored = self._store.get_all(self._space)
+        return (
+            self._store.get(self._space, path) if self._stored is None else self._stored.get(path)
+        )
 
 
 def _digest_file(path: str) -> str:

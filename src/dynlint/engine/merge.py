@@ -46,8 +46,8 @@ def _combine(copies: list[Finding]) -> Finding:
     if len(copies) == 1:
         return copies[0]
     best_rank = min(map(_rank, copies))
-    leaders = [copy for copy in copies if _rank(copy) == best_rank]
-    leader = leaders[0] if len(leaders) == 1 else min(leaders, key=repr)
+    leaders = {copy._replace(roots=()) for copy in copies if _rank(copy) == best_rank}
+    leader = leaders.pop() if len(leaders) == 1 else min(leaders, key=repr)
     return leader._replace(
         releases=tuple(sorted({release for copy in copies for release in copy.releases})),
         roots=tuple(sorted({root for copy in copies for root in copy.roots})),

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from dynlint.engine.cache_files import FileStates, digest
 from dynlint.engine.cache_store import Store
 from dynlint.index.imports import read_code, scan_imports
 from dynlint.index.project import Project, find_project, project_files
+
+_KEY = "files"
+_Row = tuple[str, str, str]
+"""A file's stamp, the flags that it sets, and its imports."""
 
 
 class Survey(NamedTuple):
@@ -23,23 +28,32 @@ def survey(
     scope: Project, store: Store, states: FileStates, version: str, overrides: Mapping[str, bytes]
 ) -> Survey:
     space = f"imports {digest(scope.root)}/{version}"
-    stored = store.get_all(space)
+    stored = _load(store, space)
     unsaved = [path for path in overrides if _is_unsaved(path, scope, states)]
     imports: dict[str, str] = {}
     flags: set[str] = set()
+    rescanned: dict[str, _Row] = {}
     for path in [*project_files(scope), *unsaved]:
-        stamp = states.stamp(path)
-        row = stored.pop(path, b"").decode().split("\0")
-        if len(row) != 3 or row[0] != stamp.text or path in overrides:
-            row = [stamp.text, *_scan(path, overrides.get(path))]
+        stamp, row = states.stamp(path), stored.get(path)
+        if row is None or row[0] != stamp.text or path in overrides:
+            row = (stamp.text, *_scan(path, overrides.get(path)))
             if path not in overrides and states.is_settled(stamp):
-                store.put(space, path, "\0".join(row).encode())
+                rescanned[path] = row
         imports[path] = row[2]
         if row[1] and _speaks_for(path, scope):
             flags.update(row[1].split())
-    for path in stored:
-        store.put(space, path, None)
-    return Survey(imports, frozenset(flags), list(stored))
+    removed = sorted(stored.keys() - imports.keys())
+    if store.enabled and (rescanned or removed):
+        rows = [(path, *row) for path, row in (stored | rescanned).items() if path in imports]
+        store.put(space, _KEY, "\0".join(chain(*rows)).encode(errors="surrogatepass"))
+    return Survey(imports, frozenset(flags), removed)
+
+
+def _load(store: Store, space: str) -> dict[str, _Row]:
+    """Every run needs every row, so they are stored as one."""
+    fields = (store.get(space, _KEY) or b"").decode(errors="surrogatepass").split("\0")
+    rows = zip(fields[1::4], fields[2::4], fields[3::4], strict=False)
+    return dict(zip(fields[::4], rows, strict=False))
 
 
 def _scan(path: str, data: bytes | None) -> tuple[str, str]:

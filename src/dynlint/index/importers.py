@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import re
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from dynlint.index.imports import Import, parse_line
@@ -89,13 +91,7 @@ class ImporterIndex:
         if not _WORD.fullmatch(name):
             return ()
         if len(self._lines) < _SEARCHES_BEFORE_INDEXING:
-            return (
-                (path, line)
-                for path, table in self._tables.items()
-                if name in table
-                for line in table.split("\n")
-                if name in line and name in _module_words(line)
-            )
+            return self._search(name)
         if self._by_word is None:
             self._by_word = defaultdict(list)
             for path, table in self._tables.items():
@@ -103,6 +99,22 @@ class ImporterIndex:
                     for word in _module_words(line):
                         self._by_word[word].append((path, line))
         return self._by_word.get(name, ())
+
+    def _search(self, name: str) -> Iterator[tuple[str, str]]:
+        text, paths, ends = self._joined
+        found = text.find(name)
+        while found >= 0:
+            end = text.index("\n", found)
+            line = text[text.rfind("\n", 0, found) + 1 : end]
+            if name in _module_words(line):
+                yield paths[bisect_right(ends, found)], line
+            found = text.find(name, end)
+
+    @cached_property
+    def _joined(self) -> tuple[str, list[str], list[int]]:
+        """All the tables as one text, their files, and where each ends."""
+        ends = accumulate(len(table) + 1 for table in self._tables.values())
+        return "\n".join([*self._tables.values(), ""]), list(self._tables), list(ends)
 
     def _lines_of_dots(self, folder: str) -> list[tuple[str, str]]:
         """Lines such as `from .. import x`, which name `folder` without spelling it."""

@@ -11,7 +11,11 @@ from dynlint.index.syntax import DEFINITIONS, assigned_targets, scope_statements
 from dynlint.source.file import SourceFile
 from dynlint.source.outline import Scope, statements_at
 
-_ENDS_A_TARGET = re.compile(r"\s*(?:[-+*/%&|^@<>]*=(?!=)|[:,)\]#\\]|in\b)")
+_CONTINUED = r"(?:(?<=[,(\[\\])|(?<![,(\[\\])(?=\s*[,)\]#]))\n"
+# The rest of a list of targets, which may go on over lines, up to its `=` or `in`.
+_ENDS_A_TARGET = re.compile(
+    rf"(?![\w.(\[])(?:[^=#\n]|#.*\n|{_CONTINUED}){{0,4000}}?(?:=(?!=)|\bin\b)"
+)
 
 
 class Stores(NamedTuple):

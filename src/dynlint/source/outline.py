@@ -8,10 +8,12 @@ place leaves a bracket open, so that piece fails to parse, and is then taken fro
 from __future__ import annotations
 
 import ast
+import contextlib
 import re
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import cache, cached_property, partial
+from typing import NamedTuple
 
 from dynlint.source.parse import parse
 from dynlint.source.refusal import Unreadable
@@ -43,26 +45,31 @@ class _Piece:
         self.statements: Body | None = None
 
 
+class _Text(NamedTuple):
+    """Both start with an added line end, so that every line follows one."""
+
+    source: str
+    code: str
+    """The same length, without long strings."""
+
+
 class Outline:
     """The statements at one indentation. Raises Unreadable on reaching a syntax error."""
 
     def __init__(
-        self, text: str, code: str, indent: str, row: int, whole: Callable[[], Body]
+        self, text: _Text, pieces: list[_Piece], indent: str, whole: Callable[[], Body]
     ) -> None:
-        """`text` starts with the end of line `row`, and `code` is it without long strings."""
         self._text = text
-        self._code = code
+        self._pieces = pieces
         self._indent = indent
-        self._whole = cache(whole)
-        self._pieces = _cut(text, code, indent, row)
-        self._rows = [piece.row for piece in self._pieces]
+        self._whole = whole
+        self._rows = [piece.row for piece in pieces]
         self._named: dict[str, list[_Piece]] = {}
-        for piece in self._pieces:
-            self._named.setdefault(_as_python_reads(piece.name), []).append(piece)
-        loose = self._named.pop("", ())
-        self._loose = [(piece, _as_python_reads(code[piece.start : piece.end])) for piece in loose]
+        for piece in pieces:
+            self._named.setdefault(piece.name, []).append(piece)
+        self._loose = [(piece, _code_of(text, piece)) for piece in self._named.pop("", ())]
         self.head: Body = []
-        """What comes before the text, in the same body."""
+        """What comes before the pieces, in the same body."""
 
     def body(self) -> Body:
         return self.head + self._statements(self._pieces)
@@ -92,35 +99,39 @@ class Outline:
         return found
 
     def _parse(self, piece: _Piece) -> Body:
-        text = self._text[piece.start : piece.end]
-        return _parse_part(text, self._indent, piece.row, self._whole)
+        text = self._text.source[piece.start : piece.end]
+        with contextlib.suppress(Unreadable):
+            return _parse_indented(text, piece.row) if self._indent else parse(text, piece.row).body
+        end = piece.row + text.count("\n") + (not text.endswith("\n"))
+        return [statement for statement in self._whole() if piece.row <= statement.lineno < end]
 
     def _long_class(self, piece: _Piece) -> Body:
+        """Nothing, unless the piece is a class that can be cut up."""
         if not piece.is_class or self._indent or piece.end - piece.start < LONG_CLASS:
             return []
-        member = _FIRST_MEMBER.search(self._code, piece.start, piece.end)
+        source, code = self._text
+        member = _FIRST_MEMBER.search(code, piece.start, piece.end)
         if member is None:
             return []
-        text, cut, indent = self._text[piece.start : piece.end], member.start(), member[1]
-        heading = self._text[piece.start : cut]
+        heading, indent = source[piece.start : member.start()], member[1]
         row = piece.row + heading.count("\n")
-        whole = partial(_class_body, text, piece.row, self._whole)
-        members = Outline(
-            self._text[cut : piece.end], self._code[cut : piece.end], indent, row, whole
-        )
+        members = _cut(self._text, indent, member.start(), piece.end, row)
         try:
             [parsed] = parse(f"{heading}\n{indent}pass", piece.row).body
             if not isinstance(parsed, ast.ClassDef) or type(parsed.body.pop()) is not ast.Pass:
                 return []
-            if not _CERTAIN_START.match(self._code, piece.end):
+            if not _CERTAIN_START.match(code, piece.end):
                 # What follows may be inside a bracket, with more members below it.
-                parse(f"if 1:\n{members._text[members._pieces[-1].start :]}")
+                _parse_indented(source[members[-1].start : piece.end], 2)
         except (Unreadable, ValueError):
             return []
-        members.head = parsed.body
+        outline = Outline(
+            self._text, members, indent, partial(_class_body, self._whole, parsed.lineno)
+        )
+        outline.head = parsed.body
         del parsed.body, parsed.end_lineno, parsed.end_col_offset
         node = ClassDef.__new__(ClassDef)
-        vars(node).update(vars(parsed), outline=members)
+        vars(node).update(vars(parsed), outline=outline)
         return [node]
 
 
@@ -149,23 +160,23 @@ class ClassDef(ast.ClassDef, Outlined):
 
 def outline(text: str, path: str) -> ast.Module:
     """As `parse`, but a syntax error is raised only by the first use of the part that holds it."""
-    padded = f"\n{text}"
-    code = without_long_strings(padded)
+    both = _with_code(text)
     # Either lets a line's indentation be other than it looks.
-    if "\f" in code or ("\\\n" in code and _LONE_BACKSLASH.search(code)):
+    if "\f" in both.code or ("\\\n" in both.code and _LONE_BACKSLASH.search(both.code)):
         return parse(text)
     tree = Module.__new__(Module)
     tree.type_ignores = []
-    tree.outline = Outline(padded, code, "", 0, partial(_module_body, text, path))
+    pieces = _cut(both, "", 0, len(both.code), 0)
+    tree.outline = Outline(both, pieces, "", cache(partial(_module_body, text, path)))
     return tree
 
 
 def top_level_words(text: str) -> frozenset[str]:
     """At least the names that a module binds, and "*" for a star import. Parses nothing."""
-    code = without_long_strings(f"\n{text}")
-    pieces = _cut(code, code, "", 0)
-    loose = _as_python_reads(" ".join([p.name or code[p.start : p.end] for p in pieces]))
-    return frozenset(_WORD.findall(loose) + ["*"] * bool(_STAR_IMPORT.search(loose)))
+    both = _with_code(text)
+    pieces = _cut(both, "", 0, len(both.code), 0)
+    code = " ".join([piece.name or _code_of(both, piece) for piece in pieces])
+    return frozenset(_WORD.findall(code) + ["*"] * bool(_STAR_IMPORT.search(code)))
 
 
 def statements_at(scope: Scope, row: int) -> Body:
@@ -176,6 +187,18 @@ def statements_at(scope: Scope, row: int) -> Body:
         for statement in body
         if isinstance(statement, Outlined) or statement.lineno <= row <= (statement.end_lineno or 0)
     ]
+
+
+def _with_code(text: str) -> _Text:
+    source = f"\n{text}"
+    # One emoji makes every character take four bytes, and every search as much longer.
+    narrow = source if source.isascii() else source.encode("ascii", "replace").decode()
+    return _Text(source, without_long_strings(narrow))
+
+
+def _code_of(text: _Text, piece: _Piece) -> str:
+    code = text.code[piece.start : piece.end]
+    return _as_python_reads(text.source[piece.start : piece.end]) if "?" in code else code
 
 
 def _as_python_reads(code: str) -> str:
@@ -195,15 +218,15 @@ def _line_starts(indent: str) -> re.Pattern[str]:
     )
 
 
-def _cut(text: str, code: str, indent: str, row: int) -> list[_Piece]:
+def _cut(text: _Text, indent: str, counted: int, end: int, row: int) -> list[_Piece]:
+    """From `counted`, which is the end of line `row`."""
     pieces: list[_Piece] = []
-    counted = 0
     state = "definition"
-    for line in _line_starts(indent).finditer(code):
+    for line in _line_starts(indent).finditer(text.code, counted, end):
         decorator, keyword, name = line.groups()
         if state == "definition" or (state == "loose" and (decorator or name)):
             start = line.start() + 1
-            row += text.count("\n", counted, start)
+            row += text.source.count("\n", counted, start)
             if pieces:
                 pieces[-1].end = start
             pieces.append(_Piece(start, row))
@@ -211,31 +234,26 @@ def _cut(text: str, code: str, indent: str, row: int) -> list[_Piece]:
         if name:
             # Other lines among the decorators may be statements, if `@` was a multiplication.
             if state == "decorators":
-                pieces[-1].name, pieces[-1].is_class = name, keyword == "class"
+                pieces[-1].name = _as_python_reads(text.source[line.start(3) : line.end(3)])
+                pieces[-1].is_class = keyword == "class"
             state = "definition"
         elif state == "decorators" and not decorator:
             state = "mixed"
     if pieces:
-        pieces[-1].end = len(text)
+        pieces[-1].end = end
     return pieces
 
 
-def _parse_part(text: str, indent: str, row: int, whole: Callable[[], Body]) -> Body:
-    try:
-        if not indent:
-            return parse(text, row).body
-        match parse(f"if 1:\n{text}", row - 1).body:
-            case [ast.If(body=body)]:
-                return body
-    except Unreadable:
-        pass
-    end = row + text.count("\n") + (not text.endswith("\n"))
-    return [statement for statement in whole() if row <= statement.lineno < end]
+def _parse_indented(text: str, row: int) -> Body:
+    match parse(f"if 1:\n{text}", row - 1).body:
+        case [ast.If(body=body)]:
+            return body
+    raise Unreadable("the lines leave their block")
 
 
-def _class_body(text: str, row: int, whole: Callable[[], Body]) -> Body:
-    found = _parse_part(text, "", row, whole)
-    return next((each.body for each in found if isinstance(each, ast.ClassDef)), [])
+def _class_body(module_body: Callable[[], Body], row: int) -> Body:
+    classes = (each for each in module_body() if isinstance(each, ast.ClassDef))
+    return next((each.body for each in classes if each.lineno == row), [])
 
 
 def _module_body(text: str, path: str) -> Body:
