@@ -59,6 +59,7 @@ def test_a_broken_helper_gets_only_its_syntax_error(root, damage):
     write_tree(root, {"ops.py": HELPER + damage, "model.py": model(body="print(helper(x))")})
     assert check(root, "ops.py") == ["ops.py"]
     assert check(root, "model.py", "ops.py") == ["model.py", "ops.py"]
+    assert check(root, "model.py", follow_calls=True) == ["model.py"]
 
 
 def test_a_caller_that_is_broken_is_not_reported(root):

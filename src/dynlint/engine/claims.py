@@ -5,6 +5,7 @@ A unit counts for a file only if a run on that file alone would have found it as
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Collection, Mapping
 
 from dynlint.core.findings import Analysis
@@ -12,6 +13,7 @@ from dynlint.engine.handoffs import Reached
 from dynlint.engine.selection import UNREADABLE
 from dynlint.engine.tasks import Result
 from dynlint.index.callers import Callers
+from dynlint.source.file import Unreadable, read_source
 
 Claims = dict[str, dict[str, frozenset[str]]]
 """For each file, the units with findings in it, and the files that each consulted."""
@@ -45,6 +47,17 @@ def claims_on(
 
 def _is_refused(analysis: Analysis) -> bool:
     return any(finding.code == UNREADABLE[0] for finding in analysis.findings)
+
+
+def readable_places(
+    analyses: list[Analysis], files: set[str], overrides: Mapping[str, bytes]
+) -> set[str]:
+    """The other files that hold findings. No unit has read them whole, so that is done here."""
+    readable = set()
+    for place in set().union(*map(places_in, analyses)) - files:
+        with contextlib.suppress(Unreadable):
+            readable.add(read_source(place, overrides.get(place)).path)
+    return readable
 
 
 def confirmed(claims: Claims, callers: Callers) -> dict[str, set[str]]:

@@ -16,7 +16,7 @@ from dynlint.engine.cache import UnitCache, code_version
 from dynlint.engine.cache_files import FileStates
 from dynlint.engine.cache_store import Store
 from dynlint.engine.cache_words import WordCache
-from dynlint.engine.claims import claims_on, confirmed, places_in
+from dynlint.engine.claims import claims_on, confirmed, places_in, readable_places
 from dynlint.engine.collector import rare_collections
 from dynlint.engine.handoffs import follow, reached_by
 from dynlint.engine.merge import located_in, merge
@@ -100,11 +100,15 @@ def _analyse_scope(
         trusted = cache.remembered(files, claims, lambda: confirmed(claims, callers))
     else:
         trusted = confirmed(claims, callers)
+    followed: set[str] = set()
+    if request.follow_calls:
+        analyses = [each.analysis for each in (*results.values(), *(t.result for t in tables))]
+        followed = readable_places(analyses, files, overrides)
     for path, (analysis, _, _) in results.items():
         places = places_in(analysis)
         wanted = {place for place in places if path in trusted.get(place, ())}
-        if request.follow_calls and path in files:
-            wanted |= places - files
+        if path in files:
+            wanted |= places & followed
         yield located_in(analysis, wanted)
     for entry, (analysis, _, _), ways in tables:
         yield Analysis(errors=analysis.errors)
@@ -112,7 +116,7 @@ def _analyse_scope(
             if place in files:
                 starts = trusted[place] if entry.path in trusted[place] else set()
             else:
-                starts = files if request.follow_calls else set()
+                starts = files if place in followed else set()
             if usable := [way for unit, way in ways.items() if unit in starts]:
                 shortest = min(usable, key=lambda way: (len(way), way))
                 yield reached_by(located_in(analysis, {place}), shortest)

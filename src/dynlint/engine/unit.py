@@ -54,12 +54,12 @@ class Analyser:
             world.modules.update(dict.fromkeys(broken))
             try:
                 analysis = self._analysis(world, module, entry)
-            except Unreadable as refusal:
-                # Half a file may mislead, so start again knowing nothing of it.
-                broken.append(refusal.location.path)
-                module = refusal if path in broken else module
-                continue
             except Exception as error:
+                if isinstance(error, Unreadable) and error.location.path not in broken:
+                    # Half a file may mislead, so start again knowing nothing of it.
+                    broken.append(error.location.path)
+                    module = error if path in broken else module
+                    continue
                 analysis = Analysis(errors=(InternalError(path, f"analysis failed: {error!r}"),))
             finally:
                 consulted |= world.consulted
