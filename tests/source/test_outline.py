@@ -9,7 +9,8 @@ import pytest
 
 from dynlint.index.bindings import Bindings
 from dynlint.source import outline as outlines
-from dynlint.source.outline import outline, top_level_words
+from dynlint.source.outline import outline
+from dynlint.source.pieces import top_level_words
 from dynlint.source.refusal import Unreadable
 
 # `|` starts a line at the block's own indentation, and `^` one at the margin.
@@ -83,14 +84,24 @@ def test_awkward_layouts(seed):
         text = block(rng, "") + rng.choice(["", "\n"])
         whole = ast.parse(text)
         assert_same(outline(text, "m.py"), whole, rng)
-        if not any(odd in text for odd in ODD[:2]):
-            assert top_level_words(text) >= Bindings(whole).every().keys()
+        assert top_level_words(text) >= Bindings(whole).every().keys()
 
 
 @pytest.mark.parametrize("name", ["argparse", "doctest", "tokenize", "enum"])
 def test_real_files(name):
     text = Path(sysconfig.get_path("stdlib"), f"{name}.py").read_text(encoding="utf-8")
     assert_same(outline(text, "m.py"), ast.parse(text), random.Random(0))
+
+
+def test_a_long_file_of_short_pieces():
+    text = "".join(f"def f{n}(): pass\n\na{n} = 1\n" for n in range(600))
+    assert_same(outline(text, "m.py"), ast.parse(text), random.Random(0))
+
+
+def test_a_merge_conflict_is_refused_at_once():
+    text = "class A:\n    def f(): pass\n<<<<<<< a\n=======\n    def g(): pass\n>>>>>>> b\n"
+    with pytest.raises(Unreadable, match="merge conflict"):
+        outline(text, "m.py")
 
 
 def test_only_what_is_asked_for_is_parsed():

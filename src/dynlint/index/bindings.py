@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from dynlint.index.syntax import DEFINITIONS, assigned_targets, bound_name, scope_statements
 from dynlint.source.outline import Outlined
+from dynlint.source.refusal import Unreadable
+
+# Each new name costs a search of the scope, so in the end it is quicker to parse all of it.
+_MANY_NAMES = 500
 
 
 class Binding(NamedTuple):
@@ -16,7 +21,7 @@ class Binding(NamedTuple):
 
 
 class Bindings:
-    """Star imports are under "*". Only `every` parses all of an outlined scope."""
+    """Star imports are under "*". An outlined scope is parsed as names are asked for."""
 
     __slots__ = ("_found", "_known", "_outline", "_read")
 
@@ -40,6 +45,9 @@ class Bindings:
         found = self._known[name] = self._found.get(name, [])
         if len(found) > 1:
             found.sort(key=lambda binding: binding.statement.lineno)
+        if len(self._known) == _MANY_NAMES:
+            with contextlib.suppress(Unreadable):
+                self.every()
         return found
 
     def __contains__(self, name: str) -> bool:

@@ -12,7 +12,7 @@ from dynlint.index.syntax import first_line
 from dynlint.source.file import SourceFile
 
 _SET_ON_SELF = re.compile(r"self\.(\w+)[\s\\]*=")
-_SETTER = re.compile(r"(?s)\.setter\b.*?\bdef[\s\\]+(\w+)")
+_SETTER = re.compile(r"(?s)\.setter\b.{0,2000}?\bdef[\s\\]+(\w+)")
 
 
 class Module:

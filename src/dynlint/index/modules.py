@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from dynlint.index.imports import read_code
 from dynlint.index.module import Module
 from dynlint.source.file import Unreadable, read_source
-from dynlint.source.outline import Outlined, top_level_words
+from dynlint.source.outline import Outlined
+from dynlint.source.pieces import top_level_words
 
 # A whole tree takes about 30 times the memory of its source, and an outline what has been read.
 KEPT_BYTES = 8_000_000
