@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from measure import Cost, measure
+from measure import Cost, mean, measure
 from pinned import PACKAGES, Package, source_of, tool
 
 PARSE = """import ast, pathlib, sys
@@ -72,8 +72,10 @@ class Bench(NamedTuple):
 def whole_package(bench: Bench) -> Iterator[Ratio]:
     folder = bench.package.folder
     costs = bench.peers(folder)
-    peer = costs["pyflakes"]
     cold = costs["dynlint, cold"] = bench.cold(folder)
+    # A shared machine's speed drifts, so the yardstick is taken on both sides.
+    again = measure([tool("pyflakes"), folder], bench.root)
+    peer = costs["pyflakes"] = mean([costs["pyflakes"], again])
     warm = costs["dynlint, warm"] = bench.best(lambda: bench.warm(folder))
     lines = count_lines(list((bench.root / folder).rglob("*.py")))
     print_costs(f"{bench.package.requirement}, {lines:,} lines", costs)
@@ -114,18 +116,23 @@ def torchfix_subset(bench: Bench, lines: int) -> Iterator[Ratio]:
 
 def growth(package: Package) -> Ratio:
     """One project that holds one copy of the package, against one that holds ten."""
-    costs = {}
-    for copies in (1, GROWTH):
-        with tempfile.TemporaryDirectory() as scratch:
-            root = Path(scratch)
-            (root / "pyproject.toml").write_text("[tool.dynlint]\n")
-            for number in range(copies):
-                shutil.copytree(source_of(package), root / f"copy{number}" / package.folder)
-            cost = Bench(package, root, 1).dynlint("--no-cache", "--jobs", "1", ".")
-        costs[f"dynlint, {copies} x"] = cost
+    with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as many:
+        small_run, large_run = copies(package, Path(one), 1), copies(package, Path(many), GROWTH)
+        # Both take about as long in all, so that a drift in the machine's speed falls on both.
+        before = [small_run() for _ in range(GROWTH // 2)]
+        large = large_run()
+        small = mean([*before, *(small_run() for _ in range(GROWTH // 2))])
+    costs = {"dynlint, 1 x": small, f"dynlint, {GROWTH} x": large}
     print_costs(f"Copies of {package.requirement}, in one process", costs)
-    small, large = costs.values()
     return Ratio(f"{GROWTH} times the code: CPU time", large.cpu / small.cpu, 12)
+
+
+def copies(package: Package, root: Path, count: int) -> Callable[[], Cost]:
+    """Fills `root` with a project, and returns a run on it."""
+    (root / "pyproject.toml").write_text("[tool.dynlint]\n")
+    for number in range(count):
+        shutil.copytree(source_of(package), root / f"copy{number}" / package.folder)
+    return lambda: Bench(package, root, 1).dynlint("--no-cache", "--jobs", "1", ".")
 
 
 def count_lines(paths: Sequence[Path]) -> int:

@@ -40,3 +40,7 @@ def measure(command: Sequence[str], folder: Path) -> Cost:
     if process.returncode not in (0, 1) or "Traceback (most recent" in said:
         sys.exit(f"{shlex.join(command)[:200]} exited {process.returncode}:\n{said[-2000:]}")
     return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * _RSS_UNIT / 2**20)
+
+
+def mean(costs: Sequence[Cost]) -> Cost:
+    return Cost(*(sum(column) / len(costs) for column in zip(*costs, strict=True)))
