@@ -26,6 +26,7 @@ for name in map(pathlib.Path, sys.argv[1:]):
 """
 TARGETS_ARE_FOR = "transformers"
 GROWTH = 10
+SHORT_RUN_REPEATS = 4
 # dynlint reads a file again if it changed in the last two seconds, as a fresh copy has.
 SETTLE_SECONDS = 2.1
 
@@ -94,11 +95,16 @@ def one_file(bench: Bench) -> Iterator[Ratio]:
         return bench.warm(name)
 
     costs = bench.peers(name, repeats=bench.repeats)
-    cold = costs["dynlint, cold"] = bench.best(lambda: bench.cold(name))
-    edited = costs["dynlint, just edited"] = bench.best(after_edit)
+    # In turns, as each run is shorter than the spells in which a shared machine is slow.
+    turns = [
+        (measure([tool("pyflakes"), name], bench.root), bench.cold(name), after_edit())
+        for _ in range(bench.repeats * SHORT_RUN_REPEATS)
+    ]
+    peer, cold, edited = map(min, zip(*turns, strict=True))
+    costs |= {"pyflakes": peer, "dynlint, cold": cold, "dynlint, just edited": edited}
     print_costs(name, costs)
-    yield Ratio("one file, cold: wall time to pyflakes'", cold.wall / costs["pyflakes"].wall, 8)
-    yield Ratio("one file, edited: wall time to pyflakes'", edited.wall / costs["pyflakes"].wall, 3)
+    yield Ratio("one file, cold: wall time to pyflakes'", cold.wall / peer.wall, 8)
+    yield Ratio("one file, edited: wall time to pyflakes'", edited.wall / peer.wall, 3)
 
 
 def torchfix_subset(bench: Bench, lines: int) -> Iterator[Ratio]:
