@@ -184,3 +184,17 @@ def test_the_cache_ignores_itself_but_not_a_folder_of_the_users(unit, tmp_path_f
     shared.save()
     assert shared.load() == ANALYSIS
     assert not (shared.root / "cache/.gitignore").exists()
+
+
+def test_a_joint_state_follows_the_content_of_its_files(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache_files, "TICK_NANOSECONDS", -(10**12))
+
+    def state_with(text):
+        write_tree(tmp_path, {"a.py": "a = 1", "b.py": text})
+        with closing(Store(str(tmp_path / "cache"))) as store:
+            paths = [str(tmp_path / name) for name in ("a.py", "b.py")]
+            state = FileStates(store, str(tmp_path)).joint_state("code", paths)
+            store.commit()
+        return state
+
+    assert state_with("b = 1") == state_with("b = 1") != state_with("b = 22")
