@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from dynlint.api.rule import ListedCheck, Problem, Rule
@@ -17,15 +17,14 @@ Listener = tuple[Rule, Callable[[Any], Problem | None]]
 class Dispatcher:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._rules = rules
-        self.is_watched = cache(self._is_watched)
         self._by_call: dict[str, list[Listener]] = {}
         self._by_kind: dict[type[Event], list[Listener]] = {}
         for rule in rules:
             for kind, check in rule.checks:
                 self._by_kind.setdefault(kind, []).append((rule, check))
 
-    def _is_watched(self, name: str) -> bool:
-        return bool(self._call_listeners(name))
+    def is_watched(self, name: str) -> bool:
+        return bool(self._by_call[name] if name in self._by_call else self._call_listeners(name))
 
     def listeners(self, event: Event) -> list[Listener]:
         if type(event) is Call:

@@ -32,7 +32,8 @@ from dynlint.infer.values import (
 
 def execute_assignment(frame: Frame, node: ast.Assign) -> bool:
     source, targets = node.value, node.targets
-    if not frame.recording and len(targets) == 1 and _is_plain_attribute(frame, targets[0]):
+    is_attribute = type(targets[0]) is ast.Attribute and len(targets) == 1
+    if is_attribute and not frame.recording and not _is_narrowed(frame, targets[0]):
         value = expressions.evaluate_for(frame, source, "attribute")
     else:
         value = expressions.evaluate(frame, source)
@@ -42,12 +43,8 @@ def execute_assignment(frame: Frame, node: ast.Assign) -> bool:
     return True
 
 
-def _is_plain_attribute(frame: Frame, target: ast.expr) -> bool:
-    return type(target) is ast.Attribute and not (frame.paths and _is_narrowed(frame, target))
-
-
 def _is_narrowed(frame: Frame, target: ast.expr) -> bool:
-    return narrowing.path_of(target) in frame.variables
+    return bool(frame.paths) and narrowing.path_of(target) in frame.variables
 
 
 def _previous(frame: Frame, target: ast.expr, source: ast.expr) -> Value | None:
@@ -109,7 +106,7 @@ def assign(frame: Frame, target: ast.expr, value: Value, previous: Value | None 
             if previous is None and type(owner) is Instance:
                 owner.restarted.add(target.attr)
             narrowing.refine(frame, target, value)
-        elif frame.paths and _is_narrowed(frame, target):
+        elif _is_narrowed(frame, target):
             narrowing.refine(frame, target, value)
         for option in options_of(owner):
             if type(option) is Instance:

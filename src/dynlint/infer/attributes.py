@@ -53,8 +53,6 @@ def evaluate_attribute(frame: Frame, node: ast.Attribute) -> Value:
     is_narrowed = type(base) is ast.Name and base.id in frame.paths
     if is_narrowed and (path := narrowing.path_of(node)) in frame.variables:
         return frame.variables[path]
-    if type(owner) is Instance:
-        return _of_instance(frame, owner, node.attr, node)
     if type(owner) is Unknown:
         owner = _learn_from_use(frame, node, owner)
     return attribute(frame, owner, node.attr, node)

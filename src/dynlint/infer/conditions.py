@@ -38,10 +38,6 @@ def decide(frame: Frame, test: ast.expr, form: str, whole: ast.expr | None = Non
     if type(test) is ast.BoolOp:
         return _decide_chain(frame, test, form, whole)
     value = expressions.evaluate_for(frame, test, "test")
-    if type(value) is Const:
-        return bool(value.value)
-    if type(value) is Scalar and not value.traits:
-        return None
     return test_truth(frame, value, form, test, whole)
 
 
@@ -79,6 +75,8 @@ def _forget_assumptions(frame: Frame, mark: int) -> None:
 def test_truth(
     frame: Frame, value: Value, form: str, operand: ast.AST, whole: ast.AST
 ) -> bool | None:
+    if type(value) is Const or (type(value) is Scalar and not value.traits):
+        return truth(value)
     if _is_maybe_a_collection(value):
         return None
     if data := tensor_in(value) or scalar_with(value, _DATA):

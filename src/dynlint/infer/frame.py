@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection, Hashable
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from dynlint.infer.lattice import join
@@ -84,7 +84,7 @@ class Frame:
         self.owner: Class | None = None
         """Set while a class body is evaluated."""
         self.resolved = world.resolved[module] if function and not function.closure else {}
-        """Globals and builtins that it has found. Those with no enclosing scope share them."""
+        """Its module's known globals and builtins; none if an enclosing scope may hide them."""
         self.before = END_OF_SCOPE
         """In a module or class body, only earlier lines have bound their names."""
         self.depth = 0
@@ -158,19 +158,15 @@ class Frame:
         """Continue from the end of any one of `paths`."""
         if not paths:
             return
-        variables, merged = self.variables, paths[0]
-        on_some: Collection[str] = ()
-        if len(paths) > 1:
-            merged, on_some = _joined(paths)
+        merged, on_some = _joined(paths)
         for name, value in merged.items():
-            old = variables.get(name)
             if name in on_some:
+                old = self.variables.get(name)
                 if old is not None:
                     value = join(old, value)
                 elif "." in name:
                     continue
-            self.trail.append((name, old))
-            variables[name] = value
+            self.set(name, value)
 
     def emit(self, event: Event, detail: Hashable = None) -> None:
         """A later pass over a loop replaces what an earlier one saw."""

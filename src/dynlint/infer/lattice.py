@@ -31,12 +31,11 @@ from dynlint.infer.values import (
     Trait,
     Unknown,
     Value,
+    options_of,
 )
 
 MAX_OPTIONS = 12
-SCALAR_TYPES: dict[type, str] = {int: "int", float: "float", bool: "bool", str: "str"}
 _SCALARS = {int: INT, float: FLOAT, bool: BOOL, str: STR}
-_PLAIN = frozenset({Const, Scalar})
 _CALLABLES = frozenset({Function, Partial, Class})
 _OBJECTS = _CALLABLES | {Seq, Dict, Instance}
 _TRUE_OF_EITHER = Trait.GUESSED | Trait.RAGGED
@@ -45,17 +44,14 @@ _TRUE_OF_EITHER = Trait.GUESSED | Trait.RAGGED
 def join(left: Value, right: Value) -> Value:
     if left is right:
         return left
-    if type(left) is OneOf:
-        options = list(left.options)
-    elif type(right) is OneOf:
-        options = [left]
-    else:
+    if type(left) is not OneOf and type(right) is not OneOf:
         return _merge(left, right) or _bounded([left, right])
-    for new in right.options if type(right) is OneOf else (right,):
+    options = list(options_of(left))
+    for new in options_of(right):
         if new in options:
             continue
         for index, old in enumerate(options):
-            if (type(old) is type(new) or type(old) in _PLAIN) and (merged := _merge(old, new)):
+            if merged := _merge(old, new):
                 options[index] = merged
                 break
         else:
@@ -71,8 +67,7 @@ def _bounded(options: list[Value]) -> Value:
 def join_all(values: Iterable[Value]) -> Value:
     joined: Value | None = None
     for value in values:
-        if value is not joined:
-            joined = value if joined is None else join(joined, value)
+        joined = value if joined is None else join(joined, value)
     return joined or UNKNOWN
 
 
@@ -99,9 +94,7 @@ def pooled_traits(values: Iterable[Value]) -> tuple[int, Origin | None]:
 def _merge(left: Value, right: Value) -> Value | None:
     """One value that stands for both, if they are of one kind."""
     if type(left) is not type(right):
-        return (
-            _merge_scalars(left, right) if type(left) in _PLAIN and type(right) in _PLAIN else None
-        )
+        return _merge_scalars(left, right)
     if type(left) is Tensor and type(right) is Tensor:
         return _merge_tensors(left, right)
     if type(left) is Unknown:
@@ -110,9 +103,7 @@ def _merge(left: Value, right: Value) -> Value | None:
         return _merge_sequences(left, right)
     if type(left) is Dict and type(right) is Dict:
         return _merge_dicts(left, right)
-    if left.key() == right.key():
-        return left
-    return _merge_scalars(left, right) if type(left) in _PLAIN else None
+    return left if left.key() == right.key() else _merge_scalars(left, right)
 
 
 def _merge_tensors(left: Tensor, right: Tensor) -> Tensor:
@@ -126,9 +117,8 @@ def _merge_tensors(left: Tensor, right: Tensor) -> Tensor:
 
 
 def _merge_scalars(left: Value, right: Value) -> Scalar | None:
-    if left is NONE or right is NONE:
-        return None
-    one, other = as_scalar(left), as_scalar(right)
+    one = as_scalar(left)
+    other = one and as_scalar(right)
     if one and other and (one.type == "str") == (other.type == "str"):
         kind = one.type if one.type == other.type else ""
         return Scalar(kind, one.traits | other.traits, one.origin or other.origin)
@@ -165,8 +155,8 @@ def switchable(value: Value, name: str) -> Value:
     if type(value) is Const:
         if value.value is None:
             return OneOf((NONE, UNKNOWN), Switch(name, None))
-        kind = SCALAR_TYPES.get(type(value.value))
-        return Scalar(kind, switch=Switch(name, value.value)) if kind else UNKNOWN
+        scalar = as_scalar(value)
+        return Scalar(scalar.type, switch=Switch(name, value.value)) if scalar else UNKNOWN
     if type(value) is Seq:
         items = [as_scalar(item) or item for item in value.items]
         return Seq(value.kind, (), _join_optional(join_all(items), value.rest), value.stored)
@@ -183,13 +173,9 @@ def one_of_many(value: Value) -> Value:
 
 
 def without_none(value: Value) -> Value:
-    if type(value) is not OneOf:
-        return value
-    joined: Value | None = None
-    for option in value.options:
-        if option is not NONE:
-            joined = option if joined is None else join(joined, option)
-    return joined or UNKNOWN
+    if type(value) is OneOf:
+        return join_all([option for option in value.options if option is not NONE])
+    return value
 
 
 def is_none(value: Value) -> bool | None:

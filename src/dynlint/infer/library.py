@@ -73,9 +73,8 @@ def note(
 
 def call(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value:
     name = callee.name
-    if frame.recording:
-        receiver = External(name.rpartition(".")[0], callee.origin) if "()." in name else None
-        note(frame, name, arguments, node, receiver)
+    receiver = External(name.rpartition(".")[0], callee.origin) if "()." in name else None
+    note(frame, name, arguments, node, receiver)
     if frame.recording and name.startswith("torch."):
         for value in arguments.positional:
             if type(value) is Tensor and value.traits & Trait.SPARSE:

@@ -62,13 +62,7 @@ def bind(world: World, function: Function, arguments: Arguments, traced: bool) -
         value = positional[place] if place < given else keywords.pop(name, None)
         if value is None:
             if not default or arguments.open or (arguments.more and place < by_place):
-                key = (parameter, is_input, traced)
-                if key not in world.unseen_arguments:
-                    usual = _default(world, function, default) if default else None
-                    value = declarations.unseen_argument(frame, parameter, usual)
-                    value = _unseen(frame, function, parameter, value, is_input, traced)
-                    world.unseen_arguments[key] = value
-                bound[name] = world.unseen_arguments[key]
+                bound[name] = _unseen(frame, function, parameter, default, is_input, traced)
                 continue
             value = _default(world, function, default)
         if parameter.annotation and tensor_in(value):
@@ -86,14 +80,24 @@ def bind(world: World, function: Function, arguments: Arguments, traced: bool) -
 
 
 def _unseen(
-    frame: Frame, function: Function, parameter: ast.arg, value: Value, is_input: bool, traced: bool
+    frame: Frame,
+    function: Function,
+    parameter: ast.arg,
+    default: ast.expr | None,
+    is_input: bool,
+    traced: bool,
 ) -> Value:
-    value = _as_input(value) if is_input else value
-    value = _with_evidence(frame, function, parameter, value, traced)
-    if value is UNKNOWN_INPUT and (use := arithmetic_on_input(function.node, parameter.arg)):
-        why = "it is the compiled code's input, and is computed with"
-        return Tensor(frame.origin(use, why), traits=Trait.GUESSED | Trait.INPUT)
-    return value
+    key = (parameter, is_input, traced)
+    if key not in frame.world.unseen_arguments:
+        given = _default(frame.world, function, default) if default else None
+        value = declarations.unseen_argument(frame, parameter, given)
+        value = _as_input(value) if is_input else value
+        value = _with_evidence(frame, function, parameter, value, traced)
+        if value is UNKNOWN_INPUT and (use := arithmetic_on_input(function.node, parameter.arg)):
+            why = "it is the compiled code's input, and is computed with"
+            value = Tensor(frame.origin(use, why), traits=Trait.GUESSED | Trait.INPUT)
+        frame.world.unseen_arguments[key] = value
+    return frame.world.unseen_arguments[key]
 
 
 def _despite_annotation(frame: Frame, annotation: ast.expr, value: Value) -> Value:

@@ -106,12 +106,11 @@ def only_complains(branch: ast.If) -> bool:
 
 
 def _is_complaint(statement: ast.stmt) -> bool:
-    if type(statement) is ast.If:
-        return only_complains(statement)
-    if type(statement) is ast.Expr:
-        match statement.value:
-            case ast.Call(ast.Attribute(ast.Name("logger" | "logging" | "warnings"))):
-                return True
+    match statement:
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name("logger" | "logging" | "warnings")))):
+            return True
+        case ast.If():
+            return only_complains(statement)
     return type(statement) is ast.Raise
 
 
