@@ -14,7 +14,7 @@ from dynlint.core.findings import Finding
 from dynlint.core.options import Mode
 from dynlint.core.rule_info import RuleInfo
 from dynlint.core.targets import OLDEST_VERIFIED, describe_releases, release_name
-from dynlint.engine.registry import rule_infos
+from dynlint.judge.registry import rule_infos
 
 PAGES = Path(__file__).resolve().parents[1] / "docs" / "rules"
 NOTICE = "<!-- Written by `python scripts/rule_pages.py` from rules/. Edit the rule instead. -->"

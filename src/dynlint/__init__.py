@@ -44,7 +44,7 @@ def check(
     An argument that is None is left to the project's settings. Nothing is printed or written.
     Raises UsageError for a bad path or setting, and RuntimeError for a fault in a rule.
     """
-    from dynlint.linting import lint
+    from dynlint.workspace.linting import lint
 
     settings = {
         "select": select,

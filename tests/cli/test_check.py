@@ -203,7 +203,7 @@ def test_a_plugin_runs_only_when_it_is_named_and_its_faults_spare_other_files(cl
 def test_an_internal_error_names_its_file_and_exits_2(cli, monkeypatch):
     path = write("model.py", MODEL).absolute()
     faulty = Analysis(errors=(InternalError(str(path), "a rule raised \x1b[2J"),))
-    monkeypatch.setattr("dynlint.engine.run.run", lambda *args, **options: faulty)
+    monkeypatch.setattr("dynlint.workspace.run.run", lambda *args, **options: faulty)
     result = cli("--exit-zero")
     assert result.status == 2
     assert f"{path}: a rule raised \\x1b[2J" in result.err
@@ -215,7 +215,7 @@ def test_an_interrupt_or_a_crash_leaves_no_traceback(cli, monkeypatch, fault, st
         raise fault
 
     write("model.py", MODEL)
-    monkeypatch.setattr("dynlint.engine.run.run", fail)
+    monkeypatch.setattr("dynlint.workspace.run.run", fail)
     result = cli()
     assert result.status == status and "Traceback" not in result.err
 

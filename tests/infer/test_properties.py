@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dynlint.core.options import AnalysisOptions
-from dynlint.engine.stack import on_deep_stack
-from dynlint.engine.unit import Analyser
-from dynlint.index.project import find_project
 from dynlint.infer import values
 from dynlint.infer.lattice import is_none, join, truth
 from dynlint.infer.values import Const, Dict, External, Scalar, Seq, Tensor, Trait
+from dynlint.judge.unit import Analyser
+from dynlint.project.root import find_project
+from dynlint.workspace.stack import on_deep_stack
 from tests.conformance.verdicts import CASES
 from tests.infer.markdown import read_snippets
 from tests.infer.programs import random_program

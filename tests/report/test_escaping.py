@@ -11,8 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from dynlint.core.findings import Blocker, Model, Note, Step
+from dynlint.core.findings import Note, Step
 from dynlint.core.fixes import Edit, Fix
+from dynlint.core.readiness import Blocker, Model
 from dynlint.core.targets import Target
 from dynlint.report.readiness import render_readiness
 from dynlint.report.render import FORMATS, render

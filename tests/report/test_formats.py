@@ -159,4 +159,4 @@ def test_a_format_is_imported_only_when_it_is_used():
         "render('concise', Report()); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert [name for name in FORMATS if f"dynlint.report.{name}" in loaded] == ["concise"]
+    assert [name for name in FORMATS if f"dynlint.report.formats.{name}" in loaded] == ["concise"]

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from dynlint.core.errors import UsageError
-from dynlint.core.findings import Blocker, Model
+from dynlint.core.readiness import Blocker, Model
 from dynlint.core.targets import Target
 from dynlint.report.readiness import render_readiness
 from dynlint.report.statistics import render_statistics

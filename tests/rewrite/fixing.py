@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dynlint.core.findings import Finding
 from dynlint.fix.passes import fix_files
-from dynlint.linting import Linter
+from dynlint.workspace.linting import Linter
 
 HEADER = """\
 import copy

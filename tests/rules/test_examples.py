@@ -3,7 +3,7 @@
 import pytest
 
 import dynlint
-from dynlint.engine.registry import rule_infos
+from dynlint.judge.registry import rule_infos
 from tests.conformance.score import SETTINGS
 from tests.conformance.verdicts import EXPORT_DYNAMIC
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from dynlint.source.nodes import walk
+from dynlint.source.syntax.nodes import walk
 
 NO_CODE = (ast.expr_context, ast.operator, ast.unaryop, ast.boolop, ast.cmpop)
 RARE = """

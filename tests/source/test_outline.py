@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from dynlint.index.bindings import Bindings
-from dynlint.source import outline as outlines
-from dynlint.source.outline import outline
-from dynlint.source.pieces import top_level_words
+from dynlint.semantic.bindings import Bindings
 from dynlint.source.refusal import Unreadable
+from dynlint.source.syntax import outline as outlines
+from dynlint.source.syntax.outline import outline
+from dynlint.source.syntax.pieces import top_level_words
 
 # `|` starts a line at the block's own indentation, and `^` one at the margin.
 STATEMENTS = [

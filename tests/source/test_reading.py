@@ -5,9 +5,9 @@ import warnings
 
 import pytest
 
-from dynlint.engine.stack import on_deep_stack
 from dynlint.source.file import MAX_BYTES, Unreadable, read_lines, read_source
-from dynlint.source.nesting import MAX_DEPTH
+from dynlint.source.syntax.nesting import MAX_DEPTH
+from dynlint.workspace.stack import on_deep_stack
 
 PATH = "/project/model.py"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from dynlint.engine.registry import load_rules
+from dynlint.judge.registry import load_rules
 from dynlint.torchdb.calls import listing_of
 from dynlint.torchdb.tables import canonical, table
 from dynlint.torchdb.verdicts import parse_releases, parse_verdict

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from dynlint.engine.registry import rule_infos
+from dynlint.judge.registry import rule_infos
 from dynlint.triage.frames import is_users
 from dynlint.triage.signatures import rule_table, signatures
 from tests.triage.samples import (

@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 import re
 
-from dynlint.index.syntax import last_word
 from dynlint.infer.events import Call, Event
 from dynlint.infer.values import Dict, Instance, Seq, Tensor, Trait, Value, options_of
+from dynlint.semantic.syntax import last_word
 from dynlint.torchdb.tables import names
 
 _MAX_DEPTH = 4

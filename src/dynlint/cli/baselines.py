@@ -6,11 +6,11 @@ import os
 
 from dynlint.cli.request import Request
 from dynlint.cli.streams import say
-from dynlint.engine.baseline import dump
-from dynlint.linting import Outcome
+from dynlint.filter.baseline import dump
 from dynlint.report.places import relative_path
 from dynlint.report.text import counted
 from dynlint.source.atomic import write_whole
+from dynlint.workspace.linting import Outcome
 
 
 def save_baselines(outcome: Outcome, request: Request, cwd: str) -> Outcome:

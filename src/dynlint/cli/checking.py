@@ -12,8 +12,8 @@ from dynlint.cli.output import deliver, show_outcome
 from dynlint.cli.progress import progress_bar
 from dynlint.cli.request import Request
 from dynlint.cli.streams import read_stdin, say, write
-from dynlint.linting import Linter, Outcome
 from dynlint.source.file import MAX_BYTES
+from dynlint.workspace.linting import Linter, Outcome
 
 _STDIN_NAME = "stdin.py"
 

@@ -62,8 +62,8 @@ def confirm(
     are kept, and the report follows on standard error.
     """
     from dynlint.confirm import comparison, render, running
-    from dynlint.linting import Linter
     from dynlint.report.model import Report
+    from dynlint.workspace.linting import Linter
 
     paths = path or ["."]
     # A bad path or setting should show now, not after a long run.

@@ -8,12 +8,12 @@ from dynlint.cli.output import deliver
 from dynlint.cli.request import Request
 from dynlint.cli.streams import say, write
 from dynlint.core.findings import Finding
-from dynlint.engine.selection import UNREADABLE, UNUSED_SUPPRESSION
+from dynlint.core.rule_info import UNREADABLE, UNUSED_SUPPRESSION
 from dynlint.fix.change import CannotEdit, Change
 from dynlint.fix.passes import FixOutcome, fix_files
-from dynlint.linting import Linter, Outcome
 from dynlint.report.text import counted
 from dynlint.source.file import Unreadable, read_bytes
+from dynlint.workspace.linting import Linter, Outcome
 
 
 def plan(linter: Linter, outcome: Outcome, request: Request) -> FixOutcome:
@@ -65,7 +65,7 @@ def _extent(edited: FixOutcome) -> str:
 
 
 def _with_ignores(linter: Linter, outcome: Outcome) -> FixOutcome:
-    from dynlint.engine.suppress import FileSuppressions
+    from dynlint.filter.suppress import FileSuppressions
     from dynlint.fix.edits import apply_edits
     from dynlint.fix.protected import is_generated
 

@@ -8,12 +8,12 @@ from typing import TextIO
 
 from dynlint.cli.request import Request
 from dynlint.cli.streams import wants_colour, write
-from dynlint.linting import Linter, Outcome
 from dynlint.report.model import Report
 from dynlint.report.places import show_path
 from dynlint.report.render import render
 from dynlint.report.summary import summary
 from dynlint.report.text import counted, printable
+from dynlint.workspace.linting import Linter, Outcome
 
 _FOR_PEOPLE = ("full", "concise")
 _MANY_FINDINGS = 10

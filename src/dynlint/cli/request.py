@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from dynlint.config.keys import FLAG_NAMES, KEYS
 from dynlint.core.errors import UsageError
+from dynlint.project.keys import FLAG_NAMES, KEYS
 
 _CONFLICTS = (
     ("config", "isolated"),

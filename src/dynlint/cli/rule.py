@@ -9,10 +9,10 @@ from typing import Annotated
 import typer
 
 from dynlint.cli.streams import write
-from dynlint.config.settings import SettingsFinder
 from dynlint.core.errors import UsageError
 from dynlint.core.rule_info import RuleInfo
-from dynlint.engine.selection import names_rule, unknown_rule
+from dynlint.filter.selection import names_rule, unknown_rule
+from dynlint.project.settings import SettingsFinder
 
 app = typer.Typer(
     add_completion=False,
@@ -37,7 +37,7 @@ def rule(
     isolated: Annotated[bool, typer.Option("--isolated", help="Use no settings file.")] = False,
 ) -> None:
     """List the rules, or explain one. NAME is a code, a name, or a prefix to list."""
-    from dynlint.engine.registry import rule_infos
+    from dynlint.judge.registry import rule_infos
 
     if output_format not in ("full", "json"):
         raise UsageError(f"--output-format: {output_format!r} is not one of full, json")

@@ -6,9 +6,9 @@ import json
 import os
 
 from dynlint.core.targets import describe_releases
-from dynlint.engine.selection import Selection
-from dynlint.linting import Linter
+from dynlint.filter.selection import Selection
 from dynlint.report.text import printable
+from dynlint.workspace.linting import Linter
 
 
 def describe(linter: Linter) -> str:

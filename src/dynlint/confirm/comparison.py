@@ -10,8 +10,8 @@ from dynlint.confirm.running import Run
 from dynlint.core.findings import Finding
 from dynlint.core.locations import Location, Position
 from dynlint.core.rule_info import RuleInfo
-from dynlint.engine.sift import Sifted
-from dynlint.engine.suppress import FileSuppressions
+from dynlint.filter.sift import Sifted
+from dynlint.filter.suppress import FileSuppressions
 from dynlint.source.file import Unreadable, read_bytes
 from dynlint.triage.frames import Frame
 from dynlint.triage.problems import Problem, explain, localise

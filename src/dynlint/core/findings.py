@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from dynlint.core.fixes import Fix
 from dynlint.core.locations import Location
 from dynlint.core.options import Request
+from dynlint.core.readiness import Model
 from dynlint.core.targets import Release
 
 Effect = Literal["break", "recompile", "dynamic-shape", "unchecked"]
@@ -49,19 +50,8 @@ class Finding(NamedTuple):
     """The reported code in a normal form, which reformatting does not change."""
     cost: int = 0
     """2 in a loop, 1 in a repeated block, -1 on a path that is off by default."""
-
-
-class Blocker(NamedTuple):
-    name: str
-    location: Location
-
-
-class Model(NamedTuple):
-    """A module class, and what would stop it compiling with `fullgraph=True`."""
-
-    name: str
-    location: Location
-    blockers: tuple[Blocker, ...]
+    sites: tuple[Location, ...] = ()
+    """The compile calls that reach it, sorted."""
 
 
 class InternalError(NamedTuple):
@@ -95,3 +85,7 @@ class Analysis(NamedTuple):
     handoffs: tuple[Handoff, ...] = ()
     """Functions that it reaches through tables, which are analysed on their own."""
     has_roots: bool = False
+    sites: tuple[Location, ...] = ()
+    """Every compile call that was met."""
+    missing: tuple[str, ...] = ()
+    """Packages that compiled code calls into, and that were not found."""

@@ -36,6 +36,12 @@ class Hints(NamedTuple):
     """Functions whose bodies Dynamo does not trace."""
 
 
+class VaryingAxes(NamedTuple):
+    parameter: str
+    """Of the root; empty for every tensor input."""
+    axes: tuple[int, ...]
+
+
 class AnalysisOptions(NamedTuple):
     releases: tuple[Release, ...] = RELEASES
     mode: Mode | None = None
@@ -47,3 +53,8 @@ class AnalysisOptions(NamedTuple):
     hints: Hints = Hints()
     plugins: tuple[str, ...] = ()
     """Extra rules: absolute paths of folders, or names in the `dynlint.rules` entry point group."""
+    verdicts: bool = False
+    """Whether to judge each model class too, which takes a run of its own. Sites always are."""
+    varying_axes: tuple[VaryingAxes, ...] = ()
+    onnx: bool = False
+    """With `mode` "export": the program goes on to ONNX."""

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+UNREADABLE = ("DYN001", "unreadable-source")
+UNUSED_SUPPRESSION = ("DYN002", "unused-suppression")
+
 
 class RuleInfo(NamedTuple):
     code: str

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import sys
 
-from dynlint.index.syntax import last_word
 from dynlint.infer import attributes, calls, declarations, expressions, names, shortcuts
 from dynlint.infer.frame import END_OF_SCOPE, Frame
 from dynlint.infer.lattice import kept, switchable
@@ -25,6 +24,7 @@ from dynlint.infer.values import (
     options_of,
 )
 from dynlint.infer.world import World
+from dynlint.semantic.syntax import last_word
 from dynlint.torchdb.tables import names as listed
 
 _MAX_VARIANTS = 6

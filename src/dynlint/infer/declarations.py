@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 
-from dynlint.index.module import Module
 from dynlint.infer import classes, expressions
 from dynlint.infer.frame import Frame
 from dynlint.infer.lattice import join, join_all, one_of_many, switchable, without_none
@@ -27,6 +26,7 @@ from dynlint.infer.values import (
     options_of,
 )
 from dynlint.infer.world import World
+from dynlint.semantic.module import Module
 from dynlint.torchdb.tables import kinds
 
 _MAX_QUOTED = 200

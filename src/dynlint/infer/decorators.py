@@ -6,7 +6,6 @@ import ast
 import re
 from typing import cast
 
-from dynlint.index.module import Module
 from dynlint.infer import calls, expressions, shortcuts
 from dynlint.infer.frame import Frame
 from dynlint.infer.values import (
@@ -21,6 +20,7 @@ from dynlint.infer.values import (
     options_of,
 )
 from dynlint.infer.world import Compiler
+from dynlint.semantic.module import Module
 from dynlint.torchdb.tables import kinds
 
 _CALLABLES = (Function, Wrapped, Partial, Compiler)

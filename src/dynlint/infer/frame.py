@@ -10,9 +10,9 @@ from dynlint.infer.lattice import join
 from dynlint.infer.values import UNKNOWN, Class, Function, Origin, Value
 
 if TYPE_CHECKING:
-    from dynlint.index.module import Module
     from dynlint.infer.events import Event
     from dynlint.infer.world import World
+    from dynlint.semantic.module import Module
 
 Tracer = Literal["eager", "skipped", "dynamo", "strict-export", "export", "onnx", "in-graph"]
 """Who runs the code. Dynamo leaves a "skipped" frame alone but compiles its callees. The last

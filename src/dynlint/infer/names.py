@@ -7,14 +7,14 @@ import builtins
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from dynlint.index.bindings import Binding
-from dynlint.index.module import Module
-from dynlint.index.syntax import bound_name
 from dynlint.infer import assignments, classes, declarations, decorators, expressions
 from dynlint.infer.frame import END_OF_SCOPE, Frame
 from dynlint.infer.lattice import as_scalar, join_all, kept
 from dynlint.infer.values import FALSE, NONE, UNKNOWN, Const, External, Function, Namespace, Value
 from dynlint.infer.world import World
+from dynlint.semantic.bindings import Binding
+from dynlint.semantic.module import Module
+from dynlint.semantic.syntax import bound_name
 from dynlint.torchdb.tables import canonical, return_kinds
 
 _BUILTINS = {name: External(f"builtins.{name}") for name in dir(builtins) if name[0] != "_"}

@@ -11,8 +11,6 @@ from typing import NamedTuple
 from dynlint.core.findings import Entry
 from dynlint.core.options import ASSUMED, Request
 from dynlint.core.targets import RELEASES, Release
-from dynlint.index.module import Module
-from dynlint.index.syntax import DEFINITIONS, scope_statements
 from dynlint.infer import attributes, calls, classes, expressions, names, statements
 from dynlint.infer.frame import Frame, Tracer
 from dynlint.infer.set_up import run_set_up_code
@@ -30,6 +28,8 @@ from dynlint.infer.values import (
     options_of,
 )
 from dynlint.infer.world import Compiler, Root, World
+from dynlint.semantic.module import Module
+from dynlint.semantic.syntax import DEFINITIONS, scope_statements
 from dynlint.torchdb.tables import names as listed
 from dynlint.torchdb.verdicts import FIRST_NON_STRICT
 

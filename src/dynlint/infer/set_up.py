@@ -8,12 +8,12 @@ from bisect import bisect_left
 from collections.abc import Iterable
 
 from dynlint.core.options import ASSUMED
-from dynlint.index.module import Module
-from dynlint.index.syntax import DEFINITIONS, first_line, scope_statements
 from dynlint.infer import attributes, calls, classes, names, statements
 from dynlint.infer.frame import Frame
 from dynlint.infer.values import Arguments, Class, Function, Wrapped
 from dynlint.infer.world import Root, World
+from dynlint.semantic.module import Module
+from dynlint.semantic.syntax import DEFINITIONS, first_line, scope_statements
 
 _COMPILES = ("compile", "export", "_dynamo.", "cond(", "while_loop(", "flex_attention(")
 _EQUIPS = ("Fraction(", "Decimal(", "register_forward_")

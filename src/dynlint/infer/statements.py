@@ -7,7 +7,6 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
-from dynlint.index.syntax import bound_name
 from dynlint.infer import (
     assignments,
     attributes,
@@ -41,6 +40,7 @@ from dynlint.infer.values import (
     options_of,
     tensor_in,
 )
+from dynlint.semantic.syntax import bound_name
 
 # Each level of loop may run its body twice.
 _MAX_REPEATED_DEPTH = 3

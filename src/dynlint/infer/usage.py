@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 from typing import cast
 
-from dynlint.index.module import Module
-from dynlint.index.syntax import FunctionNode, last_word
-from dynlint.source.nodes import walk
+from dynlint.semantic.module import Module
+from dynlint.semantic.syntax import FunctionNode, last_word
+from dynlint.source.syntax.nodes import walk
 from dynlint.torchdb.tables import names, return_kinds
 
 _TORCH_NAMES = {"torch": "torch", "F": "torch.nn.functional"}

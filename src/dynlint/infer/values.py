@@ -7,10 +7,10 @@ from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from dynlint.index.bindings import Bindings
-    from dynlint.index.module import Module
-    from dynlint.index.syntax import FunctionNode
     from dynlint.infer.frame import Frame
+    from dynlint.semantic.bindings import Bindings
+    from dynlint.semantic.module import Module
+    from dynlint.semantic.syntax import FunctionNode
 
 Origin = tuple["Module", ast.AST, str]
 """The code that made a value, and why it is believed if that code doesn't show it."""

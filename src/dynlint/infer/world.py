@@ -8,10 +8,10 @@ from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, NamedTuple
 
 from dynlint.core.options import AnalysisOptions, Request
-from dynlint.index.module import Module
-from dynlint.index.modules import ModuleStore
-from dynlint.index.resolve import Resolver
 from dynlint.infer.values import Arguments, Class, Instance, Value
+from dynlint.semantic.module import Module
+from dynlint.semantic.modules import ModuleStore
+from dynlint.semantic.resolve import Resolver
 
 if TYPE_CHECKING:
     from dynlint.infer.frame import Frame

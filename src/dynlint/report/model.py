@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
-from dynlint.core.findings import Finding, Model
+from dynlint.core.findings import Finding
+from dynlint.core.readiness import Model
 from dynlint.core.rule_info import RuleInfo
 from dynlint.core.targets import Target
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dynlint.core.findings import Model
 from dynlint.core.locations import Location
+from dynlint.core.readiness import Model
 from dynlint.report.colour import painter
-from dynlint.report.json import place
+from dynlint.report.formats.json import place
 from dynlint.report.json_text import dump
 from dynlint.report.model import Report
 from dynlint.report.places import show_line

@@ -14,5 +14,5 @@ def render(output_format: str, report: Report) -> str:
     """The whole output: empty, or ending in a newline."""
     if output_format not in FORMATS:
         raise UsageError(f"unknown output format {output_format!r}; use {', '.join(FORMATS)}")
-    output: str = import_module(f"dynlint.report.{output_format}").render(report)
+    output: str = import_module(f"dynlint.report.formats.{output_format}").render(report)
     return output

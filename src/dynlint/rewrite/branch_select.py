@@ -17,7 +17,7 @@ from dynlint.rewrite.selection import Selector, Side
 from dynlint.rewrite.shapes import held_by, is_number
 from dynlint.rewrite.sides import fragile_operands
 from dynlint.rewrite.site import Site, refuse, require
-from dynlint.source.nodes import walk
+from dynlint.source.syntax.nodes import walk
 
 _MESSAGE = "choose inside the graph"
 

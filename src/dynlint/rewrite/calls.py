@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dynlint.infer.values import Instance, Tensor, Unknown, options_of
 from dynlint.rewrite import operations as ops
 from dynlint.rewrite.site import Site
-from dynlint.source.nodes import walk
+from dynlint.source.syntax.nodes import walk
 
 _HARMLESS = (
     ops.ELEMENTWISE

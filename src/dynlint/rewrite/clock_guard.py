@@ -12,7 +12,7 @@ from dynlint.rewrite.code import NUMBER, Code, ternary
 from dynlint.rewrite.number_flow import reads_after
 from dynlint.rewrite.report_guard import is_compiling, only_reports
 from dynlint.rewrite.site import Site, refuse, require
-from dynlint.source.nodes import walk
+from dynlint.source.syntax.nodes import walk
 
 _MOST_STEPS = 12
 

@@ -6,7 +6,6 @@ import ast
 import re
 
 from dynlint.core.fixes import Edit, Fix
-from dynlint.index.syntax import assigned_targets, first_line, scope_statements
 from dynlint.infer.values import Class, Instance, Tensor
 from dynlint.rewrite import blocks
 from dynlint.rewrite.code import TERNARY, Code, call
@@ -14,7 +13,8 @@ from dynlint.rewrite.constants import Inputs, is_exact_number, is_immutable, is_
 from dynlint.rewrite.scope import scope_of
 from dynlint.rewrite.site import Site, refuse, require
 from dynlint.rewrite.tokens import reindented
-from dynlint.source.nodes import walk
+from dynlint.semantic.syntax import assigned_targets, first_line, scope_statements
+from dynlint.source.syntax.nodes import walk
 
 _NOT_RESULTS = (ast.Tuple, ast.List, ast.Dict, ast.Slice)
 

@@ -8,9 +8,9 @@ import sys
 from typing import cast
 
 from dynlint.core.fixes import Edit
-from dynlint.index.module import Module
-from dynlint.index.syntax import first_line
-from dynlint.source.outline import statements_at
+from dynlint.semantic.module import Module
+from dynlint.semantic.syntax import first_line
+from dynlint.source.syntax.outline import statements_at
 
 
 def imported_as(statement: ast.AST, name: str) -> str:

@@ -15,7 +15,7 @@ from dynlint.rewrite.masks import aligned, is_aligned, masked
 from dynlint.rewrite.operations import SETTINGS_FOLLOW
 from dynlint.rewrite.shapes import is_number, operands, roots, same_shape
 from dynlint.rewrite.site import Site, refuse, require
-from dynlint.source.nodes import walk
+from dynlint.source.syntax.nodes import walk
 
 _UPDATES = (ast.Add, ast.Sub, ast.Mult, ast.Div)
 

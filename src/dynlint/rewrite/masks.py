@@ -10,7 +10,7 @@ from dynlint.rewrite.calls import has_no_effects, operation
 from dynlint.rewrite.code import Code
 from dynlint.rewrite.shapes import roots, same_shape
 from dynlint.rewrite.site import Site, refuse, require
-from dynlint.source.nodes import walk
+from dynlint.source.syntax.nodes import walk
 
 
 class Masked(NamedTuple):

@@ -12,7 +12,7 @@ from dynlint.rewrite.masks import count_selected
 from dynlint.rewrite.operations import METADATA
 from dynlint.rewrite.shapes import is_number, roots, same_shape
 from dynlint.rewrite.site import Site, refuse, require
-from dynlint.source.nodes import walk
+from dynlint.source.syntax.nodes import walk
 
 _SYMBOLS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 _PARTS_OF_TESTS = (ast.expr, ast.comprehension, ast.keyword)

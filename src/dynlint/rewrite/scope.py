@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from dynlint.index.module import Module
-from dynlint.index.syntax import FunctionNode, bound_name
-from dynlint.source.nodes import children
+from dynlint.semantic.module import Module
+from dynlint.semantic.syntax import FunctionNode, bound_name
+from dynlint.source.syntax.nodes import children
 
 _OWN_SCOPES = (ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 

@@ -19,7 +19,7 @@ from dynlint.rewrite.sides import (
     operations_in,
 )
 from dynlint.rewrite.site import Site, require
-from dynlint.source.nodes import walk
+from dynlint.source.syntax.nodes import walk
 
 _COND_TRAINS = (2, 6)
 

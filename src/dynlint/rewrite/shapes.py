@@ -8,7 +8,7 @@ from collections.abc import Hashable
 from dynlint.rewrite import operations as ops
 from dynlint.rewrite.calls import Operation, operation
 from dynlint.rewrite.site import Site
-from dynlint.source.nodes import walk
+from dynlint.source.syntax.nodes import walk
 
 Roots = dict[Hashable, ast.AST]
 """The tensors whose broadcast shape a value has. None, for a number or a 0-d tensor."""

@@ -9,7 +9,7 @@ from dynlint.rewrite import operations as ops
 from dynlint.rewrite.calls import is_dense_layer, operation
 from dynlint.rewrite.shapes import is_number
 from dynlint.rewrite.site import Site, refuse, require
-from dynlint.source.nodes import walk
+from dynlint.source.syntax.nodes import walk
 
 _ALLOWED = ops.ELEMENTWISE | ops.REDUCTIONS | ops.METADATA
 _MOST_STEPS = 4

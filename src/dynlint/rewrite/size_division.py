@@ -9,7 +9,7 @@ from dynlint.rewrite.calls import has_no_effects, operation
 from dynlint.rewrite.code import Code, chain, number
 from dynlint.rewrite.integers import INTEGER, NATURAL, proof
 from dynlint.rewrite.site import Site, refuse, require
-from dynlint.source.nodes import walk
+from dynlint.source.syntax.nodes import walk
 
 _ROUNDINGS = {
     "builtins.int": "toward zero",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from dynlint.source.file import is_notebook
-from dynlint.source.tokens import tokens
+from dynlint.source.syntax.tokens import tokens
 
 
 class Comment(NamedTuple):

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from dynlint.core.locations import Location, Position
 from dynlint.source.decode import decode, unify_line_ends, wide_encoding
-from dynlint.source.parse import parse
 from dynlint.source.refusal import Unreadable
+from dynlint.source.syntax.parse import parse
 
 __all__ = ["MAX_BYTES", "SourceFile", "Unreadable", "read_bytes", "read_lines", "read_source"]
 
@@ -114,7 +114,7 @@ def read_source(path: str, data: bytes | None = None, *, lazily: bool = False) -
         else:
             text = decode(data).text
         if lazily and not cells:
-            from dynlint.source.outline import outline
+            from dynlint.source.syntax.outline import outline
 
             return SourceFile(path, data, text, outline(text, path))
         return SourceFile(path, data, text, parse(text), cells)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from dynlint.source.tokens import tokens
+from dynlint.source.syntax.tokens import tokens
 
 # Cell magics whose body is Python that runs in the notebook's namespace.
 _PYTHON_CELL_MAGICS = frozenset({"capture", "debug", "prun", "time", "timeit"})

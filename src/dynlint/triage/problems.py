@@ -123,7 +123,7 @@ def _read(sighting: Sighting, count: int, statics: Statics) -> Problem:
 
 def _lint(paths: Sequence[str]) -> list[Finding]:
     """Every finding, even one that is suppressed or held for another release: it happened."""
-    from dynlint.linting import lint
+    from dynlint.workspace.linting import lint
 
     sifted = lint(paths, {"force-exclude": False}, cache=False, use_baseline=False).sifted
     return [*sifted.findings, *sifted.suppressed, *sifted.hidden]

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import groupby
 
-from dynlint.report import full
 from dynlint.report.colour import painter
 from dynlint.report.excerpt import line_reader
+from dynlint.report.formats import full
 from dynlint.report.json_text import dump
 from dynlint.report.model import Report
 from dynlint.report.places import relative_path, show_path
@@ -131,6 +131,6 @@ def _rule_label(name: str) -> str:
 
 @cache
 def _codes() -> dict[str, str]:
-    from dynlint.engine.registry import rule_infos
+    from dynlint.judge.registry import rule_infos
 
     return {rule.name: rule.code for rule in rule_infos()}

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
-from dynlint.index.project import holds_everything
+from dynlint.project.root import holds_everything
 from dynlint.source.discover import walk
 from dynlint.source.file import read_lines
 from dynlint.triage.frames import LONGEST_CODE, Frame

@@ -1,1 +1,0 @@
-"""Settings from flags and from the project's own files."""

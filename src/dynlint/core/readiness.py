@@ -1,0 +1,51 @@
+"""Whether a model compiles as one graph, and what stands in the way."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from dynlint.core.locations import Location
+
+Verdict = Literal["ready", "blocked", "conditional", "unknown"]
+
+
+class Blocker(NamedTuple):
+    """A statement that fails, which may be in a library, and the rule that says so."""
+
+    name: str
+    location: Location
+    note: str = ""
+    """Such as "inside torchvision's RandomCrop.get_params"."""
+
+
+class Proviso(NamedTuple):
+    """Something that may be switched on, and what fails then."""
+
+    text: str
+    """It completes "ready unless ...", as "`labels` is given" does."""
+    blockers: tuple[Blocker, ...] = ()
+
+
+class Gap(NamedTuple):
+    """A place where the thread was lost, and behind which a break could hide."""
+
+    reason: str
+    location: Location
+    remedy: str
+
+
+class Model(NamedTuple):
+    """A module class with its defaults, or a compile call with its script's arguments."""
+
+    name: str
+    location: Location
+    blockers: tuple[Blocker, ...]
+    kind: Literal["class", "site"] = "class"
+    conditions: tuple[Proviso, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.blockers:
+            return "blocked"
+        return "unknown" if self.gaps else "conditional" if self.conditions else "ready"

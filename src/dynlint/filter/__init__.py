@@ -1,0 +1,1 @@
+"""Selection, suppression comments and the baseline."""

@@ -1,1 +1,0 @@
-"""Projects, modules and the names that they bind."""

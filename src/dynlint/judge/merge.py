@@ -1,0 +1,77 @@
+"""Joins the results of several units into one, whatever their order."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable
+
+from dynlint.core.findings import Analysis, Effect, Finding
+from dynlint.core.locations import Location
+from dynlint.core.readiness import Model
+
+_WORST_FIRST: tuple[Effect, ...] = ("unchecked", "break", "recompile", "dynamic-shape")
+
+_Key = tuple[Location, str]
+
+
+def merge(analyses: Iterable[Analysis]) -> Analysis:
+    """One finding for each location and code, sorted by path, cell and position."""
+    units = list(analyses)
+    shown = _group(finding for unit in units for finding in unit.findings)
+    hidden = _group(finding for unit in units for finding in unit.hidden)
+    return Analysis(
+        findings=tuple(_combine(shown[key]) for key in sorted(shown)),
+        hidden=tuple(_combine(hidden[key]) for key in sorted(hidden.keys() - shown.keys())),
+        models=_merge_models(model for unit in units for model in unit.models),
+        errors=tuple(sorted({error for unit in units for error in unit.errors})),
+        has_roots=any(unit.has_roots for unit in units),
+    )
+
+
+def located_in(analysis: Analysis, paths: Container[str]) -> Analysis:
+    return analysis._replace(
+        findings=tuple(item for item in analysis.findings if item.location.path in paths),
+        hidden=tuple(item for item in analysis.hidden if item.location.path in paths),
+        models=tuple(item for item in analysis.models if item.location.path in paths),
+    )
+
+
+def _group(findings: Iterable[Finding]) -> dict[_Key, list[Finding]]:
+    groups: dict[_Key, list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault((finding.location, finding.code), []).append(finding)
+    return groups
+
+
+def _combine(copies: list[Finding]) -> Finding:
+    """The worst copy speaks for all. Its trace goes with it, since its evidence refers to it."""
+    if len(copies) == 1:
+        return copies[0]
+    best_rank = min(map(_rank, copies))
+    leaders = {copy._replace(roots=()) for copy in copies if _rank(copy) == best_rank}
+    leader = leaders.pop() if len(leaders) == 1 else min(leaders, key=repr)
+    return leader._replace(
+        releases=tuple(sorted({release for copy in copies for release in copy.releases})),
+        roots=tuple(sorted({root for copy in copies for root in copy.roots})),
+        fix=leader.fix if all(copy.fix == leader.fix for copy in copies) else None,
+        cost=max(copy.cost for copy in copies),
+    )
+
+
+def _rank(finding: Finding) -> tuple[object, ...]:
+    return (
+        finding.severity != "error",
+        _WORST_FIRST.index(finding.effect),
+        len(finding.trace),
+        -finding.cost,
+        finding.trace,
+    )
+
+
+def _merge_models(models: Iterable[Model]) -> tuple[Model, ...]:
+    merged: dict[tuple[Location, str], Model] = {}
+    for model in models:
+        key = (model.location, model.name)
+        blockers = {*model.blockers, *merged.get(key, model).blockers}
+        ordered = sorted(blockers, key=lambda blocker: (blocker.location, blocker.name))
+        merged[key] = model._replace(blockers=tuple(ordered))
+    return tuple(merged[key] for key in sorted(merged))

@@ -1,0 +1,1 @@
+"""A project's root, its settings, its target release and its environment."""

@@ -1,0 +1,168 @@
+"""Reads what each kind of project file says about the version of torch."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from dynlint.core.errors import UsageError
+from dynlint.project.specifiers import from_poetry
+from dynlint.project.text import read_text, read_toml
+from dynlint.source.file import Unreadable, read_source
+
+_REQUIREMENT = r"""(?ix) \s* (?:py)?torch (?![\w.-]) \s* (?:\[[^\]]*\])? ([^;]*) (;.*)?"""
+_WHEEL = r"(?i)(?:^|[/\\@\s])torch-(\d+\.\d+)[^/\\]*\.whl"
+_INCLUDE = r"(?:-[rc]\s*|--(?:requirement|constraint)[\s=]+)(.+)"
+_LOCKED = r"""(?im)^\s*name\s*=\s*["']torch["']\s*version\s*=\s*["']([^"']+)"""
+
+
+class Declared(NamedTuple):
+    specifier: str
+    optional: bool = False
+    """It holds only on some platforms, or for an extra: one of several alternatives."""
+
+
+def in_lock(path: str) -> list[Declared]:
+    # Lock files run to megabytes, and their layout is fixed, so they are not parsed.
+    return [Declared(version, optional=True) for version in re.findall(_LOCKED, read_text(path))]
+
+
+def in_pyproject(path: str) -> list[Declared]:
+    if "torch" not in read_text(path).lower():
+        return []
+    document = read_toml(path)
+    main = [
+        *_in_lines(_strings(_at(document, "project", "dependencies"))),
+        *_in_poetry(_at(document, "tool", "poetry", "dependencies")),
+    ]
+    extras = [
+        *_in_lines(_strings(_at(document, "project", "optional-dependencies"))),
+        *_in_lines(_strings(_at(document, "dependency-groups"))),
+    ]
+    groups = _at(document, "tool", "poetry", "group")
+    for group in groups.values() if isinstance(groups, dict) else ():
+        extras += _in_poetry(_at(group, "dependencies"))
+    return main or [each._replace(optional=True) for each in extras]
+
+
+def in_requirements(path: str) -> list[Declared]:
+    return list(_in_lines(_requirement_lines(path, set())))
+
+
+def in_setup_cfg(path: str) -> list[Declared]:
+    text = read_text(path)
+    if "torch" not in text.lower():
+        return []
+    import configparser
+
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        parser.read_string(text, os.path.basename(path))
+    except configparser.Error as error:
+        raise UsageError(f"{path}: {error.message.splitlines()[0]}") from None
+    sections = {name.lower(): parser[name] for name in parser.sections()}
+    options = sections.get("options", parser["DEFAULT"])
+    required = options.get("install_requires") or options.get("install-requires") or ""
+    extras = "\n".join(sections.get("options.extras_require", parser["DEFAULT"]).values())
+    return list(_in_lines(_cfg_lines(required))) or [
+        each._replace(optional=True) for each in _in_lines(_cfg_lines(extras))
+    ]
+
+
+def in_setup_py(path: str) -> list[Declared]:
+    """Reads `install_requires` where it is spelt out. The file is parsed, never run."""
+    try:
+        tree = read_source(path).tree
+    except Unreadable:
+        return []  # As a source file it has a finding of its own.
+    assignments = [node for node in ast.walk(tree) if isinstance(node, ast.Assign | ast.AnnAssign)]
+    followed: set[str] = set()
+    pending: list[ast.expr | None] = [
+        node.value
+        for node in ast.walk(tree)
+        if isinstance(node, ast.keyword) and node.arg == "install_requires"
+    ]
+    lines: list[str] = []
+    while pending:
+        match pending.pop():
+            case ast.Constant(value=str(text)):
+                lines += text.splitlines()
+            case ast.List(elts=items) | ast.Tuple(elts=items):
+                pending += items
+            case ast.BinOp(left=left, op=ast.Add(), right=right):
+                # Strings that are added up may be the halves of one requirement.
+                pending += (side for side in (left, right) if not isinstance(side, ast.Constant))
+            case ast.Starred(value=inner):
+                pending.append(inner)
+            case ast.Name(id=name) if name not in followed:
+                followed.add(name)
+                values = [each.value for each in assignments if _assigns(each, name)]
+                # Of several values, only a run could say which one holds.
+                pending += values if len(values) == 1 else ()
+    return list(_in_lines(lines))
+
+
+def _assigns(node: ast.Assign | ast.AnnAssign, name: str) -> bool:
+    targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+    return any(isinstance(target, ast.Name) and target.id == name for target in targets)
+
+
+def _cfg_lines(value: str) -> list[str]:
+    """A list on one line is separated by semicolons."""
+    return [line.partition("#")[0] for line in value.split("\n" if "\n" in value else ";")]
+
+
+def _requirement_lines(path: str, seen: set[str]) -> Iterator[str]:
+    seen.add(os.path.realpath(path))
+    for line in re.sub(r"(?m)(?:^|\s)#.*", "", read_text(path)).replace("\\\n", " ").split("\n"):
+        include = re.match(_INCLUDE, line.strip())
+        if include is None:
+            yield re.split(r"\s--?[a-z]", line)[0]
+            continue
+        included = os.path.join(os.path.dirname(path), include[1].strip("\"' "))
+        if os.path.isfile(included) and os.path.realpath(included) not in seen:
+            yield from _requirement_lines(included, seen)
+
+
+def _in_lines(lines: Iterable[str]) -> Iterator[Declared]:
+    for line in lines:
+        if "torch" not in line.lower():
+            continue
+        if wheel := re.search(_WHEEL, line):
+            yield Declared(wheel[1], optional=";" in line)
+        elif found := re.fullmatch(_REQUIREMENT, line.strip()):
+            specifier = found[1].strip().strip("()")
+            # `conda list --export` adds the build: "pytorch=2.4.1=cpu_0".
+            specifier = re.sub(r"^(=[^=]+)=.*", r"\1", specifier)
+            if specifier and not specifier.startswith("@"):
+                yield Declared(specifier, optional=bool(found[2]))
+
+
+def _in_poetry(dependencies: Any) -> Iterator[Declared]:
+    if not isinstance(dependencies, dict):
+        return
+    value: Any = next((dependencies[name] for name in dependencies if name.lower() == "torch"), [])
+    for choice in value if isinstance(value, list) else [value]:
+        match choice:
+            case str(constraint) | {"version": str(constraint)}:
+                specifiers = map(from_poetry, re.split(r"\|\|?", constraint))
+                yield from (Declared(each, optional=True) for each in specifiers if each)
+            case {"url": str(wheel)} | {"path": str(wheel)}:
+                yield from (each._replace(optional=True) for each in _in_lines([wheel]))
+
+
+def _at(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, (list, dict)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)

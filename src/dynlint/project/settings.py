@@ -1,0 +1,181 @@
+"""The settings that hold for each file: its nearest settings file, with the flags on top."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from dynlint.core.options import AnalysisOptions, Hints
+from dynlint.core.targets import Target
+from dynlint.project.files import load_folder, load_given
+from dynlint.project.keys import Layer, check_layer
+from dynlint.project.root import Project, ancestors, find_project
+from dynlint.source.discover import is_skipped_folder
+from dynlint.source.patterns import Patterns
+
+BASELINE_NAME = "dynlint-baseline.jsonl"
+CACHE_NAME = ".dynlint_cache"
+
+
+class Settings:
+    """Shared by all the files of a project that have the same settings file."""
+
+    def __init__(self, project: Project, layers: tuple[Layer, ...], cwd: str) -> None:
+        self.project = project
+        self.layers = layers
+        """Later layers win."""
+        self.cwd = cwd
+        self._excludes = [
+            (layer.folder, Patterns(layer.values["exclude"]))
+            for layer in layers
+            if "exclude" in layer.values
+        ]
+
+    def get(self, key: str, default: Any = None) -> Any:
+        layer = self._source(key)
+        return default if layer is None else layer.values[key]
+
+    def gather(self, key: str) -> tuple[str, ...]:
+        """A list to which each layer adds."""
+        return tuple(dict.fromkeys(x for layer in self.layers for x in layer.values.get(key, ())))
+
+    @cached_property
+    def target(self) -> Target:
+        if layer := self._source("target-torch"):
+            origin = os.path.basename(layer.path) or "--target-torch"
+            return Target(layer.values["target-torch"], f"from {origin}")
+        from dynlint.project.target import detect_target
+
+        return detect_target(self.project.root)
+
+    @cached_property
+    def options(self) -> AnalysisOptions:
+        return AnalysisOptions(
+            releases=self.target.releases,
+            mode=self.get("mode"),
+            dynamic=self.get("dynamic", False),
+            dynamo_flags=tuple(sorted(self.gather("dynamo-flags"))),
+            roots=self.get("roots", "modules"),
+            entry_points=self.gather("entry-points"),
+            hints=self.get("hints", Hints()),
+            plugins=self.gather("plugins"),
+        )
+
+    @cached_property
+    def home(self) -> str:
+        """The folder for the baseline and the cache, unless a setting names another."""
+        if self.layers[0].path:
+            return self.layers[0].folder
+        if not self.project.marked:
+            return self.cwd
+        # One baseline serves a whole checkout, however many packages it holds.
+        return next(filter(_is_checkout, ancestors(self.project.root)), self.project.root)
+
+    @property
+    def baseline(self) -> str:
+        return str(self.get("baseline") or os.path.join(self.home, BASELINE_NAME))
+
+    @property
+    def cache_dir(self) -> str:
+        return str(self.get("cache-dir") or os.path.join(self.home, CACHE_NAME))
+
+    def excludes(self, path: str, is_folder: bool) -> bool:
+        """Whether a pattern names this very path."""
+        for folder, patterns in reversed(self._excludes):
+            relative = relative_to(path, folder)
+            if relative and (verdict := patterns.verdict(relative, is_folder)) is not None:
+                return verdict
+        return False
+
+    def _source(self, key: str) -> Layer | None:
+        return next((layer for layer in reversed(self.layers) if key in layer.values), None)
+
+
+class SettingsFinder:
+    """Looks settings up by folder, reading each settings file once. Raises UsageError."""
+
+    def __init__(
+        self, flags: Mapping[str, object], config: str | None = None, isolated: bool = False
+    ) -> None:
+        self.cwd = os.getcwd()
+        self.flags = check_layer(flags, self.cwd)
+        self._searches = config is None and not isolated
+        self._given = None if config is None else load_given(config, self.cwd)
+        self._layers: dict[str, Layer | None] = {}
+        self._by_folder: dict[str, Settings] = {}
+        self._shared: dict[tuple[Project, str], Settings] = {}
+
+    def for_file(self, path: str) -> Settings:
+        return self.for_folder(os.path.dirname(path))
+
+    def for_folder(self, folder: str) -> Settings:
+        if folder not in self._by_folder:
+            above = self._by_folder.get(os.path.dirname(folder))
+            if above and above.project.recursive and _is_plain_package(folder):
+                self._by_folder[folder] = above
+            else:
+                self._by_folder[folder] = self._look_up(folder)
+        return self._by_folder[folder]
+
+    def skips(self, path: str, is_folder: bool) -> bool:
+        """Whether a walk leaves out this entry of a folder that it has entered."""
+        return self.for_file(path).excludes(path, is_folder)
+
+    def is_excluded(self, path: str, is_folder: bool = False) -> bool:
+        """Whether a walk from the top of the project would leave `path` out."""
+        lineage = [path, *ancestors(os.path.dirname(path))]
+        top = next((n for n in range(1, len(lineage)) if _is_checkout(lineage[n])), None)
+        if top is None:
+            settings = self.for_file(path)
+            homes = [settings.project.root, *(layer.folder for layer in settings.layers)]
+            top = max((lineage.index(home) for home in homes if home in lineage), default=0)
+        # From the top down, so that the settings file of an excluded folder is never read.
+        for entry in reversed(lineage[:top]):
+            holds_files = is_folder or entry != path
+            if self.skips(entry, holds_files) or (holds_files and is_skipped_folder(entry)):
+                return True
+        return False
+
+    def _look_up(self, folder: str) -> Settings:
+        layer = self._nearest(folder) if self._searches else self._given
+        project = find_project(os.path.join(folder, "_"))
+        key = (project, layer.path if layer else "")
+        if key not in self._shared:
+            layers = (layer, self.flags) if layer else (self.flags,)
+            self._shared[key] = Settings(project, layers, self.cwd)
+        return self._shared[key]
+
+    def _nearest(self, folder: str) -> Layer | None:
+        if folder not in self._layers:
+            layer = load_folder(folder)
+            parent = os.path.dirname(folder)
+            is_top = parent == folder or _is_checkout(folder)
+            self._layers[folder] = layer if layer or is_top else self._nearest(parent)
+        return self._layers[folder]
+
+
+def relative_to(path: str, folder: str) -> str | None:
+    """`path` from `folder` with "/" separators, or None if it lies elsewhere."""
+    prefix = os.path.join(folder, "")
+    return path[len(prefix) :].replace(os.sep, "/") if path.startswith(prefix) else None
+
+
+def _is_checkout(folder: str) -> bool:
+    """A repository of dotfiles does not make one checkout of the whole home folder."""
+    return os.path.exists(os.path.join(folder, ".git")) and folder != os.path.expanduser("~")
+
+
+def _is_plain_package(folder: str) -> bool:
+    """Whether nothing here could start a project or change settings, which spares a search."""
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return False
+    return (
+        "__init__.py" in names
+        and os.path.basename(folder).isidentifier()
+        and not any(name[0] == "." or name.endswith((".toml", ".cfg")) for name in names)
+        and not is_skipped_folder(folder)
+    )

@@ -1,0 +1,1 @@
+"""Modules, imports, and the names that they bind."""

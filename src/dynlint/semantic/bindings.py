@@ -1,0 +1,82 @@
+"""The statements that bind each name of a module or class."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dynlint.semantic.syntax import DEFINITIONS, assigned_targets, bound_name, scope_statements
+from dynlint.source.refusal import Unreadable
+from dynlint.source.syntax.outline import Outlined
+
+# Each new name costs a search of the scope, so in the end it is quicker to parse all of it.
+_MANY_NAMES = 500
+
+
+class Binding(NamedTuple):
+    statement: ast.stmt
+    conditional: bool
+
+
+class Bindings:
+    """Star imports are under "*". An outlined scope is parsed as names are asked for."""
+
+    __slots__ = ("_found", "_known", "_outline", "_read")
+
+    def __init__(self, scope: ast.Module | ast.ClassDef) -> None:
+        self._outline = scope.outline if isinstance(scope, Outlined) else None
+        self._known: dict[str, list[Binding]] = {}
+        self._found: dict[str, list[Binding]] = {}
+        """Unlike `_known`, each may lack the bindings in statements that are not yet `_read`."""
+        self._read: set[ast.stmt] = set()
+        if self._outline is None:
+            _add_bindings(self._known, scope.body)
+
+    def of(self, name: str) -> Sequence[Binding]:
+        found = self._known.get(name)
+        if found is not None or self._outline is None:
+            return found or ()
+        unread = [each for each in self._outline.naming(name) if each not in self._read]
+        if unread:
+            self._read.update(unread)
+            _add_bindings(self._found, unread)
+        found = self._known[name] = self._found.get(name, [])
+        if len(found) > 1:
+            found.sort(key=lambda binding: binding.statement.lineno)
+        if len(self._known) == _MANY_NAMES:
+            with contextlib.suppress(Unreadable):
+                self.every()
+        return found
+
+    def __contains__(self, name: str) -> bool:
+        return bool(self.of(name))
+
+    def imported(self) -> list[str]:
+        """At least the names that an import binds, in source order."""
+        if self._outline is None:
+            return list(self._known)
+        found: dict[str, list[Binding]] = {}
+        _add_bindings(found, self._outline.naming("import"))
+        return list(found)
+
+    def every(self) -> dict[str, list[Binding]]:
+        if self._outline:
+            body = self._outline.body()
+            self._known, self._outline = {}, None
+            _add_bindings(self._known, body)
+        return self._known
+
+
+def _add_bindings(found: dict[str, list[Binding]], body: list[ast.stmt]) -> None:
+    for statement, nested in scope_statements(body):
+        if isinstance(statement, DEFINITIONS):
+            names = [statement.name]
+        elif isinstance(statement, (ast.Import, ast.ImportFrom)):
+            names = [bound_name(alias) for alias in statement.names]
+        else:
+            names = [t.id for t in assigned_targets(statement) if isinstance(t, ast.Name)]
+        binding = Binding(statement, nested)
+        for name in names:
+            found.setdefault(name, []).append(binding)

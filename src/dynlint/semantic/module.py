@@ -1,0 +1,64 @@
+"""A parsed file and what can be said of it without evaluating anything."""
+
+from __future__ import annotations
+
+import ast
+import re
+from functools import cached_property
+
+from dynlint.semantic.bindings import Binding, Bindings
+from dynlint.semantic.stores import Stores, attribute_stores, declared_global
+from dynlint.semantic.syntax import first_line
+from dynlint.source.file import SourceFile
+
+_SET_ON_SELF = re.compile(r"self\.(\w+)[\s\\]*=")
+_SETTER = re.compile(r"(?s)\.setter\b.{0,2000}?\bdef[\s\\]+(\w+)")
+
+
+class Module:
+    """Holds syntax only, so that one parse can serve many analyses."""
+
+    def __init__(self, source: SourceFile) -> None:
+        self.source = source
+        self.path = source.path
+        self.bindings = Bindings(source.tree)
+        self._class_bindings: dict[ast.ClassDef, Bindings] = {}
+        self._stores: dict[str, Stores] = {}
+        self.facts: dict[tuple[str, ast.AST], object] = {}
+        """Answers about its nodes that were costly to work out."""
+
+    def class_bindings(self, node: ast.ClassDef) -> Bindings:
+        if node not in self._class_bindings:
+            self._class_bindings[node] = Bindings(node)
+        return self._class_bindings[node]
+
+    def exports(self, name: str) -> bool:
+        """Whether a star import may bring `name`: so unless one literal `__all__` leaves it out."""
+        match self.bindings.of("__all__"):
+            case [Binding(ast.Assign(value=ast.List(elts=listed) | ast.Tuple(elts=listed)), False)]:
+                names = [each.value if isinstance(each, ast.Constant) else name for each in listed]
+                return name in names or "__all__." in self.source.text
+        return True
+
+    def text_of(self, node: ast.stmt | ast.expr) -> str:
+        """The whole lines of a node, its decorators included."""
+        return "\n".join(self.source.lines[first_line(node) - 1 : node.end_lineno])
+
+    def stores_of(self, attribute: str) -> Stores:
+        if attribute not in self._stores:
+            self._stores[attribute] = attribute_stores(self.source, attribute)
+        return self._stores[attribute]
+
+    @cached_property
+    def set_on_self(self) -> frozenset[str]:
+        """At least each `name` of a `self.name = ...`."""
+        return frozenset(_SET_ON_SELF.findall(self.source.text))
+
+    @cached_property
+    def setter_names(self) -> frozenset[str]:
+        """At least the properties that have a setter."""
+        return frozenset(_SETTER.findall(self.source.text))
+
+    @cached_property
+    def rebound_globals(self) -> set[str]:
+        return declared_global(self.source)

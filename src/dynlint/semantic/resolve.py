@@ -1,0 +1,203 @@
+"""Finds the file that an import names, without importing anything."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from dynlint.project.root import Project, ancestors
+
+Resolution = tuple[str | None, tuple[str, ...]]
+"""A module's file or namespace folder (None if not in the project), and the paths probed."""
+
+_Kind = Literal["absent", "folder", "file", "empty"]
+
+_INIT = "__init__.py"
+_SOURCE_FOLDERS = ("src", "lib", "python")
+# Known from tables, even in their own source, where only relative imports are followed.
+_NEVER_LOCAL = sys.stdlib_module_names | {"torch", "numpy"}
+# A bare folder with such a name (`examples/transformers/`) is about the library, not the library.
+_NEVER_NAMESPACES = frozenset(
+    {"diffusers", "einops", "lightning", "pytorch_lightning", "scipy", "timm", "torchaudio"}
+    | {"torchvision", "tqdm", "transformers", "triton", "vllm"}
+)
+
+
+folder_of = lru_cache(maxsize=4096)(os.path.dirname)
+
+
+class _SearchPath(NamedTuple):
+    folders: tuple[str, ...]
+    probed: tuple[str, ...]
+
+
+class Resolver:
+    """Answers are memoised, and each lists every path that it depends on."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._kinds: dict[str, _Kind] = {}
+        self._children: dict[tuple[str, str], Resolution] = {}
+        self._imports: dict[tuple[str, str, int], Resolution] = {}
+        self._search_paths: dict[str, _SearchPath] = {}
+
+    def resolve(self, importer: str, module: str, level: int = 0) -> Resolution:
+        """What `from <level dots><module> import ...` names in the file `importer`."""
+        folder = folder_of(importer)
+        key = (folder, module, level)
+        known = self._imports.get(key)
+        if known is None:
+            parts = module.split(".") if module else []
+            found = self._relative(folder, parts, level) if level else self._absolute(folder, parts)
+            known = self._imports[key] = (found[0], tuple(dict.fromkeys(found[1])))
+        return known
+
+    def submodule(self, package: str, name: str) -> Resolution:
+        """The module `name` inside `package`, a result of `resolve`."""
+        folder = self._package_folder(package)
+        return (None, ()) if folder is None else self._child(folder, name)
+
+    def module_name(self, path: str) -> str:
+        """The dotted name of a file or namespace folder."""
+        if self._kind(path) == "folder":
+            folder, parts = path, []
+        else:
+            folder, name = os.path.split(path)
+            parts = [] if name == _INIT else [os.path.splitext(name)[0]]
+        base = self._import_base(folder)
+        below = os.path.relpath(folder, base).split(os.sep) if folder != base else []
+        return ".".join([*below, *parts]) or os.path.basename(folder)
+
+    def naming_paths(self, folder: str) -> list[str]:
+        """The paths that `module_name` depends on, for the files in `folder`."""
+        return [os.path.join(above, _INIT) for above in self._up_to_root(folder)]
+
+    def _import_base(self, folder: str) -> str:
+        """The folder that would be on `sys.path`."""
+        root = self.project.root
+        inside = self._up_to_root(folder)
+        packages = [above for above in inside if self._is_package(above)]
+        if root in packages and self.project.marked and not os.path.basename(root).isidentifier():
+            packages.remove(root)
+        if packages:
+            return os.path.dirname(packages[-1])
+        if root not in inside:
+            return folder
+        source = os.path.join(root, "src")
+        return source if source in inside else root
+
+    def _relative(self, folder: str, parts: list[str], level: int) -> Resolution:
+        for _ in range(level - 1):
+            folder = os.path.dirname(folder)
+        if parts:
+            return self._descend(folder, parts)
+        init = os.path.join(folder, _INIT)
+        return (init if self._is_package(folder) else folder), (init,)
+
+    def _absolute(self, folder: str, parts: list[str]) -> Resolution:
+        if not parts or parts[0] in _NEVER_LOCAL:
+            return None, ()
+        search = self._search_path(folder)
+        probed = search.probed
+        bases = search.folders
+        # The root may itself be the package, with or without an `__init__.py`.
+        outside, own_name = os.path.split(self.project.root)
+        if parts[0] == own_name:
+            bases += (outside,)
+        namespace = None
+        for base in bases:
+            top, seen = self._child(base, parts[0])
+            probed += seen
+            if top is None or (parts[0] in _NEVER_NAMESPACES and self._kind(top) == "folder"):
+                continue
+            found, seen = self._descend(base, parts)
+            probed += seen
+            if found is not None and self._kind(found) != "folder":
+                return found, probed
+            namespace = namespace or found
+        return namespace, probed
+
+    def _search_path(self, folder: str) -> _SearchPath:
+        """Where a script or module in `folder` may find a top-level name, likeliest first."""
+        if folder in self._search_paths:
+            return self._search_paths[folder]
+        root = self.project.root
+        inside = self._up_to_root(folder)
+        inits = {above: os.path.join(above, _INIT) for above in inside}
+        sources = [os.path.join(root, name) for name in _SOURCE_FOLDERS]
+        folders = [above for above in inside if not self._is_package(above)]
+        if self.project.marked:
+            folders.append(root)
+        folders += [source for source in sources if self._kind(source) == "folder"]
+        # Script folders often carry an empty `__init__.py`. In a real package, `import onnx`
+        # does not mean the `onnx.py` beside the importer.
+        folders += [above for above in inside if self._kind(inits[above]) == "empty"]
+        found = _SearchPath(tuple(dict.fromkeys(folders)), (*inits.values(), *sources))
+        self._search_paths[folder] = found
+        return found
+
+    def _up_to_root(self, folder: str) -> list[str]:
+        chain = []
+        for above in ancestors(folder):
+            chain.append(above)
+            if above == self.project.root:
+                return chain
+        return [folder]
+
+    def _descend(self, folder: str, parts: list[str]) -> Resolution:
+        found, probed = self._child(folder, parts[0])
+        for part in parts[1:]:
+            if found is None:
+                break
+            found, seen = self.submodule(found, part)
+            probed += seen
+        return found, probed
+
+    def _child(self, folder: str, name: str) -> Resolution:
+        known = self._children.get((folder, name))
+        if known is None:
+            known = self._children[folder, name] = self._find_child(os.path.join(folder, name))
+        return known
+
+    def _find_child(self, stem: str) -> Resolution:
+        """Python's order: a package, a module, then a namespace folder."""
+        module = stem + ".py"
+        if self._kind(stem) != "folder":
+            return (module if self._is_file(module) else None), (stem, module)
+        init = os.path.join(stem, _INIT)
+        if self._is_file(init):
+            return init, (init,)
+        return (module if self._is_file(module) else stem), (stem, init, module)
+
+    def _package_folder(self, package: str) -> str | None:
+        folder, name = os.path.split(package)
+        if name == _INIT:
+            return folder
+        return package if self._kind(package) == "folder" else None
+
+    def _is_package(self, folder: str) -> bool:
+        return self._is_file(os.path.join(folder, _INIT))
+
+    def _is_file(self, path: str) -> bool:
+        return self._kind(path) in ("file", "empty")
+
+    def _kind(self, path: str) -> _Kind:
+        kind = self._kinds.get(path)
+        if kind is None:
+            kind = self._kinds[path] = _probe(path)
+        return kind
+
+
+def _probe(path: str) -> _Kind:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return "absent"
+    if stat.S_ISDIR(status.st_mode):
+        return "folder"
+    if stat.S_ISREG(status.st_mode):
+        return "file" if status.st_size else "empty"
+    return "absent"

@@ -1,0 +1,1 @@
+"""Finds, from bytes, the files that may use a given one."""

@@ -1,0 +1,66 @@
+"""Where functions set an attribute or a global, found by reading only the likely lines."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dynlint.semantic.syntax import DEFINITIONS, assigned_targets, scope_statements
+from dynlint.source.file import SourceFile
+from dynlint.source.syntax.outline import Scope, statements_at
+
+_CONTINUED = r"(?:(?<=[,(\[\\])|(?<![,(\[\\])(?=\s*[,)\]#]))\n"
+# The rest of a list of targets, which may go on over lines, up to its `=` or `in`.
+_ENDS_A_TARGET = re.compile(
+    rf"(?![\w.(\[])(?:[^=#\n]|#.*\n|{_CONTINUED}){{0,4000}}?(?:=(?!=)|\bin\b)"
+)
+
+
+class Stores(NamedTuple):
+    """Of one attribute name, anywhere but on `self` in an `__init__`."""
+
+    exist: bool
+    built: dict[ast.AST, list[tuple[ast.FunctionDef, ast.Call]]]
+    """Each `self.name = call(...)` and its method, by class."""
+
+
+def attribute_stores(source: SourceFile, name: str) -> Stores:
+    rows = [r for r, end in source.find(f".{name}") if _ENDS_A_TARGET.match(source.text, end)]
+    exist = False
+    built: dict[ast.AST, list[tuple[ast.FunctionDef, ast.Call]]] = {}
+    for statement, scope, outer in _statements_near(source.tree, rows):
+        for target in assigned_targets(statement):
+            if not isinstance(target, ast.Attribute) or target.attr != name:
+                continue
+            on_self = getattr(target.value, "id", "") == "self"
+            if on_self and getattr(scope, "name", "") == "__init__":
+                continue
+            exist = True
+            match statement, scope:
+                case ast.Assign([only], ast.Call() as call), ast.FunctionDef() as method:
+                    if on_self and only is target:
+                        built.setdefault(outer, []).append((method, call))
+    return Stores(exist, built)
+
+
+def declared_global(source: SourceFile) -> set[str]:
+    near = _statements_near(source.tree, [row for row, _ in source.find("global ")])
+    return {name for each, _, _ in near if isinstance(each, ast.Global) for name in each.names}
+
+
+def _statements_near(
+    scope: Scope, rows: list[int], outer: Scope | None = None
+) -> Iterator[tuple[ast.stmt, Scope, Scope]]:
+    """At least the statements on `rows`, each with its scope and the scope around that."""
+    holders: dict[ast.stmt, list[int]] = {}
+    for row in rows:
+        for statement in statements_at(scope, row):
+            holders.setdefault(statement, []).append(row)
+    for holder, held in holders.items():
+        for statement, _ in scope_statements([holder]):
+            if isinstance(statement, DEFINITIONS):
+                yield from _statements_near(statement, held, scope)
+            else:
+                yield statement, scope, outer or scope

@@ -1,0 +1,184 @@
+"""Syntax trees that parse each definition only when it is asked for.
+
+A model uses a few functions of each framework file that it imports, and parsing the rest would
+take longer than the analysis. A piece that fails to parse alone is taken from the whole file.
+"""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import re
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import cache, cached_property, partial
+
+from dynlint.source.refusal import Unreadable
+from dynlint.source.syntax.parse import parse
+from dynlint.source.syntax.pieces import STAR_IMPORT, Piece, Text
+
+LONG_CLASS = 2000
+"""The characters from which a class is cut into its members."""
+
+_ROWS_PER_CHARACTER = 20
+_FIRST_MEMBER = re.compile(r"\n(?<!\\\n)([ \t]+)(?:@|(?:async[ \t]+)?def[ \t])")
+_CERTAIN_START = re.compile(r"(?:def|class)\s|\Z")
+
+Body = list[ast.stmt]
+Scope = ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
+
+
+class Outline:
+    """The statements at one indentation. Raises Unreadable on reaching a syntax error."""
+
+    def __init__(
+        self, text: Text, pieces: list[Piece], indent: str, whole: Callable[[], Body]
+    ) -> None:
+        self._text = text
+        self._pieces = pieces
+        self._indent = indent
+        self._whole = whole
+        self._parsed: dict[Piece, Body] = {}
+        self._rows = [piece.row for piece in pieces]
+        self._named: dict[str, list[Piece]] = {}
+        for piece in pieces:
+            self._named.setdefault(piece.name, []).append(piece)
+        self._loose = [(piece, text.code_of(piece)) for piece in self._named.pop("", ())]
+        self.head: Body = []
+        """What comes before the pieces, in the same body."""
+
+    def body(self) -> Body:
+        return self.head + self._statements(self._pieces)
+
+    def naming(self, name: str) -> Body:
+        """At least the statements that bind `name`, or the star imports for "*"."""
+        loose = [piece for piece, code in self._loose if name in code]
+        if name == "*":
+            loose = [piece for piece, code in self._loose if STAR_IMPORT.search(code)]
+        pieces = self._named.get(name, []) + loose
+        return self.head + self._statements(sorted(pieces, key=lambda piece: piece.row))
+
+    def at(self, row: int) -> Body:
+        place = bisect_right(self._rows, row)
+        return self._statements([self._pieces[place - 1]]) if place else self.head
+
+    def last(self) -> ast.stmt:
+        found = (self._statements([piece]) for piece in reversed(self._pieces))
+        return next(filter(None, found), self.head)[-1]
+
+    def _statements(self, pieces: list[Piece]) -> Body:
+        found: Body = []
+        for piece in pieces:
+            if piece not in self._parsed:
+                self._parsed[piece] = self._long_class(piece) or self._parse(piece)
+            found += self._parsed[piece]
+        return found
+
+    def _parse(self, piece: Piece) -> Body:
+        text = self._text.source[piece.start : piece.end]
+        with contextlib.suppress(Unreadable):
+            return (_parse_indented if self._indent else _parse_from)(text, piece.row)
+        end = piece.row + text.count("\n") + (not text.endswith("\n"))
+        return [statement for statement in self._whole() if piece.row <= statement.lineno < end]
+
+    def _long_class(self, piece: Piece) -> Body:
+        """Nothing, unless the piece is a class that can be cut up."""
+        if not piece.is_class or self._indent or piece.end - piece.start < LONG_CLASS:
+            return []
+        source, code = self._text
+        member = _FIRST_MEMBER.search(code, piece.start, piece.end)
+        if member is None:
+            return []
+        heading, indent = source[piece.start : member.start()], member[1]
+        row = piece.row + heading.count("\n")
+        members = self._text.cut(indent, member.start(), piece.end, row)
+        try:
+            [parsed] = _parse_from(f"{heading}\n{indent}pass", piece.row)
+            if not isinstance(parsed, ast.ClassDef) or type(parsed.body.pop()) is not ast.Pass:
+                return []
+            if not _CERTAIN_START.match(code, piece.end):
+                # What follows may be inside a bracket, with more members below it.
+                _parse_indented(source[members[-1].start : piece.end], 2)
+        except (Unreadable, ValueError):
+            return []
+        whole = partial(_class_body, self._whole, parsed.lineno)
+        outline = Outline(self._text, members, indent, whole)
+        outline.head = parsed.body
+        del parsed.body, parsed.end_lineno, parsed.end_col_offset
+        node = ClassDef.__new__(ClassDef)
+        vars(node).update(vars(parsed), outline=outline)
+        return [node]
+
+
+class Outlined:
+    outline: Outline
+
+    @cached_property
+    def body(self) -> Body:
+        return self.outline.body()
+
+
+# These keep the names of their bases, by which `ast.unparse` and visitors know a node.
+class Module(ast.Module, Outlined):
+    pass
+
+
+class ClassDef(ast.ClassDef, Outlined):
+    @property
+    def end_lineno(self) -> int | None:  # type: ignore[override]
+        return self.outline.last().end_lineno
+
+    @property
+    def end_col_offset(self) -> int | None:  # type: ignore[override]
+        return self.outline.last().end_col_offset
+
+
+def outline(source: str, path: str) -> ast.Module:
+    """As `parse`, but a syntax error is raised only by the first use of the part that holds it."""
+    text = Text.of(source)
+    if not text.can_be_cut():
+        return parse(source)
+    tree = Module.__new__(Module)
+    tree.type_ignores = []
+    tree.outline = Outline(text, text.cut(), "", cache(partial(_module_body, source, path)))
+    return tree
+
+
+def statements_at(scope: Scope, row: int) -> Body:
+    """The statements directly in `scope` whose lines include `row`."""
+    body = scope.outline.at(row) if isinstance(scope, Outlined) else scope.body
+    first = last = bisect_right(body, row, key=lambda statement: statement.lineno)
+    while first and _reaches(body[first - 1], row):
+        first -= 1
+    return body[first:last]
+
+
+def _reaches(statement: ast.stmt, row: int) -> bool:
+    # Asking where a long class ends would parse its last member.
+    return isinstance(statement, Outlined) or row <= (statement.end_lineno or 0)
+
+
+def _parse_from(text: str, row: int) -> Body:
+    """Blank lines are the quicker way to number it, unless they would dwarf the text."""
+    if row < _ROWS_PER_CHARACTER * len(text):
+        return parse(text, row).body
+    return ast.increment_lineno(parse(text), row - 1).body
+
+
+def _parse_indented(text: str, row: int) -> Body:
+    match _parse_from(f"if 1:\n{text}", row - 1):
+        case [ast.If(body=body)]:
+            return body
+    raise Unreadable("the lines leave their block")
+
+
+def _class_body(module_body: Callable[[], Body], row: int) -> Body:
+    classes = (each for each in module_body() if isinstance(each, ast.ClassDef))
+    return next((each.body for each in classes if each.lineno == row), [])
+
+
+def _module_body(text: str, path: str) -> Body:
+    try:
+        return parse(text).body
+    except Unreadable as error:
+        raise Unreadable(error.message, *error.location.start, path) from None

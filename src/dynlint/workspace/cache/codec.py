@@ -1,0 +1,83 @@
+"""Rebuilds an `Analysis` from the nested lists that JSON makes of it."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any
+
+from dynlint.core.findings import Analysis, Entry, Finding, Handoff, InternalError, Note, Step
+from dynlint.core.fixes import Edit, Fix
+from dynlint.core.locations import Location, Position
+from dynlint.core.options import Request
+from dynlint.core.readiness import Blocker, Gap, Model, Proviso
+
+
+def analysis_from(row: Any) -> Analysis:
+    findings, hidden, models, errors, handoffs, has_roots, sites, missing = row
+    return Analysis(
+        tuple(map(_finding, findings)),
+        tuple(map(_finding, hidden)),
+        tuple(map(_model, models)),
+        tuple(InternalError(*error) for error in errors),
+        tuple(map(_handoff, handoffs)),
+        has_roots,
+        tuple(map(_location, sites)),
+        tuple(missing),
+    )
+
+
+def _handoff(row: Any) -> Handoff:
+    (path, function, request), way = row
+    return Handoff(Entry(path, function, Request(*request)), _steps(way))
+
+
+def _steps(rows: Any) -> tuple[Step, ...]:
+    return tuple([Step(function, _location(place)) for function, place in rows])
+
+
+def _finding(row: Any) -> Finding:
+    raw: Any = Finding(*row)
+    finding: Finding = raw._replace(
+        location=_location(raw.location),
+        releases=tuple(map(tuple, raw.releases)),
+        fix=raw.fix and _fix(raw.fix),
+        evidence=tuple([Note(text, place and _location(place)) for text, place in raw.evidence]),
+        trace=_steps(raw.trace),
+        roots=tuple(raw.roots),
+        sites=tuple(map(_location, raw.sites)),
+    )
+    return finding
+
+
+def _fix(row: Any) -> Fix:
+    grade, message, edits, condition = row
+    return Fix(grade, message, tuple(Edit(_location(at), text) for at, text in edits), condition)
+
+
+def _model(row: Any) -> Model:
+    name, place, blockers, kind, conditions, gaps = row
+    return Model(
+        name,
+        _location(place),
+        _blockers(blockers),
+        kind,
+        tuple(Proviso(text, _blockers(held)) for text, held in conditions),
+        tuple(Gap(reason, _location(at), remedy) for reason, at, remedy in gaps),
+    )
+
+
+def _blockers(rows: Any) -> tuple[Blocker, ...]:
+    return tuple(Blocker(name, _location(at), note) for name, at, note in rows)
+
+
+def _location(row: Any) -> Location:
+    path, cell, start, end = row
+    return _shared_location(path, cell, *start, *end)
+
+
+@lru_cache(maxsize=4096)
+def _shared_location(
+    path: str, cell: int, row: int, column: int, end_row: int, end_column: int
+) -> Location:
+    """Every model that reaches a common helper repeats the same places."""
+    return Location(path, cell, Position(row, column), Position(end_row, end_column))

@@ -1,0 +1,37 @@
+"""Keeps the words that the search for callers finds in a file, until that file changes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from dynlint.semantic.search.callers import Scan
+from dynlint.semantic.search.imports import read_code
+from dynlint.workspace.cache.files import FileStates, digest
+from dynlint.workspace.cache.store import Store
+
+
+class WordCache:
+    def __init__(
+        self,
+        store: Store,
+        states: FileStates,
+        root: str,
+        version: str,
+        overrides: Mapping[str, bytes],
+    ) -> None:
+        self._store = store
+        self._states = states
+        self._space = f"words {digest(root)}/{version}"
+        self._overrides = overrides
+
+    def scan(self, scan: Scan, path: str) -> frozenset[str]:
+        if path in self._overrides:
+            return scan(read_code(path, self._overrides[path]))
+        key, stamp = f"{scan.__name__} {path}", self._states.stamp(path)
+        row = (self._store.get(self._space, key) or b"").decode().split()
+        if row[:1] == [stamp.text]:
+            return frozenset(row[1:])
+        words = scan(read_code(path))
+        if self._states.is_settled(stamp):
+            self._store.put(self._space, key, " ".join([stamp.text, *words]).encode())
+        return words

@@ -1,0 +1,78 @@
+"""What can be learnt about every file of a project without parsing it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from itertools import chain
+from typing import NamedTuple
+
+from dynlint.project.root import Project, find_project, project_files
+from dynlint.semantic.search.imports import read_code, scan_imports
+from dynlint.workspace.cache.files import FileStates, digest
+from dynlint.workspace.cache.store import Store
+
+_KEY = "files"
+_Row = tuple[str, str, str]
+"""A file's stamp, the flags that it sets, and its imports."""
+
+
+class Survey(NamedTuple):
+    imports: dict[str, str]
+    """The `scan_imports` table of each file."""
+    dynamo_flags: frozenset[str]
+    removed: list[str]
+    """Files that the cache knew, and that are now gone."""
+
+
+def survey(
+    scope: Project, store: Store, states: FileStates, version: str, overrides: Mapping[str, bytes]
+) -> Survey:
+    space = f"imports {digest(scope.root)}/{version}"
+    stored = _load(store, space)
+    unsaved = [path for path in overrides if _is_unsaved(path, scope, states)]
+    imports: dict[str, str] = {}
+    flags: set[str] = set()
+    rescanned: dict[str, _Row] = {}
+    for path in [*project_files(scope), *unsaved]:
+        stamp, row = states.stamp(path), stored.get(path)
+        if row is None or row[0] != stamp.text or path in overrides:
+            row = (stamp.text, *_scan(path, overrides.get(path)))
+            if path not in overrides and states.is_settled(stamp):
+                rescanned[path] = row
+        imports[path] = row[2]
+        if row[1] and _speaks_for(path, scope):
+            flags.update(row[1].split())
+    removed = sorted(stored.keys() - imports.keys())
+    if store.enabled and (rescanned or removed):
+        rows = [(path, *row) for path, row in (stored | rescanned).items() if path in imports]
+        store.put(space, _KEY, "\0".join(chain(*rows)).encode(errors="surrogatepass"))
+    return Survey(imports, frozenset(flags), removed)
+
+
+def _load(store: Store, space: str) -> dict[str, _Row]:
+    """Every run needs every row, so they are stored as one."""
+    fields = (store.get(space, _KEY) or b"").decode(errors="surrogatepass").split("\0")
+    rows = zip(fields[1::4], fields[2::4], fields[3::4], strict=False)
+    return dict(zip(fields[::4], rows, strict=False))
+
+
+def _scan(path: str, data: bytes | None) -> tuple[str, str]:
+    from dynlint.semantic import dynamo_config
+
+    code = read_code(path, data)
+    imports = scan_imports(code)
+    may_set_flags = "torch" in imports and dynamo_config.may_set_flags(code)
+    return " ".join(dynamo_config.flags_set_by(path, data) if may_set_flags else ()), imports
+
+
+def _speaks_for(path: str, scope: Project) -> bool:
+    """Flags set by a test, or by another project nested in this one, are their own affair."""
+    from dynlint.semantic.dynamo_config import is_test_path
+
+    owner = find_project(path)
+    is_nested = owner.marked and len(owner.root) > len(scope.root)
+    return not is_nested and not is_test_path(path, scope.root)
+
+
+def _is_unsaved(path: str, scope: Project, states: FileStates) -> bool:
+    return states.stamp(path).kind != "file" and find_project(path) == scope

@@ -1,0 +1,169 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from dynlint.core.options import AnalysisOptions
+from dynlint.project.root import find_project
+from dynlint.workspace import schedule
+from dynlint.workspace.cache import files as cache_files
+from dynlint.workspace.cache import units as cache
+from dynlint.workspace.run import run
+from tests.semantic.trees import write_tree
+
+OPTIONS = AnalysisOptions(releases=((2, 13),))
+HELPER = "def helper(x):\n    if x.sum() > 0:\n        return x\n    return -x\n"
+CAPTURE = "import torch\ntorch._dynamo.config.capture_scalar_outputs = True\n"
+
+
+def model(top="from ops import helper", body="helper(x)"):
+    return (
+        f"import torch\n{top}\nclass Net(torch.nn.Module):\n"
+        f"    def forward(self, x: torch.Tensor):\n        return {body}\n"
+    )
+
+
+@pytest.fixture
+def root(tmp_path):
+    write_tree(tmp_path, {"pyproject.toml": "", "ops.py": HELPER, "model.py": model()})
+    return tmp_path
+
+
+def check(root, *names, options=OPTIONS, **keywords):
+    """The names of the files that hold findings."""
+    files = [str(root / name) for name in names]
+    analysis = run(files, find_project(files[0]), options, **keywords)
+    assert not analysis.errors
+    return [f.location.path[len(str(root)) + 1 :].replace("\\", "/") for f in analysis.findings]
+
+
+def analysed_count(root, *names, options=OPTIONS):
+    totals = [0]
+    progress = lambda _, total: totals.append(total)  # noqa: E731
+    check(root, *names, options=options, cache_dir=str(root / ".cache"), progress=progress)
+    return totals[-1]
+
+
+def test_a_helper_checked_alone_is_known_to_be_compiled(root):
+    assert check(root, "ops.py") == ["ops.py"]
+    (root / "model.py").unlink()
+    assert check(root, "ops.py") == []
+
+
+def test_other_files_are_reported_only_when_calls_are_followed(root):
+    assert check(root, "model.py") == []
+    assert check(root, "model.py", follow_calls=True) == ["ops.py"]
+
+
+@pytest.mark.parametrize("damage", ["    x = = 1\n", "def other(:\n"])
+def test_a_broken_helper_gets_only_its_syntax_error(root, damage):
+    write_tree(root, {"ops.py": HELPER + damage, "model.py": model(body="print(helper(x))")})
+    assert check(root, "ops.py") == ["ops.py"]
+    assert check(root, "model.py", "ops.py") == ["model.py", "ops.py"]
+    assert check(root, "model.py", follow_calls=True) == ["model.py"]
+
+
+def test_a_caller_that_is_broken_is_not_reported(root):
+    write_tree(root, {"broken.py": model() + "def ("})
+    assert check(root, "ops.py") == ["ops.py"]
+
+
+def test_a_notebook_can_be_the_caller(root):
+    cells = [{"cell_type": "code", "source": (root / "model.py").read_text()}]
+    (root / "model.py").unlink()
+    write_tree(root, {"try.ipynb": json.dumps({"cells": cells})})
+    assert check(root, "ops.py") == ["ops.py"]
+
+
+def test_an_ignored_caller_counts_neither_alone_nor_in_a_batch(root):
+    write_tree(root, {".gitignore": "model.py\n"})
+    assert check(root, "ops.py") == check(root, "ops.py", "model.py") == []
+
+
+def test_a_package_in_an_ignored_folder_keeps_its_own_callers(root):
+    package = {"__init__.py": "", "ops.py": HELPER, "net.py": model("from pkg.ops import helper")}
+    write_tree(root / "vendor/pkg", package)
+    write_tree(root, {".gitignore": "vendor/\n"})
+    assert check(root, "vendor/pkg/ops.py") == ["vendor/pkg/ops.py"]
+
+
+def test_an_entry_point_makes_its_file_a_caller(root):
+    write_tree(
+        root, {"model.py": "from ops import helper\ndef step(x):\n    return helper(x.abs())"}
+    )
+    assert check(root, "ops.py") == []
+    assert check(root, "ops.py", options=OPTIONS._replace(entry_points=("model.step",))) == [
+        "ops.py"
+    ]
+
+
+def test_unsaved_text_stands_in_for_a_caller_and_leaves_the_cache_true(root):
+    cached = {"cache_dir": str(root / ".cache")}
+    edited = {str(root / "model.py"): model(body="x").encode()}
+    assert check(root, "ops.py", overrides=edited, **cached) == []
+    assert check(root, "ops.py", **cached) == ["ops.py"]
+    new = {str(root / "new.py"): model().encode()}
+    assert check(root, "ops.py", overrides=edited | new, **cached) == ["ops.py"]
+
+
+@pytest.mark.parametrize(
+    ("setter", "applies"),
+    [("train.py", True), ("tests/test_net.py", False), ("nested/train.py", False)],
+)
+def test_a_flag_set_elsewhere_holds_for_the_project(root, setter, applies):
+    write_tree(root, {"model.py": model(body="x * x.max().item()"), "nested/pyproject.toml": ""})
+    cached = {"cache_dir": str(root / ".cache")}
+    assert check(root, "model.py", **cached) == ["model.py"]
+    write_tree(root, {setter: CAPTURE})
+    assert check(root, "model.py", **cached) == ([] if applies else ["model.py"])
+
+
+def test_only_units_that_consulted_an_edited_file_run_again(root):
+    write_tree(root, {"other.py": model("", "x")})
+    names = ("model.py", "ops.py", "other.py")
+    assert [analysed_count(root, *names), analysed_count(root, *names)] == [3, 0]
+    write_tree(root, {"ops.py": HELPER + "\n"})
+    assert analysed_count(root, *names) == 2
+
+
+def test_a_change_to_dynlint_or_a_plugin_empties_the_cache(root, monkeypatch, tmp_path_factory):
+    code, plugin = tmp_path_factory.mktemp("code"), tmp_path_factory.mktemp("plugin")
+    monkeypatch.setattr(cache.dynlint, "__path__", [*cache.dynlint.__path__, str(code)])
+    rule = "from dynlint.api import Rule\nrule = Rule('OWN1', 'own', None)"
+    write_tree(plugin, {"own.py": rule})
+    options = OPTIONS._replace(plugins=(str(plugin),))
+    for folder, name in ((code, "table.toml"), (plugin, "mine.py")):
+        for text in ("a = 1", "a = 2"):
+            write_tree(folder, {name: text})
+            assert [analysed_count(root, "model.py", options=options) for _ in range(2)] == [1, 0]
+
+
+def test_a_warm_run_neither_parses_nor_imports_the_interpreter(root, monkeypatch):
+    write_tree(root, {"train.py": CAPTURE})
+    monkeypatch.setattr(cache_files, "TICK_NANOSECONDS", -(10**12))
+    assert analysed_count(root, "model.py", "ops.py") == 2
+    script = (
+        "import ast, os, sys\n"
+        "from dynlint.core.options import AnalysisOptions\n"
+        "from dynlint.workspace.run import run\n"
+        "from dynlint.project.root import find_project\n"
+        "ast.parse = None\n"
+        "files = [os.path.abspath(name) for name in ('model.py', 'ops.py')]\n"
+        f"found = run(files, find_project(files[0]), AnalysisOptions({OPTIONS.releases}), "
+        "cache_dir='.cache')\n"
+        "print(len(found.findings), [name for name in sys.modules if 'dynlint.infer' in name])"
+    )
+    done = subprocess.run([sys.executable, "-c", script], cwd=root, capture_output=True, text=True)
+    assert (done.stdout.strip(), done.stderr) == ("1 []", "")
+
+
+def test_workers_that_fail_become_internal_errors_and_are_not_cached(root, monkeypatch):
+    files = [str(root / "model.py"), str(root / "ops.py")]
+    with monkeypatch.context() as patch:
+        patch.setattr(schedule.sys, "executable", str(root / "no-python"))
+        analysis = run(
+            files, find_project(files[0]), OPTIONS, jobs=2, cache_dir=str(root / ".cache")
+        )
+    assert [error.path for error in analysis.errors] == files
+    assert analysed_count(root, "model.py", "ops.py") == 2
