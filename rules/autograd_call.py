@@ -42,6 +42,11 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN403", "autograd-call", __doc__, BAD, GOOD)
+rule.in_logs(
+    cause="autograd is driven from inside the compiled code",
+    rewrite="call backward and set requires_grad in the caller, or use torch.func.grad",
+    line=r"\.(?:backward|requires_grad_|retain_grad)\(|autograd\.grad\(|\.requires_grad\s*=[^=]",
+)
 
 _CALLS = {
     "Tensor.backward": ("backward", "return the loss, and call `{}` outside the compiled code"),

@@ -28,6 +28,13 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN105", "boolean-mask", __doc__, BAD, GOOD)
+rule.offers("reports.guard", "branches.async_assert", "masks.write", "masks.reduce")
+rule.in_logs(
+    cause="indexing with a boolean mask gives a shape that depends on the data",
+    rewrite="keep the shape: use torch.where or masked_fill, and divide a masked sum by "
+    "mask.sum() for a mean",
+    line=r"[\w)\]]\[|masked_select\(",
+)
 
 
 @rule.on(Index)

@@ -33,6 +33,13 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN204", "clock-read", __doc__, BAD, GOOD)
+rule.offers("reports.guard", "reports.clock")
+rule.in_logs(
+    cause="the clock cannot be read in a graph",
+    rewrite="time the call from outside the compiled code",
+    line=r"\btime\.(?:time|monotonic|process_time)\w*\(|\bperf_counter\w*\(|"
+    r"\bdatetime\.(?:utc)?now\(",
+)
 
 
 @rule.on_listed

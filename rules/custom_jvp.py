@@ -58,6 +58,10 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN406", "custom-jvp", __doc__, BAD, GOOD)
+rule.in_logs(
+    cause="Dynamo does not trace an autograd.Function that defines jvp or vjp",
+    rewrite="remove the method, or use a Function without it when compiling",
+)
 
 
 @rule.on(Apply)

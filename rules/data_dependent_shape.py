@@ -28,6 +28,13 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN106", "data-dependent-shape", __doc__, BAD, GOOD)
+rule.offers("reports.guard", "branches.async_assert")
+rule.in_logs(
+    cause="this operation's output shape depends on the data",
+    rewrite="use a form with a fixed shape (a mask, topk, num_classes=, output_size=), or move "
+    "it out of the compiled code",
+    line=r"\b(?:nonzero|argwhere|where|unique\w*|bincount|repeat_interleave|one_hot)\(",
+)
 
 _ADVICE = {
     "bincount": "count `{}` into a tensor of fixed size with `index_add` or `scatter_add`",

@@ -28,6 +28,12 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN303", "deep-copy", __doc__, BAD, GOOD)
+rule.offers("values.clone")
+rule.in_logs(
+    cause="copy.deepcopy cannot be traced",
+    rewrite="copy tensors with .clone(), and copy modules and settings in __init__",
+    line=r"\bdeepcopy\(",
+)
 
 
 @rule.on_call("copy.copy", "dataclasses.asdict", "dataclasses.astuple")

@@ -35,6 +35,12 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN407", "deliberate-break", __doc__, BAD, GOOD)
+rule.in_logs(
+    cause="the code asks for a graph break",
+    rewrite="remove the graph_break() or disable, or make the function a custom op, which stays "
+    "in the graph",
+    line=r"\bgraph_break\(",
+)
 
 
 @rule.on_call("torch.compiler.disable()")

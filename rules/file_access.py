@@ -32,6 +32,12 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN203", "file-access", __doc__, BAD, GOOD)
+rule.in_logs(
+    cause="files cannot be read or written in a graph",
+    rewrite="load in __init__ and save in the caller",
+    line=r"(?<![.\w])open\(|\b(?:torch|np|numpy)\.(?:save|load)\w*\(|\.(?:read|write)_(?:text|"
+    r"bytes)\(",
+)
 
 
 @rule.on_listed

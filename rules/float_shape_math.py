@@ -33,6 +33,13 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN501", "float-shape-math", __doc__, BAD, GOOD)
+rule.offers("sizes.division", "sizes.product", "state.hoist")
+rule.in_logs(
+    cause="a size is computed through floats or NumPy",
+    rewrite="keep sizes as ints: use //, math.prod, or -1 in the reshape",
+    line=r"\b(?:np|numpy)\.(?:(?:prod|sqrt)\(.*(?:shape|size)|ceil\(|floor\()|\bint\((?:np|"
+    r"numpy)\.(?:prod|sqrt)\(",
+)
 
 _ROUNDS = {
     "builtins.int": "truncated-size",

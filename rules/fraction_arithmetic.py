@@ -54,6 +54,12 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN301", "fraction-arithmetic", __doc__, BAD, GOOD)
+rule.offers("state.hoist")
+rule.in_logs(
+    cause="Fraction and Decimal arithmetic cannot be traced",
+    rewrite="do the arithmetic in __init__, or keep the numerator and denominator as ints",
+    line=r"\b(?:Fraction|Decimal)\(",
+)
 
 _FRACTION, _DECIMAL = "fractions.Fraction()", "decimal.Decimal()"
 _CONVERSIONS = {

@@ -53,6 +53,12 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN401", "hook-handle", __doc__, BAD, GOOD)
+rule.in_logs(
+    cause="hooks are added, removed or run in a way that Dynamo cannot trace",
+    rewrite="add and remove hooks outside the compiled code, and keep their handles out of its "
+    "reach",
+    line=r"\.register_\w*hook\(",
+)
 
 _MODULE_HANDLE, _TENSOR_HANDLE = "torch.utils.hooks.RemovableHandle()", "Tensor.register_hook()"
 _HANDLES = (_MODULE_HANDLE, _TENSOR_HANDLE, "Parameter.register_hook()")

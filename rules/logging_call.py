@@ -34,6 +34,14 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN202", "logging-call", __doc__, BAD, GOOD)
+rule.offers("reports.guard")
+rule.in_logs(
+    cause="logging and warnings cannot go in a graph",
+    rewrite="log from __init__ or the caller, or put it under `if not "
+    "torch.compiler.is_compiling():`",
+    line=r"(?i)\b_*log(?:ger|ging)?\.(?:debug|info|warn|error|exception|critical|log)\w*\(|"
+    r"\bwarnings\.\w+\(",
+)
 
 
 def _logs(name: str) -> bool:

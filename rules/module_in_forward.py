@@ -30,6 +30,11 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN404", "module-in-forward", __doc__, BAD, GOOD)
+rule.in_logs(
+    cause="a module, parameter or buffer is created in compiled code",
+    rewrite="create it in __init__, or use the function in torch.nn.functional",
+    line=r"\bnn\.[A-Z]\w*\(|\.(?:register_(?:buffer|parameter)|add_module)\(",
+)
 
 
 def _made(call: Call, what: str, needs: str | Verdict) -> Problem:

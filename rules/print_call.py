@@ -30,6 +30,12 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN201", "print-call", __doc__, BAD, GOOD)
+rule.offers("reports.guard")
+rule.in_logs(
+    cause="print cannot go in a graph",
+    rewrite="remove it, or put it under `if not torch.compiler.is_compiling():`",
+    line=r"(?<![.\w])p?print\(|sys\.std(?:out|err)\.",
+)
 
 
 def _problem(call: Call, needs: str | Verdict) -> Problem:

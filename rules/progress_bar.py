@@ -30,6 +30,12 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN206", "progress-bar", __doc__, BAD, GOOD)
+rule.offers("reports.guard", "reports.progress")
+rule.in_logs(
+    cause="a progress bar cannot be traced",
+    rewrite="keep the loop and its bar outside, and compile the loop's body",
+    line=r"\b(?:tqdm|trange)\(",
+)
 
 
 @rule.on_listed

@@ -31,6 +31,11 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN205", "random-state", __doc__, BAD, GOOD)
+rule.in_logs(
+    cause="Python's random numbers, seeding and generator state cannot be traced",
+    rewrite="seed outside the compiled code, and draw with torch.rand or torch.randint",
+    line=r"(?<![.\w])random\.\w+\(|manual_seed\w*\(|[gs]et_rng_state\w*\(|\bfork_rng\(",
+)
 
 
 @rule.on_listed

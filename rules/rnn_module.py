@@ -41,6 +41,10 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN402", "rnn-module", __doc__, BAD, GOOD)
+rule.in_logs(
+    cause="Dynamo does not trace nn.RNN, nn.GRU or nn.LSTM",
+    rewrite="compile the parts around it, or loop over nn.GRUCell or nn.LSTMCell",
+)
 
 
 @rule.on_call(

@@ -34,6 +34,13 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN405", "sparse-tensor", __doc__, BAD, GOOD)
+rule.in_logs(
+    cause="Dynamo does not trace sparse tensors or packed sequences",
+    rewrite="use dense tensors with a mask or index_add, or keep this step outside the compiled "
+    "code",
+    line=r"\.sparse\.|sparse_(?:coo|csr|csc)_tensor\(|\.to_sparse\w*\(|"
+    r"\bpack(?:_padded)?_sequence\(|pad_packed_sequence\(",
+)
 
 
 @rule.on_call("sparse operand")

@@ -28,6 +28,12 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN503", "symbolic-size", __doc__, BAD, GOOD)
+rule.offers("sizes.symbolic")
+rule.in_logs(
+    cause="this needs a size as a plain int, but the size is symbolic",
+    rewrite="use // and % for divmod, bool() on a size comparison, or compute it once in __init__",
+    line=r"\b(?:divmod|gcd|lcm|isqrt)\(|is_causal",
+)
 
 
 @rule.on_call(where=lambda name: is_listed(name, "need-constants"))

@@ -29,6 +29,12 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN104", "tensor-assert", __doc__, BAD, GOOD)
+rule.offers("branches.async_assert")
+rule.in_logs(
+    cause="an assertion tests a tensor's value",
+    rewrite='use torch._assert_async(condition, "message"), or check outside the compiled code',
+    line=r"^assert\b",
+)
 
 
 @rule.on(Branch)

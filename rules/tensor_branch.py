@@ -31,6 +31,21 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN101", "tensor-branch", __doc__, BAD, GOOD)
+rule.offers(
+    "reports.guard",
+    "branches.async_assert",
+    "branches.empty_mask",
+    "branches.full_mask",
+    "branches.select",
+    "state.hoist",
+)
+rule.in_logs(
+    cause="Python control flow depends on a tensor's value",
+    rewrite="compute both sides and pick with torch.where, use torch.cond, or drop the test if "
+    "the body is harmless when it fails",
+    line=r"^(?:if|elif|while|match|case)\b|^(?:and|or|not) |\sif\s|\b(?:(?<![.\w])(?:any|all|"
+    r"sorted)|equal|allclose|is_nonzero)\(|\.sort\(key|^(?!for\b)(?!.*\bfor\b).*\sin\s",
+)
 
 _ADVICE = {
     "while": "loop a fixed number of times and mask the update with `torch.where({}, new, old)`, "

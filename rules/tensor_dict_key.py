@@ -50,6 +50,11 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN302", "tensor-dict-key", __doc__, BAD, GOOD)
+rule.in_logs(
+    cause="a tensor, or its identity, is the key of a dict or a set",
+    rewrite="key by a name or an index instead",
+    line=r"\{\s*[A-Za-z_][\w.]*\s*:|[\[{](?:id\(|[\w.]+\.data_ptr\()",
+)
 
 
 def _needs(use: KeyUse) -> str | None:

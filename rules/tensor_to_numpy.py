@@ -27,6 +27,11 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN107", "tensor-to-numpy", __doc__, BAD, GOOD)
+rule.in_logs(
+    cause="a tensor is converted to a NumPy array",
+    rewrite="use the torch equivalent, or convert outside the compiled code",
+    line=r"\.numpy\(|\b(?:np|numpy)\.(?:as)?array\(",
+)
 
 
 @rule.on_call("Tensor.numpy", "numpy.array", "numpy.asarray")

@@ -44,6 +44,23 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN102", "tensor-to-scalar", __doc__, BAD, GOOD)
+rule.offers(
+    "sizes.product",
+    "reports.guard",
+    "branches.async_assert",
+    "branches.empty_mask",
+    "branches.full_mask",
+    "branches.select",
+    "values.kept_tensor",
+    "state.hoist",
+)
+rule.in_logs(
+    cause="a tensor's value is read into Python",
+    rewrite="keep the value as a tensor (detach it if no gradient should flow), or read it "
+    "outside the compiled code",
+    line=r"\.(?:item|tolist)\(|(?<![.\w])(?:int|float|bool|str|repr|round)\(|\bmath\.\w+\(|"
+    r"""\bf["'].*\{|\.format\(""",
+)
 
 _FORMATS = {"f-string": "formatted-tensor", "format": "text-in-export", "%": "math-of-tensor"}
 

@@ -34,6 +34,12 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN306", "unsupported-construct", __doc__, BAD, GOOD)
+rule.in_logs(
+    cause="Dynamo cannot trace this Python construct",
+    rewrite="define classes at module level, and write context managers and exception handlers "
+    "out as plain code",
+    line=r"^(?:class|with|async|await)\b",
+)
 
 _PROBLEMS = {
     "class": ("a class is defined here", "move `{}` to module level"),

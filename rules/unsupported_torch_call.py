@@ -31,6 +31,11 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN408", "unsupported-torch-call", __doc__, BAD, GOOD)
+rule.in_logs(
+    cause="Dynamo does not trace this torch call",
+    rewrite="use a traceable equivalent, or make the call outside the compiled code",
+    line=r"\.(?:data_ptr|resize_|resize_as_|set_|share_memory_)\(|\bsdpa?_kernel\(",
+)
 
 
 @rule.on_listed

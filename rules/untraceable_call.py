@@ -40,6 +40,14 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN304", "untraceable-call", __doc__, BAD, GOOD)
+rule.offers("state.hoist")
+rule.in_logs(
+    cause="Dynamo cannot trace this call into the standard library or a C extension",
+    rewrite="make the call in __init__ or the caller and pass the result in, or wrap it in a "
+    "custom op",
+    line=r"(?<![.\w])(?:re|json|pickle|os|hashlib|heapq|bisect|importlib|inspect|threading|"
+    r"subprocess|uuid|gc)(?:\.\w+)+\(",
+)
 
 # These trace in their simplest form, and not as models use them.
 _BY_USE = {

@@ -27,6 +27,12 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN305", "untraceable-numpy", __doc__, BAD, GOOD)
+rule.offers("state.hoist")
+rule.in_logs(
+    cause="Dynamo has no translation of this NumPy or SciPy call",
+    rewrite="use the torch equivalent, or compute it in __init__ and keep it as a buffer",
+    line=r"(?<![.\w])(?:np|numpy|scipy)(?:\.\w+)+\(",
+)
 
 
 @rule.on_listed

@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from dynlint.rewrite.nesting import indented
+from dynlint.rewrite.kit.nesting import indented
 from tests.rewrite.fixing import findings_in, fixed, model
 
 BARE = "class Net(Module):\n    def forward(self, x):\n        print(x.shape)\n        return x\n"

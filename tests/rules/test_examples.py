@@ -1,9 +1,13 @@
 """Each rule's documented examples are what they claim to be, to dynlint and to real torch."""
 
+import subprocess
+import sys
+
 import pytest
 
 import dynlint
-from dynlint.judge.registry import rule_infos
+from dynlint.judge.registry import load_rules, rule_infos
+from dynlint.rewrite.building import recipe
 from tests.conformance.score import SETTINGS
 from tests.conformance.verdicts import EXPORT_DYNAMIC
 
@@ -82,3 +86,16 @@ def test_real_torch_is_harmed_by_the_bad_example_and_not_by_the_good(rule, tmp_p
     path = write(tmp_path / "good", rule.good)
     for each in dict.fromkeys([mode, "compile"]):
         assert observe(path, each) == {"lines": []}, each
+
+
+def test_every_recipe_that_a_rule_names_exists():
+    named = {each for rule in load_rules() for each in rule.rewrites if isinstance(each, str)}
+    assert named and all(callable(recipe(name)) for name in named)
+
+
+def test_loading_the_rules_loads_no_recipe():
+    script = (
+        "import sys; from dynlint.judge.registry import load_rules; load_rules(); "
+        "print([name for name in sys.modules if 'recipes' in name or 'libcst' in name])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"

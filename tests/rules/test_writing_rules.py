@@ -26,6 +26,13 @@ def test_the_example_plugin_prints_what_the_page_shows(tmp_path, monkeypatch, ca
     assert run(shlex.split(command)[2:]) == 1
     assert capsys.readouterr().out == shown
 
+    assert run(["model.py", "--fix"]) == 1
+    assert Path("model.py").read_text() == model
+    assert run(["model.py", "--fix", "--unsafe-fixes"]) == 0
+    guarded = 'None if torch.compiler.is_compiling() else dashboard.record("peak", x.max())'
+    assert guarded in Path("model.py").read_text()
+    assert "import torch\n" in Path("model.py").read_text()
+
 
 def test_the_page_names_all_that_the_api_exports():
     assert [name for name in api.__all__ if not re.search(rf"`{name}\b", PAGE)] == []

@@ -193,7 +193,7 @@ def test_the_tables_cover_the_rules_that_exist():
     assert set(rule_table()) == rules
     assert {each.rule for each in signatures()} - {None} <= rules
     assert {name for each in signatures() for name in each.by_finding} <= rules
-    assert all("line" in rule_table()[name] for each in signatures() for name in each.by_line)
+    assert all(rule_table()[name].line for each in signatures() for name in each.by_line)
 
 
 @pytest.mark.torch

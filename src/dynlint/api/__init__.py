@@ -1,5 +1,6 @@
 """All that a rule may import. docs/writing-rules.md says how to use it."""
 
+from dynlint.api.draft import Draft
 from dynlint.api.questions import holds_tensor, is_listed, is_never_emptied, receiver_code
 from dynlint.api.rule import Problem, Rule
 from dynlint.infer.events import (
@@ -41,6 +42,7 @@ __all__ = [
     "Const",
     "Construct",
     "Dict",
+    "Draft",
     "External",
     "Format",
     "Index",

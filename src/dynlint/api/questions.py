@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import ast
-import re
 
 from dynlint.infer.events import Call, Event
 from dynlint.infer.values import Dict, Instance, Seq, Tensor, Trait, Value, options_of
+from dynlint.rewrite.kit.changes import changes_of
 from dynlint.semantic.syntax import last_word
 from dynlint.torchdb.tables import names
 
@@ -48,11 +48,11 @@ def is_never_emptied(call: Call) -> bool:
                     return False
                 if held.attr in owner.restarted:
                     return False
-            name = re.escape(last_word(held))
-            text = call.frame.module.source.text
-            emptied = rf"\b{name}\.(clear|pop|remove)|del [\w.]*\b{name}\b|maxlen"
-            resets = len(re.findall(rf"\b{name}\b *(?::[^=\n]+)?=[^=]", text))
-            return bool(name) and resets <= 1 and not re.search(emptied, text)
+            name = last_word(held)
+            if not name:
+                return False
+            changes = changes_of(call.frame.module, name)
+            return len(changes.assignments) <= 1 and not changes.shrinks
     return False
 
 

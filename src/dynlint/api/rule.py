@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from dynlint.api import draft
+from dynlint.core.fixes import Fix
 from dynlint.core.rule_info import RuleInfo
+from dynlint.core.targets import Release
 from dynlint.infer.events import Call, Event
 from dynlint.infer.values import Value
 from dynlint.torchdb.verdicts import Verdict
@@ -26,6 +30,16 @@ class Problem(NamedTuple):
     """The expression whose value is the evidence."""
 
 
+class LogAdvice(NamedTuple):
+    """What `dynlint triage` says of a rule when it has only the log."""
+
+    cause: str
+    rewrite: str
+    line: str
+    """A pattern for a logged line that holds the construct. It is asked only when a signature
+    names the rule in `by_line`, so it need only tell that signature's candidates apart."""
+
+
 E = TypeVar("E", bound=Event)
 Check = Callable[[E], Problem | None]
 ListedCheck = Callable[[Call, Verdict], Problem | None]
@@ -39,6 +53,8 @@ class Rule:
         self.checks: list[tuple[type[Event], Check[Any]]] = []
         self.call_checks: list[tuple[Callable[[str], bool], Check[Call]]] = []
         self.listed_check: ListedCheck | None = None
+        self.rewrites: list[str | Callable[[Any], Fix]] = []
+        self.log_advice: LogAdvice | None = None
 
     def on(self, kind: type[E]) -> Callable[[Check[E]], Check[E]]:
         def register(check: Check[E]) -> Check[E]:
@@ -65,3 +81,23 @@ class Rule:
         """Hear of the calls that calls.toml lists under this rule's name."""
         self.listed_check = check
         return check
+
+    def offers(self, *recipes: str) -> None:
+        """Try these modules of rewrite/recipes/ on each finding, best first."""
+        self.rewrites += recipes
+
+    def rewrite(self, function: draft.Rewrite) -> draft.Rewrite:
+        """Try a rewrite of the rule's own. It returns its message, or None to offer nothing."""
+        self.rewrites.append(partial(draft.build, function))
+        return function
+
+    def in_logs(self, cause: str, rewrite: str, line: str = "") -> None:
+        self.log_advice = LogAdvice(cause, rewrite, line)
+
+    def fix_for(self, events: Sequence[Event], releases: tuple[Release, ...]) -> Fix | None:
+        """`events` are one place as each of its calls saw it."""
+        if not self.rewrites:
+            return None
+        from dynlint.rewrite.building import first_fix
+
+        return first_fix(self.rewrites, events, releases)

@@ -20,7 +20,6 @@ from dynlint.infer.values import Class, Tensor, Trait
 from dynlint.judge import evidence
 from dynlint.judge.dispatch import Dispatcher
 from dynlint.judge.reach import Path, Reach
-from dynlint.rewrite.offers import fix_for
 from dynlint.source.file import Unreadable
 from dynlint.torchdb.verdicts import Harm, Situation, Verdict, capability, harms, on_real_data
 
@@ -180,7 +179,7 @@ class Judge:
 
     def _fix(self, rule: Rule, events: list[Event]) -> Fix | None:
         try:
-            return fix_for(rule.info.name, list(dict.fromkeys(events)), self._options.releases)
+            return rule.fix_for(list(dict.fromkeys(events)), self._options.releases)
         except Exception as error:
             self._note_error(rule, events[0], error)
             return None

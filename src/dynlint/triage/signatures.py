@@ -1,4 +1,4 @@
-"""Looks up what a log entry means, in signatures.toml and rules.toml."""
+"""Looks up what a log entry means, in signatures.toml and in the rules."""
 
 from __future__ import annotations
 
@@ -9,6 +9,9 @@ from importlib import resources
 from typing import Any, Literal, NamedTuple
 
 import tomli
+
+from dynlint.api.rule import LogAdvice
+from dynlint.judge.registry import load_rules
 
 Kind = Literal["break", "recompile", "dynamic-shape", "backend", "user-error", "unknown"]
 
@@ -72,7 +75,7 @@ def choose_rule(signature: Signature, line: str, found: Sequence[str] = ()) -> s
 
 def advice_for(rule: str) -> Advice | None:
     entry = rule_table().get(rule)
-    return Advice(entry["cause"], entry["rewrite"]) if entry else None
+    return Advice(entry.cause, entry.rewrite) if entry else None
 
 
 @cache
@@ -82,13 +85,13 @@ def signatures() -> tuple[Signature, ...]:
 
 
 @cache
-def rule_table() -> dict[str, Any]:
-    return _load("rules.toml")
+def rule_table() -> dict[str, LogAdvice]:
+    return {rule.info.name: rule.log_advice for rule in load_rules() if rule.log_advice}
 
 
 @cache
 def _line_pattern(rule: str) -> re.Pattern[str]:
-    return re.compile(rule_table()[rule]["line"])
+    return re.compile(rule_table()[rule].line)
 
 
 def _signature(entry: dict[str, Any], kinds: dict[str, Any]) -> Signature:

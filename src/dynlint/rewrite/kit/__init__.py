@@ -1,0 +1,1 @@
+"""Reads a function's syntax and edits its text. Knows nothing of torch."""

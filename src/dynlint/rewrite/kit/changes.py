@@ -1,0 +1,107 @@
+"""What a file does to a variable or an attribute of some name, wherever it is held."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple, cast
+
+from dynlint.semantic.module import Module
+from dynlint.semantic.syntax import DEFINITIONS, assigned_targets, inner_statements, last_word
+from dynlint.source.syntax.nodes import walk
+from dynlint.source.syntax.outline import Scope, statements_at
+
+_SHRINKING = frozenset({"clear", "pop", "popleft", "popitem", "remove", "discard"})
+_MUTATING = _SHRINKING | {
+    *("append", "appendleft", "extend", "insert", "update", "setdefault", "add"),
+    *("sort", "reverse", "fill", "put", "resize", "rotate"),
+}
+
+
+class Changes(NamedTuple):
+    assignments: tuple[ast.stmt, ...]
+    """Statements that bind it anew."""
+    in_place: bool
+    shrinks: bool
+    """It loses items, or is made with a limit on its length."""
+
+
+def changes_of(module: Module, name: str) -> Changes:
+    key = (f"changes of {name}", module.source.tree)
+    if key not in module.facts:
+        module.facts[key] = _changes(module, name)
+    return cast(Changes, module.facts[key])
+
+
+def mentions(module: Module, name: str) -> Iterator[ast.stmt]:
+    """At least the statements whose own expressions spell `name`. Only those are parsed."""
+    rows = sorted({row for row, _ in module.source.find(name)})
+    return _statements_on(module.source.tree, rows)
+
+
+def own_nodes(statement: ast.stmt) -> list[ast.AST]:
+    """Its nodes, without the statements inside it."""
+    found: list[ast.AST] = []
+    for field in statement._fields:
+        if field not in ("body", "orelse", "finalbody", "handlers", "cases"):
+            value = getattr(statement, field, None)
+            for each in value if isinstance(value, list) else [value]:
+                found += walk(each) if isinstance(each, ast.AST) else []
+    return found
+
+
+def _statements_on(scope: Scope, rows: list[int]) -> Iterator[ast.stmt]:
+    holders: dict[ast.stmt, list[int]] = {}
+    for row in rows:
+        for statement in statements_at(scope, row):
+            holders.setdefault(statement, []).append(row)
+    pending = [*holders.items()][::-1]
+    while pending:
+        statement, held = pending.pop()
+        if isinstance(statement, DEFINITIONS):
+            yield from _statements_on(statement, held)
+            continue
+        yield statement
+        for inner in reversed(inner_statements(statement)):
+            if inside := [row for row in held if inner.lineno <= row <= (inner.end_lineno or 0)]:
+                pending.append((inner, inside))
+
+
+def _changes(module: Module, name: str) -> Changes:
+    assignments: list[ast.stmt] = []
+    in_place = shrinks = False
+    for statement in mentions(module, name):
+        nodes = own_nodes(statement)
+        if any(last_word(target) == name for target in assigned_targets(statement)):
+            if isinstance(statement, ast.AugAssign):
+                in_place = True
+            else:
+                assignments.append(statement)
+                shrinks |= any(map(_is_bounded, nodes))
+        for node in nodes:
+            match node:
+                case ast.Call(func=ast.Attribute(value=held, attr=method)):
+                    if _holder(held) == name:
+                        is_tensors = method.endswith("_") and not method.startswith("_")
+                        in_place |= method in _MUTATING or is_tensors
+                        shrinks |= method in _SHRINKING
+                case ast.Subscript() | ast.Attribute() | ast.Name():
+                    if _holder(node) == name and isinstance(node.ctx, ast.Del):
+                        in_place = shrinks = True
+                    elif isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
+                        in_place |= _holder(node) == name
+                        shrinks |= _holder(node) == name and isinstance(node.slice, ast.Slice)
+    return Changes(tuple(assignments), in_place, shrinks)
+
+
+def _holder(node: ast.expr) -> str:
+    while isinstance(node, ast.Subscript):
+        node = node.value
+    return last_word(node)
+
+
+def _is_bounded(node: ast.AST) -> bool:
+    if not isinstance(node, ast.Call):
+        return False
+    is_limited = last_word(node.func) == "deque" and len(node.args) > 1
+    return is_limited or any(keyword.arg == "maxlen" for keyword in node.keywords)

@@ -1,0 +1,57 @@
+"""Reads the ways of writing a two-way choice as one structure."""
+
+from __future__ import annotations
+
+import ast
+from typing import NamedTuple
+
+from dynlint.rewrite.kit import blocks
+from dynlint.rewrite.kit.site import Site, refuse, require
+
+
+class Choice(NamedTuple):
+    """An `if`. Where its body returns, the statements after it count as its `else`."""
+
+    statement: ast.If
+    taken: list[ast.stmt]
+    otherwise: list[ast.stmt]
+    follows: bool
+    """Whether `otherwise` comes after the statement, and not under an `else`."""
+
+    @property
+    def last(self) -> ast.stmt:
+        return self.otherwise[-1] if self.follows else self.statement
+
+
+def choice_of(site: Site, statement: ast.AST) -> Choice:
+    if not isinstance(statement, ast.If):
+        refuse()
+    if statement.orelse or not isinstance(statement.body[-1], ast.Return):
+        return Choice(statement, statement.body, statement.orelse, follows=False)
+    head: ast.stmt = statement
+    while blocks.is_elif(site, head):
+        outer = site.parent(head)
+        assert isinstance(outer, ast.If)
+        require(isinstance(outer.body[-1], ast.Return | ast.Raise))
+        head = outer
+    block = site.scope.block_of(head)
+    rest = block[block.index(head) + 1 :]
+    require(rest and isinstance(rest[-1], ast.Return))
+    return Choice(statement, statement.body, rest, follows=True)
+
+
+def header_for(site: Site, choice: Choice, plain: str) -> str:
+    """What is left of the `if` line, once only the plain part of its test remains."""
+    is_elif = blocks.is_elif(site, choice.statement)
+    if plain:
+        return f"{'elif' if is_elif else 'if'} {plain}:"
+    return "else:" if is_elif and not choice.follows else ""
+
+
+def as_lines(site: Site, statements: list[ast.stmt]) -> list[blocks.Line]:
+    """Statements as they stand, with the comments between them."""
+    first, last = statements[0], statements[-1]
+    if len(statements) == 1 and not isinstance(first, ast.If):
+        return [blocks.Line(site.source.segment(first), first)]
+    require(not blocks.is_elif(site, first))
+    return [blocks.Line(blocks.text_of(site, first, last), first)]

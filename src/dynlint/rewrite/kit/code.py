@@ -1,0 +1,141 @@
+"""Pieces of source text that know when they need parentheses."""
+
+from __future__ import annotations
+
+import ast
+from typing import NamedTuple
+
+(
+    BARE_TUPLE,
+    TERNARY,
+    OR,
+    AND,
+    NOT,
+    COMPARISON,
+    BIT_OR,
+    BIT_XOR,
+    BIT_AND,
+    SHIFT,
+    SUM,
+    PRODUCT,
+    SIGN,
+    POWER,
+    NUMBER,
+    ATOM,
+) = range(16)
+
+OPERATORS: dict[type, tuple[str, int]] = {
+    ast.Or: ("or", OR),
+    ast.And: ("and", AND),
+    ast.Eq: ("==", COMPARISON),
+    ast.BitOr: ("|", BIT_OR),
+    ast.BitXor: ("^", BIT_XOR),
+    ast.BitAnd: ("&", BIT_AND),
+    ast.LShift: ("<<", SHIFT),
+    ast.RShift: (">>", SHIFT),
+    ast.Add: ("+", SUM),
+    ast.Sub: ("-", SUM),
+    ast.Mult: ("*", PRODUCT),
+    ast.MatMult: ("@", PRODUCT),
+    ast.Div: ("/", PRODUCT),
+    ast.FloorDiv: ("//", PRODUCT),
+    ast.Mod: ("%", PRODUCT),
+    ast.Pow: ("**", POWER),
+}
+_LEVELS = dict(OPERATORS.values())
+
+
+class Code(NamedTuple):
+    text: str
+    level: int = ATOM
+    """How tightly its outermost operator binds."""
+
+    def at(self, level: int) -> str:
+        """Its text, for a place that needs something that binds at least so tightly."""
+        return self.text if self.level >= level else f"({self.text})"
+
+    @property
+    def atom(self) -> str:
+        return self.at(ATOM)
+
+    def dot(self, rest: str) -> Code:
+        return Code(f"{self.at(ATOM)}.{rest}")
+
+    def op(self, symbol: str, right: Code) -> Code:
+        level = _LEVELS[symbol]
+        if level == POWER:
+            return Code(f"{self.at(NUMBER)} ** {right.at(SIGN)}", level)
+        left = self.at(level + 1 if level == COMPARISON else level)
+        return Code(f"{left} {symbol} {right.at(level if level <= AND else level + 1)}", level)
+
+    def signed(self, symbol: str) -> Code:
+        return Code(f"{symbol}{self.at(SIGN)}", SIGN)
+
+    def negated(self) -> Code:
+        return Code(f"not {self.at(NOT)}", NOT)
+
+
+def parsed(text: str) -> Code:
+    """Raises SyntaxError unless the text is one expression."""
+    text = text.strip()
+    node = ast.parse(text, mode="eval").body
+    is_enclosed = node.col_offset > 0 or node.lineno > 1
+    return Code(text, ATOM if is_enclosed else level_of(node))
+
+
+def number(value: int) -> Code:
+    return Code(str(value), NUMBER if value >= 0 else SIGN)
+
+
+def call(function: str, *arguments: Code) -> Code:
+    return Code(f"{function}({', '.join(argument.at(TERNARY) for argument in arguments)})")
+
+
+def chain(symbol: str, operands: list[Code]) -> Code:
+    result = operands[0]
+    for operand in operands[1:]:
+        result = result.op(symbol, operand)
+    return result
+
+
+def ternary(chosen: Code, test: Code, otherwise: Code) -> Code:
+    return Code(f"{chosen.at(OR)} if {test.at(OR)} else {otherwise.at(TERNARY)}", TERNARY)
+
+
+def level_of(node: ast.AST) -> int:
+    match node:
+        case ast.BinOp(op=op) | ast.BoolOp(op=op):
+            return OPERATORS[type(op)][1]
+        case ast.UnaryOp(op=sign):
+            return NOT if isinstance(sign, ast.Not) else SIGN
+        case ast.Compare():
+            return COMPARISON
+        case ast.IfExp() | ast.Lambda():
+            return TERNARY
+        case ast.Tuple() | ast.NamedExpr() | ast.Yield() | ast.YieldFrom():
+            return BARE_TUPLE
+        case ast.Await() | ast.Constant(value=int()):
+            return NUMBER
+    return ATOM
+
+
+def level_wanted(parent: ast.AST, child: ast.AST) -> int:
+    """How tightly something must bind to stand where `child` does."""
+    match parent:
+        case ast.BinOp(op=ast.Pow(), left=left):
+            return NUMBER if child is left else SIGN
+        case ast.BinOp(left=left):
+            return level_of(parent) + (child is not left)
+        case ast.BoolOp() | ast.UnaryOp():
+            return level_of(parent)
+        case ast.Compare() | ast.Starred() | ast.Dict():
+            return BIT_OR
+        case ast.IfExp() | ast.comprehension():
+            return OR
+        case ast.Attribute(value=owner) | ast.Subscript(value=owner) | ast.Call(func=owner):
+            return ATOM if child is owner else TERNARY
+        case ast.Await():
+            return ATOM
+        case ast.Assign() | ast.Return():
+            return BARE_TUPLE
+    return TERNARY

@@ -1,0 +1,1 @@
+"""What can be proved of an expression: that it is pure, total, new, or of some shape."""

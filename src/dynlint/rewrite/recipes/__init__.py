@@ -1,0 +1,1 @@
+"""Rewrites that rules name, such as "masks.write". Each has a `build(site)`."""

@@ -1,0 +1,1 @@
+"""Rewrites of tests on a tensor's value."""

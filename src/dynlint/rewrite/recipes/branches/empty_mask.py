@@ -1,0 +1,125 @@
+"""Drops `if mask.any():` from an update that does nothing when the mask is empty."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.core.fixes import Fix
+from dynlint.rewrite.kit import blocks
+from dynlint.rewrite.kit.choices import as_lines, choice_of, header_for
+from dynlint.rewrite.kit.site import Site, refuse, require
+from dynlint.rewrite.proof.aliasing import is_changed_later, is_private
+from dynlint.rewrite.proof.calls import has_no_effects, operation
+from dynlint.rewrite.proof.masks import is_view_of
+from dynlint.rewrite.proof.operations import KEEP_RESULT
+from dynlint.rewrite.proof.shapes import is_number, operands, roots
+from dynlint.rewrite.proof.sides import bears_non_finite, fragile_operands, has_fragile_past
+from dynlint.rewrite.recipes.branches.predicates import enclosing_test, read_tensor, split
+
+_MESSAGE = "the update does nothing when the mask is empty, so drop the test"
+
+
+def build(site: Site) -> Fix:
+    construct = enclosing_test(site)
+    plain, terms = split(site, construct.test)
+    require(len(terms) == 1 and has_no_effects(site, terms[0].node))
+    mask, when_any = _tested_mask(site, terms[0].node)
+    when_any = when_any == terms[0].holds
+    if isinstance(construct, ast.IfExp):
+        update, same = (construct.body, construct.orelse)[:: 1 if when_any else -1]
+        require(not plain)
+        _check_filled(site, update, same, mask)
+        return site.fix(_MESSAGE, site.replace(construct, site.code(update)))
+    choice = choice_of(site, construct)
+    updates, others = (choice.taken, choice.otherwise)[:: 1 if when_any else -1]
+    match updates, others:
+        case [ast.Return(value=ast.expr() as update)], [ast.Return(value=ast.expr() as same)]:
+            require(not plain)
+            _check_filled(site, update, same, mask)
+        case [_, *_], []:
+            for statement in updates:
+                _check_update(site, statement, mask)
+            if plain:
+                return site.fix(_MESSAGE, site.replace(construct.test, plain))
+        case _:
+            refuse()
+    lines = blocks.under(site, header_for(site, choice, ""), as_lines(site, updates))
+    return site.fix(_MESSAGE, blocks.rewrite(site, choice.statement, choice.last, lines))
+
+
+def _tested_mask(site: Site, node: ast.expr) -> tuple[ast.expr, bool]:
+    """The mask, and whether the test is true when it has an element set."""
+    wanted, when_any = ("any", "sum"), True
+    match node:
+        case ast.Compare(
+            left=count, ops=[ast.Gt() | ast.NotEq() | ast.Eq() as op], comparators=[ast.Constant(0)]
+        ):
+            node, when_any = count, not isinstance(op, ast.Eq)
+    called = operation(site, read_tensor(site, node) or node)
+    require(called.name in wanted)
+    return called.subject or refuse(), when_any
+
+
+def _check_update(site: Site, statement: ast.stmt, mask: ast.expr) -> None:
+    match statement:
+        case ast.Assign(targets=[ast.Name() as target], value=value):
+            _check_filled(site, value, target, mask)
+            return
+        case (
+            ast.Assign(targets=[ast.Subscript() as place], value=value)
+            | ast.AugAssign(target=ast.Subscript() as place, value=value)
+        ):
+            tensor = site.tensor(mask)
+            require(tensor and tensor.dtype == "bool" and has_no_effects(site, place))
+            require(ast.unparse(place.slice) == ast.unparse(mask) and site.tensor(place.value))
+            _check_selected(site, value, mask)
+            written = place.value
+        case ast.Expr(value=value):
+            name, given, keywords = operation(site, value)
+            require(name == "masked_fill_" and len(given) == 3 and not keywords)
+            require(is_view_of(site, given[1], mask) and has_no_effects(site, given[0]))
+            require(is_number(site, given[2]) and not fragile_operands(site, given[2]))
+            written = given[0]
+        case _:
+            refuse()
+    if isinstance(written, ast.Name) and (made := site.scope.definition(written)):
+        require(operation(site, made).name not in KEEP_RESULT)
+    site.changes("the write in place now always happens, which autograd may refuse")
+
+
+def _check_selected(site: Site, node: ast.expr, mask: ast.expr) -> None:
+    """The value must be computable when nothing is selected."""
+    if isinstance(node, ast.Subscript) and ast.unparse(node.slice) == ast.unparse(mask):
+        require(has_no_effects(site, node) and site.tensor(node.value))
+    elif is_number(site, node):
+        require(not fragile_operands(site, node))
+    else:
+        parts = operands(site, node)
+        for part in refuse() if parts is None else parts:
+            _check_selected(site, part, mask)
+
+
+def _check_filled(site: Site, update: ast.expr, same: ast.expr, mask: ast.expr) -> None:
+    """`update` must equal `same` when the mask is empty."""
+    name, given, keywords = operation(site, update)
+    require(len(given) == 3 and not keywords and isinstance(same, ast.Name))
+    assert isinstance(same, ast.Name)
+    if name == "masked_fill":
+        kept, chooser, value = given
+    else:
+        require(name == "where" and site.callee(update))
+        chooser, value, kept = given
+    require(ast.unparse(kept) == same.id and is_view_of(site, chooser, mask))
+    require(not fragile_operands(site, value))
+    statement = site.scope.statement_of(site.node)
+    if not is_number(site, value):
+        require(bears_non_finite(site, value) and not has_fragile_past(site, value))
+    if not (statement and is_private(site, same.id, statement)):
+        require(not (statement and is_changed_later(site, same.id, statement)))
+        site.changes(f"the result is now always a copy of `{same.id}`")
+    if not {**roots(site, chooser), **roots(site, value)}.keys() <= roots(site, kept).keys():
+        site.assume(f"the update keeps the shape of `{same.id}`")
+    if name == "where":
+        site.assume(f"the update keeps the dtype of `{same.id}`")
+    elif getattr(value, "value", None) not in (0, 1):
+        site.assume(f"the dtype of `{same.id}` can hold {site.quote(value)}")

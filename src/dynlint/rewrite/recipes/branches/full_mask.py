@@ -1,0 +1,63 @@
+"""Code that swaps a mask of all ones for None, to save work, keeps the mask when compiling."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.core.fixes import Fix
+from dynlint.rewrite.kit.choices import choice_of
+from dynlint.rewrite.kit.site import Site, refuse, require
+from dynlint.rewrite.proof.calls import has_no_effects, operation
+from dynlint.rewrite.proof.masks import is_view_of
+from dynlint.rewrite.recipes.branches.predicates import enclosing_test, split
+from dynlint.rewrite.recipes.reports.guard import is_compiling
+
+
+def build(site: Site) -> Fix:
+    construct = enclosing_test(site)
+    _, terms = split(site, construct.test)
+    require(len(terms) == 1 and has_no_effects(site, terms[0].node))
+    test, holds = terms[0]
+    mask, finds_zero = _tested_mask(site, test)
+    kept, dropped = _results(site, construct, mask)[:: 1 if finds_zero == holds else -1]
+    require(is_view_of(site, kept, mask) and ast.unparse(dropped) == "None")
+    site.assume(f"{site.quote(mask)} with all ones acts as no mask")
+    site.changes("compiled code always takes the masked path")
+    compiling = is_compiling(site)
+    if finds_zero:
+        guarded = compiling.op("or", site.code(test))
+    else:
+        guarded = compiling.negated().op("and", site.code(test))
+    return site.fix("keep the mask when compiling", site.replace(test, guarded))
+
+
+def _tested_mask(site: Site, test: ast.expr) -> tuple[ast.expr, bool]:
+    """The mask, and whether the test is true when it has a zero."""
+    match test:
+        case ast.Compare(
+            left=ast.Constant(0), ops=[ast.In() | ast.NotIn() as op], comparators=[mask]
+        ):
+            return mask, isinstance(op, ast.In)
+    called = operation(site, test)
+    match called.name, called.subject:
+        case "any", ast.Compare(left=mask, ops=[ast.Eq()], comparators=[ast.Constant(0)]):
+            return mask, True
+        case "all", ast.Compare(left=mask, ops=[ast.Eq()], comparators=[ast.Constant(1)]):
+            return mask, False
+        case "all", ast.Name() as name:
+            return name, False
+    refuse()
+
+
+def _results(site: Site, construct: ast.AST, mask: ast.expr) -> tuple[ast.expr, ast.expr]:
+    """What comes of it when the test holds, and when it does not."""
+    if isinstance(construct, ast.IfExp):
+        return construct.body, construct.orelse
+    choice = choice_of(site, construct)
+    match choice.taken, choice.otherwise:
+        case [ast.Return(value=ast.expr() as taken)], [ast.Return(value=ast.expr() as other)]:
+            return taken, other
+        case [ast.Assign(targets=[target], value=taken)], []:
+            require(ast.unparse(target) == ast.unparse(mask))
+            return taken, mask
+    refuse()

@@ -1,0 +1,1 @@
+"""Rewrites of code that only reports."""

@@ -1,0 +1,101 @@
+"""A clock that only measures time is not read when compiling."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.core.fixes import Fix
+from dynlint.infer.values import tensor_in
+from dynlint.rewrite.kit import blocks
+from dynlint.rewrite.kit.code import NUMBER, Code, ternary
+from dynlint.rewrite.kit.site import Site, refuse, require
+from dynlint.rewrite.proof import operations as ops
+from dynlint.rewrite.proof.number_flow import reads_after
+from dynlint.rewrite.recipes.reports.guard import is_compiling, only_reports
+from dynlint.source.syntax.nodes import walk
+
+_MOST_STEPS = 12
+
+
+def build(site: Site) -> Fix:
+    name = site.callee(site.node)
+    _check_only_recorded(site, site.node, _MOST_STEPS)
+    if name in ops.FLOAT_CLOCKS | ops.INT_CLOCKS:
+        site.changes("times are recorded as zero when compiled")
+        zero = Code("0.0" if name in ops.FLOAT_CLOCKS else "0", NUMBER)
+        guarded = ternary(zero, is_compiling(site), site.code(site.node))
+        return site.fix("skip the clock when compiling", site.replace(site.node, guarded))
+    match statement := site.statement():
+        case ast.Assign(targets=[ast.Attribute() as target], value=value) if value is site.node:
+            site.changes(f"{site.quote(target)} is no longer set when compiled")
+            header = f"if {is_compiling(site).negated().text}:"
+            edit = blocks.nest(site, statement, statement, header)
+            return site.fix("skip the clock when compiling", edit)
+    refuse()
+
+
+def _check_only_recorded(site: Site, node: ast.AST, steps: int) -> None:
+    """The time must end up stored or reported, and never steer the model or divide."""
+    require(steps)
+    if only_reports(site, site.statement(node)):
+        require(not any(_is_divisor(site, each) for each in (node, *site.scope.ancestors(node))))
+        return
+    if (reads := reads_after(site, node)) is not None:
+        for read in reads:
+            require(isinstance(read.ctx, ast.Load))
+            _check_only_recorded(site, read, steps - 1)
+        return
+    match parent := site.parent(node):
+        case ast.BinOp(op=ast.Add() | ast.Sub() | ast.Mult() | ast.Div()):
+            require(not _is_divisor(site, node) and not tensor_in(site.value(parent)))
+            _check_only_recorded(site, parent, steps - 1)
+        case ast.IfExp(test=test) if "is_compiling" in ast.unparse(test):
+            _check_only_recorded(site, parent, steps - 1)
+        case (
+            ast.Assign(targets=[place])
+            | ast.AugAssign(target=place)
+            | ast.Call(func=ast.Attribute(value=place, attr="append"))
+        ):
+            held = place.value if isinstance(place, ast.Subscript) else place
+            require(isinstance(held, ast.Attribute) and not tensor_in(site.value(held)))
+            assert isinstance(held, ast.Attribute)
+            _check_attribute(site, held.attr)
+            site.assume(f"{site.quote(held)} only records time")
+        case _:
+            refuse()
+
+
+def _is_divisor(site: Site, node: ast.AST) -> bool:
+    parent = site.scope.parents.get(node)
+    divides = isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Div | ast.FloorDiv)
+    return divides and getattr(parent, "right", None) is node
+
+
+def _check_attribute(site: Site, name: str) -> None:
+    """Whatever reads it back in this class must only store or report it too."""
+    owner = site.function.owner
+    for statement in walk(owner.node if owner else site.function.node):
+        if not isinstance(statement, ast.stmt):
+            continue
+        parts = [each for each in ast.iter_child_nodes(statement) if not isinstance(each, ast.stmt)]
+        if any(
+            isinstance(node, ast.Attribute) and node.attr == name and isinstance(node.ctx, ast.Load)
+            for part in parts
+            for node in walk(part)
+        ):
+            require(_records(statement, name))
+
+
+def _records(statement: ast.stmt, name: str) -> bool:
+    match statement:
+        case ast.Assign(targets=[place], value=value) | ast.AugAssign(target=place, value=value):
+            held = place.value if isinstance(place, ast.Subscript) else place
+            is_time = isinstance(value, ast.BinOp) and isinstance(value.op, ast.Sub | ast.Add)
+            return isinstance(held, ast.Attribute) and (held.attr == name or is_time)
+        case ast.Expr(
+            value=ast.Call(
+                func=ast.Name(id="print") | ast.Attribute(attr="append" | "debug" | "info")
+            )
+        ):
+            return True
+    return False

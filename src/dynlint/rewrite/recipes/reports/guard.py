@@ -1,0 +1,101 @@
+"""Printing, logging and warnings, and checks that do no more, are skipped when compiling."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.core.fixes import Fix
+from dynlint.infer.events import Branch, Call
+from dynlint.rewrite.kit import blocks
+from dynlint.rewrite.kit.code import TERNARY, Code, call
+from dynlint.rewrite.kit.site import Site, require
+from dynlint.rewrite.proof import operations as ops
+from dynlint.rewrite.proof.calls import has_no_effects
+from dynlint.torchdb.tables import names
+
+
+def is_compiling(site: Site) -> Code:
+    # Code that is there for compiling alone would never run again.
+    for outer in site.scope.ancestors(site.node):
+        if isinstance(outer, ast.If | ast.IfExp):
+            require("compiling" not in site.source.segment(outer.test))
+    site.needs((2, 3))
+    return call(site.spell("torch.compiler.is_compiling"))
+
+
+def build(site: Site) -> Fix:
+    statement = site.statement()
+    require(only_reports(site, statement))
+    check = statement if isinstance(statement, ast.If) else None
+    for outer in site.scope.ancestors(statement):
+        if not isinstance(outer, ast.If) or not only_reports(site, outer):
+            break
+        if _reads_data(site, outer.test):
+            check = outer
+    if check:
+        site.changes("this check no longer runs, or reports, when compiled")
+        eager = is_compiling(site).negated()
+        if check.orelse:
+            require(not blocks.is_elif(site, check))
+            edit = blocks.nest(site, check, check, f"if {eager.text}:")
+        else:
+            edit = site.replace(check.test, eager.op("and", site.code(check.test)))
+        return site.fix("skip the check when compiling", edit)
+    site.changes("this no longer prints or logs when compiled")
+    header = f"if {is_compiling(site).negated().at(TERNARY)}:"
+    return site.fix("skip it when compiling", blocks.nest(site, *_run_of(site, statement), header))
+
+
+def only_reports(site: Site, statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Expr(value=ast.Call() as report) if is_report(site, report):
+            return all(has_no_effects(site, part) for part in [*report.args, *report.keywords])
+        case ast.If(test=test, body=body, orelse=orelse):
+            inner = [*body, *orelse]
+            return all(only_reports(site, each) for each in inner) and has_no_effects(site, test)
+    return False
+
+
+def is_report(site: Site, node: ast.AST) -> bool:
+    if not isinstance(node, ast.Call):
+        return False
+    for keyword in node.keywords:
+        if keyword.arg in ("file", "stream", None):
+            return site.meaning(keyword.value) in ops.STANDARD_STREAMS and _reports(site, node)
+    return _reports(site, node)
+
+
+def _reports(site: Site, node: ast.Call) -> bool:
+    if site.callee(node) in ops.REPORTERS:
+        return True
+    for event in site.event.frame.events.values():
+        if event.node is node and isinstance(event, Call):
+            owner, _, method = event.name.rpartition(".")
+            return owner in names("loggers") and method.removesuffix("_once") in names(
+                "log-methods"
+            )
+    return False
+
+
+def _reads_data(site: Site, test: ast.expr) -> bool:
+    return any(
+        (isinstance(event, Branch) or getattr(event, "name", "").endswith(("equal", "allclose")))
+        and site.scope.is_inside(event.node, test)
+        for event in site.event.frame.events.values()
+    )
+
+
+def _run_of(site: Site, statement: ast.stmt) -> tuple[ast.stmt, ast.stmt]:
+    """Neighbouring reports share one guard."""
+    block = site.scope.block_of(statement)
+    first = last = block.index(statement)
+
+    def joins(at: int) -> bool:
+        is_call = 0 <= at < len(block) and isinstance(block[at], ast.Expr)
+        return is_call and only_reports(site, block[at])
+
+    while joins(first - 1):
+        first -= 1
+    while joins(last + 1):
+        last += 1
+    return block[first], block[last]

@@ -1,0 +1,29 @@
+"""Spellings that work on a symbolic size, for calls that need the actual number."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.core.fixes import Fix
+from dynlint.rewrite.kit.code import Code, call, ternary
+from dynlint.rewrite.kit.site import Site, refuse, require
+from dynlint.rewrite.proof.calls import has_no_effects
+from dynlint.rewrite.proof.integers import proof
+
+
+def build(site: Site) -> Fix:
+    match node := site.node:
+        case ast.Call(args=[left, right], keywords=[]) if site.callee(node) == "builtins.divmod":
+            require(has_no_effects(site, left) and has_no_effects(site, right))
+            for operand in (left, right):
+                if not proof(site, operand):
+                    site.assume(f"{site.quote(operand)} is a number")
+            parts = [site.code(left).op(symbol, site.code(right)) for symbol in ("//", "%")]
+            return site.fix("use `//` and `%`", site.replace(node, call("", *parts)))
+        case ast.Call(keywords=keywords) if site.callee(node).endswith("dot_product_attention"):
+            flag = next((each.value for each in keywords if each.arg == "is_causal"), None)
+            require(flag and not isinstance(flag, ast.IfExp))
+            assert flag
+            decided = ternary(Code("True"), site.code(flag), Code("False"))
+            return site.fix("decide the flag in Python", site.replace(flag, decided))
+    refuse()

@@ -1,0 +1,1 @@
+"""Rewrites of what a module builds or keeps."""
