@@ -72,7 +72,7 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 def verdict_row(setting: Setting, findings: Sequence[Finding]) -> tuple[str, str, str]:
     releases = {release for finding in findings for release in finding.releases}
     effects = sorted({f"`{finding.effect}`" for finding in findings})
-    return setting.title, describe_releases(releases) or "none", ", ".join(effects)
+    return setting.title, describe_releases(releases, open_ended=True) or "none", ", ".join(effects)
 
 
 def page(rule: RuleInfo, found: Mapping[Setting, Sequence[Finding]]) -> str:

@@ -19,8 +19,8 @@ QUIET_FLOOR = 0.991
 DYNAMIC_EXPORT_FOUND_FLOOR = 0.911
 DYNAMIC_EXPORT_QUIET_FLOOR = 1.0
 
-# Every mode on both sides of the change to non-strict export, and the ends of the range.
-# `python -m tests.conformance.score` judges all columns.
+# Every mode on both sides of the change to non-strict export, and the oldest releases; the test
+# adds the newest. `python -m tests.conformance.score` judges all columns.
 QUICK_COLUMNS = [
     ("2.1", "fullgraph"),
     ("2.3", "fullgraph"),
@@ -34,7 +34,6 @@ QUICK_COLUMNS = [
     ("2.12", "capture"),
     ("2.13", "compile"),
     ("2.13", "dynamic"),
-    ("2.14", "fullgraph"),
 ]
 
 
@@ -44,8 +43,9 @@ def verdicts():
 
 
 def test_dynlint_agrees_with_recorded_torch(verdicts):
-    result = score(verdicts, QUICK_COLUMNS)
-    assert {(cell.release, cell.mode) for cell in result.cells} == set(QUICK_COLUMNS)
+    columns = [*QUICK_COLUMNS, (columns_of(verdicts)[-1][0], "fullgraph")]
+    result = score(verdicts, columns)
+    assert {(cell.release, cell.mode) for cell in result.cells} == set(columns)
     assert result.found >= FOUND_FLOOR, result.describe()
     assert result.quiet >= QUIET_FLOOR, result.describe()
 

@@ -6,6 +6,7 @@ import dynlint
 from dynlint.core.targets import describe_releases
 from dynlint.workspace.linting import lint
 from tests.infer.projects import model, write
+from tests.releases import NEWEST
 
 BRANCH = "x = x if x.any() else -x"
 ITEM = "x = x * x.sum().item()"
@@ -43,22 +44,22 @@ def verdicts(folder, source, **settings):
 @pytest.mark.parametrize(
     ("body", "settings", "expected"),
     [
-        (BRANCH, {}, "error break 2.0 to 2.14"),
+        (BRANCH, {}, f"error break 2.0 to {NEWEST}"),
         (BRANCH, {"target_torch": ">=2.6,<2.10"}, "error break 2.6 to 2.9"),
-        (BRANCH, {"target_torch": "2.99"}, "error break 2.14"),
+        (BRANCH, {"target_torch": "2.99"}, f"error break {NEWEST}"),
         (LOCAL_KEY, {}, "warning break 2.0 to 2.2"),
         (LOCAL_KEY, {"target_torch": "2.1"}, "error break 2.1"),
         (LOCAL_KEY, {"target_torch": ">=2.3"}, None),
-        (ITEM, {}, "error break 2.0 to 2.14"),
+        (ITEM, {}, f"error break 2.0 to {NEWEST}"),
         (ITEM, {"mode": "fullgraph"}, "warning break 2.0 to 2.9"),
         (ITEM, {"mode": "fullgraph", "target_torch": "2.9"}, "error break 2.9"),
         (ITEM, {"mode": "fullgraph", "target_torch": "2.10"}, None),
         (ITEM, {"mode": "export"}, None),
-        (GRAPH_BREAK, {}, "warning break 2.0 to 2.14"),
-        (GRAPH_BREAK, {"mode": "fullgraph"}, "error break 2.0 to 2.14"),
+        (GRAPH_BREAK, {}, f"warning break 2.0 to {NEWEST}"),
+        (GRAPH_BREAK, {"mode": "fullgraph"}, f"error break 2.0 to {NEWEST}"),
         (GRAPH_BREAK, {"mode": "export"}, "warning break 2.0 to 2.7"),
-        (FLOAT_SIZE, {**EXPORT, "dynamic": False}, "warning dynamic-shape 2.8 to 2.14"),
-        (FLOAT_SIZE, {**EXPORT, "dynamic": True}, "error dynamic-shape 2.8 to 2.14"),
+        (FLOAT_SIZE, {**EXPORT, "dynamic": False}, f"warning dynamic-shape 2.8 to {NEWEST}"),
+        (FLOAT_SIZE, {**EXPORT, "dynamic": True}, f"error dynamic-shape 2.8 to {NEWEST}"),
     ],
 )
 def test_severity_follows_the_newest_release_and_the_mode(body, settings, expected, tmp_path):

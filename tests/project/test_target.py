@@ -1,10 +1,10 @@
 import pytest
 
-from dynlint.core.targets import RELEASES, Target, describe_releases, release_name
+from dynlint.core.targets import RELEASES, Target, describe_releases
 from dynlint.project.specifiers import admitted
 from dynlint.project.target import detect_target
+from tests.releases import NEWEST
 
-NEWEST = release_name(RELEASES[-1])
 LOCK = '[[package]]\nname = "torchvision"\nversion = "0.20.0"\n\n[[package]]\nname = "torch"\n'
 LOCK += 'version = "2.5.1+cpu"\n'
 POETRY = "[tool.poetry.dependencies]\ntorch = "

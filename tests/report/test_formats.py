@@ -7,6 +7,7 @@ import pytest
 
 from dynlint.core.errors import UsageError
 from dynlint.report.render import FORMATS, render
+from tests.releases import NEWEST
 from tests.report.samples import BRANCH, IN_NOTEBOOK, OPS, SHAPE, at, finding, report
 
 
@@ -64,7 +65,8 @@ def test_github_gives_columns_only_within_a_line_and_no_line_in_a_notebook():
     assert render("github", report(*items)).splitlines() == [
         "::warning title=DYN501 float-shape-math,file=models/ops.py,line=8,endLine=8,col=24,"
         "endColumn=38::this size goes through a float%0Aharms dynamic shapes on torch 2.4 to 2.11,"
-        " but not on 2.12 to 2.14%0Ahelp: use integer arithmetic%0Asafe fix, applied by --fix",
+        f" but not on 2.12 to {NEWEST}%0Ahelp: use integer arithmetic"
+        "%0Asafe fix, applied by --fix",
         "::error title=DYN101 tensor-branch,file=models/ops.py,line=6,endLine=7"
         "::it splits the graph",
         "::error title=DYN201 print-call,file=demo.ipynb::cell 2, line 2: it splits the graph",
@@ -118,11 +120,11 @@ def test_a_clean_run_is_empty_or_a_valid_document():
 
 def test_markdown_has_the_totals_a_table_and_the_findings():
     item = finding(at(5, 12, 5, 22), message="`scores > 0` is a *tensor*")
-    expected = """\
+    expected = f"""\
 ## dynlint
 
 - Checked 2 files: found 1 error.
-- Target: torch 2.4 to 2.14 (pyproject.toml).
+- Target: torch 2.4 to {NEWEST} (pyproject.toml).
 
 | Count | Code | Rule | Errors | Warnings | Files | Safe fixes | Unsafe fixes |
 | --: | --- | --- | --: | --: | --: | --: | --: |

@@ -3,6 +3,7 @@ import re
 from dynlint.core.findings import Step
 from dynlint.core.fixes import Edit, Fix
 from dynlint.report.render import render
+from tests.releases import NEWEST
 from tests.report.samples import BRANCH, IN_NOTEBOOK, NOTEBOOK, SHAPE, at, finding, report
 
 
@@ -12,7 +13,7 @@ def body(item, source):
 
 
 def test_a_message_says_what_why_and_what_now():
-    expected = """\
+    expected = f"""\
 DYN101 tensor-branch: this condition reads a tensor's value, which splits the graph
  --> models/ops.py:6:8
   |
@@ -21,7 +22,7 @@ DYN101 tensor-branch: this condition reads a tensor's value, which splits the gr
   = `mask` is a tensor: it comes from `scores > 0` (models/ops.py:5)
   = compiled through Decoder.forward (models/decoder.py:88) -> drop_padding
   = also reached from Encoder.forward
-  = breaks on torch 2.4 to 2.14
+  = breaks on torch 2.4 to {NEWEST}
 help: drop the test
   |
 6 -     if mask.any():
@@ -34,7 +35,7 @@ DYN501 float-shape-math (warning): this size goes through a float
   |
 8 |     return scores.view(int(h * w / 4), 4)
   |                        ^^^^^^^^^^^^^^
-  = harms dynamic shapes on torch 2.4 to 2.11, but not on 2.12 to 2.14
+  = harms dynamic shapes on torch 2.4 to 2.11, but not on 2.12 to {NEWEST}
 help: use integer arithmetic
   |
 8 -     return scores.view(int(h * w / 4), 4)

@@ -8,6 +8,7 @@ from dynlint.core.targets import Target
 from dynlint.report.readiness import render_readiness
 from dynlint.report.statistics import render_statistics
 from dynlint.report.summary import summary
+from tests.releases import NEWEST
 from tests.report.samples import BRANCH, SHAPE, at, finding, report
 
 
@@ -34,14 +35,14 @@ def test_the_summary_accounts_for_every_finding():
     assert summary(report(BRANCH, SHAPE, hidden=3, baselined=1200, suppressed=1, fixed=2)) == (
         "Checked 2 files: found 1 error and 1 warning"
         " (2 fixed, 1,200 in the baseline, 1 suppressed).\n"
-        "Target: torch 2.4 to 2.14 (pyproject.toml). It hides 3 findings for other releases.\n"
+        f"Target: torch 2.4 to {NEWEST} (pyproject.toml). It hides 3 findings for other releases.\n"
         "1 fixable with --fix, and 1 more with --fix --unsafe-fixes.\n"
     )
 
 
 def test_a_clean_run_still_names_its_target():
     assert summary(report(files=1, target=Target())) == (
-        "Checked 1 file: no findings.\nTarget: torch 2.0 to 2.14 (nothing declared).\n"
+        f"Checked 1 file: no findings.\nTarget: torch 2.0 to {NEWEST} (nothing declared).\n"
     )
     assert "no new findings (4 in the baseline)" in summary(report(baselined=4))
 

@@ -11,6 +11,7 @@ import pytest
 
 import dynlint
 from dynlint.cli.main import run
+from tests.releases import NEWEST
 
 EXAMPLES = Path(__file__).parent / "examples"
 SNAPSHOTS = Path(__file__).parent / "snapshots"
@@ -50,7 +51,8 @@ def test_its_rewritten_twin_is_silent(case):
 @pytest.mark.parametrize("case", [*EXPECTED, "decoder"])
 def test_the_whole_message(case, capsys):
     run([f"{case}.py", "--no-cache"])
-    shown, snapshot = capsys.readouterr().out, SNAPSHOTS / f"{case}.txt"
+    shown = capsys.readouterr().out.replace(f"to {NEWEST}", "to NEWEST")
+    snapshot = SNAPSHOTS / f"{case}.txt"
     if os.environ.get("DYNLINT_UPDATE_SNAPSHOTS"):
         snapshot.write_text(shown, encoding="utf-8")
     assert shown == snapshot.read_text(encoding="utf-8")

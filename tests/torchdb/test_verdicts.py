@@ -4,6 +4,7 @@ import pytest
 
 from dynlint.core.targets import describe_releases
 from dynlint.torchdb.verdicts import Situation, harms, parse_releases, parse_verdict
+from tests.releases import NEWEST
 
 SCALARS, SHAPES = "capture_scalar_outputs", "capture_dynamic_output_shape_ops"
 
@@ -17,11 +18,11 @@ def harm(entry, mode="compile", dynamic=False, flags=(), uses_dynamo=True):
 @pytest.mark.parametrize(
     ("text", "releases"),
     [
-        ("all", "2.0 to 2.14"),
+        ("all", f"2.0 to {NEWEST}"),
         ("none", ""),
         ("2.4", "2.4"),
         ("<=2.9", "2.0 to 2.9"),
-        (">=2.10", "2.10 to 2.14"),
+        (">=2.10", f"2.10 to {NEWEST}"),
         ("2.5-2.10", "2.5 to 2.10"),
         ("<=2.4, 2.8-2.9,2.13", "2.0 to 2.4, 2.8 to 2.9, 2.13"),
     ],
@@ -46,30 +47,30 @@ def test_modes_follow_compile_unless_stated():
 def test_export_follows_compile_only_while_it_is_strict():
     assert parse_verdict({"compile": "all"}).export == parse_releases("<=2.7")
     assert harm({"compile": "all"}, "export", uses_dynamo=False) == ""
-    assert harm({"compile": "all"}, "export") == "break 2.0 to 2.14"
+    assert harm({"compile": "all"}, "export") == f"break 2.0 to {NEWEST}"
 
 
 def test_capture_needs_all_of_its_flags():
     entry = {"compile": "all", "capture": "none"}
-    assert harm(entry, flags=[SCALARS]) == "break 2.0 to 2.14"
+    assert harm(entry, flags=[SCALARS]) == f"break 2.0 to {NEWEST}"
     assert harm(entry, flags=[SCALARS, SHAPES]) == ""
     assert harm({**entry, "captured-by": SCALARS}, flags=[SCALARS]) == ""
 
 
 def test_a_break_under_dynamic_is_otherwise_a_harm_to_dynamic_shapes():
     entry = {"compile": "<=2.5", "dynamic": "all"}
-    assert harm(entry, dynamic=True) == "break 2.0 to 2.14"
-    assert harm(entry) == "break 2.0 to 2.5; dynamic-shape 2.6 to 2.14"
+    assert harm(entry, dynamic=True) == f"break 2.0 to {NEWEST}"
+    assert harm(entry) == f"break 2.0 to 2.5; dynamic-shape 2.6 to {NEWEST}"
 
 
 def test_a_cure_holds_for_its_flag_and_releases():
     entry = {"compile": "all", "cured-by": {"allow_rnn": ">=2.12"}}
     assert harm(entry, flags=["allow_rnn"]) == "break 2.0 to 2.11"
-    assert harm(entry, flags=[SCALARS]) == "break 2.0 to 2.14"
+    assert harm(entry, flags=[SCALARS]) == f"break 2.0 to {NEWEST}"
 
 
 def test_an_export_is_traced_once_and_cannot_recompile():
     entry = {"compile": "all", "effect": "recompile"}
-    assert harm(entry) == "recompile 2.0 to 2.14"
+    assert harm(entry) == f"recompile 2.0 to {NEWEST}"
     assert harm(entry, "export", uses_dynamo=False) == ""
     assert harm(entry, "export") == ""

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 Release = tuple[int, int]
 
-RELEASES: tuple[Release, ...] = tuple((2, minor) for minor in range(15))
+NEWEST: Release = (2, 14)
+RELEASES: tuple[Release, ...] = tuple((2, minor) for minor in range(NEWEST[1] + 1))
 OLDEST_VERIFIED: Release = (2, 4)
 
 
@@ -22,12 +23,17 @@ def release_name(release: Release) -> str:
     return f"{release[0]}.{release[1]}"
 
 
-def describe_releases(releases: Iterable[Release]) -> str:
-    """Runs of releases in words: "2.4 to 2.7, 2.13"."""
+def describe_releases(releases: Iterable[Release], open_ended: bool = False) -> str:
+    """Runs of releases in words: "2.4 to 2.7, 2.13", or "2.4 to 2.7, 2.13 and later"."""
     runs: list[list[Release]] = []
     for release in sorted(releases):
         if runs and RELEASES.index(release) == RELEASES.index(runs[-1][-1]) + 1:
             runs[-1].append(release)
         else:
             runs.append([release])
-    return ", ".join(" to ".join(map(release_name, sorted({run[0], run[-1]}))) for run in runs)
+    return ", ".join(
+        f"{release_name(run[0])} and later"
+        if open_ended and run[-1] == NEWEST
+        else " to ".join(map(release_name, sorted({run[0], run[-1]})))
+        for run in runs
+    )
