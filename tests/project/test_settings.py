@@ -161,3 +161,30 @@ def test_every_output_format_can_be_configured():
 def test_every_key_is_documented():
     manual = (Path(__file__).parents[2] / "docs/configuration.md").read_text()
     assert [key for key in KEYS if f"| `{key}` |" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("stored", "flags", "axes"),
+    [
+        ("", {"dynamic-axes": ["0, 2", "x:3,-1", "x:0"]}, (("", (0, 2)), ("x", (-1, 0, 3)))),
+        ("dynamic-axes = [0, 2]", {}, (("", (0, 2)),)),
+        ('dynamic-axes = "x:1"', {"dynamic-axes": ["0"]}, (("", (0,)),)),
+        ("dynamic = false", {"dynamic-axes": ["0"]}, (("", (0,)),)),
+        ('dynamic-axes = "x:1"', {"dynamic": False}, ()),
+    ],
+)
+def test_axes_that_vary_imply_dynamic(tmp_path, stored, flags, axes):
+    (tmp_path / "dynlint.toml").write_text(stored)
+    options = SettingsFinder(flags).for_folder(str(tmp_path)).options
+    assert (options.varying_axes, options.dynamic) == (axes, bool(axes))
+
+
+@pytest.mark.parametrize("axes", ["x", "x:", ":0", "0.5", "a b:0", "1" * 9, True])
+def test_axes_that_make_no_sense_are_refused(axes):
+    with pytest.raises(UsageError, match="--dynamic-axes: expected axes such as"):
+        SettingsFinder({"dynamic-axes": [axes]})
+
+
+def test_onnx_is_a_kind_of_export(tmp_path):
+    options = SettingsFinder({"mode": "onnx"}).for_folder(str(tmp_path)).options
+    assert (options.mode, options.onnx) == ("export", True)

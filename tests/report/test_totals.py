@@ -3,7 +3,7 @@ import json
 import pytest
 
 from dynlint.core.errors import UsageError
-from dynlint.core.readiness import Blocker, Model
+from dynlint.core.readiness import Blocker, Gap, Model, Proviso
 from dynlint.core.targets import Target
 from dynlint.report.readiness import render_readiness
 from dynlint.report.statistics import render_statistics
@@ -16,7 +16,13 @@ def line(row):
     return at(row, 1, row, 2)
 
 
+LABELS = Proviso("`labels` is given", (Blocker("print-call", line(31)),))
+IN_LIBRARY = Blocker("tensor-branch", at(12, 1, 12, 2, "/env/tv/crop.py"), "inside tv's crop")
+NOT_INSTALLED = Gap("calls fast, which isn't installed", line(51), "install it")
 MODELS = (
+    Model("Tagger", line(30), (), conditions=(LABELS,)),
+    Model("Detector", line(40), (IN_LIBRARY,), kind="site"),
+    Model("Fusion", line(50), (), conditions=(LABELS,), gaps=(NOT_INSTALLED,)),
     Model("Head", line(1), ()),
     Model(
         "Decoder",
@@ -35,8 +41,15 @@ def test_the_summary_accounts_for_every_finding():
     assert summary(report(BRANCH, SHAPE, hidden=3, baselined=1200, suppressed=1, fixed=2)) == (
         "Checked 2 files: found 1 error and 1 warning"
         " (2 fixed, 1,200 in the baseline, 1 suppressed).\n"
-        f"Target: torch 2.4 to {NEWEST} (pyproject.toml). It hides 3 findings for other releases.\n"
+        f"Target: torch 2.4 to {NEWEST} (pyproject.toml)."
+        " It hides 3 findings for other releases or modes.\n"
         "1 fixable with --fix, and 1 more with --fix --unsafe-fixes.\n"
+    )
+
+
+def test_the_summary_names_the_mode_that_hides_a_finding():
+    assert "(pyproject.toml), in fullgraph mode. It hides 1" in summary(
+        report(mode="fullgraph", hidden=1)
     )
 
 
@@ -92,23 +105,54 @@ def test_statistics_count_by_rule():
     assert render_statistics(report(), "full") == ""
 
 
-def test_readiness_says_what_stands_in_the_way():
+def test_readiness_gives_each_verdict_its_reasons():
     assert render_readiness(report(models=MODELS), "full").splitlines() == [
-        "Blockers  Model    Defined at        In the way",
-        "       1  模型     models/ops.py:20  hook-handle (models/ops.py:21)",
-        "       3  Decoder  models/ops.py:10  tensor-branch (models/ops.py:12 and 1 more),"
-        " print-call (models/ops.py:11)",
-        "       0  Head     models/ops.py:1   nothing known",
+        "blocked      models/ops.py:40  Detector",
+        "             tensor-branch  /env/tv/crop.py:12  inside tv's crop",
+        "blocked      模型  models/ops.py:20",
+        "             hook-handle  models/ops.py:21",
+        "blocked      Decoder  models/ops.py:10",
+        "             print-call  models/ops.py:11",
+        "             tensor-branch  models/ops.py:12",
+        "             tensor-branch  models/ops.py:13",
+        "conditional  Tagger  models/ops.py:30",
+        "             ready unless `labels` is given: print-call  models/ops.py:31",
+        "unknown      Fusion  models/ops.py:50",
+        "             calls fast, which isn't installed (models/ops.py:51); install it",
+        "             fails if `labels` is given: print-call  models/ops.py:31",
+        "ready        Head  models/ops.py:1",
         "",
-        "Ready for fullgraph=True, as far as is known: 1 of 3 model classes.",
+        "1 compile call: 1 blocked. 5 model classes: 2 blocked, 1 conditional, 1 unknown, 1 ready.",
     ]
+    assert render_readiness(report(), "full") == "No compile calls or model classes found.\n"
+
+
+def test_a_long_list_of_blockers_still_names_every_rule():
+    many = [Blocker("print-call", line(row)) for row in range(2, 20)]
+    model = Model("Net", line(1), (*many, Blocker("tensor-branch", line(30))))
+    lines = render_readiness(report(models=[model]), "full").splitlines()
+    assert [each.strip() for each in lines[5:7]] == [
+        "tensor-branch  models/ops.py:30",
+        "and 14 more blockers",
+    ]
+
+
+def test_only_the_verdict_ready_is_ready_in_json():
     items = json.loads(render_readiness(report(models=MODELS), "json"))
-    assert [(item["name"], item["ready"], len(item["blockers"])) for item in items] == [
-        ("模型", False, 1),
-        ("Decoder", False, 3),
-        ("Head", True, 0),
+    assert [(item["kind"], item["verdict"], item["ready"]) for item in items] == [
+        ("site", "blocked", False),
+        ("class", "blocked", False),
+        ("class", "blocked", False),
+        ("class", "conditional", False),
+        ("class", "unknown", False),
+        ("class", "ready", True),
     ]
-    assert render_readiness(report(), "full") == "No model classes found.\n"
+    assert items[0]["blockers"][0]["filename"] == "/env/tv/crop.py"
+    assert items[3]["conditions"][0]["text"] == "`labels` is given"
+    assert (items[4]["gaps"][0]["remedy"], items[4]["gaps"][0]["location"]["row"]) == (
+        "install it",
+        51,
+    )
 
 
 @pytest.mark.parametrize("table", [render_statistics, render_readiness])

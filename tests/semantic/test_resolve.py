@@ -93,3 +93,80 @@ def test_an_unmarked_package_finds_itself_but_not_its_neighbours(tmp_path, init)
     resolver = Resolver(find_project(importer))
     assert resolver.resolve(importer, "pkg.b")[0] == str(tmp_path / "pkg/b.py")
     assert resolver.resolve(importer, "other")[0] is None
+
+
+LIBRARIES = {
+    "app/pyproject.toml": "",
+    "app/model.py": "",
+    "app/shadow.py": "",
+    "app/data/notes.txt": "",
+    "app/acme/own.py": "",
+    "app/deps/shadow.py": "",
+    "app/deps/data/__init__.py": "",
+    "app/deps/torch/__init__.py": "",
+    "app/deps/json.py": "",
+    "app/deps/acme/first/__init__.py": "",
+    "app/deps/vision/__init__.py": "",
+    "app/deps/vision/ops/boxes.py": "",
+    "app/deps/vision-0.3.1+cpu.dist-info/METADATA": "",
+    "app/deps/_fast.cpython-312-x86_64-linux-gnu.so": "",
+    "more/acme/second.py": "",
+    "more/vision/__init__.py": "",
+    "more/PIL/__init__.py": "",
+    "more/pillow-11.0.0.dist-info/METADATA": "Name: pillow\nVersion: 11.0.0\n",
+    "more/pillow-11.0.0.dist-info/RECORD": "PIL/__init__.py,,\n",
+}
+
+
+@pytest.fixture
+def searching(tmp_path):
+    write_tree(tmp_path, LIBRARIES)
+    folders = (str(tmp_path / "app/deps"), str(tmp_path / "more"))
+    return Resolver(find_project(str(tmp_path / "app"))._replace(search_paths=folders))
+
+
+@pytest.mark.parametrize(
+    ("importer", "module", "expected"),
+    [
+        ("app/model.py", "vision", "app/deps/vision/__init__.py"),
+        ("app/model.py", "vision.ops.boxes", "app/deps/vision/ops/boxes.py"),
+        ("app/model.py", "shadow", "app/shadow.py"),
+        ("app/model.py", "data", "app/deps/data/__init__.py"),
+        ("app/model.py", "acme.own", "app/acme/own.py"),
+        ("app/model.py", "acme.second", "more/acme/second.py"),
+        ("app/model.py", "torch", None),
+        ("app/model.py", "json", None),
+        ("app/deps/vision/ops/boxes.py", "shadow", "app/deps/shadow.py"),
+        ("app/deps/vision/ops/boxes.py", "boxes", None),
+        ("app/deps/vision/__init__.py", "model", None),
+    ],
+)
+def test_libraries_come_after_the_project(tmp_path, searching, importer, module, expected):
+    found, _ = searching.resolve(str(tmp_path / importer), module)
+    assert found == (expected and str(tmp_path / expected))
+
+
+def test_a_namespace_package_spans_the_search_paths(tmp_path, searching):
+    acme, _ = searching.resolve(str(tmp_path / "app/model.py"), "acme")
+    found = [searching.submodule(acme, name)[0] for name in ("own", "first", "second", "none")]
+    assert [path and searching.module_name(path) for path in found] == [
+        "acme.own",
+        "acme.first",
+        "acme.second",
+        None,
+    ]
+    assert [searching.is_library(path) for path in found[:3]] == [False, True, True]
+
+
+def test_what_is_installed_and_at_which_version(tmp_path, searching):
+    names = ("vision", "_fast", "torch", "json", "shadow", "numpy", "fast")
+    importer = str(tmp_path / "app/model.py")
+    assert [searching.is_installed(importer, name) for name in names] == [True] * 5 + [False] * 2
+    versions = map(searching.installed_version, ("vision", "PIL", "acme"))
+    assert list(versions) == ["0.3.1+cpu", "11.0.0", None]
+
+
+def test_a_package_that_is_linted_where_it_is_installed_is_no_library(tmp_path, searching):
+    project = searching.project._replace(root=str(tmp_path / "more/PIL"), marked=False)
+    assert not Resolver(project).is_library(str(tmp_path / "more/PIL/__init__.py"))
+    assert Resolver(project).is_library(str(tmp_path / "more/vision/__init__.py"))

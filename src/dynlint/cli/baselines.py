@@ -34,4 +34,4 @@ def save_baselines(outcome: Outcome, request: Request, cwd: str) -> Outcome:
     if not accepts:
         return outcome._replace(sifted=sifted)
     sifted = sifted._replace(findings=[], baselined=[*sifted.baselined, *outcome.findings])
-    return outcome._replace(findings=[], sifted=sifted, failed=False)
+    return outcome._replace(findings=[], sifted=sifted, failed=False, blocked=False)

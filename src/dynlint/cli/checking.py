@@ -12,6 +12,7 @@ from dynlint.cli.output import deliver, show_outcome
 from dynlint.cli.progress import progress_bar
 from dynlint.cli.request import Request
 from dynlint.cli.streams import read_stdin, say, write
+from dynlint.core.rule_info import UNREADABLE
 from dynlint.source.file import MAX_BYTES
 from dynlint.workspace.linting import Linter, Outcome
 
@@ -58,7 +59,7 @@ def carry_out(values: Mapping[str, Any]) -> int:
 
         outcome = save_baselines(outcome, request, linter.finder.cwd)
     show_outcome(outcome, fixed, linter, request)
-    return max(_status(outcome, outcome.failed, request), 0 if written else 2)
+    return max(_status(outcome, _fails(outcome, request), request), 0 if written else 2)
 
 
 def _linter(request: Request) -> Linter:
@@ -77,12 +78,22 @@ def _linter(request: Request) -> Linter:
         overrides=overrides,
         use_baseline=not request.no_baseline,
         creates_baseline=request.write_baseline or request.show_settings,
+        verdicts=request.readiness or request.require_ready,
     )
 
 
 def _run(linter: Linter, request: Request) -> Outcome:
     with progress_bar(enabled=not request.quiet) as progress:
         return linter.run(progress)
+
+
+def _fails(outcome: Outcome, request: Request) -> bool:
+    if request.require_ready and {model.verdict for model in outcome.models} != {"ready"}:
+        return True
+    if not request.readiness:
+        return outcome.failed
+    # The verdicts stand in for the findings, but a file that could not be read has none.
+    return outcome.blocked or any(f.code == UNREADABLE[0] for f in outcome.findings)
 
 
 def _status(outcome: Outcome, failed: bool, request: Request) -> int:

@@ -18,6 +18,7 @@ from dynlint.workspace.linting import Linter, Outcome
 _FOR_PEOPLE = ("full", "concise")
 _MANY_FINDINGS = 10
 _STALE_LISTED = 5
+_UNREADY_LISTED = 5
 
 
 def show_outcome(outcome: Outcome, fixed: int, linter: Linter, request: Request) -> None:
@@ -32,6 +33,7 @@ def show_outcome(outcome: Outcome, fixed: int, linter: Linter, request: Request)
         cwd=linter.finder.cwd,
         colour=for_people and wants_colour(stream),
         target=outcome.target,
+        mode=linter.settings.get("mode", ""),
         files=len(outcome.files),
         hidden=len(outcome.sifted.hidden),
         baselined=len(outcome.sifted.baselined),
@@ -46,6 +48,8 @@ def show_outcome(outcome: Outcome, fixed: int, linter: Linter, request: Request)
         aside = stream if for_people else sys.stderr
         gap = "\n" if for_people and body and not body.endswith("\n\n") else ""
         closing = summary(report._replace(colour=wants_colour(aside)))
+        if request.require_ready:
+            closing += _about_readiness(report._replace(colour=wants_colour(aside)), request)
         write(aside, gap + closing + _about_baselines(outcome, report.cwd, request))
 
 
@@ -69,6 +73,20 @@ def _body(report: Report, output_format: str, request: Request) -> str:
 
         return render_readiness(report, output_format)
     return render(output_format, report)
+
+
+def _about_readiness(report: Report, request: Request) -> str:
+    """Why --require-ready fails, where the output has not shown it."""
+    from dynlint.report.readiness import describe, in_order, tally
+
+    if not report.models:
+        return "--require-ready fails: there is no compile call or model class to judge.\n"
+    if request.readiness:
+        return ""
+    unready = [model for model in in_order(report.models) if model.verdict != "ready"]
+    shown = "".join(describe(model, report) for model in unready[:_UNREADY_LISTED])
+    more = " --readiness shows them all." if len(unready) > _UNREADY_LISTED else ""
+    return f"{shown}{tally(report.models)}{more}\n"
 
 
 def _about_baselines(outcome: Outcome, cwd: str, request: Request) -> str:

@@ -20,6 +20,7 @@ _CONFLICTS = (
     ("diff", "prune_baseline"),
     ("diff", "statistics"),
     ("diff", "readiness"),
+    ("diff", "require_ready"),
 )
 
 
@@ -40,6 +41,7 @@ class Request(NamedTuple):
     output_file: str | None
     statistics: bool
     readiness: bool
+    require_ready: bool
     quiet: bool
     exit_zero: bool
     show_settings: bool

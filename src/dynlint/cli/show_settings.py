@@ -27,12 +27,16 @@ def describe(linter: Linter) -> str:
         "force-exclude": settings.get("force-exclude", False),
         "follow-calls": settings.get("follow-calls", False),
         "target-torch": f"{describe_releases(target.releases)} ({target.origin})",
-        "mode": options.mode or "what each call site says, else compile",
+        "mode": settings.get("mode", "what each call site says, else compile"),
         "dynamic": options.dynamic,
+        "dynamic-axes": [
+            f"{name}:{','.join(map(str, axes))}".lstrip(":") for name, axes in options.varying_axes
+        ],
         "dynamo-flags": options.dynamo_flags,
         "roots": options.roots,
         "entry-points": options.entry_points,
         **{f"hints.{k.replace('_', '-')}": names for k, names in options.hints._asdict().items()},
+        "search-paths": settings.project.search_paths,
         "plugins": options.plugins,
         "baseline": settings.baseline + missing,
         "fail-on": settings.get("fail-on", "error"),

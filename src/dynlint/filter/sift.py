@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from dynlint.core.errors import UsageError
 from dynlint.core.findings import Analysis, Finding
+from dynlint.core.readiness import Blocker, Model
 from dynlint.core.rule_info import UNREADABLE, UNUSED_SUPPRESSION, RuleInfo
 from dynlint.filter import baseline
 from dynlint.filter.selection import Selection
@@ -67,6 +68,32 @@ class Sieve:
             self._apply_baselines(result, complete, inputs.folders)
         result.findings.sort(key=lambda finding: (finding.location, finding.code))
         return result
+
+    def leaves_blocked(self, models: Sequence[Model], sifted: Sifted) -> bool:
+        """Whether any blocker is selected, and neither suppressed nor in the baseline."""
+        # A break in a library is reported at the calling line, and its trace ends at the blocker.
+        accepted = {
+            (finding.name, place)
+            for finding in (*sifted.suppressed, *sifted.baselined)
+            for place in (finding.location, *(step.location for step in finding.trace[-1:]))
+        }
+        return any(
+            (blocker.name, blocker.location) not in accepted and self._selects(blocker, model)
+            for model in models
+            for blocker in model.blockers
+        )
+
+    def _selects(self, blocker: Blocker, model: Model) -> bool:
+        path = blocker.location.path
+        if self._finder.for_file(model.location.path).project.library_of(path):
+            path = model.location.path
+        elif path != model.location.path and self._finder.is_excluded(path):
+            return False
+        settings = self._finder.for_file(path)
+        selection = self.prepare(settings)
+        rules = self._rules(settings) if any(selection.selectors()) else ()
+        code = next((rule.code for rule in rules if rule.name == blocker.name), "")
+        return selection.reports(code, blocker.name, path)
 
     def _sift_file(
         self,

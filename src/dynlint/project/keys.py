@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from dynlint.core.errors import UsageError
-from dynlint.core.options import Hints
+from dynlint.core.options import Hints, VaryingAxes
 from dynlint.core.targets import Release
 from dynlint.project.nearest import did_you_mean
 from dynlint.project.specifiers import admitted
@@ -23,7 +23,12 @@ DYNAMO_FLAGS = (
     "reorderable_logging_functions",
     "trace_autograd_ops",
 )
-FLAG_NAMES = {"dynamo-flags": "dynamo-flag", "entry-points": "entry-point", "plugins": "plugin"}
+FLAG_NAMES = {
+    "dynamo-flags": "dynamo-flag",
+    "entry-points": "entry-point",
+    "plugins": "plugin",
+    "search-paths": "search-path",
+}
 # Keys of other linters, whose nearest spelling here means something else.
 _BORROWED_KEYS = {
     "extend-exclude": "exclude",
@@ -58,6 +63,8 @@ def check_layer(table: Mapping[str, object], folder: str, path: str = "") -> Lay
             values[key] = KEYS[key](value, folder)
         except ValueError as error:
             raise UsageError(f"{layer.where(key)}: {error}") from None
+    if values.get("dynamic-axes") and values.get("dynamic") is False:
+        raise UsageError(f"{layer.where('dynamic-axes')}: axes cannot vary while dynamic is off")
     return layer
 
 
@@ -98,6 +105,29 @@ def _one_of(*choices: str) -> Callable[[object, str], str]:
 def _path(value: object, folder: str) -> str:
     written = os.path.expanduser(_text(value, "a path"))
     return os.path.normpath(os.path.join(folder, written))
+
+
+def _folders(value: object, folder: str) -> tuple[str, ...]:
+    paths = tuple(_path(text, folder) for text in _texts(value, "folders"))
+    for path in paths:
+        if not os.path.isdir(path):
+            raise ValueError(f"{path} is not a folder")
+    return paths
+
+
+def _axes(value: object, folder: str) -> tuple[VaryingAxes, ...]:
+    items = value if isinstance(value, (list, tuple)) else [value]
+    expected = "axes such as '0,2,3', or 'x:0,2,3' for one parameter"
+    found: dict[str, set[int]] = {}
+    for item in items:
+        text = _text(str(item) if type(item) is int else item, expected)
+        name, colon, listed = (part.strip() for part in text.rpartition(":"))
+        axes = re.findall(r"[^\s,]+", listed)
+        are_numbers = axes and all(re.fullmatch(r"-?[0-9]{1,2}", axis) for axis in axes)
+        if not are_numbers or (colon and not name.isidentifier()):
+            raise ValueError(f"expected {expected}, not {text!r}")
+        found.setdefault(name, set()).update(map(int, axes))
+    return tuple(VaryingAxes(name, tuple(sorted(found[name]))) for name in sorted(found))
 
 
 def _selectors(value: object, folder: str) -> tuple[str, ...]:
@@ -189,12 +219,14 @@ KEYS: Mapping[str, Callable[[object, str], object]] = {
     "force-exclude": _switch,
     "follow-calls": _switch,
     "target-torch": _releases,
-    "mode": _one_of("compile", "fullgraph", "export"),
+    "mode": _one_of("compile", "fullgraph", "export", "onnx"),
     "dynamic": _switch,
+    "dynamic-axes": _axes,
     "dynamo-flags": _dynamo_flags,
     "roots": _one_of("modules", "explicit"),
     "entry-points": _names,
     "hints": _hints,
+    "search-paths": _folders,
     "plugins": _plugins,
     "baseline": _path,
     "fail-on": _one_of("error", "warning"),

@@ -40,7 +40,8 @@ def expand(paths: Iterable[str], finder: SettingsFinder, stand_ins: Collection[s
             files.update(walk(path, finder.skips, note))
         else:
             files.add(path)
-    return Inputs(sorted(files), folders, unlisted)
+    own = [path for path in sorted(files) if not finder.for_file(path).project.library_of(path)]
+    return Inputs(own, folders, unlisted)
 
 
 def _forces_excludes(path: str, finder: SettingsFinder) -> bool:

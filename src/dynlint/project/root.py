@@ -25,6 +25,12 @@ class Project(NamedTuple):
     search_paths: tuple[str, ...] = ()
     """Folders of installed packages, whose source is read but never reported in."""
 
+    def library_of(self, path: str) -> str | None:
+        """The search path that holds `path`, unless the user's own code lies nearer to it."""
+        library = _innermost(path, self.search_paths)
+        own = library and _innermost(path, (self.root, *self.source_roots))
+        return None if library and own and len(own) >= len(library) else library
+
 
 def find_project(path: str) -> Project:
     """The nearest marked folder that owns `path`, else its top package, else its own folder."""
@@ -34,7 +40,12 @@ def find_project(path: str) -> Project:
 
 
 def project_files(project: Project) -> list[str]:
-    return walk(project.root, None if project.recursive else lambda _, is_folder: is_folder)
+    """The user's own files."""
+
+    def skip(path: str, is_folder: bool) -> bool:
+        return is_folder and (not project.recursive or project.library_of(path) is not None)
+
+    return walk(project.root, skip)
 
 
 def split_by_scope(files: Collection[str], project: Project) -> dict[Project, list[str]]:
@@ -61,6 +72,15 @@ def ancestors(folder: str) -> Iterator[str]:
         if parent == folder:
             return
         folder = parent
+
+
+def lies_in(path: str, folder: str) -> bool:
+    """Whether `path` is `folder`, or is below it."""
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def _innermost(path: str, folders: Collection[str]) -> str | None:
+    return max((folder for folder in folders if lies_in(path, folder)), key=len, default=None)
 
 
 def _reached_by_walk(folders: set[str], project: Project) -> set[str]:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from dynlint.core.options import AnalysisOptions, Hints
+from dynlint.core.options import AnalysisOptions, Hints, VaryingAxes
 from dynlint.core.targets import Target
 from dynlint.project.files import load_folder, load_given
 from dynlint.project.keys import Layer, check_layer
@@ -23,9 +23,9 @@ class Settings:
     """Shared by all the files of a project that have the same settings file."""
 
     def __init__(self, project: Project, layers: tuple[Layer, ...], cwd: str) -> None:
-        self.project = project
         self.layers = layers
         """Later layers win."""
+        self.project = project._replace(search_paths=self._search_paths())
         self.cwd = cwd
         self._excludes = [
             (layer.folder, Patterns(layer.values["exclude"]))
@@ -52,10 +52,13 @@ class Settings:
 
     @cached_property
     def options(self) -> AnalysisOptions:
+        mode, axes = self.get("mode"), self._varying_axes()
         return AnalysisOptions(
             releases=self.target.releases,
-            mode=self.get("mode"),
-            dynamic=self.get("dynamic", False),
+            mode="export" if mode == "onnx" else mode,
+            onnx=mode == "onnx",
+            dynamic=bool(axes) or self.get("dynamic", False),
+            varying_axes=axes,
             dynamo_flags=tuple(sorted(self.gather("dynamo-flags"))),
             roots=self.get("roots", "modules"),
             entry_points=self.gather("entry-points"),
@@ -89,6 +92,18 @@ class Settings:
                 return verdict
         return False
 
+    def _search_paths(self) -> tuple[str, ...]:
+        """Those of the flags come first, since the first to hold a package wins."""
+        given = (x for layer in self.layers[::-1] for x in layer.values.get("search-paths", ()))
+        return tuple(dict.fromkeys(given))
+
+    def _varying_axes(self) -> tuple[VaryingAxes, ...]:
+        axes: tuple[VaryingAxes, ...] = ()
+        for layer in self.layers:
+            kept = () if layer.values.get("dynamic") is False else axes
+            axes = layer.values.get("dynamic-axes", kept)
+        return axes
+
     def _source(self, key: str) -> Layer | None:
         return next((layer for layer in reversed(self.layers) if key in layer.values), None)
 
@@ -121,7 +136,9 @@ class SettingsFinder:
 
     def skips(self, path: str, is_folder: bool) -> bool:
         """Whether a walk leaves out this entry of a folder that it has entered."""
-        return self.for_file(path).excludes(path, is_folder)
+        settings = self.for_file(path)
+        is_library = is_folder and settings.project.library_of(path) is not None
+        return is_library or settings.excludes(path, is_folder)
 
     def is_excluded(self, path: str, is_folder: bool = False) -> bool:
         """Whether a walk from the top of the project would leave `path` out."""

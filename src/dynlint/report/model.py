@@ -19,9 +19,11 @@ class Report(NamedTuple):
     """Paths below this folder are shown relative to it."""
     colour: bool = False
     target: Target = Target()
+    mode: str = ""
+    """Empty if each call site decides."""
     files: int = 0
     hidden: int = 0
-    """How many findings hold only for releases outside the target."""
+    """How many findings hold only for another release or mode."""
     baselined: int = 0
     suppressed: int = 0
     fixed: int = 0

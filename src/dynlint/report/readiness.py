@@ -1,60 +1,134 @@
-"""Which model classes should compile with `fullgraph=True`, and what stops the others."""
+"""Whether each compile call and model class compiles as one graph, why not, and what to do."""
 
 from __future__ import annotations
 
-from dynlint.core.locations import Location
-from dynlint.core.readiness import Model
-from dynlint.report.colour import painter
+from collections import Counter
+from collections.abc import Sequence
+
+from dynlint.core.readiness import Blocker, Model, Verdict
+from dynlint.report.colour import Role, painter
 from dynlint.report.formats.json import place
 from dynlint.report.json_text import dump
 from dynlint.report.model import Report
 from dynlint.report.places import show_line
-from dynlint.report.table import layout_for, markdown_table, text_table
-from dynlint.report.text import counted
+from dynlint.report.table import layout_for, markdown_table
+from dynlint.report.text import counted, printable
 
-_HEADER = ("Blockers", "Model", "Defined at", "In the way")
-_RULES_NAMED = 3
+_HEADER = ("Verdict", "Model", "Place", "Why")
+_ROLES: dict[Verdict, Role] = {
+    "blocked": "error",
+    "conditional": "warning",
+    "unknown": "help",
+    "ready": "good",
+}
+_ORDER = list(_ROLES)
+_MARGIN = max(map(len, _ORDER)) + 2
+_LISTED = 5
+_KINDS = {"site": ("compile call", "compile calls"), "class": ("model class", "model classes")}
 
 
 def render_readiness(report: Report, output_format: str) -> str:
     layout = layout_for(output_format, "the readiness table")
-    # The models that are nearest to compiling come first, and those with nothing to do last.
-    models = sorted(report.models, key=lambda m: (not m.blockers, len(m.blockers), m.location))
+    models = in_order(report.models)
     if layout == "json":
         return dump([_item(model) for model in models])
     if not models:
-        return "No model classes found.\n"
-    rows = [
-        (len(m.blockers), m.name, show_line(m.location, report.cwd), _in_the_way(m, report.cwd))
-        for m in models
-    ]
+        return "No compile calls or model classes found.\n"
     if layout == "markdown":
-        table = markdown_table(_HEADER, rows)
+        rows = [
+            (m.verdict, m.name, show_line(m.location, report.cwd), "; ".join(_why(m, report)))
+            for m in models
+        ]
+        body = markdown_table(_HEADER, rows)
     else:
-        table = text_table(_HEADER, rows, painter(report.colour))
-    ready = sum(not model.blockers for model in models)
-    total = counted(len(models), "model class", "model classes")
-    return f"{table}\nReady for fullgraph=True, as far as is known: {ready:,} of {total}.\n"
+        body = "".join(describe(model, report) for model in models)
+    return f"{body}\n{tally(models)}\n"
 
 
-def _in_the_way(model: Model, cwd: str) -> str:
-    by_rule: dict[str, list[Location]] = {}
-    for blocker in model.blockers:
-        by_rule.setdefault(blocker.name, []).append(blocker.location)
-    ranked = sorted(by_rule.items(), key=lambda item: (-len(item[1]), item[0]))
-    parts = []
-    for name, locations in ranked[:_RULES_NAMED]:
-        more = f" and {len(locations) - 1} more" if len(locations) > 1 else ""
-        parts.append(f"{name} ({show_line(min(locations), cwd)}{more})")
-    if len(ranked) > _RULES_NAMED:
-        parts.append(counted(len(ranked) - _RULES_NAMED, "more rule"))
-    return ", ".join(parts) or "nothing known"
+def in_order(models: Sequence[Model]) -> list[Model]:
+    """Compile calls lead. Of those that are blocked, the nearest to compiling come first."""
+    return sorted(
+        models,
+        key=lambda m: (m.kind != "site", _ORDER.index(m.verdict), len(m.blockers), m.location),
+    )
+
+
+def describe(model: Model, report: Report) -> str:
+    paint = painter(report.colour)
+    verdict = paint(_ROLES[model.verdict], model.verdict) + " " * (_MARGIN - len(model.verdict))
+    name, where = paint("strong", printable(model.name)), show_line(model.location, report.cwd)
+    heading = f"{where}  {name}" if model.kind == "site" else f"{name}  {where}"
+    return f"{verdict}{heading}\n" + "".join(f"{'':{_MARGIN}}{x}\n" for x in _why(model, report))
+
+
+def tally(models: Sequence[Model]) -> str:
+    sentences = []
+    for kind, nouns in _KINDS.items():
+        if counts := Counter(model.verdict for model in models if model.kind == kind):
+            parts = ", ".join(f"{counts[each]:,} {each}" for each in _ORDER if counts[each])
+            sentences.append(f"{counted(counts.total(), *nouns)}: {parts}.")
+    return " ".join(sentences)
+
+
+def _why(model: Model, report: Report) -> list[str]:
+    """Printable lines. What is sure to fail comes first, and then it is all that matters."""
+    if model.blockers:
+        lines = [_blocker(each, report.cwd) for each in _by_cause(model.blockers)]
+        return _first_few(lines, "more blocker")
+    gaps = [
+        f"{printable(gap.reason)} ({show_line(gap.location, report.cwd)})"
+        + (f"; {printable(gap.remedy)}" if gap.remedy else "")
+        for gap in model.gaps
+    ]
+    opening = "fails if" if gaps else "ready unless"
+    conditions = []
+    for text, blockers in model.conditions:
+        named = [_blocker(each, report.cwd) for each in _by_cause(blockers)[:1]]
+        more = f" and {len(blockers) - 1:,} more" if len(blockers) > 1 else ""
+        conditions.append(": ".join([f"{opening} {printable(text)}", *named]) + more)
+    return _first_few(gaps, "more gap") + _first_few(conditions, "more condition")
+
+
+def _by_cause(blockers: Sequence[Blocker]) -> list[Blocker]:
+    """One of each rule before a second of any, so that a short list names every cause."""
+    seen: Counter[str] = Counter()
+    ranked = []
+    for blocker in sorted(blockers, key=lambda each: each.location):
+        seen[blocker.name] += 1
+        ranked.append((seen[blocker.name], blocker))
+    kept = sorted(ranked, key=lambda pair: pair[0])
+    shown = sorted(kept[:_LISTED], key=lambda pair: (pair[1].name, pair[0]))
+    return [blocker for _, blocker in (*shown, *kept[_LISTED:])]
+
+
+def _blocker(blocker: Blocker, cwd: str) -> str:
+    parts = (printable(blocker.name), show_line(blocker.location, cwd), printable(blocker.note))
+    return "  ".join(filter(None, parts))
+
+
+def _first_few(lines: list[str], noun: str) -> list[str]:
+    rest = len(lines) - _LISTED
+    return [*lines[:_LISTED], f"and {counted(rest, noun)}"] if rest > 1 else lines
 
 
 def _item(model: Model) -> dict[str, object]:
     return {
         "name": model.name,
         **place(model.location),
-        "ready": not model.blockers,
-        "blockers": [{"name": each.name, **place(each.location)} for each in model.blockers],
+        "ready": model.verdict == "ready",
+        "blockers": _blocker_items(model.blockers),
+        "verdict": model.verdict,
+        "kind": model.kind,
+        "conditions": [
+            {"text": each.text, "blockers": _blocker_items(each.blockers)}
+            for each in model.conditions
+        ],
+        "gaps": [
+            {"reason": gap.reason, **place(gap.location), "remedy": gap.remedy}
+            for gap in model.gaps
+        ],
     }
+
+
+def _blocker_items(blockers: Sequence[Blocker]) -> list[dict[str, object]]:
+    return [{"name": each.name, **place(each.location), "note": each.note} for each in blockers]

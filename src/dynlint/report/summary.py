@@ -51,9 +51,10 @@ def _verdict(report: Report) -> str:
 
 def _target(report: Report) -> str:
     releases, origin = report.target
-    line = f"Target: torch {describe_releases(releases)} ({printable(origin)})."
-    if report.hidden:
-        line += f" It hides {counted(report.hidden, 'finding')} for other releases."
+    mode = f", in {report.mode} mode" if report.mode else ""
+    line = f"Target: torch {describe_releases(releases)} ({printable(origin)}){mode}."
+    if report.hidden:  # The two decide together: `.item()` passes fullgraph only from 2.10.
+        line += f" It hides {counted(report.hidden, 'finding')} for other releases or modes."
     return line
 
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import stat
 import sys
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import Literal, NamedTuple
 
-from dynlint.project.root import Project, ancestors
+from dynlint.project.installed import has_extension, providing_version
+from dynlint.project.root import Project, ancestors, lies_in
 
 Resolution = tuple[str | None, tuple[str, ...]]
-"""A module's file or namespace folder (None if not in the project), and the paths probed."""
+"""A module's file or namespace folder (None if it is nowhere), and the paths probed."""
 
 _Kind = Literal["absent", "folder", "file", "empty"]
 
@@ -43,6 +44,9 @@ class Resolver:
         self._children: dict[tuple[str, str], Resolution] = {}
         self._imports: dict[tuple[str, str, int], Resolution] = {}
         self._search_paths: dict[str, _SearchPath] = {}
+        self._library_of = cache(project.library_of)
+        self._has_extension = cache(has_extension)
+        self._version = cache(partial(providing_version, project.search_paths))
 
     def resolve(self, importer: str, module: str, level: int = 0) -> Resolution:
         """What `from <level dots><module> import ...` names in the file `importer`."""
@@ -58,7 +62,34 @@ class Resolver:
     def submodule(self, package: str, name: str) -> Resolution:
         """The module `name` inside `package`, a result of `resolve`."""
         folder = self._package_folder(package)
-        return (None, ()) if folder is None else self._child(folder, name)
+        if folder is None:
+            return None, ()
+        found, probed = self._child(folder, name)
+        if found is None and folder == package:
+            for portion in self._other_portions(folder):
+                found, seen = self._child(portion, name)
+                probed += seen
+                if found is not None:
+                    break
+        return found, probed
+
+    def is_library(self, path: str) -> bool:
+        """Whether a file or folder lies in a search path, and so is not the user's own."""
+        return self._library_of(path) is not None
+
+    def is_installed(self, importer: str, name: str) -> bool:
+        """Whether `import name` would find anything, be it source or a compiled module."""
+        if name in sys.stdlib_module_names or self.resolve(importer, name)[0] is not None:
+            return True
+        libraries = self.project.search_paths
+        if name in _NEVER_LOCAL:
+            return any(self._child(base, name)[0] for base in libraries)
+        own = self._search_path(folder_of(importer)).folders
+        return any(self._has_extension(base, name) for base in (*own, *libraries))
+
+    def installed_version(self, name: str) -> str | None:
+        """Of the distribution in a search path that provides this top-level name."""
+        return self._version(name)
 
     def module_name(self, path: str) -> str:
         """The dotted name of a file or namespace folder."""
@@ -77,6 +108,8 @@ class Resolver:
 
     def _import_base(self, folder: str) -> str:
         """The folder that would be on `sys.path`."""
+        if library := self._library_of(folder):
+            return library
         root = self.project.root
         inside = self._up_to_root(folder)
         packages = [above for above in inside if self._is_package(above)]
@@ -105,10 +138,10 @@ class Resolver:
         bases = search.folders
         # The root may itself be the package, with or without an `__init__.py`.
         outside, own_name = os.path.split(self.project.root)
-        if parts[0] == own_name:
+        if parts[0] == own_name and not self.is_library(folder):
             bases += (outside,)
         namespace = None
-        for base in bases:
+        for base in (*bases, *self.project.search_paths):
             top, seen = self._child(base, parts[0])
             probed += seen
             if top is None or (parts[0] in _NEVER_NAMESPACES and self._kind(top) == "folder"):
@@ -124,6 +157,8 @@ class Resolver:
         """Where a script or module in `folder` may find a top-level name, likeliest first."""
         if folder in self._search_paths:
             return self._search_paths[folder]
+        if self.is_library(folder):
+            return _SearchPath((), ())
         root = self.project.root
         inside = self._up_to_root(folder)
         inits = {above: os.path.join(above, _INIT) for above in inside}
@@ -139,11 +174,18 @@ class Resolver:
         self._search_paths[folder] = found
         return found
 
+    def _other_portions(self, folder: str) -> list[str]:
+        """A namespace package may go on in any other folder that imports start from."""
+        bases = (self.project.root, *self.project.source_roots, *self.project.search_paths)
+        home = max((base for base in bases if lies_in(folder, base)), key=len, default=folder)
+        below = folder[len(home) :].lstrip(os.sep)
+        return [os.path.join(base, below) for base in bases[1:] if base != home] if below else []
+
     def _up_to_root(self, folder: str) -> list[str]:
-        chain = []
+        chain, top = [], self._library_of(folder) or self.project.root
         for above in ancestors(folder):
             chain.append(above)
-            if above == self.project.root:
+            if above == top:
                 return chain
         return [folder]
 

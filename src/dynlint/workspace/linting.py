@@ -34,6 +34,8 @@ class Outcome(NamedTuple):
     errors: tuple[InternalError, ...]
     failed: bool
     """Whether a finding is as severe as `fail-on` asks."""
+    blocked: bool
+    """Whether a model is blocked by something that the project has not accepted."""
     has_roots: bool
     """Whether any compiled code was found in the files, or in those that call them."""
 
@@ -66,6 +68,7 @@ class Linter:
         overrides: Mapping[str, bytes] = _NOTHING,
         use_baseline: bool = True,
         creates_baseline: bool = False,
+        verdicts: bool = False,
     ) -> None:
         self.finder = SettingsFinder(settings, config, isolated)
         cwd = self.finder.cwd
@@ -79,6 +82,7 @@ class Linter:
         )
         self._cache = cache
         self._jobs = jobs
+        self._verdicts = verdicts
         self._sieve = Sieve(self.finder, use_baseline, creates_baseline)
         self._groups = self._group(self.inputs.files)
         for each in self._groups or [self.settings]:
@@ -102,6 +106,7 @@ class Linter:
             models=analysis.models,
             errors=analysis.errors,
             failed=any(map(self._fails, sifted.findings)),
+            blocked=self._sieve.leaves_blocked(analysis.models, sifted),
             has_roots=analysis.has_roots,
         )
 
@@ -139,7 +144,7 @@ class Linter:
                 run(
                     files,
                     settings.project,
-                    settings.options,
+                    settings.options._replace(verdicts=self._verdicts),
                     follow_calls=may_follow and settings.get("follow-calls", False),
                     jobs=self._jobs,
                     cache_dir=settings.cache_dir if self._cache else None,

@@ -104,6 +104,7 @@ def _analyse_scope(
     if request.follow_calls:
         analyses = [each.analysis for each in (*results.values(), *(t.result for t in tables))]
         followed = readable_places(analyses, files, overrides)
+        followed = {place for place in followed if not project.library_of(place)}
     for path, (analysis, _, _) in results.items():
         places = places_in(analysis)
         wanted = {place for place in places if path in trusted.get(place, ())}

@@ -75,4 +75,4 @@ def _speaks_for(path: str, scope: Project) -> bool:
 
 
 def _is_unsaved(path: str, scope: Project, states: FileStates) -> bool:
-    return states.stamp(path).kind != "file" and find_project(path) == scope
+    return states.stamp(path).kind != "file" and find_project(path).root == scope.root

@@ -12,6 +12,7 @@ from importlib.util import find_spec
 
 import dynlint
 from dynlint.core.options import AnalysisOptions
+from dynlint.project.installed import names_in
 from dynlint.project.root import Project
 from dynlint.workspace.cache.codec import analysis_from
 from dynlint.workspace.cache.files import FileStates, digest
@@ -50,7 +51,10 @@ class UnitCache:
         self._store = store
         self._states = states
         self._overridden = frozenset(overridden)
-        settings = digest(version, project, options, _plugin_states(options.plugins, states))
+        # An install adds, removes or renames an entry, and so may change what an import finds.
+        installed = [names_in(folder) for folder in project.search_paths]
+        plugins = _plugin_states(options.plugins, states)
+        settings = digest(version, project, options, plugins, installed)
         self._rows: dict[str, bytes] | None = None
         self._space = f"units {digest(project.root)}/{settings}"
 
