@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dynlint.core.options import AnalysisOptions
-from dynlint.infer import values
-from dynlint.infer.lattice import is_none, join, truth
-from dynlint.infer.values import Const, Dict, External, Scalar, Seq, Tensor, Trait
+from dynlint.infer.domain import values
+from dynlint.infer.domain.lattice import is_none, join, truth
+from dynlint.infer.domain.values import Const, Dict, External, Scalar, Seq, Tensor, Trait
 from dynlint.judge.unit import Analyser
 from dynlint.project.root import find_project
 from dynlint.workspace.stack import on_deep_stack

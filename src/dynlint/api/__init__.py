@@ -3,7 +3,7 @@
 from dynlint.api.draft import Draft
 from dynlint.api.questions import holds_tensor, is_listed, is_never_emptied, receiver_code
 from dynlint.api.rule import Problem, Rule
-from dynlint.infer.events import (
+from dynlint.infer.domain.events import (
     Apply,
     Branch,
     Call,
@@ -14,7 +14,7 @@ from dynlint.infer.events import (
     Operation,
     Store,
 )
-from dynlint.infer.values import (
+from dynlint.infer.domain.values import (
     Class,
     Const,
     Dict,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import ast
 
-from dynlint.infer.events import Call, Event
-from dynlint.infer.values import Dict, Instance, Seq, Tensor, Trait, Value, options_of
+from dynlint.infer.domain.events import Call, Event
+from dynlint.infer.domain.values import Dict, Instance, Seq, Tensor, Trait, Value, options_of
 from dynlint.rewrite.kit.changes import changes_of
 from dynlint.semantic.syntax import last_word
 from dynlint.torchdb.tables import names

@@ -11,8 +11,8 @@ from dynlint.api import draft
 from dynlint.core.fixes import Fix
 from dynlint.core.rule_info import RuleInfo
 from dynlint.core.targets import Release
-from dynlint.infer.events import Call, Event
-from dynlint.infer.values import Value
+from dynlint.infer.domain.events import Call, Event
+from dynlint.infer.domain.values import Value
 from dynlint.torchdb.verdicts import Verdict
 
 

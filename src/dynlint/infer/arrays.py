@@ -5,9 +5,8 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer import operators, tensors
-from dynlint.infer.frame import Frame
-from dynlint.infer.lattice import as_scalar
-from dynlint.infer.values import (
+from dynlint.infer.domain.lattice import as_scalar
+from dynlint.infer.domain.values import (
     UNKNOWN,
     Arguments,
     Seq,
@@ -18,6 +17,7 @@ from dynlint.infer.values import (
     scalar_with,
     tensor_in,
 )
+from dynlint.infer.frame import Frame
 from dynlint.torchdb.tables import names
 
 _TUPLES = frozenset({"meshgrid", "nonzero", "split", "array_split", "unravel_index"})

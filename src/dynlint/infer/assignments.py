@@ -14,11 +14,9 @@ from dynlint.infer import (
     operators,
     subscripts,
 )
-from dynlint.infer.events import Call, Store
-from dynlint.infer.frame import Frame
-from dynlint.infer.lattice import join, join_all, kept, one_of_many
-from dynlint.infer.shortcuts import Deferred
-from dynlint.infer.values import (
+from dynlint.infer.domain.events import Call, Store
+from dynlint.infer.domain.lattice import join, join_all, kept, one_of_many
+from dynlint.infer.domain.values import (
     UNKNOWN,
     Arguments,
     Instance,
@@ -28,6 +26,8 @@ from dynlint.infer.values import (
     options_of,
     tensor_in,
 )
+from dynlint.infer.frame import Frame
+from dynlint.infer.shortcuts import Deferred
 
 
 def execute_assignment(frame: Frame, node: ast.Assign) -> bool:

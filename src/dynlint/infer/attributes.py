@@ -5,10 +5,8 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer import calls, classes, expressions, layers, names, narrowing, parameters, tensors
-from dynlint.infer.frame import Frame
-from dynlint.infer.lattice import as_scalar, join_all, kept, switchable
-from dynlint.infer.shortcuts import Deferred
-from dynlint.infer.values import (
+from dynlint.infer.domain.lattice import as_scalar, join_all, kept, switchable
+from dynlint.infer.domain.values import (
     INT,
     NONE,
     UNKNOWN,
@@ -35,6 +33,8 @@ from dynlint.infer.values import (
     Wrapped,
     options_of,
 )
+from dynlint.infer.frame import Frame
+from dynlint.infer.shortcuts import Deferred
 from dynlint.infer.world import Compiler
 from dynlint.torchdb.tables import kinds, return_kinds
 from dynlint.torchdb.tables import names as listed

@@ -17,10 +17,9 @@ from dynlint.infer import (
     statements,
     tensors,
 )
-from dynlint.infer.events import Call, Construct, Dispatch, Store
-from dynlint.infer.frame import UNTRACED, Edge, Frame, Tracer
-from dynlint.infer.lattice import join, join_all, one_of_many
-from dynlint.infer.values import (
+from dynlint.infer.domain.events import Call, Construct, Dispatch, Store
+from dynlint.infer.domain.lattice import join, join_all, one_of_many
+from dynlint.infer.domain.values import (
     NONE,
     UNKNOWN,
     UNKNOWN_INPUT,
@@ -42,6 +41,7 @@ from dynlint.infer.values import (
     Value,
     Wrapped,
 )
+from dynlint.infer.frame import UNTRACED, Edge, Frame, Tracer
 from dynlint.infer.world import Compiler, World
 
 MAX_DEPTH = 80

@@ -6,9 +6,8 @@ import ast
 import sys
 
 from dynlint.infer import attributes, calls, declarations, expressions, names, shortcuts
-from dynlint.infer.frame import END_OF_SCOPE, Frame
-from dynlint.infer.lattice import kept, switchable
-from dynlint.infer.values import (
+from dynlint.infer.domain.lattice import kept, switchable
+from dynlint.infer.domain.values import (
     NONE,
     UNKNOWN,
     Arguments,
@@ -23,6 +22,7 @@ from dynlint.infer.values import (
     Value,
     options_of,
 )
+from dynlint.infer.frame import END_OF_SCOPE, Frame
 from dynlint.infer.world import World
 from dynlint.semantic.syntax import last_word
 from dynlint.torchdb.tables import names as listed

@@ -8,9 +8,8 @@ from collections.abc import Callable
 from typing import Any
 
 from dynlint.infer import attributes, calls, containers, expressions, operators, versions
-from dynlint.infer.events import Branch, Construct, Operation
-from dynlint.infer.frame import Frame
-from dynlint.infer.lattice import (
+from dynlint.infer.domain.events import Branch, Construct, Operation
+from dynlint.infer.domain.lattice import (
     as_scalar,
     flag,
     is_none,
@@ -19,7 +18,7 @@ from dynlint.infer.lattice import (
     switch_of,
     without_none,
 )
-from dynlint.infer.values import (
+from dynlint.infer.domain.values import (
     BOOL,
     FALSE,
     NONE,
@@ -41,6 +40,7 @@ from dynlint.infer.values import (
     options_of,
     tensor_in,
 )
+from dynlint.infer.frame import Frame
 
 _TESTS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Eq: operator.eq,

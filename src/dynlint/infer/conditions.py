@@ -5,10 +5,9 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer import attributes, calls, comparisons, expressions, narrowing
-from dynlint.infer.events import Branch
-from dynlint.infer.frame import Frame
-from dynlint.infer.lattice import join_all, truth, without_none
-from dynlint.infer.values import (
+from dynlint.infer.domain.events import Branch
+from dynlint.infer.domain.lattice import join_all, truth, without_none
+from dynlint.infer.domain.values import (
     BOOL,
     FALSE,
     TRUE,
@@ -25,6 +24,7 @@ from dynlint.infer.values import (
     scalar_with,
     tensor_in,
 )
+from dynlint.infer.frame import Frame
 
 _DATA = Trait.READ | Trait.RANDOM
 

@@ -15,10 +15,9 @@ from dynlint.infer import (
     library,
     tensors,
 )
-from dynlint.infer.events import Branch, Construct, KeyUse
-from dynlint.infer.frame import Frame
-from dynlint.infer.lattice import as_scalar, join, join_all, one_of_many, sequence
-from dynlint.infer.values import (
+from dynlint.infer.domain.events import Branch, Construct, KeyUse
+from dynlint.infer.domain.lattice import as_scalar, join, join_all, one_of_many, sequence
+from dynlint.infer.domain.values import (
     INT,
     MAX_ITEMS,
     NONE,
@@ -37,6 +36,7 @@ from dynlint.infer.values import (
     scalar_with,
     tensor_in,
 )
+from dynlint.infer.frame import Frame
 
 _ROW_TRAITS = Trait.NUMPY | Trait.GUESSED
 _MAX_ENTRIES = 2 * MAX_ITEMS

@@ -5,9 +5,8 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer import classes, expressions
-from dynlint.infer.frame import Frame
-from dynlint.infer.lattice import join, join_all, one_of_many, switchable, without_none
-from dynlint.infer.values import (
+from dynlint.infer.domain.lattice import join, join_all, one_of_many, switchable, without_none
+from dynlint.infer.domain.values import (
     NONE,
     STR,
     UNKNOWN,
@@ -25,6 +24,7 @@ from dynlint.infer.values import (
     Value,
     options_of,
 )
+from dynlint.infer.frame import Frame
 from dynlint.infer.world import World
 from dynlint.semantic.module import Module
 from dynlint.torchdb.tables import kinds

@@ -7,8 +7,7 @@ import re
 from typing import cast
 
 from dynlint.infer import calls, expressions, shortcuts
-from dynlint.infer.frame import Frame
-from dynlint.infer.values import (
+from dynlint.infer.domain.values import (
     FALSE,
     Arguments,
     External,
@@ -19,6 +18,7 @@ from dynlint.infer.values import (
     Wrapped,
     options_of,
 )
+from dynlint.infer.frame import Frame
 from dynlint.infer.world import Compiler
 from dynlint.semantic.module import Module
 from dynlint.torchdb.tables import kinds

@@ -6,9 +6,8 @@ import ast
 
 from dynlint.core.options import Request
 from dynlint.infer import calls
-from dynlint.infer.frame import Frame
-from dynlint.infer.lattice import join, truth
-from dynlint.infer.values import (
+from dynlint.infer.domain.lattice import join, truth
+from dynlint.infer.domain.values import (
     NONE,
     TRUE,
     UNKNOWN,
@@ -18,6 +17,7 @@ from dynlint.infer.values import (
     Tensor,
     Value,
 )
+from dynlint.infer.frame import Frame
 from dynlint.infer.world import Compiler, Root
 from dynlint.torchdb.tables import kinds, table
 from dynlint.torchdb.verdicts import parse_releases

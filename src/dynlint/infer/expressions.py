@@ -18,10 +18,9 @@ from dynlint.infer import (
     operators,
     subscripts,
 )
-from dynlint.infer.events import Format
-from dynlint.infer.frame import Frame
-from dynlint.infer.lattice import join, join_all, sequence
-from dynlint.infer.values import (
+from dynlint.infer.domain.events import Format
+from dynlint.infer.domain.lattice import join, join_all, sequence
+from dynlint.infer.domain.values import (
     FALSE,
     NONE,
     STR,
@@ -35,6 +34,7 @@ from dynlint.infer.values import (
     Value,
     tensor_in,
 )
+from dynlint.infer.frame import Frame
 
 _MAX_TABLE = 64
 _SINGLETONS = {None: NONE, True: TRUE, False: FALSE}

@@ -6,11 +6,11 @@ import ast
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from dynlint.infer.lattice import join
-from dynlint.infer.values import UNKNOWN, Class, Function, Origin, Value
+from dynlint.infer.domain.lattice import join
+from dynlint.infer.domain.values import UNKNOWN, Class, Function, Origin, Value
 
 if TYPE_CHECKING:
-    from dynlint.infer.events import Event
+    from dynlint.infer.domain.events import Event
     from dynlint.infer.world import World
     from dynlint.semantic.module import Module
 

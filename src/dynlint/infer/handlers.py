@@ -5,8 +5,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 
+from dynlint.infer.domain.values import Arguments, Value
 from dynlint.infer.frame import Frame
-from dynlint.infer.values import Arguments, Value
 
 Handler = Callable[[Frame, Arguments, ast.AST], Value]
 

@@ -5,17 +5,15 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer import calls, containers, operators
-from dynlint.infer.events import Branch, Construct
-from dynlint.infer.frame import Frame
-from dynlint.infer.handlers import Handler, Handlers
-from dynlint.infer.lattice import (
+from dynlint.infer.domain.events import Branch, Construct
+from dynlint.infer.domain.lattice import (
     as_scalar,
     join_all,
     known_bool,
     truth,
     without_none,
 )
-from dynlint.infer.values import (
+from dynlint.infer.domain.values import (
     BOOL,
     INT,
     NONE,
@@ -37,6 +35,8 @@ from dynlint.infer.values import (
     scalar_with,
     tensor_in,
 )
+from dynlint.infer.frame import Frame
+from dynlint.infer.handlers import Handler, Handlers
 
 HANDLERS = Handlers()
 _KEPT_BY_EXTREMES = Trait.NUMPY | Trait.CONSTANT | Trait.SIZE

@@ -6,10 +6,9 @@ import ast
 
 from dynlint.core.options import ASSUMED
 from dynlint.infer import attributes, calls, classes, containers, entry_points, library, tensors
-from dynlint.infer.events import Apply
-from dynlint.infer.frame import Frame
-from dynlint.infer.lattice import join, join_all
-from dynlint.infer.values import (
+from dynlint.infer.domain.events import Apply
+from dynlint.infer.domain.lattice import join, join_all
+from dynlint.infer.domain.values import (
     NONE,
     STR,
     UNKNOWN,
@@ -34,6 +33,7 @@ from dynlint.infer.values import (
     options_of,
     tensor_in,
 )
+from dynlint.infer.frame import Frame
 from dynlint.infer.world import Root
 from dynlint.torchdb.tables import kinds, names, return_kinds
 

@@ -17,11 +17,9 @@ from dynlint.infer import (
     tensors,
     versions,
 )
-from dynlint.infer.events import Call, Format
-from dynlint.infer.frame import Frame
-from dynlint.infer.handlers import Handler
-from dynlint.infer.lattice import known_bool, pooled_traits
-from dynlint.infer.values import (
+from dynlint.infer.domain.events import Call, Format
+from dynlint.infer.domain.lattice import known_bool, pooled_traits
+from dynlint.infer.domain.values import (
     BOOL,
     FALSE,
     STR,
@@ -41,6 +39,8 @@ from dynlint.infer.values import (
     held_by,
     tensor_in,
 )
+from dynlint.infer.frame import Frame
+from dynlint.infer.handlers import Handler
 from dynlint.torchdb.calls import makers
 from dynlint.torchdb.tables import kinds, names, return_kinds
 

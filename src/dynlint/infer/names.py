@@ -8,9 +8,18 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from dynlint.infer import assignments, classes, declarations, decorators, expressions
+from dynlint.infer.domain.lattice import as_scalar, join_all, kept
+from dynlint.infer.domain.values import (
+    FALSE,
+    NONE,
+    UNKNOWN,
+    Const,
+    External,
+    Function,
+    Namespace,
+    Value,
+)
 from dynlint.infer.frame import END_OF_SCOPE, Frame
-from dynlint.infer.lattice import as_scalar, join_all, kept
-from dynlint.infer.values import FALSE, NONE, UNKNOWN, Const, External, Function, Namespace, Value
 from dynlint.infer.world import World
 from dynlint.semantic.bindings import Binding
 from dynlint.semantic.module import Module

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import ast
 
-from dynlint.infer.frame import Frame, Gate
-from dynlint.infer.lattice import as_scalar, is_none, join_all, switch_of, without_none
-from dynlint.infer.values import (
+from dynlint.infer.domain.lattice import as_scalar, is_none, join_all, switch_of, without_none
+from dynlint.infer.domain.values import (
     NONE,
     UNKNOWN,
     Class,
@@ -24,6 +23,7 @@ from dynlint.infer.values import (
     held_by,
     options_of,
 )
+from dynlint.infer.frame import Frame, Gate
 from dynlint.torchdb.tables import kinds
 
 TENSOR_CLASS = External("torch.Tensor")

@@ -8,10 +8,9 @@ from collections.abc import Callable
 from typing import Any
 
 from dynlint.infer import attributes, calls, conditions, containers, expressions
-from dynlint.infer.events import Call, Format, Operation
-from dynlint.infer.frame import Frame
-from dynlint.infer.lattice import as_scalar, join_all, pooled_traits, sequence, without_none
-from dynlint.infer.values import (
+from dynlint.infer.domain.events import Call, Format, Operation
+from dynlint.infer.domain.lattice import as_scalar, join_all, pooled_traits, sequence, without_none
+from dynlint.infer.domain.values import (
     MAX_ITEMS,
     STR,
     UNKNOWN,
@@ -32,6 +31,7 @@ from dynlint.infer.values import (
     options_of,
     tensor_in,
 )
+from dynlint.infer.frame import Frame
 
 _FOLDS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,

@@ -6,10 +6,8 @@ import ast
 from typing import NamedTuple, cast
 
 from dynlint.infer import declarations, expressions
-from dynlint.infer.frame import Frame
-from dynlint.infer.lattice import join_all, sequence, switch_of, without_none
-from dynlint.infer.usage import arithmetic_on_input, tensor_uses
-from dynlint.infer.values import (
+from dynlint.infer.domain.lattice import join_all, sequence, switch_of, without_none
+from dynlint.infer.domain.values import (
     NONE,
     STR,
     UNKNOWN,
@@ -26,6 +24,8 @@ from dynlint.infer.values import (
     options_of,
     tensor_in,
 )
+from dynlint.infer.frame import Frame
+from dynlint.infer.usage import arithmetic_on_input, tensor_uses
 from dynlint.infer.world import World
 
 

@@ -5,10 +5,8 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer import attributes, calls, containers, narrowing, operators, tensors
-from dynlint.infer.events import Branch
-from dynlint.infer.frame import Frame
-from dynlint.infer.handlers import Handler, Handlers
-from dynlint.infer.lattice import (
+from dynlint.infer.domain.events import Branch
+from dynlint.infer.domain.lattice import (
     as_scalar,
     flag,
     join,
@@ -18,7 +16,7 @@ from dynlint.infer.lattice import (
     truth,
     without_none,
 )
-from dynlint.infer.values import (
+from dynlint.infer.domain.values import (
     BOOL,
     FALSE,
     INT,
@@ -45,6 +43,8 @@ from dynlint.infer.values import (
     scalar_with,
     tensor_in,
 )
+from dynlint.infer.frame import Frame
+from dynlint.infer.handlers import Handler, Handlers
 
 HANDLERS = Handlers()
 

@@ -12,9 +12,7 @@ from dynlint.core.findings import Entry
 from dynlint.core.options import ASSUMED, Request
 from dynlint.core.targets import RELEASES, Release
 from dynlint.infer import attributes, calls, classes, expressions, names, statements
-from dynlint.infer.frame import Frame, Tracer
-from dynlint.infer.set_up import run_set_up_code
-from dynlint.infer.values import (
+from dynlint.infer.domain.values import (
     TRUE,
     UNKNOWN_INPUT,
     Arguments,
@@ -27,6 +25,8 @@ from dynlint.infer.values import (
     held_by,
     options_of,
 )
+from dynlint.infer.frame import Frame, Tracer
+from dynlint.infer.set_up import run_set_up_code
 from dynlint.infer.world import Compiler, Root, World
 from dynlint.semantic.module import Module
 from dynlint.semantic.syntax import DEFINITIONS, scope_statements

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 
 from dynlint.core.options import ASSUMED
 from dynlint.infer import attributes, calls, classes, names, statements
+from dynlint.infer.domain.values import Arguments, Class, Function, Wrapped
 from dynlint.infer.frame import Frame
-from dynlint.infer.values import Arguments, Class, Function, Wrapped
 from dynlint.infer.world import Root, World
 from dynlint.semantic.module import Module
 from dynlint.semantic.syntax import DEFINITIONS, first_line, scope_statements

@@ -6,9 +6,8 @@ import ast
 import re
 from functools import cache
 
-from dynlint.infer.frame import Frame
-from dynlint.infer.lattice import as_scalar
-from dynlint.infer.values import (
+from dynlint.infer.domain.lattice import as_scalar
+from dynlint.infer.domain.values import (
     NONE,
     TRUE,
     Arguments,
@@ -26,6 +25,7 @@ from dynlint.infer.values import (
     options_of,
     tensor_in,
 )
+from dynlint.infer.frame import Frame
 from dynlint.torchdb.tables import names, table
 
 _CHANGES_AN_OBJECT = re.compile(

@@ -20,10 +20,9 @@ from dynlint.infer import (
     narrowing,
     shortcuts,
 )
-from dynlint.infer.events import Branch, Construct
-from dynlint.infer.frame import Changes, Frame
-from dynlint.infer.lattice import join, join_all
-from dynlint.infer.values import (
+from dynlint.infer.domain.events import Branch, Construct
+from dynlint.infer.domain.lattice import join, join_all
+from dynlint.infer.domain.values import (
     FALSE,
     NONE,
     TRUE,
@@ -40,6 +39,7 @@ from dynlint.infer.values import (
     options_of,
     tensor_in,
 )
+from dynlint.infer.frame import Changes, Frame
 from dynlint.semantic.syntax import bound_name
 
 # Each level of loop may run its body twice.

@@ -16,10 +16,9 @@ from dynlint.infer import (
     library,
     operators,
 )
-from dynlint.infer.events import Index, Store
-from dynlint.infer.frame import Frame
-from dynlint.infer.lattice import as_scalar, join, join_all, without_none
-from dynlint.infer.values import (
+from dynlint.infer.domain.events import Index, Store
+from dynlint.infer.domain.lattice import as_scalar, join, join_all, without_none
+from dynlint.infer.domain.values import (
     FALSE,
     NONE,
     STR,
@@ -45,6 +44,7 @@ from dynlint.infer.values import (
     scalar_with,
     tensor_in,
 )
+from dynlint.infer.frame import Frame
 
 Access = Literal["read", "write", "update"]
 

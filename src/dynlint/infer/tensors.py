@@ -5,9 +5,8 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer import arrays, calls, containers, library, operators
-from dynlint.infer.frame import Frame
-from dynlint.infer.lattice import as_scalar, join_all
-from dynlint.infer.values import (
+from dynlint.infer.domain.lattice import as_scalar, join_all
+from dynlint.infer.domain.values import (
     BOOL,
     FLOAT,
     INT,
@@ -28,6 +27,7 @@ from dynlint.infer.values import (
     held_by,
     tensor_in,
 )
+from dynlint.infer.frame import Frame
 from dynlint.torchdb.tables import kinds, names, return_kinds
 
 _PYTHON_RESULTS: dict[str, Value] = {

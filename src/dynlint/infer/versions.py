@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from dynlint.core.targets import Release
-from dynlint.infer.values import Const, External, Value
+from dynlint.infer.domain.values import Const, External, Value
 
 VERSION = "torch.__version__"
 _VERSION = re.compile(r"(\d{1,4})\.(\d{1,4})(?:\.(\d{1,4}))?")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, NamedTuple
 
 from dynlint.core.options import AnalysisOptions, Request
-from dynlint.infer.values import Arguments, Class, Instance, Value
+from dynlint.infer.domain.values import Arguments, Class, Instance, Value
 from dynlint.semantic.module import Module
 from dynlint.semantic.modules import ModuleStore
 from dynlint.semantic.resolve import Resolver

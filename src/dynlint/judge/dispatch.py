@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from dynlint.api.rule import ListedCheck, Problem, Rule
-from dynlint.infer.events import Call, Event
+from dynlint.infer.domain.events import Call, Event
 from dynlint.torchdb.calls import listing_of
 from dynlint.torchdb.verdicts import Verdict
 

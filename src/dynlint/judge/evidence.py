@@ -8,9 +8,9 @@ from itertools import pairwise
 from dynlint.core.findings import Effect, Note, Step
 from dynlint.core.locations import Location
 from dynlint.core.options import Mode
-from dynlint.infer.events import Event, quote
+from dynlint.infer.domain.events import Event, quote
+from dynlint.infer.domain.values import External, Instance, Scalar, Tensor, Trait, Value
 from dynlint.infer.frame import Gate
-from dynlint.infer.values import External, Instance, Scalar, Tensor, Trait, Value
 from dynlint.judge.reach import Path
 from dynlint.source.syntax.nodes import walk
 

@@ -13,10 +13,10 @@ from dynlint.core.locations import Location
 from dynlint.core.options import AnalysisOptions
 from dynlint.core.readiness import Blocker, Model
 from dynlint.core.targets import describe_releases
-from dynlint.infer.events import Call, Dispatch, Event, unparsed
+from dynlint.infer.domain.events import Call, Dispatch, Event, unparsed
+from dynlint.infer.domain.values import Class, Tensor, Trait
 from dynlint.infer.frame import Frame
 from dynlint.infer.roots import Traced
-from dynlint.infer.values import Class, Tensor, Trait
 from dynlint.judge import evidence
 from dynlint.judge.dispatch import Dispatcher
 from dynlint.judge.reach import Path, Reach

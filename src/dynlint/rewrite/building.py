@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from dynlint.core.fixes import Fix
 from dynlint.core.targets import Release
-from dynlint.infer.events import Event
+from dynlint.infer.domain.events import Event
 from dynlint.rewrite.kit.site import Refused, Site
 
 Builder = Callable[[Site], Fix]

@@ -9,9 +9,9 @@ from typing import NoReturn
 
 from dynlint.core.fixes import Edit, Fix, Grade
 from dynlint.core.targets import Release, release_name
-from dynlint.infer.events import Event
+from dynlint.infer.domain.events import Event
+from dynlint.infer.domain.values import Const, Scalar, Tensor, Trait, Value
 from dynlint.infer.usage import tensor_uses
-from dynlint.infer.values import Const, Scalar, Tensor, Trait, Value
 from dynlint.rewrite.kit import imports
 from dynlint.rewrite.kit.code import ATOM, BARE_TUPLE, Code, level_of, level_wanted
 from dynlint.rewrite.kit.scope import scope_of

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import NamedTuple
 
-from dynlint.infer.values import Instance, Tensor, Unknown, options_of
+from dynlint.infer.domain.values import Instance, Tensor, Unknown, options_of
 from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof import operations as ops
 from dynlint.source.syntax.nodes import walk

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from dynlint.infer.values import NONE, Instance, Tensor, Trait, options_of
+from dynlint.infer.domain.values import NONE, Instance, Tensor, Trait, options_of
 from dynlint.rewrite.kit.changes import changes_of
 from dynlint.rewrite.kit.code import Code
 from dynlint.rewrite.kit.site import Site

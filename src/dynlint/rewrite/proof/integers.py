@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from dynlint.infer.values import Tensor, Trait
+from dynlint.infer.domain.values import Tensor, Trait
 from dynlint.rewrite.kit.site import Site
 
 UNPROVED, INTEGER, NATURAL, POSITIVE = range(4)

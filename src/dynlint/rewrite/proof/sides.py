@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from dynlint.infer.values import NONE, Trait, Unknown, options_of, scalar_with
+from dynlint.infer.domain.values import NONE, Trait, Unknown, options_of, scalar_with
 from dynlint.rewrite.kit.site import Site, refuse, require
 from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof.calls import is_dense_layer, operation

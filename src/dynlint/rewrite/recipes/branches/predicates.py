@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import NamedTuple
 
-from dynlint.infer.values import Tensor, Trait, Unknown, scalar_with, tensor_in
+from dynlint.infer.domain.values import Tensor, Trait, Unknown, scalar_with, tensor_in
 from dynlint.rewrite.kit.code import COMPARISON, Code, call, chain
 from dynlint.rewrite.kit.site import Site, refuse, require
 from dynlint.rewrite.proof.calls import has_no_effects, operation

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import NamedTuple
 
-from dynlint.infer.values import Unknown
+from dynlint.infer.domain.values import Unknown
 from dynlint.rewrite.kit.code import TERNARY, Code, call, number
 from dynlint.rewrite.kit.site import Site, require
 from dynlint.rewrite.proof import operations as ops

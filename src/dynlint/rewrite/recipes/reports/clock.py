@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from dynlint.core.fixes import Fix
-from dynlint.infer.values import tensor_in
+from dynlint.infer.domain.values import tensor_in
 from dynlint.rewrite.kit import blocks
 from dynlint.rewrite.kit.code import NUMBER, Code, ternary
 from dynlint.rewrite.kit.site import Site, refuse, require

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from dynlint.core.fixes import Fix
-from dynlint.infer.events import Branch, Call
+from dynlint.infer.domain.events import Branch, Call
 from dynlint.rewrite.kit import blocks
 from dynlint.rewrite.kit.code import TERNARY, Code, call
 from dynlint.rewrite.kit.site import Site, require

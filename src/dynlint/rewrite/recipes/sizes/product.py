@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from dynlint.core.fixes import Fix
-from dynlint.infer.values import Const, Seq, held_by
+from dynlint.infer.domain.values import Const, Seq, held_by
 from dynlint.rewrite.kit.code import ATOM, Code, call
 from dynlint.rewrite.kit.site import Site, refuse, require
 from dynlint.rewrite.proof.calls import operation

@@ -6,7 +6,7 @@ import ast
 import re
 
 from dynlint.core.fixes import Edit, Fix
-from dynlint.infer.values import Class, Instance, Tensor
+from dynlint.infer.domain.values import Class, Instance, Tensor
 from dynlint.rewrite.kit import blocks
 from dynlint.rewrite.kit.code import TERNARY, Code, call
 from dynlint.rewrite.kit.scope import scope_of

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from dynlint.core.fixes import Fix
-from dynlint.infer.values import Trait
+from dynlint.infer.domain.values import Trait
 from dynlint.rewrite.kit.site import Site, refuse, require
 from dynlint.rewrite.proof.calls import operation
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from dynlint.infer.values import (
+from dynlint.infer.domain.values import (
     BOOL,
     FALSE,
     FLOAT,

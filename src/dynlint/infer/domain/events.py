@@ -7,7 +7,7 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 
-from dynlint.infer.values import (
+from dynlint.infer.domain.values import (
     UNKNOWN,
     UNKNOWN_COMPARISON,
     UNKNOWN_INPUT,
