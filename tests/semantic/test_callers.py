@@ -49,6 +49,15 @@ def callers_of_ops(root, files):
         "import facade\nfacade.pkg.helper(1)",
         "from middle import wrapper",
         "import middle",
+        "# Keep this import (the forward pass\n# needs it).\nfrom pkg import helper",
+        "import pkg\n(pkg  # the package\n  .\n  helper)(1)",
+        "import pkg\nname = 'helper'\ngetattr(pkg, name)(1)",
+        "import pkg\npkg.sub.__dict__['helper'](1)",
+        "import pkg\nrun(pkg.sub, 'helper')",
+        "from pkg import *\nf'{f'{helper(1):{2}}'!r}'",
+        "from pkg import *\n\uff48elper(1)",
+        "from pkg import \uff48elper",
+        "from pkg import *\nhelper(1)\ndef broken(:",
     ],
 )
 def test_a_file_that_can_reach_the_target_is_a_caller(tmp_path, source):
@@ -100,6 +109,4 @@ def test_the_relation_does_not_depend_on_what_was_asked_before(tmp_path, seed):
     alone = {target: callers_in(tmp_path).of([target]) for target in rng.sample(paths, 10)}
     assert any(1 < len(found) < len(paths) for found in alone.values())
     assert shared.of(alone) >= set().union(*alone.values())
-    for target, expected in alone.items():
-        hints = {path: frozenset(rng.sample(paths, 5)) for path in paths}
-        assert shared.among(target, hints) == expected
+    assert {target: shared.of([target]) for target in alone} == alone

@@ -1,12 +1,13 @@
 import ast
 import json
+import random
 from pathlib import Path
 
 import pytest
 
 import dynlint
 from dynlint.semantic.search.imports import parse_line, read_code, scan_imports
-from dynlint.semantic.search.mentions import defined_names, used_words
+from dynlint.semantic.search.mentions import defined_names, starred_names, used_names
 
 
 def scanned(code):
@@ -34,7 +35,7 @@ def parsed(code):
         "from .import a",
         "from .. a import*",
         "from a import(b,  # see (c)\n  d as e,\n)",
-        "from a \\\n  import b, \\\n  c",
+        "from a import b, \\\n  c",
         "# C:\\\nimport a",
         "x = 1; import a; from b import c",
         "def f():\n\tif x: from a import b",
@@ -47,6 +48,18 @@ def parsed(code):
 )
 def test_the_scan_agrees_with_the_parser(source):
     assert scanned(read_code("a.py", source.encode())) == parsed(source.encode())
+
+
+def test_no_comment_or_string_hides_an_import():
+    rng = random.Random(0)
+    bits = ["import", "from", "a", "(", ")", ",", " ", " ", "\\", "#", ":", ";", "*", "."]
+    statements = ["import p.q", "from p import (q,{}\n r)", "from .p \\\n import q", "import r"]
+    for _ in range(2000):
+        noise = ["".join(rng.choices(bits, k=rng.randrange(8))) for _ in range(3)]
+        literal = noise[0].replace("\\", "")
+        before = rng.choice([f"#{noise[0]}\n", f"'{literal}'; ", f"r'''\n{noise[0]}\n#'''\n"])
+        code = f"{before}{rng.choice(statements).format('#' + noise[1])}  #{noise[2]}\n".encode()
+        assert scanned(code) >= parsed(code), code
 
 
 def test_the_scan_misses_no_import_in_real_code():
@@ -98,4 +111,16 @@ class G:
 
 def test_passing_a_name_on_is_not_using_it():
     code = b'from a import p, q, r\n__all__ = ["p"]  # p\nlog = make()\nq = wrap(q)\nf"{r(log)}"'
-    assert used_words(code) & {"p", "q", "r", "log"} == {"q", "r"}
+    assert used_names(code) & {"p", "q", "r", "log"} == {"q", "r"}
+
+
+@pytest.mark.parametrize(
+    ("listing", "names"),
+    [
+        ("__all__ = ['a']", "a"),
+        ("__all__ = ['a']\n__all__ += more", "ab"),
+        ("__all__ = [*x]", "ab"),
+    ],
+)
+def test_a_star_brings_what_is_listed_if_that_is_certain(listing, names):
+    assert starred_names(f"a = 1\ndef b(): ...\n{listing}".encode()) == set(names)

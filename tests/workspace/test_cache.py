@@ -36,17 +36,17 @@ class Unit:
             store, states, version, Project(str(self.root)), options, overridden
         )
 
-    def save(self, analysis=ANALYSIS, analysed=True, meanwhile=lambda: None, **key):
+    def save(self, analysis=ANALYSIS, meanwhile=lambda: None, **key):
         with closing(Store(str(self.root / "cache"))) as store:
             states, cache = self.open(store, **key)
             states.before_analysis(map(str, self.root.glob("*.py")))
             meanwhile()
-            cache.save(Task(self.path, False), Result(analysis, self.consulted, analysed))
+            cache.save(Task(self.path), Result(analysis, self.consulted))
             store.commit()
 
-    def load(self, only_as_caller=False, **key):
+    def load(self, **key):
         with closing(Store(str(self.root / "cache"))) as store:
-            result = self.open(store, **key)[1].load(Task(self.path, only_as_caller))
+            result = self.open(store, **key)[1].load(Task(self.path))
             store.commit()
         return result and result.analysis
 
@@ -123,12 +123,6 @@ def test_other_settings_code_or_unsaved_text_are_a_miss(unit):
 def test_errors_and_results_for_unsaved_text_are_not_kept(unit):
     unit.save(Analysis(errors=(InternalError(unit.path, "fault"),)))
     unit.save(overridden=[unit.path])
-    assert unit.load() is None
-
-
-def test_a_file_passed_over_as_a_caller_is_still_checked_when_asked_for(unit):
-    unit.save(Analysis(), analysed=False)
-    assert unit.load(only_as_caller=True) == Analysis()
     assert unit.load() is None
 
 

@@ -84,14 +84,16 @@ def every_unit(files, project):
 
 
 def reported(analysis):
-    """All but `has_roots`, which speaks of the files that were asked for."""
-    return analysis._replace(has_roots=None)
+    """All but the fields that speak of the files that were asked for."""
+    return analysis._replace(has_roots=None, sites=(), missing=())
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_findings_depend_only_on_the_project(tmp_path, monkeypatch, seed):
     if seed % 2:  # Trust stamps at once, as for files that were saved a while ago.
         monkeypatch.setattr(cache_files, "TICK_NANOSECONDS", 0)
+    if seed:  # Search for callers, as in a large project.
+        monkeypatch.setattr("dynlint.workspace.run.SMALL_PROJECT_BYTES", 0)
     rng = random.Random(seed)
     write_tree(tmp_path, {"pyproject.toml": ""})
     write_tree(tmp_path, {path_of(name): source_for(name, rng) for name in MODULES + INITS})

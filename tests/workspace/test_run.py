@@ -69,6 +69,36 @@ def test_a_caller_that_is_broken_is_not_reported(root):
     assert check(root, "ops.py") == ["ops.py"]
 
 
+@pytest.mark.parametrize(
+    ("user", "limit", "is_analysed"),
+    [
+        ("train.py", 0, True),
+        ("pkg/__main__.py", 0, True),
+        ("pkg/guarded.py", 0, True),
+        ("pkg/module.py", 0, False),
+        ("pkg/module.py", 10_000, True),
+    ],
+)
+def test_what_may_reach_a_file_without_naming_it_is_analysed(
+    root, monkeypatch, user, limit, is_analysed
+):
+    monkeypatch.setattr("dynlint.workspace.run.SMALL_PROJECT_BYTES", limit)
+    write_tree(root, {"pkg/__init__.py": ""})
+    before = analysed_count(root, "ops.py")
+    write_tree(root, {user: "if __name__ == '__main__': go()" if "guard" in user else "go()"})
+    assert before >= 2 and analysed_count(root, "ops.py") == is_analysed
+
+
+def test_a_fault_in_a_file_that_does_not_reach_the_given_ones_is_not_theirs(root, tmp_path_factory):
+    plugin = tmp_path_factory.mktemp("plugin")
+    rule = "rule = Rule('OWN1', 'own', 'Fails.')\nrule.on_call('torch.erf')(lambda _: 1 / 0)"
+    write_tree(plugin, {"own.py": f"from dynlint.api import Rule\n{rule}"})
+    write_tree(root, {"other.py": model("", "torch.erf(x)")})
+    options = OPTIONS._replace(plugins=(str(plugin),))
+    assert check(root, "ops.py", options=options) == ["ops.py"]
+    assert run([str(root / "other.py")], find_project(str(root)), options).errors
+
+
 def test_a_notebook_can_be_the_caller(root):
     cells = [{"cell_type": "code", "source": (root / "model.py").read_text()}]
     (root / "model.py").unlink()
@@ -136,13 +166,13 @@ def test_a_change_to_dynlint_or_a_plugin_empties_the_cache(root, monkeypatch, tm
     for folder, name in ((code, "table.toml"), (plugin, "mine.py")):
         for text in ("a = 1", "a = 2"):
             write_tree(folder, {name: text})
-            assert [analysed_count(root, "model.py", options=options) for _ in range(2)] == [1, 0]
+            assert [analysed_count(root, "model.py", options=options) for _ in range(2)] == [2, 0]
 
 
 def test_a_warm_run_neither_parses_nor_imports_the_interpreter(root, monkeypatch):
     write_tree(root, {"train.py": CAPTURE})
     monkeypatch.setattr(cache_files, "TICK_NANOSECONDS", -(10**12))
-    assert analysed_count(root, "model.py", "ops.py") == 2
+    assert analysed_count(root, "model.py", "ops.py") == 3
     script = (
         "import ast, os, sys\n"
         "from dynlint.core.options import AnalysisOptions\n"

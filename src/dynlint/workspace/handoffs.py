@@ -33,7 +33,7 @@ def follow(
                     ways[entry][unit] = way + onward
                     new.append((unit, entry))
         missing = dict.fromkeys(entry for _, entry in new if entry not in results)
-        done = results_of([Task(entry.path, False, entry) for entry in missing])
+        done = results_of([Task(entry.path, entry) for entry in missing])
         results.update({task.entry: result for task, result in done.items() if task.entry})
         frontier = [(unit, ways[entry][unit], results[entry]) for unit, entry in new]
     return (Reached(entry, result, ways[entry]) for entry, result in results.items())

@@ -12,21 +12,25 @@ from typing import NamedTuple
 
 from dynlint.core.findings import Analysis
 from dynlint.core.options import AnalysisOptions
+from dynlint.core.rule_info import UNREADABLE
 from dynlint.judge.merge import located_in, merge
 from dynlint.project.root import Project, split_by_scope
 from dynlint.semantic.resolve import Resolver
 from dynlint.semantic.search.callers import Callers
+from dynlint.semantic.search.mentions import syntax_faults
 from dynlint.workspace.cache.files import FileStates
 from dynlint.workspace.cache.store import Store
 from dynlint.workspace.cache.units import UnitCache, code_version
 from dynlint.workspace.cache.words import WordCache
-from dynlint.workspace.claims import claims_on, confirmed, places_in, readable_places
 from dynlint.workspace.collector import rare_collections
 from dynlint.workspace.handoffs import follow, reached_by
 from dynlint.workspace.schedule import run_tasks, worker_count
 from dynlint.workspace.stack import on_deep_stack
-from dynlint.workspace.survey import survey
+from dynlint.workspace.survey import Survey, survey
 from dynlint.workspace.tasks import Result, Task
+
+# This much source is analysed in well under a second, so no search for callers is worth a doubt.
+SMALL_PROJECT_BYTES = 300_000
 
 
 class _Request(NamedTuple):
@@ -76,10 +80,8 @@ def _analyse_scope(
     flags = tuple(sorted(known.dynamo_flags.union(request.options.dynamo_flags)))
     request = request._replace(options=request.options._replace(dynamo_flags=flags))
     words = WordCache(store, states, scope.root, version, overrides)
-    callers = Callers(known.imports, Resolver(project), words.scan)
     whole_scope = files.issuperset(known.imports)
-    units = files if whole_scope else callers.of(files)
-    tasks = [Task(path, only_as_caller=path not in files) for path in sorted(units)]
+    units = files if whole_scope else files | _callers(files, known, project, states, words)
 
     cache = None
     if store.enabled:
@@ -91,36 +93,48 @@ def _analyse_scope(
     def results_of(tasks: list[Task]) -> dict[Task, Result]:
         return _results(tasks, request, states, cache, [*known.imports, *files])
 
-    results = {task.path: result for task, result in results_of(tasks).items()}
-    tables = list(follow(results, lambda path: request.follow_calls or path in units, results_of))
-    claims = claims_on(files, results, tables)
-    if len(files) == 1:  # Every unit was found as a caller of that very file.
-        trusted = {place: {place, *routes} for place, routes in claims.items()}
-    elif cache and whole_scope and not overrides:
-        trusted = cache.remembered(files, claims, lambda: confirmed(claims, callers))
-    else:
-        trusted = confirmed(claims, callers)
-    followed: set[str] = set()
-    if request.follow_calls:
-        analyses = [each.analysis for each in (*results.values(), *(t.result for t in tables))]
-        followed = readable_places(analyses, files, overrides)
-        followed = {place for place in followed if not project.library_of(place)}
-    for path, (analysis, _, _) in results.items():
-        places = places_in(analysis)
-        wanted = {place for place in places if path in trusted.get(place, ())}
-        if path in files:
-            wanted |= places & followed
-        yield located_in(analysis, wanted)
-    for entry, (analysis, _, _), ways in tables:
+    results = {t.path: result for t, result in results_of([*map(Task, sorted(units))]).items()}
+    # A caller may follow the sound parts of a file that has a syntax error elsewhere.
+    sound = {path for path in files if not _is_refused(results[path].analysis)}
+
+    def may_report(unit: str, place: str) -> bool:
+        if place in files:
+            # A file that walks leave out is nobody's caller, whether or not it was asked for.
+            return place == unit or (place in sound and unit in known.imports)
+        is_followed = request.follow_calls and unit in files and not project.library_of(place)
+        return is_followed and not words.scan(syntax_faults, place)
+
+    for path, (analysis, consulted) in results.items():
+        if not consulted or not files.isdisjoint(consulted):
+            yield located_in(analysis, {p for p in _places_in(analysis) if may_report(path, p)})
+    tables = follow(results, lambda path: request.follow_calls or path in units, results_of)
+    for _, (analysis, _), ways in tables:
         yield Analysis(errors=analysis.errors)
-        for place in places_in(analysis):
-            if place in files:
-                starts = trusted[place] if entry.path in trusted[place] else set()
-            else:
-                starts = files if place in followed else set()
-            if usable := [way for unit, way in ways.items() if unit in starts]:
+        for place in _places_in(analysis):
+            if usable := [way for unit, way in ways.items() if may_report(unit, place)]:
                 shortest = min(usable, key=lambda way: (len(way), way))
                 yield reached_by(located_in(analysis, {place}), shortest)
+
+
+def _callers(
+    files: set[str], known: Survey, project: Project, states: FileStates, words: WordCache
+) -> set[str]:
+    """The files to analyse for what they may report in `files`."""
+    if sum(states.stamp(path).size for path in known.imports) <= SMALL_PROJECT_BYTES:
+        return set(known.imports)
+    # A program may get its model from a registry or a config, which no import shows.
+    return known.programs | Callers(known.imports, Resolver(project), words.scan).of(files)
+
+
+def _places_in(analysis: Analysis) -> set[str]:
+    return {each.location.path for each in (*analysis.findings, *analysis.hidden)} | {
+        model.location.path for model in analysis.models
+    }
+
+
+def _is_refused(analysis: Analysis) -> bool:
+    """A notebook with one bad cell is not: its other cells are checked."""
+    return any(f.code == UNREADABLE[0] and not f.location.cell for f in analysis.findings)
 
 
 def _results(

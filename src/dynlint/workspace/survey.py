@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import os
+from collections.abc import Container, Mapping
 from itertools import chain
 from typing import NamedTuple
 
 from dynlint.project.root import Project, find_project, project_files
 from dynlint.semantic.search.imports import read_code, scan_imports
+from dynlint.source.file import is_notebook
 from dynlint.workspace.cache.files import FileStates, digest
 from dynlint.workspace.cache.store import Store
 
 _KEY = "files"
-_Row = tuple[str, str, str]
-"""A file's stamp, the flags that it sets, and its imports."""
+_Row = tuple[str, str, str, str]
+"""A file's stamp, the flags that it sets, its imports, and a mark if it may test `__name__`."""
 
 
 class Survey(NamedTuple):
@@ -22,6 +24,8 @@ class Survey(NamedTuple):
     dynamo_flags: frozenset[str]
     removed: list[str]
     """Files that the cache knew, and that are now gone."""
+    programs: set[str]
+    """The files that Python may be asked to run, as opposed to the modules of a package."""
 
 
 def survey(
@@ -32,6 +36,7 @@ def survey(
     unsaved = [path for path in overrides if _is_unsaved(path, scope, states)]
     imports: dict[str, str] = {}
     flags: set[str] = set()
+    programs: set[str] = set()
     rescanned: dict[str, _Row] = {}
     for path in [*project_files(scope), *unsaved]:
         stamp, row = states.stamp(path), stored.get(path)
@@ -40,29 +45,38 @@ def survey(
             if path not in overrides and states.is_settled(stamp):
                 rescanned[path] = row
         imports[path] = row[2]
+        if row[3]:
+            programs.add(path)
         if row[1] and _speaks_for(path, scope):
             flags.update(row[1].split())
     removed = sorted(stored.keys() - imports.keys())
     if store.enabled and (rescanned or removed):
         rows = [(path, *row) for path, row in (stored | rescanned).items() if path in imports]
         store.put(space, _KEY, "\0".join(chain(*rows)).encode(errors="surrogatepass"))
-    return Survey(imports, frozenset(flags), removed)
+    programs.update(path for path in imports if _is_outside_packages(path, imports))
+    return Survey(imports, frozenset(flags), removed, programs)
 
 
 def _load(store: Store, space: str) -> dict[str, _Row]:
     """Every run needs every row, so they are stored as one."""
     fields = (store.get(space, _KEY) or b"").decode(errors="surrogatepass").split("\0")
-    rows = zip(fields[1::4], fields[2::4], fields[3::4], strict=False)
-    return dict(zip(fields[::4], rows, strict=False))
+    rows = zip(fields[1::5], fields[2::5], fields[3::5], fields[4::5], strict=False)
+    return dict(zip(fields[::5], rows, strict=False))
 
 
-def _scan(path: str, data: bytes | None) -> tuple[str, str]:
+def _scan(path: str, data: bytes | None) -> tuple[str, str, str]:
     from dynlint.semantic import dynamo_config
 
     code = read_code(path, data)
     imports = scan_imports(code)
     may_set_flags = "torch" in imports and dynamo_config.may_set_flags(code)
-    return " ".join(dynamo_config.flags_set_by(path, data) if may_set_flags else ()), imports
+    flags = " ".join(dynamo_config.flags_set_by(path, data) if may_set_flags else ())
+    is_program = b"__main__" in code or path.endswith("__main__.py") or is_notebook(path)
+    return flags, imports, "main" * is_program
+
+
+def _is_outside_packages(path: str, files: Container[str]) -> bool:
+    return f"{path.rpartition(os.sep)[0]}{os.sep}__init__.py" not in files
 
 
 def _speaks_for(path: str, scope: Project) -> bool:

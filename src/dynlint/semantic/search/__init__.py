@@ -1,1 +1,1 @@
-"""Finds, from bytes, the files that may use a given one."""
+"""Finds the files that may use a given one, without analysing any."""

@@ -1,4 +1,4 @@
-"""The files whose code may reach a given file, found without parsing.
+"""The files whose code may reach a given file through its imports.
 
 A file is a caller if it uses a name that leads to the target, and then all that it defines leads
 there too. An `__init__.py` that only passes a name on is not a caller, so importing one name
@@ -9,16 +9,17 @@ from __future__ import annotations
 
 import os
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 
 from dynlint.semantic.resolve import Resolver
 from dynlint.semantic.search.importers import MODULE, STAR, ImporterIndex, is_init, split_module
 from dynlint.semantic.search.mentions import (
-    attribute_words,
     defined_names,
     dotted_chains,
-    used_words,
+    starred_names,
+    used_names,
+    words,
 )
 
 Scan = Callable[[bytes], frozenset[str]]
@@ -35,44 +36,29 @@ class Callers:
     ) -> None:
         self.resolver = resolver
         self.importers = ImporterIndex(tables, resolver)
-        self.defined = cache(partial(scan, defined_names))
-        self.used = cache(partial(scan, used_words))
-        self.attributes = cache(partial(scan, attribute_words))
+        self.defined = partial(scan, defined_names)
+        self.starred = partial(scan, starred_names)
+        self.words = partial(scan, words)
+        self.used = partial(scan, used_names)
         self.chains = cache(lambda path: [each.split(".") for each in scan(dotted_chains, path)])
 
     def of(self, targets: Iterable[str]) -> set[str]:
-        """The targets, and at least every file that is a caller of one of them."""
-        return set(_Search(self, None).run(targets))
-
-    def among(self, target: str, candidates: Mapping[str, frozenset[str]]) -> set[str]:
-        """The candidates that are in `of([target])`.
-
-        Each comes with the files that its route likely passes. They change only the time taken.
-        """
-        missing = dict(candidates)
-        for combine in (frozenset.intersection, frozenset.union, None):
-            if not missing:
-                break
-            through = combine(*missing.values()) | {target} if combine else None
-            for caller in _Search(self, through).run([target]):
-                missing.pop(caller, None)
-                if not missing:
-                    break
-        return candidates.keys() - missing.keys()
+        """The targets, and at least every file that reaches one of them through names."""
+        return _Search(self).run(targets)
 
 
 class _Search:
     """Spreads two facts about a module's names outwards from the targets, to a fixed point.
 
     A *value* leads to a target. A *handle* is a module that holds a value or a handle, and
-    leads to a target only for a file that also mentions a value as an attribute.
+    leads to a target only for a file that reads a value from it, or passes it on.
     """
 
-    def __init__(self, callers: Callers, through: Collection[str] | None) -> None:
+    def __init__(self, callers: Callers) -> None:
         self._callers = callers
-        self._through = through
         self._found: set[str] = set()
-        self._unreported: deque[str] = deque()
+        self._maybe: set[str] = set()
+        """Files that pick from a module by a string. What they pick is not passed on by name."""
         self._unexpanded: deque[str] = deque()
         self._starred: deque[str] = deque()
         self._spreading: deque[tuple[str, set[str], bool]] = deque()
@@ -82,40 +68,31 @@ class _Search:
         self._all_handles: set[str] = set()
         self._holders: dict[str, set[str]] = {}
 
-    def run(self, targets: Iterable[str]) -> Iterator[str]:
+    def run(self, targets: Iterable[str]) -> set[str]:
         for target in targets:
             self._add_caller(target)
         while True:
-            if self._unreported:
-                yield self._unreported.popleft()
-            elif self._unexpanded:
+            if self._unexpanded:
                 self._expand(self._unexpanded.popleft())
             elif self._spreading:
                 self._spread(*self._spreading.popleft())
             elif self._starred:  # Last, as it means reading the file.
                 module = self._starred.popleft()
-                self._add_names(module, self._callers.defined(module), values=True)
+                self._add_names(module, self._callers.starred(module), values=True)
             elif not self._check_holders():
-                return
+                return self._found | self._maybe
 
     def _add_caller(self, path: str) -> None:
         if path not in self._found:
             self._found.add(path)
-            self._unreported.append(path)
-            if self._may_pass(path):
-                self._unexpanded.append(path)
+            self._unexpanded.append(path)
 
     def _add_names(self, module: str, names: Iterable[str], *, values: bool) -> None:
-        if not self._may_pass(module):
-            return
         known = self._names.setdefault((module, values), set())
         new = set(names) - known
         if new:
             known |= new
             self._spreading.append((module, new, values))
-
-    def _may_pass(self, module: str) -> bool:
-        return self._through is None or module in self._through
 
     def _expand(self, caller: str) -> None:
         """All that `caller` defines is now a value."""
@@ -168,18 +145,21 @@ class _Search:
         for holder in self._holders.keys() - self._found:
             if self._reads_a_value(holder):
                 self._add_caller(holder)
-        return bool(self._unreported)
+        return bool(self._unexpanded)
 
     def _reads_a_value(self, holder: str) -> bool:
-        if self._all_values.isdisjoint(self._callers.attributes(holder)):
+        if self._all_values.isdisjoint(self._callers.words(holder)):
             return False
-        handles = self._holders[holder]
-        chains = self._callers.chains(holder)
-        suspects = [chain for chain in chains if not handles.isdisjoint(chain)]
+        handles, chains = self._holders[holder], self._callers.chains(holder)
+        suspects = [chain for chain in chains if chain[0] in handles]
         if any(not self._all_values.isdisjoint(chain[1:]) for chain in suspects):
             return True
-        if not any(chain[-1] in handles or chain[-1] in self._all_handles for chain in suspects):
+        if not any(map(self._lets_go, suspects)):
             return False
         # A module that is stored or passed on may be read under any name.
+        self._maybe.add(holder)
         attributes = {word for chain in chains for word in chain[1:]}
         return bool((attributes & self._all_values) - self._callers.defined(holder))
+
+    def _lets_go(self, chain: list[str]) -> bool:
+        return len(chain) == 1 or chain[-1] in self._all_handles or "__dict__" in chain

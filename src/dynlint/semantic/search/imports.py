@@ -6,19 +6,19 @@ Every import statement is found, at any depth. Text that only looks like one may
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from dynlint.source.decode import decode
-from dynlint.source.file import Unreadable, is_notebook, read_bytes
+from dynlint.source.file import Unreadable, is_notebook, read_bytes, read_source
+from dynlint.source.syntax.pieces import as_python_reads
 
 # Starting at a literal lets the regex engine skip most of the file.
-_TAIL = re.compile(
-    rb"import(?<![\w\x80-\xff]import)(?![\w\x80-\xff])(?:[ \t\f]|\\\n)*"
-    rb"(?:\(((?:[\w\s,\\\x80-\xff]+|#.*)*)|((?:[\w \t\f,.*\x80-\xff]+|\\\n)*))"
-)
+_KEYWORD = re.compile(rb"import(?<![\w\x80-\xff]import)(?![\w\x80-\xff])(?:[ \t\f]|\\\n)*")
+_NAMES = re.compile(rb"\(((?:[\w\s,\\\x80-\xff]+|#.*)*)|((?:[\w \t\f,.*\x80-\xff]+|\\\n)*)")
 _HEAD = re.compile(rb"\s*(?:from(?=[\s.])([\w\s.\x80-\xff]+))?")
 _NOISE = re.compile(rb"#.*|\\")
-_LONGEST_HEAD = 1000
+_LONGEST_HEAD = 10_000
 
 
 class Import(NamedTuple):
@@ -36,9 +36,7 @@ def read_code(path: str, data: bytes | None = None) -> bytes:
         if data is None:
             data = read_bytes(path)
         if is_notebook(path):
-            from dynlint.source.notebook import code_cells
-
-            return "\n".join(code_cells(data).values()).encode()
+            return read_source(path, data).text.encode()
         if data.isascii() and b"\r" not in data:
             return data
         return decode(data).text.encode(errors="replace")
@@ -49,19 +47,15 @@ def read_code(path: str, data: bytes | None = None) -> bytes:
 def scan_imports(code: bytes) -> str:
     """A line for each statement, such as "..pkg.mod:a as b, c". Cheap to store and search."""
     lines = []
-    for match in _TAIL.finditer(code):
-        source = _source_module(code, match.start())
-        names = match[1] or match[2]
-        if source is not None and names:
-            lines.append(source + b":" + b" ".join(_NOISE.sub(b"", names).split()))
-    return b"\n".join(dict.fromkeys(lines)).decode(errors="replace")
-
-
-def without_imports(code: bytes) -> bytes:
-    """Drops the names that import statements list."""
-    return _TAIL.sub(
-        lambda match: match[0] if _source_module(code, match.start()) is None else b"", code
-    )
+    floor = 0
+    # Only the keyword is consumed, so that a look-alike in a comment cannot swallow a statement.
+    for keyword in _KEYWORD.finditer(code):
+        for source in _source_modules(code[floor : keyword.start()]):
+            listed = _NAMES.match(code, keyword.end())
+            if names := listed and (listed[2] or (source and listed[1])):
+                lines.append(source + b":" + b" ".join(_NOISE.sub(b"", names).split()))
+        floor = keyword.start()
+    return as_python_reads(b"\n".join(dict.fromkeys(lines)).decode(errors="replace"))
 
 
 def parse_line(line: str) -> list[Import]:
@@ -81,15 +75,18 @@ def parse_line(line: str) -> list[Import]:
     return plain
 
 
-def _source_module(code: bytes, keyword: int) -> bytes | None:
-    """What stands between `from` and `import`: nothing if plain, None if this is no statement."""
-    floor = max(keyword - _LONGEST_HEAD, 0)
-    start = code.rfind(b"\n", floor, keyword) + 1 or floor
-    while start - 2 >= floor and code[start - 2 : start] == b"\\\n":
-        previous = code.rfind(b"\n", floor, start - 1) + 1 or floor
-        if b"#" in code[previous:start]:
-            break
-        start = previous
-    head = code[start:keyword].replace(b"\\\n", b" ")
-    match = _HEAD.fullmatch(head, max(head.rfind(b";"), head.rfind(b":")) + 1)
-    return None if match is None else b"".join((match[1] or b"").split())
+def _source_modules(before: bytes) -> Iterator[bytes]:
+    """What may stand between `from` and the `import` that follows: nothing if it is plain.
+
+    A backslash may join two lines or only end a comment, so each reading is given.
+    """
+    end, head = len(before), b""
+    while True:
+        start = before.rfind(b"\n", 0, end) + 1
+        head = before[start:end] + b" " + head
+        opening = max(head.rfind(b";"), head.rfind(b":")) + 1
+        if match := _HEAD.fullmatch(head, opening):
+            yield b"".join((match[1] or b"").split())
+        if opening or not before.endswith(b"\\\n", 0, start) or len(head) > _LONGEST_HEAD:
+            return
+        end = start - 2

@@ -1,111 +1,132 @@
-"""Which names a file defines and mentions, judged from its text. Each errs towards more."""
+"""Which names a file defines and mentions. In doubt, each answer errs towards more."""
 
 from __future__ import annotations
 
-import keyword
+import ast
 import re
-from collections.abc import Iterator
 
-from dynlint.semantic.search.imports import without_imports
+from dynlint.semantic.syntax import DEFINITIONS, bound_name
+from dynlint.source.refusal import Unreadable
+from dynlint.source.syntax.parse import parse
+from dynlint.source.syntax.pieces import Text, as_python_reads
 
-_NAME = r"[^\W\d]\w*"
-_WORD = re.compile(_NAME)
-_ATTRIBUTES = (re.compile(rf"\. *({_NAME})"), re.compile(rf"getattr\([^,]*,\s*.({_NAME})"))
-_CHAIN = re.compile(rf"\.?{_NAME}(?:\s*\.\s*{_NAME})*")
-_GETATTR = re.compile(r"getattr\(\s*([\w.]+),\s*[\"'](\w+)[\"']")
-_STRING_OR_COMMENT = re.compile(
-    r'"""[^"\\]*(?:(?:\\.|"(?!""))[^"\\]*)*(?:""")?'
-    r"|'''[^'\\]*(?:(?:\\.|'(?!''))[^'\\]*)*(?:''')?"
-    r'|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'
-    r"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'?"
-    r"|#[^\n]*",
-    re.DOTALL,
-)
-_FORMAT_FIELD = re.compile(r"\{([^{}\n]*)\}")
-# With every line of its body: those that are deeper, blank, or close its signature.
-_DEFINITION = re.compile(
-    rf"\n([ \t\f]*)(?:async +)?(?:def|class)[ \t]+({_NAME}).*(?:\n(?:\1[ \t)\]].*|[ \t]*(?=\n)))*"
-)
-_DECLARED_GLOBAL = re.compile(r"global[ \t]+([\w \t,]+)")
-_BOUND_BY_KEYWORD = re.compile(r"\bas\s+(\w+)|^\s*for\b([\w\s,()]+)|(\w+)\s*:=")
-_ASSIGNS = re.compile(r"(?<![=!<>:])=(?!=)")
-_ATTRIBUTE_OR_ITEM = re.compile(r"\w[.\[(]")
-_ONE_LINE_ASSIGNMENT = re.compile(r"\n(\w+) *=([^\n]*)")
+STRING = '"'
+"""Opens the chain for a string that could be a name."""
+
+_WORD = re.compile(r"[^\W\d]\w*")
+_DOTTED = re.compile(r"[\w.:]+")
+_DECLARED_GLOBAL = re.compile(r"global\b((?:[\w \t\f,]|\\\n)+)")
+
+
+def words(code: bytes) -> frozenset[str]:
+    """Every word, be it in code, a string or a comment: the answer when a file does not parse."""
+    return frozenset(_WORD.findall(as_python_reads(code.decode(errors="replace"))))
 
 
 def defined_names(code: bytes) -> frozenset[str]:
-    """What the module's top level binds, other than by importing."""
-    text = _STRING_OR_COMMENT.sub(" ", _text(code))
-    pieces = _DECLARED_GLOBAL.findall(text)
-    for line in _statement_starts(_DEFINITION.sub(r"\n\2 = 0", text)):
-        pieces += map(" ".join, _BOUND_BY_KEYWORD.findall(line))
-        pieces += _targets(line)
-    # `__version__` and `__all__` hold no code, and half of a project may import them.
-    names = _WORD.findall(" ".join(pieces))
-    return frozenset(name for name in names if name[:2] != "__" and not keyword.iskeyword(name))
+    """What the module's top level binds, other than by importing. Bodies are not parsed."""
+    return _top_level(code)[0]
 
 
-def used_words(code: bytes) -> frozenset[str]:
-    """The words by which a file may use what it imports.
+def starred_names(code: bytes) -> frozenset[str]:
+    """Those of `defined_names` that a star import may bring."""
+    names, body = _top_level(code)
+    for statement in body if code.count(b"__all__") == 1 else ():
+        match statement:
+            case ast.Assign([ast.Name("__all__")], ast.List(listed) | ast.Tuple(listed)):
+                texts = [each.value for each in listed if isinstance(each, ast.Constant)]
+                return names.intersection(texts) if len(texts) == len(listed) else names
+    return names
 
-    Imports, `__all__` and lazy-import tables only pass a name on, and a file that makes its own
-    `logger` does not use the one that a star import brought.
+
+def used_names(code: bytes) -> frozenset[str]:
+    """The names by which a file may use what it imports.
+
+    Imports and `__all__` only pass a name on, and a file that makes its own `logger` does not
+    use the one that a star import brought.
     """
-    text = _STRING_OR_COMMENT.sub(_formatted_code, _text(code))
-    words = set(_WORD.findall(text))
-    for match in _ONE_LINE_ASSIGNMENT.finditer(text):
-        name, value = match.groups()
-        is_whole = _depth_change(value) == 0 and not value.endswith("\\")
-        if is_whole and name not in _WORD.findall(value) and text.find(name) == match.start(1):
-            words.discard(name)
-    return frozenset(words)
-
-
-def attribute_words(code: bytes) -> frozenset[str]:
-    """A quick bound on the attributes in `dotted_chains`, with those in strings and comments."""
-    text = code.decode(errors="replace")
-    return frozenset(word for pattern in _ATTRIBUTES for word in pattern.findall(text))
+    tree = _tree(code)
+    if tree is None:
+        return words(code)
+    used: set[str] = set()
+    own: set[str] = set()
+    for statement in tree.body:
+        nodes = list(ast.walk(statement))
+        imported = {bound_name(node) for node in nodes if isinstance(node, ast.alias)}
+        own = set() if "*" in imported else own - imported if imported else own
+        used |= {n.id for n in nodes if isinstance(n, ast.Name) and _is_read(n)} - own
+        if isinstance(statement, ast.AugAssign) and isinstance(statement.target, ast.Name):
+            used.add(statement.target.id)
+        if isinstance(statement, ast.Assign):
+            own.update(each.id for each in statement.targets if isinstance(each, ast.Name))
+    return frozenset(used)
 
 
 def dotted_chains(code: bytes) -> frozenset[str]:
-    """Each `a`, `a.b.c` and `getattr(a, "b")`, without spaces. `f().b` gives `f` and `.b`."""
-    text = _STRING_OR_COMMENT.sub(_formatted_code, _GETATTR.sub(r"(\1.\2", _text(code)))
-    chains = set(_CHAIN.findall(text))
-    return frozenset("".join(chain.split()) for chain in chains)
+    """Each whole `a` and `a.b.c` that is read; `getattr(a, "b")` is `a.b`, and `f().b` has `.b`."""
+    tree = _tree(code)
+    if tree is None:
+        return words(code)
+    chains = set()
+    pending: list[tuple[ast.AST, str]] = [(tree, "")]
+    while pending:
+        node, tail = pending.pop()
+        match node:
+            case ast.Name(id=name):
+                chains.add(name + tail)
+            case ast.Constant(value=str(text)) if _DOTTED.fullmatch(text):
+                chains.add(f"{STRING}.{text.replace(':', '.')}")
+            case ast.Attribute(value=owner, attr=name):
+                pending.append((owner, f".{name}{tail}"))
+            case ast.Call(
+                func=ast.Name(id="getattr" | "hasattr"),
+                args=[owner, ast.Constant(value=str(name)), *default],
+            ) if name.isidentifier():
+                pending += [(owner, f".{name}{tail}"), *((each, "") for each in default)]
+            case _:
+                chains.update([tail] if tail else ())
+                pending += ((child, "") for child in ast.iter_child_nodes(node))
+    return frozenset(chains)
 
 
-def _text(code: bytes) -> str:
-    return "\n" + without_imports(code).decode(errors="replace")
+def syntax_faults(code: bytes) -> frozenset[str]:
+    """Empty if the whole file parses."""
+    return frozenset(["syntax"] if _tree(code) is None else ())
 
 
-def _formatted_code(match: re.Match[str]) -> str:
-    prefix = match.string[max(match.start() - 2, 0) : match.start()].lower()
-    fields = _FORMAT_FIELD.findall(match[0]) if "f" in prefix and match[0][0] != "#" else ()
-    return f" {' '.join(fields)} "
+def _top_level(code: bytes) -> tuple[frozenset[str], list[ast.stmt]]:
+    text = Text.of(code.decode(errors="replace"))
+    names = set(_WORD.findall(" ".join(_DECLARED_GLOBAL.findall(text.source))))
+    try:
+        if text.can_be_cut():
+            pieces = text.cut()
+            names.update(piece.name for piece in pieces if piece.name)
+            tree = parse("".join(text.source[p.start : p.end] for p in pieces if not p.name))
+        else:
+            tree = parse(text.source)
+    except Unreadable:
+        return words(code), []
+    pending: list[ast.AST] = [tree]
+    while pending:
+        match node := pending.pop():
+            case ast.Name(id=name, ctx=ast.Store()):
+                names.add(name)
+            case ast.MatchAs(name=str(name)) | ast.MatchStar(name=str(name)):
+                names.add(name)
+        if isinstance(node, DEFINITIONS):
+            names.add(node.name)
+        else:
+            pending += ast.iter_child_nodes(node)
+    # `__version__` and `__all__` hold no code, and half of a project may import them.
+    return frozenset(name for name in names if name[:2] != "__"), tree.body
 
 
-def _statement_starts(text: str) -> Iterator[str]:
-    """The lines that don't begin inside brackets."""
-    depth = 0
-    for line in text.split("\n"):
-        if depth <= 0 or line[:1].isalpha():
-            depth = 0
-            yield line
-        depth += _depth_change(line)
+def _is_read(name: ast.Name) -> bool:
+    return not isinstance(name.ctx, ast.Store)
 
 
-def _depth_change(line: str) -> int:
-    return sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
-
-
-def _targets(line: str) -> Iterator[str]:
-    """The names on the left in `a, b = c = value(d=1)`, `a: T = 1` and `try: a = 1`."""
-    for statement in line.split(";"):
-        for part in _ASSIGNS.split(statement)[:-1]:
-            if _depth_change(part) > 0:
-                break
-            first, _, rest = part.partition(":")
-            words = first.split()
-            target = rest.partition(":")[0] if words and keyword.iskeyword(words[0]) else first
-            if not _ATTRIBUTE_OR_ITEM.search(target):
-                yield target
+def _tree(code: bytes) -> ast.Module | None:
+    try:
+        return parse(code.decode(errors="replace"))
+    except Unreadable:
+        return None

@@ -50,7 +50,7 @@ class Text(NamedTuple):
 
     def code_of(self, piece: Piece) -> str:
         code = self.code[piece.start : piece.end]
-        return _as_python_reads(self.source[piece.start : piece.end]) if "?" in code else code
+        return as_python_reads(self.source[piece.start : piece.end]) if "?" in code else code
 
     def cut(self, indent: str = "", start: int = 0, end: int = 0, row: int = 0) -> list[Piece]:
         """The pieces at `indent` from `start`, which ends line `row`. By default, a module's."""
@@ -67,7 +67,7 @@ class Text(NamedTuple):
                 pieces.append(Piece(start, row))
             if name:
                 if state == "decorators":
-                    pieces[-1].name = _as_python_reads(self.source[line.start(3) : line.end(3)])
+                    pieces[-1].name = as_python_reads(self.source[line.start(3) : line.end(3)])
                     pieces[-1].is_class = keyword == "class"
                 state = "definition"
             elif state == "decorators" and not decorator:
@@ -81,13 +81,13 @@ def top_level_words(source: str) -> frozenset[str]:
     """At least the names that a module binds, and "*" for a star import."""
     text = Text.of(source)
     if not text.can_be_cut():
-        code = _as_python_reads(source)
+        code = as_python_reads(source)
     else:
         code = " ".join([piece.name or text.code_of(piece) for piece in text.cut()])
     return frozenset(_WORD.findall(code) + ["*"] * bool(STAR_IMPORT.search(code)))
 
 
-def _as_python_reads(code: str) -> str:
+def as_python_reads(code: str) -> str:
     """Names are normalised, so that a ligature and its letters are one name."""
     if code.isascii():
         return code

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
 import json
 import os
 import sys
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from importlib.util import find_spec
 
 import dynlint
@@ -17,10 +16,8 @@ from dynlint.project.root import Project
 from dynlint.workspace.cache.codec import analysis_from
 from dynlint.workspace.cache.files import FileStates, digest
 from dynlint.workspace.cache.store import Store
-from dynlint.workspace.claims import Claims
 from dynlint.workspace.tasks import Result, Task
 
-_CLAIMS = "claims"
 _CODE_SUFFIXES = (".py", ".toml")
 
 
@@ -68,12 +65,12 @@ class UnitCache:
         if stored is None:
             return None
         try:
-            proof, analysed, consulted, analysis = json.loads(zlib.decompress(stored))
-            if not (analysed or task.only_as_caller) or proof != self._proof(key, consulted):
+            proof, consulted, analysis = json.loads(zlib.decompress(stored))
+            if proof != self._proof(key, consulted):
                 return None
             if not self._overridden.isdisjoint(consulted):
                 return None
-            return Result(analysis_from(analysis), frozenset(consulted), analysed)
+            return Result(analysis_from(analysis), frozenset(consulted))
         except (zlib.error, ValueError, TypeError):
             return None
 
@@ -83,25 +80,8 @@ class UnitCache:
             return
         if all(map(self._states.held_still, result.consulted)):
             consulted = sorted(result.consulted)
-            row = [self._proof(_key(task), consulted), result.analysed, consulted, result.analysis]
+            row = [self._proof(_key(task), consulted), consulted, result.analysis]
             self._store.put(self._space, _key(task), zlib.compress(json.dumps(row).encode(), 1))
-
-    def remembered(
-        self, files: Collection[str], claims: Claims, confirm: Callable[[], dict[str, set[str]]]
-    ) -> dict[str, set[str]]:
-        """The confirmed claims of a whole project, which take half of a warm run to work out."""
-        paths = sorted(files)
-        claimed = sorted((place, sorted(routes)) for place, routes in claims.items())
-        proof = digest(self._proof(_CLAIMS, paths), paths, claimed)
-        with contextlib.suppress(zlib.error, ValueError, TypeError):
-            known, rows = json.loads(zlib.decompress(self._store.get(self._space, _CLAIMS) or b""))
-            if known == proof:
-                return {place: set(units) for place, units in rows}
-        confirmed = confirm()
-        if all(map(self._states.held_still, paths)):
-            row = [proof, [(place, sorted(units)) for place, units in confirmed.items()]]
-            self._store.put(self._space, _CLAIMS, zlib.compress(json.dumps(row).encode(), 1))
-        return confirmed
 
     def forget(self, paths: Iterable[str]) -> None:
         for path in paths:

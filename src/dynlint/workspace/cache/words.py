@@ -23,8 +23,14 @@ class WordCache:
         self._states = states
         self._space = f"words {digest(root)}/{version}"
         self._overrides = overrides
+        self._found: dict[tuple[Scan, str], frozenset[str]] = {}
 
     def scan(self, scan: Scan, path: str) -> frozenset[str]:
+        if (scan, path) not in self._found:
+            self._found[scan, path] = self._scan(scan, path)
+        return self._found[scan, path]
+
+    def _scan(self, scan: Scan, path: str) -> frozenset[str]:
         if path in self._overrides:
             return scan(read_code(path, self._overrides[path]))
         key, stamp = f"{scan.__name__} {path}", self._states.stamp(path)
