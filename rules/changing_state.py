@@ -20,6 +20,7 @@ from dynlint.api import (
     constant,
     holds_tensor,
     is_never_emptied,
+    is_on_self,
     options_of,
     receiver_code,
     tensor_in,
@@ -117,9 +118,9 @@ def grown(call: Call) -> Problem | None:
 
 @rule.on_call("list.append", "dict.__setitem__")
 def added(call: Call) -> Problem | None:
-    name = receiver_code(call, "")
-    if not name.startswith("self."):
+    if not is_on_self(call):
         return None
+    name = receiver_code(call, "")
     return Problem(f"`{name}` is added to", "module-structure", f"fill `{name}` in `__init__`")
 
 

@@ -70,14 +70,19 @@ def rounded(call: Call) -> Problem | None:
     return None
 
 
+def _has(operator: type[ast.operator], *roots: ast.AST) -> bool:
+    return any(isinstance(node, operator) for root in roots for node in ast.walk(root))
+
+
 def _advice(call: Call) -> str:
     match call.subject_node:
         case ast.BinOp(left=a, op=ast.Div(), right=b) if call.name == "math.ceil":
             whole = ast.BinOp(ast.BinOp(a, ast.Add(), b), ast.Sub(), ast.Constant(1))
             return f"round up in integers: `{call.code(ast.BinOp(whole, ast.FloorDiv(), b))}`"
-        case ast.BinOp(left=a, op=ast.Div(), right=b) if "/" not in call.code(a) + call.code(b):
+        case ast.BinOp(left=a, op=ast.Div(), right=b) if not _has(ast.Div, a, b):
             return f"divide in integers: `{call.code(ast.BinOp(a, ast.FloorDiv(), b))}`"
-    if "**" in call.code() or "sqrt" in call.code():
+    roots = [each for each in ast.walk(call.node) if getattr(each, "attr", "") == "sqrt"]
+    if roots or _has(ast.Pow, call.node):
         return f"pass the size in from where it is known, in place of `{call.code()}`"
     return f"compute `{call.code()}` with `*` and `//` on ints, or let `view(-1, ...)` infer it"
 

@@ -7,7 +7,7 @@ Put it under `if not torch.compiler.is_compiling():`, or move it to `__init__` i
 settings.
 """
 
-from dynlint.api import Call, Problem, Rule, Verdict, is_listed
+from dynlint.api import Call, Problem, Rule, Verdict, is_logging
 
 BAD = """
 import logging
@@ -44,17 +44,12 @@ rule.in_logs(
 )
 
 
-def _logs(name: str) -> bool:
-    owner, _, method = name.rpartition(".")
-    return is_listed(owner, "loggers") and is_listed(method.removesuffix("_once"), "log-methods")
-
-
 def _problem(call: Call, needs: str | Verdict) -> Problem:
     advice = f"put `{call.callee}(...)` under `if not torch.compiler.is_compiling():`"
     return Problem(f"`{call.callee}` is a side effect", needs, advice)
 
 
-@rule.on_call(where=_logs)
+@rule.on_call(where=is_logging)
 def logged(call: Call) -> Problem:
     return _problem(call, "logging")
 

@@ -18,7 +18,7 @@ from dynlint.api import (
     Seq,
     Tensor,
     Trait,
-    receiver_code,
+    is_on_self,
     tensor_in,
 )
 
@@ -75,9 +75,7 @@ def _needs(use: KeyUse) -> str | None:
         return "parameter-key-in-export" if is_state and container.keys != container.rest else None
     if is_state:
         return None
-    return (
-        "self-cache-keyed-by-tensor" if "." in receiver_code(use, "") else "cache-keyed-by-tensor"
-    )
+    return "self-cache-keyed-by-tensor" if is_on_self(use) else "cache-keyed-by-tensor"
 
 
 @rule.on(KeyUse)

@@ -90,7 +90,7 @@ EXAMPLES = {
     # Constants
     "fraction": Example(
         "return x * math.ceil(self.segment * self.rate)",
-        "self.rate = 2\n        self._fixed_segment_ceil = math.ceil(self.segment * self.rate)",
+        "self.rate = 2\n        self._fixed_rate_ceil = math.ceil(self.segment * self.rate)",
         "self.segment = Fraction(39, 5)\nself.rate = 2\nself.other = 1",
     ),
     "decimal-without-constructor": Example(
@@ -98,7 +98,7 @@ EXAMPLES = {
     ),
     "parsed-settings": Example(
         'options = json.loads(self.spec)\nreturn x * options["scale"]',
-        "options = self._fixed_options",
+        "options = self._fixed_spec_options",
         "self.spec = '{\"scale\": 2}'",
     ),
     "array-that-is-changed": Example(

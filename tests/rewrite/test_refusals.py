@@ -34,7 +34,9 @@ LOOK_ALIKES = {
     "print that draws": "print(self.drop(x))\nreturn x",
     "print that pops": "todo = [x, y]\nprint(todo.pop())\nreturn todo[-1]",
     "print that uses up": "rows = (r for r in [x, y])\nprint(list(rows))\nreturn list(rows)",
-    "guarded check": "if not self.compiling() and x.sum() > 0:\n    raise KeyError\nreturn x",
+    "check meant for compiling": (
+        "on = torch.compiler.is_compiling()\nif on and x.sum() > 0:\n    raise KeyError\nreturn x"
+    ),
     "fraction that stays one": "return x * math.ceil(Fraction(3, 4) * x.shape[0])",
     "print that binds": "print(h := x * 2)\nreturn h",
     "print that writes in place": "print(F.relu(x, True))\nreturn x",

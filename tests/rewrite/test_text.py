@@ -3,10 +3,12 @@
 import ast
 import math
 import random
+import subprocess
+import sys
 
 import pytest
 
-from dynlint.rewrite.kit.nesting import indented
+from dynlint.rewrite.kit.moving import moved
 from tests.rewrite.fixing import findings_in, fixed, model
 
 BARE = "class Net(Module):\n    def forward(self, x):\n        print(x.shape)\n        return x\n"
@@ -107,4 +109,23 @@ def test_safe_size_arithmetic_keeps_its_value_in_any_surroundings(tmp_path):
     ],
 )
 def test_nesting_keeps_comments_continuations_and_strings_of_any_python(before, after):
-    assert indented(before, " " * 4, " " * 8) == after
+    assert moved(before, " " * 4, " " * 8) == after
+
+
+def test_comments_and_strings_decide_no_rewrite(tmp_path):
+    body = (
+        "if x.sum() > 0:\n    print(json.loads(self.spec)[0])\nreturn x * json.loads(self.spec)[0]"
+    )
+    plain = model(body, 'self.spec = "[2]"')
+    remarks = "# self.spec.append(1); chosen, _fixed_spec_loads; not while compiling\n"
+    assert fixed(tmp_path, plain) != plain
+    assert fixed(tmp_path, plain + remarks) == fixed(tmp_path, plain) + remarks
+
+
+def test_libcst_is_not_loaded_for_findings_without_a_fix(tmp_path):
+    (tmp_path / "model.py").write_text(model("print(\n    self.drop(x),\n)\nreturn x[x > 0]"))
+    script = (
+        "import sys, dynlint; found = dynlint.check('model.py', isolated=True); "
+        "print(len(found), 'libcst' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) == b"2 False\n"

@@ -1,7 +1,13 @@
 """All that a rule may import. docs/writing-rules.md says how to use it."""
 
 from dynlint.api.draft import Draft
-from dynlint.api.questions import holds_tensor, is_listed, is_never_emptied, receiver_code
+from dynlint.api.questions import (
+    holds_tensor,
+    is_listed,
+    is_never_emptied,
+    is_on_self,
+    receiver_code,
+)
 from dynlint.api.rule import Problem, Rule
 from dynlint.infer.domain.events import (
     Apply,
@@ -31,6 +37,7 @@ from dynlint.infer.domain.values import (
     scalar_with,
     tensor_in,
 )
+from dynlint.rewrite.kit.logs import is_logging
 from dynlint.torchdb.calls import number_parameters
 from dynlint.torchdb.verdicts import Verdict, parse_verdict
 
@@ -62,7 +69,9 @@ __all__ = [
     "held_by",
     "holds_tensor",
     "is_listed",
+    "is_logging",
     "is_never_emptied",
+    "is_on_self",
     "number_parameters",
     "options_of",
     "parse_verdict",

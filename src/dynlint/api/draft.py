@@ -54,7 +54,7 @@ Rewrite = Callable[[Draft], str | None]
 
 
 def build(rewrite: Rewrite, site: Site) -> Fix:
-    from dynlint.rewrite.kit.site import refuse
+    from dynlint.rewrite.kit.refusal import refuse
 
     draft = Draft(site)
     message = rewrite(draft)

@@ -6,6 +6,8 @@ import ast
 
 from dynlint.infer.domain.events import Call, Event
 from dynlint.infer.domain.values import Dict, Instance, Seq, Tensor, Trait, Value, options_of
+from dynlint.rewrite.kit import facts
+from dynlint.rewrite.kit.body import Body
 from dynlint.rewrite.kit.changes import changes_of
 from dynlint.semantic.syntax import last_word
 from dynlint.torchdb.tables import names
@@ -16,6 +18,16 @@ _MAX_DEPTH = 4
 def is_listed(name: str, group: str) -> bool:
     """Whether semantics.toml has `name` in a group of its [names] section."""
     return name in names(group)
+
+
+def is_on_self(event: Event) -> bool:
+    """Whether the `x` of the event's `x[...]` or `x.method(...)` is held by a method's object."""
+    node = _receiver(event)
+    holder = node
+    while isinstance(holder, ast.Attribute | ast.Subscript):
+        holder = holder.value
+    body = _body(event)
+    return bool(body and holder and holder is not node and body.is_self(holder))
 
 
 def holds_tensor(value: Value | None, depth: int = 0) -> bool:
@@ -51,16 +63,26 @@ def is_never_emptied(call: Call) -> bool:
             name = last_word(held)
             if not name:
                 return False
-            changes = changes_of(call.frame.module, name)
+            changes = changes_of(facts.module_of(call), name)
             return len(changes.assignments) <= 1 and not changes.shrinks
     return False
 
 
 def receiver_code(event: Event, otherwise: str) -> str:
     """The `x` of the event's `x[...]`, `x.name` or `x.method(...)`."""
+    node = _receiver(event)
+    return event.code(node) if node else otherwise
+
+
+def _receiver(event: Event) -> ast.expr | None:
     match event.node:
         case (
             ast.Call(func=ast.Attribute(value=x)) | ast.Attribute(value=x) | ast.Subscript(value=x)
         ):
-            return event.code(x)
-    return otherwise
+            return x
+    return None
+
+
+def _body(event: Event) -> Body | None:
+    function = facts.function_of(event)
+    return Body(facts.module_of(event), function, event.value_of) if function else None

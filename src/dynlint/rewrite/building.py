@@ -8,7 +8,8 @@ from collections.abc import Callable, Sequence
 from dynlint.core.fixes import Fix
 from dynlint.core.targets import Release
 from dynlint.infer.domain.events import Event
-from dynlint.rewrite.kit.site import Refused, Site
+from dynlint.rewrite.kit.refusal import Refused
+from dynlint.rewrite.kit.site import Site
 
 Builder = Callable[[Site], Fix]
 

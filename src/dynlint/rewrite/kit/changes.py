@@ -39,6 +39,15 @@ def mentions(module: Module, name: str) -> Iterator[ast.stmt]:
     return _statements_on(module.source.tree, rows)
 
 
+def is_spelt(module: Module, name: str) -> bool:
+    """Whether the file's code has it as a name, an attribute or a whole string."""
+    return any(
+        name in (getattr(node, field, None) for field in ("id", "attr", "value", "name", "asname"))
+        for statement in mentions(module, name)
+        for node in (statement, *own_nodes(statement))
+    )
+
+
 def own_nodes(statement: ast.stmt) -> list[ast.AST]:
     """Its nodes, without the statements inside it."""
     found: list[ast.AST] = []
@@ -59,6 +68,7 @@ def _statements_on(scope: Scope, rows: list[int]) -> Iterator[ast.stmt]:
     while pending:
         statement, held = pending.pop()
         if isinstance(statement, DEFINITIONS):
+            yield statement
             yield from _statements_on(statement, held)
             continue
         yield statement

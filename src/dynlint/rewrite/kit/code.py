@@ -5,6 +5,8 @@ from __future__ import annotations
 import ast
 from typing import NamedTuple
 
+from dynlint.source.syntax.tokens import tokens
+
 (
     BARE_TUPLE,
     TERNARY,
@@ -77,10 +79,30 @@ class Code(NamedTuple):
 
 def parsed(text: str) -> Code:
     """Raises SyntaxError unless the text is one expression."""
-    text = text.strip()
-    node = ast.parse(text, mode="eval").body
-    is_enclosed = node.col_offset > 0 or node.lineno > 1
-    return Code(text, ATOM if is_enclosed else level_of(node))
+    return written(text.strip(), ast.parse(f"({text.strip()}\n)", mode="eval").body)
+
+
+def written(text: str, node: ast.AST) -> Code:
+    """The text of `node`, in parentheses if its line breaks relied on those around it."""
+    if "\n" not in text and not isinstance(node, ast.Tuple):
+        return Code(text, level_of(node))
+    data, depth, is_bare = text.encode(), 0, False
+    for kind, start, end in tokens(data):
+        if kind == "newline":
+            return Code(f"({text})")
+        depth += (kind == "open") - (kind == "close")
+        is_bare |= not depth and data[start:end] == b","
+    return Code(text, ATOM if isinstance(node, ast.Tuple) and not is_bare else level_of(node))
+
+
+def alike(first: ast.AST, second: ast.AST) -> bool:
+    """Whether two expressions are the same but for layout, and for being read or written."""
+    return type(first) is type(second) and ast.unparse(first) == ast.unparse(second)
+
+
+def comments_in(text: str) -> list[str]:
+    data = text.encode() if "#" in text else b""
+    return [data[start:end].decode() for kind, start, end in tokens(data) if kind == "comment"]
 
 
 def number(value: int) -> Code:

@@ -10,6 +10,7 @@ from typing import cast
 from dynlint.core.fixes import Edit
 from dynlint.semantic.module import Module
 from dynlint.semantic.syntax import first_line
+from dynlint.source.syntax.nodes import walk
 from dynlint.source.syntax.outline import statements_at
 
 
@@ -53,6 +54,13 @@ def aliases_of(module: Module, package: str) -> list[str]:
 
 def new_import(module: Module, package: str) -> Edit | None:
     """The same edit for every fix in a file, so that it is made once."""
+    key = (f"import of {package}", module.source.tree)
+    if key not in module.facts:
+        module.facts[key] = _new_import(module, package)
+    return cast("Edit | None", module.facts[key])
+
+
+def _new_import(module: Module, package: str) -> Edit | None:
     statements = [
         statement
         for statement in module.source.tree.body
@@ -75,6 +83,9 @@ def _is_for_typing(module: Module, statement: ast.stmt) -> bool:
     return any(
         isinstance(outer, ast.If)
         and outer.lineno < statement.lineno
-        and "TYPE_CHECKING" in ast.unparse(outer.test)
+        and any(
+            getattr(node, "id", getattr(node, "attr", "")) == "TYPE_CHECKING"
+            for node in walk(outer.test)
+        )
         for outer in statements_at(module.source.tree, statement.lineno)
     )

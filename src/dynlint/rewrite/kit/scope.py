@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 
 from dynlint.semantic.module import Module
-from dynlint.semantic.syntax import FunctionNode, bound_name
+from dynlint.semantic.syntax import FunctionNode, bound_name, scope_statements
 from dynlint.source.syntax.nodes import children
 
 _OWN_SCOPES = (ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -23,6 +24,13 @@ class Scope:
         self.shared: set[str] = set()
         """Names declared global or nonlocal."""
         self._binders: dict[str, set[ast.AST]] = {}
+        self._places: dict[ast.AST, tuple[list[ast.stmt], int]] = {}
+        self._binder_places: dict[str, dict[int, list[int]]] = {}
+        self._uses: dict[str, tuple[list[ast.Name], list[ast.Name]]] = {}
+        self._deleted: set[str] = set()
+        self._parameters = {
+            each.arg: each for each in children(function.args) if isinstance(each, ast.arg)
+        }
         pending: list[ast.AST] = [function]
         while pending:
             node = pending.pop()
@@ -31,9 +39,15 @@ class Scope:
                     self.reads.setdefault(node.id, []).append(node)
                 else:
                     self.bindings.setdefault(node.id, []).append(node)
+                    if type(node.ctx) is ast.Del:
+                        self._deleted.add(node.id)
                 continue
-            if not isinstance(node, ast.expr) and node is not function:
-                self._note_binding(node)
+            if not isinstance(node, ast.expr):
+                if node is not function:
+                    self._note_binding(node)
+                for field in ("body", "orelse", "finalbody"):
+                    block = getattr(node, field, [])
+                    self._places.update({each: (block, at) for at, each in enumerate(block)})
             for child in children(node):
                 self.parents[child] = node
                 pending.append(child)
@@ -59,11 +73,17 @@ class Scope:
         return None
 
     def block_of(self, statement: ast.AST) -> list[ast.stmt]:
-        for field in ("body", "orelse", "finalbody"):
-            block = getattr(self.parents[statement], field, None)
-            if isinstance(block, list) and statement in block:
-                return block
-        return []
+        return self._places[statement][0]
+
+    def index_of(self, statement: ast.AST) -> int:
+        return self._places[statement][1]
+
+    def loops_around(self, node: ast.AST) -> list[ast.For | ast.While]:
+        return [each for each in self.ancestors(node) if isinstance(each, ast.For | ast.While)]
+
+    def is_deferred(self, node: ast.AST) -> bool:
+        """Whether it lies in a nested function or class, which may run at any time."""
+        return any(isinstance(each, _OWN_SCOPES) for each in self._between(node))
 
     def version(self, name: str, place: ast.AST) -> ast.AST:
         """The last thing before `place` that may bind `name`; the function itself if none does.
@@ -75,10 +95,8 @@ class Scope:
         while binders and node is not self.function:
             parent = self.parents[node]
             if isinstance(node, ast.stmt):
-                block = self.block_of(node)
-                for earlier in reversed(block[: block.index(node)]):
-                    if earlier in binders:
-                        return earlier
+                for earlier in self._binders_beside(name, node, backwards=True):
+                    return earlier
             if parent is not self.function and self._rebinds(parent, binders):
                 return parent
             node = parent
@@ -87,7 +105,7 @@ class Scope:
     def definition(self, read: ast.Name) -> ast.expr | None:
         """The expression that a name certainly holds where it is read."""
         version = self.version(read.id, read)
-        if read.id in self.shared or any(isinstance(a, _OWN_SCOPES) for a in self._between(read)):
+        if read.id in self.shared or self.is_deferred(read):
             return None
         match version:
             case ast.Assign(targets=[ast.Name(id=name)], value=value) if name == read.id:
@@ -98,46 +116,87 @@ class Scope:
 
     def is_bound(self, name: str, place: ast.AST) -> bool:
         """Whether a local certainly has a value at `place`."""
-        bindings = self.bindings.get(name, [])
-        if any(isinstance(getattr(each, "ctx", None), ast.Del) for each in bindings):
+        if name in self._deleted:
             return False
         if self.parameter(name):
             return True
-        for node in (place, *self.ancestors(place)):
-            if isinstance(node, ast.stmt) and node is not self.function:
-                block = self.block_of(node)
-                if _always_binds(block[: block.index(node)], name):
-                    return True
-        return False
+        return any(
+            _always_binds(self._binders_beside(name, node, backwards=True), name)
+            for node in (place, *self.ancestors(place))
+            if node in self._places
+        )
 
     def reads_of(self, name: str, binder: ast.stmt) -> list[ast.Name]:
-        """Every read that may see what `binder` binds to `name`."""
-        found = []
-        for read in [*self.reads.get(name, []), *self.updates(name)]:
-            version = self.version(name, read)
-            is_deferred = any(isinstance(each, _OWN_SCOPES) for each in self._between(read))
-            is_other = version is self.function or (
-                isinstance(version, ast.Assign)
-                and version is not binder
-                and _always_binds([version], name)
-            )
-            if is_deferred or not is_other:
-                found.append(read)
-        return found
+        """Every read or augmented assignment that may see what `binder` binds to `name`."""
+        uses, deferred = self._uses_of(name)
+        found = dict.fromkeys(deferred)
+        for first, last in self._reach(name, binder):
+            low = bisect_left(uses, start_of(first), key=start_of)
+            for use in uses[low : bisect_left(uses, end_of(last), key=start_of)]:
+                version = self.version(name, use)
+                is_other = version is self.function or (
+                    isinstance(version, ast.Assign)
+                    and version is not binder
+                    and _always_binds([version], name)
+                )
+                if not is_other:
+                    found[use] = None
+        return list(found)
 
-    def updates(self, name: str) -> list[ast.Name]:
-        """Where it is the target of an augmented assignment."""
-        return [
-            node
-            for node in self.bindings.get(name, [])
-            if isinstance(node, ast.Name) and isinstance(self.parents[node], ast.AugAssign)
-        ]
+    def reads_since(self, name: str, first: ast.AST, last: ast.AST) -> list[ast.Name]:
+        """Its uses from the start of one node to the end of another."""
+        uses = self._uses_of(name)[0]
+        low = bisect_left(uses, start_of(first), key=start_of)
+        return uses[low : bisect_left(uses, end_of(last), key=start_of)]
 
     def parameter(self, name: str) -> ast.arg | None:
-        for node in self.bindings.get(name, []):
-            if isinstance(node, ast.arg) and self.parents[node] is self.function.args:
-                return node
-        return None
+        return self._parameters.get(name)
+
+    def _uses_of(self, name: str) -> tuple[list[ast.Name], list[ast.Name]]:
+        """In source order; and those in nested functions."""
+        if name not in self._uses:
+            updates = [
+                node
+                for node in self.bindings.get(name, [])
+                if isinstance(node, ast.Name) and isinstance(self.parents[node], ast.AugAssign)
+            ]
+            uses = sorted([*self.reads.get(name, []), *updates], key=start_of)
+            self._uses[name] = uses, [use for use in uses if self.is_deferred(use)]
+        return self._uses[name]
+
+    def _reach(self, name: str, binder: ast.stmt) -> Iterator[tuple[ast.AST, ast.AST]]:
+        """The runs of statements in which what `binder` binds may still be there."""
+        around = [each for each in self.ancestors(binder) if each is not self.function]
+        if any(hasattr(each, "finalbody") or _has_jumps(each) for each in around):
+            yield self.function, self.function
+            return
+        if isinstance(binder, ast.For):
+            yield binder, binder
+        for node in (binder, *around):
+            if not isinstance(node, ast.stmt):
+                continue
+            if node is not binder and isinstance(node, ast.For | ast.While):
+                yield node, node
+            block, at = self._places[node]
+            following = self._binders_beside(name, node, backwards=False)
+            ends = next((each for each in following if _always_binds([each], name)), None)
+            if at + 1 < len(block):
+                yield block[at + 1], ends or block[-1]
+            if ends or isinstance(block[-1], ast.Return | ast.Raise):
+                return
+
+    def _binders_beside(self, name: str, statement: ast.AST, backwards: bool) -> Iterator[ast.stmt]:
+        """The statements of its block that may bind the name, nearest first."""
+        if name not in self._binder_places:
+            places: dict[int, list[int]] = {}
+            for each in filter(self._places.__contains__, self._binders_of(name)):
+                places.setdefault(id(self.block_of(each)), []).append(self.index_of(each))
+            self._binder_places[name] = {key: sorted(found) for key, found in places.items()}
+        block, at = self._places[statement]
+        found = self._binder_places[name].get(id(block), [])
+        if backwards:
+            return (block[found[each]] for each in reversed(range(bisect_left(found, at))))
+        return (block[found[each]] for each in range(bisect_right(found, at), len(found)))
 
     def _between(self, node: ast.AST) -> Iterator[ast.AST]:
         return (each for each in self.ancestors(node) if each is not self.function)
@@ -166,6 +225,20 @@ def scope_of(module: Module, function: FunctionNode) -> Scope:
     return found
 
 
+def start_of(node: ast.AST) -> tuple[int, int]:
+    return getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
+
+
+def end_of(node: ast.AST) -> tuple[int, int]:
+    return getattr(node, "end_lineno", 0), getattr(node, "end_col_offset", 0)
+
+
+def _has_jumps(loop: ast.AST) -> bool:
+    return isinstance(loop, ast.For | ast.While) and any(
+        isinstance(each, ast.Break | ast.Continue) for each, _ in scope_statements(loop.body)
+    )
+
+
 def _name_bound_by(node: ast.AST) -> str | None:
     if isinstance(node, ast.arg):
         return node.arg
@@ -177,7 +250,7 @@ def _name_bound_by(node: ast.AST) -> str | None:
     return None
 
 
-def _always_binds(block: list[ast.stmt], name: str) -> bool:
+def _always_binds(block: Iterable[ast.stmt], name: str) -> bool:
     for statement in block:
         match statement:
             case ast.Assign(targets=targets):

@@ -3,64 +3,50 @@
 from __future__ import annotations
 
 import ast
-import re
-from collections.abc import Mapping
-from typing import NoReturn
+from collections.abc import Callable, Mapping
 
 from dynlint.core.fixes import Edit, Fix, Grade
 from dynlint.core.targets import Release, release_name
 from dynlint.infer.domain.events import Event
-from dynlint.infer.domain.values import Const, Scalar, Tensor, Trait, Value
-from dynlint.infer.usage import tensor_uses
-from dynlint.rewrite.kit import imports
-from dynlint.rewrite.kit.code import ATOM, BARE_TUPLE, Code, level_of, level_wanted
-from dynlint.rewrite.kit.scope import scope_of
-from dynlint.rewrite.kit.tokens import comments_in, is_enclosed, stands_alone
+from dynlint.rewrite.kit import facts, imports
+from dynlint.rewrite.kit.body import Body
+from dynlint.rewrite.kit.code import BARE_TUPLE, Code, comments_in, level_wanted, written
+from dynlint.rewrite.kit.refusal import refuse, require
+from dynlint.source.syntax.nodes import walk
+
+Swaps = Mapping[ast.AST, Code]
+Plan = dict[ast.AST, Callable[[Callable[[ast.AST], Code]], Code]]
+"""How to write some expressions anew, given a way to write their parts."""
 
 
-class Refused(Exception):
-    """The code is not of a shape that a builder can vouch for."""
-
-
-def refuse() -> NoReturn:
-    raise Refused
-
-
-def require(condition: object) -> None:
-    if not condition:
-        raise Refused
-
-
-class Site:
+class Site(Body):
     """A rewrite is safe until its builder calls `assume`, `changes` or `doubt`."""
 
     def __init__(self, event: Event, releases: tuple[Release, ...]) -> None:
-        self.function = event.frame.function or refuse()
+        function = facts.function_of(event) or refuse()
+        super().__init__(facts.module_of(event), function, event.value_of, facts.memo_of(event))
         self.event = event
         self.node = event.node
         self.releases = releases
-        self.module = event.frame.module
-        self.source = self.module.source
-        self.scope = scope_of(self.module, self.function.node)
         require(self.node in self.scope.parents)
         self._grade: Grade = "safe"
         self._conditions: dict[str, None] = {}
         self._imports: dict[Edit, None] = {}
 
-    def parent(self, node: ast.AST) -> ast.AST:
-        return self.scope.parents.get(node) or refuse()
+    @property
+    def statement(self) -> ast.stmt:
+        return self.statement_of(self.node)
 
-    def statement(self, node: ast.AST | None = None) -> ast.stmt:
-        return self.scope.statement_of(node or self.node) or refuse()
+    def events_at(self, node: ast.AST) -> list[Event]:
+        if "events" not in self.memo:
+            self.memo["events"] = {}
+            for event in facts.events_beside(self.event):
+                self.memo["events"].setdefault(event.node, []).append(event)
+        found: list[Event] = self.memo["events"].get(node, [])
+        return found
 
-    def value(self, node: ast.AST) -> Value:
-        return self.event.value_of(node)
-
-    def tensor(self, node: ast.AST) -> Tensor | None:
-        """Its value, if that is a dense torch tensor on every path."""
-        value = self.value(node)
-        is_dense = isinstance(value, Tensor) and not value.traits & (Trait.NUMPY | Trait.SPARSE)
-        return value if is_dense and isinstance(value, Tensor) else None
+    def events_in(self, root: ast.AST) -> list[Event]:
+        return [event for node in walk(root) for event in self.events_at(node)]
 
     def shows_tensor(self, node: ast.AST) -> bool:
         """Whether the function itself shows a tensor there, and not just what its callers pass."""
@@ -71,48 +57,21 @@ class Site:
             return True
         if parameter.annotation:
             return self.meaning(parameter.annotation).startswith("torch.")
-        return parameter.arg in tensor_uses(self.module, self.function.node)
+        return facts.is_used_as_tensor(self.module, self.function, parameter.arg)
 
-    def number_type(self, node: ast.AST) -> str:
-        """Whether it is a Python "bool", "int" or "float"; "" if it may be something else."""
-        value = self.value(node)
-        kind = type(value.value).__name__ if isinstance(value, Const) else ""
-        kind = value.type if isinstance(value, Scalar) else kind
-        return kind if kind in ("bool", "int", "float") else ""
-
-    def meaning(self, node: ast.AST) -> str:
-        """The dotted name of the import or builtin that an expression spells, or ""."""
-        if isinstance(node, ast.Attribute):
-            owner = self.meaning(node.value)
-            return owner and f"{owner}.{node.attr}"
-        if not isinstance(node, ast.Name):
-            return ""
-        if local := self.scope.bindings.get(node.id):
-            meanings = {imports.imported_as(self.parent(each), node.id) for each in local}
-            return meanings.pop() if len(meanings) == 1 else ""
-        return "" if self.is_captured(node.id) else imports.global_meaning(self.module, node.id)
-
-    def callee(self, node: ast.AST) -> str:
-        return self.meaning(node.func) if isinstance(node, ast.Call) else ""
-
-    def is_captured(self, name: str) -> bool:
-        """Whether an enclosing function binds it."""
-        frame = self.function.closure
-        while frame and frame.function:
-            if name in scope_of(frame.module, frame.function.node).bindings:
-                return True
-            frame = frame.function.closure
-        return False
-
-    def code(self, node: ast.AST, swaps: Mapping[ast.AST, Code] | None = None) -> Code:
+    def code(self, node: ast.AST, swaps: Swaps | None = None) -> Code:
         """An expression as its author wrote it, but for the parts in `swaps`."""
         if swaps and node in swaps:
             return swaps[node]
-        text = self._swapped(node, swaps) if swaps else self.source.segment(node)
-        if "\n" in text and not stands_alone(text):
-            return Code(f"({text})")
-        is_atom = isinstance(node, ast.Tuple) and is_enclosed(text)
-        return Code(text, ATOM if is_atom else level_of(node))
+        return written(self._swapped(node, swaps) if swaps else self.source.segment(node), node)
+
+    def carry_out(self, plan: Plan) -> list[Edit]:
+        """The edits for a plan whose expressions may lie inside one another."""
+        swaps: dict[ast.AST, Code] = {}
+        for node in sorted(plan, key=lambda each: -len([*self.scope.ancestors(each)])):
+            swaps[node] = plan[node](lambda part: self.code(part, swaps))
+        outermost = [n for n in swaps if not any(a in swaps for a in self.scope.ancestors(n))]
+        return sorted(self.replace(node, swaps[node]) for node in outermost)
 
     def quote(self, node: ast.AST) -> str:
         return f"`{self.event.code(node)}`"
@@ -128,13 +87,8 @@ class Site:
         self._imports[imports.new_import(self.module, package) or refuse()] = None
         return name
 
-    def unused_name(self, stem: str, text: str) -> str:
-        """A name that appears nowhere in `text`."""
-        name, count = stem, 1
-        while re.search(rf"\b{re.escape(name)}\b", text):
-            count += 1
-            name = f"{stem}_{count}"
-        return name
+    def new_local(self, stem: str) -> str:
+        return unused(stem, lambda name: name in self.scope.bindings or name in self.scope.reads)
 
     def assume(self, condition: str) -> None:
         self.changes(f"assumes {condition}")
@@ -175,7 +129,7 @@ class Site:
         # As in `return(a)if b else c`, where parentheses stood in for spaces.
         return " " * before[-1:].isalnum() + text + " " * after[:1].isalnum()
 
-    def _swapped(self, node: ast.AST, swaps: Mapping[ast.AST, Code]) -> str:
+    def _swapped(self, node: ast.AST, swaps: Swaps) -> str:
         assert isinstance(node, ast.expr)
         lines = [line.encode() for line in self.source.lines[node.lineno - 1 : node.end_lineno]]
 
@@ -197,3 +151,11 @@ class Site:
             end = offset(part.end_lineno, part.end_col_offset)
             data = data[:start] + self.replace(part, swaps[part]).content.encode() + data[end:]
         return data[node.col_offset :].decode()
+
+
+def unused(stem: str, is_taken: Callable[[str], bool]) -> str:
+    name, count = stem, 1
+    while is_taken(name):
+        count += 1
+        name = f"{stem}_{count}"
+    return name

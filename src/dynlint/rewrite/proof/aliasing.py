@@ -31,31 +31,37 @@ def is_private(site: Site, name: str, statement: ast.stmt) -> bool:
             pass
         case _:
             return False
-    loops = [each for each in scope.ancestors(statement) if isinstance(each, ast.For | ast.While)]
+    last = [statement, *scope.loops_around(statement)][-1]
     return name not in scope.shared and all(
         _only_reads(site, read)
-        for read in scope.reads.get(name, [])
+        for read in scope.reads_since(name, version, last)
         if scope.version(name, read) is version
-        and (read.lineno < statement.lineno or any(scope.is_inside(read, loop) for loop in loops))
+        and isinstance(read.ctx, ast.Load)
+        and (read.lineno < statement.lineno or last is not statement)
     )
 
 
 def is_changed_later(site: Site, name: str, statement: ast.stmt) -> bool:
     """Whether the function may write into the tensor of that name after `statement`."""
     scope = site.scope
-    loops = [each for each in scope.ancestors(statement) if isinstance(each, ast.For | ast.While)]
-    start = min(each.lineno for each in [statement, *loops])
-    for use in [*scope.reads.get(name, []), *scope.updates(name)]:
-        if use.lineno < start or scope.is_inside(use, statement):
-            continue
-        node: ast.AST = use
-        while isinstance(node, ast.Name | ast.Subscript | ast.Attribute):
-            if not isinstance(node.ctx, ast.Load) or _is_in_place(node):
-                return True
-            parent = site.parent(node)
-            if getattr(parent, "value", None) is not node:
-                break
-            node = parent
+    if ("writes", name) not in site.memo:
+        uses = scope.reads_since(name, site.function, site.function)
+        site.memo["writes", name] = [use for use in uses if _is_written(site, use)]
+    start = [statement, *scope.loops_around(statement)][-1].lineno
+    return any(
+        use.lineno >= start and not scope.is_inside(use, statement)
+        for use in site.memo["writes", name]
+    )
+
+
+def _is_written(site: Site, node: ast.AST) -> bool:
+    while isinstance(node, ast.Name | ast.Subscript | ast.Attribute):
+        if not isinstance(node.ctx, ast.Load) or _is_in_place(node):
+            return True
+        parent = site.parent(node)
+        if getattr(parent, "value", None) is not node:
+            break
+        node = parent
     return False
 
 

@@ -46,9 +46,8 @@ def operation(site: Site, node: ast.AST) -> Operation:
         return Operation(name, tuple(node.args), tuple(node.keywords))
     if not namespace and isinstance(node.func, ast.Attribute):
         owner = node.func.value
-        is_self = isinstance(owner, ast.Name) and owner.id == "self"
         kinds = options_of(site.value(owner))
-        if not is_self and any(isinstance(kind, Tensor | Unknown) for kind in kinds):
+        if not site.is_self(owner) and any(isinstance(kind, Tensor | Unknown) for kind in kinds):
             return Operation(node.func.attr, (owner, *node.args), tuple(node.keywords))
     return Operation()
 

@@ -44,7 +44,7 @@ class Inputs:
                 return True
             case ast.Name():
                 return self._take_name(node, steps)
-            case ast.Attribute(value=ast.Name(id="self"), attr=name):
+            case ast.Attribute(value=owner, attr=name) if site.is_self(owner):
                 self.settings[name] = None
                 return NONE not in options_of(site.value(node)) and self._stays(f".{name}")
             case ast.Attribute(value=owner, attr=name):

@@ -6,7 +6,8 @@ import ast
 from typing import NamedTuple
 
 from dynlint.rewrite.kit.code import Code
-from dynlint.rewrite.kit.site import Site, refuse, require
+from dynlint.rewrite.kit.refusal import refuse, require
+from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof.calls import has_no_effects, operation
 from dynlint.rewrite.proof.shapes import roots, same_shape

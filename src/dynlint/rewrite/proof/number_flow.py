@@ -22,7 +22,7 @@ def reads_after(site: Site, node: ast.AST) -> list[ast.Name] | None:
         return None
     if node.id in site.scope.shared:
         return None
-    return site.scope.reads_of(node.id, site.statement(node))
+    return site.scope.reads_of(node.id, site.statement_of(node))
 
 
 def feeds_tensors(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Hashable
 
+from dynlint.infer.domain.values import UNKNOWN
 from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof.calls import Operation, operation
@@ -92,8 +93,8 @@ def same_shape(site: Site, first: ast.AST, second: ast.AST) -> bool:
 def held_by(site: Site, name: str, statement: ast.stmt) -> ast.expr | None:
     """An expression of the function that has the value which `name` has before `statement`."""
     version = site.scope.version(name, statement)
-    for read in site.scope.reads.get(name, []):
-        if read in site.event.frame.seen and site.scope.version(name, read) is version:
+    for read in reversed(site.scope.reads_since(name, version, statement)):
+        if site.value(read) is not UNKNOWN and site.scope.version(name, read) is version:
             return read
     match version:
         case ast.Assign(targets=[ast.Name()], value=value):

@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer.domain.values import NONE, Trait, Unknown, options_of, scalar_with
-from dynlint.rewrite.kit.site import Site, refuse, require
+from dynlint.rewrite.kit.refusal import refuse, require
+from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof.calls import is_dense_layer, operation
 from dynlint.rewrite.proof.shapes import is_number

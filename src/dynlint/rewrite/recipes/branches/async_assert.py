@@ -5,9 +5,10 @@ from __future__ import annotations
 import ast
 
 from dynlint.core.fixes import Fix
-from dynlint.rewrite.kit import blocks
+from dynlint.rewrite.kit import statements
 from dynlint.rewrite.kit.code import Code, call
-from dynlint.rewrite.kit.site import Site, refuse, require
+from dynlint.rewrite.kit.refusal import refuse, require
+from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof.calls import has_no_effects
 from dynlint.rewrite.recipes.branches.predicates import (
     Term,
@@ -16,15 +17,16 @@ from dynlint.rewrite.recipes.branches.predicates import (
     read_tensor,
     split,
 )
+from dynlint.semantic.syntax import last_word
 
 _CHECKS = ("torch._check", "torch._assert")
 
 
 def build(site: Site) -> Fix:
-    statement = site.statement()
+    statement = site.statement
     plain, terms, message = _failure(site, statement)
     for outer in site.scope.ancestors(statement):
-        require(not getattr(outer, "handlers", None) and "suppress" not in _managers(outer))
+        require(not getattr(outer, "handlers", None) and not _suppresses(site, outer))
     site.changes(
         "a failure is now a RuntimeError with a fixed message, "
         "and on a GPU a device assert that can't be caught"
@@ -32,10 +34,10 @@ def build(site: Site) -> Fix:
     site.needs((2, 1))
     passes = predicate(site, terms).opposite.true
     check = call(site.spell("torch._assert_async"), passes, _literal(site, message, statement))
-    is_elif = blocks.is_elif(site, statement)
+    is_elif = statements.is_elif(site, statement)
     header = f"{'elif' if is_elif else 'if'} {plain.text}:" if plain else "else:" * is_elif
-    lines = blocks.under(site, header, [blocks.Line(check.text, statement)])
-    edit = blocks.rewrite(site, statement, statement, lines)
+    lines = statements.under(header, [statements.Line(check.text, statement)])
+    edit = statements.rewrite(site, statement, statement, lines)
     return site.fix("check it inside the graph", edit)
 
 
@@ -48,7 +50,8 @@ def _failure(site: Site, statement: ast.stmt) -> tuple[Code | None, list[Term], 
         case ast.If(test=test, body=[*steps, ast.Raise(exc=ast.expr() as error)], orelse=[]):
             require(all(_prepares_message(site, step) for step in steps))
             require(enclosing_test(site) is statement and has_no_effects(site, _given(error)))
-            kind = ast.unparse(error.func if isinstance(error, ast.Call) else error)
+            raised = error.func if isinstance(error, ast.Call) else error
+            kind = site.meaning(raised) or last_word(raised)
             require(kind.endswith(("Error", "Exception")))  # Not StopIteration or the like.
             return *split(site, test), next(iter(_given(error).elts), None)
         case ast.Expr(value=ast.Call(args=[test, *rest], keywords=[]) as check):
@@ -69,8 +72,9 @@ def _given(error: ast.expr) -> ast.Tuple:
     return ast.Tuple(error.args if isinstance(error, ast.Call) else [], ast.Load())
 
 
-def _managers(node: ast.AST) -> str:
-    return " ".join(map(ast.unparse, node.items)) if isinstance(node, ast.With) else ""
+def _suppresses(site: Site, node: ast.AST) -> bool:
+    managers = [item.context_expr for item in node.items] if isinstance(node, ast.With) else []
+    return any(site.callee(each) == "contextlib.suppress" for each in managers)
 
 
 def _literal(site: Site, message: ast.expr | None, statement: ast.stmt) -> Code:

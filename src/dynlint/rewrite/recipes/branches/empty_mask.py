@@ -5,9 +5,10 @@ from __future__ import annotations
 import ast
 
 from dynlint.core.fixes import Fix
-from dynlint.rewrite.kit import blocks
+from dynlint.rewrite.kit import statements
 from dynlint.rewrite.kit.choices import as_lines, choice_of, header_for
-from dynlint.rewrite.kit.site import Site, refuse, require
+from dynlint.rewrite.kit.refusal import refuse, require
+from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof.aliasing import is_changed_later, is_private
 from dynlint.rewrite.proof.calls import has_no_effects, operation
 from dynlint.rewrite.proof.masks import is_view_of
@@ -43,8 +44,8 @@ def build(site: Site) -> Fix:
                 return site.fix(_MESSAGE, site.replace(construct.test, plain))
         case _:
             refuse()
-    lines = blocks.under(site, header_for(site, choice, ""), as_lines(site, updates))
-    return site.fix(_MESSAGE, blocks.rewrite(site, choice.statement, choice.last, lines))
+    lines = statements.under(header_for(site, choice, ""), as_lines(site, updates))
+    return site.fix(_MESSAGE, statements.rewrite(site, choice.statement, choice.last, lines))
 
 
 def _tested_mask(site: Site, node: ast.expr) -> tuple[ast.expr, bool]:

@@ -6,11 +6,12 @@ import ast
 
 from dynlint.core.fixes import Fix
 from dynlint.rewrite.kit.choices import choice_of
-from dynlint.rewrite.kit.site import Site, refuse, require
+from dynlint.rewrite.kit.guards import is_compiling
+from dynlint.rewrite.kit.refusal import refuse, require
+from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof.calls import has_no_effects, operation
 from dynlint.rewrite.proof.masks import is_view_of
 from dynlint.rewrite.recipes.branches.predicates import enclosing_test, split
-from dynlint.rewrite.recipes.reports.guard import is_compiling
 
 
 def build(site: Site) -> Fix:

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from dynlint.infer.domain.values import Tensor, Trait, Unknown, scalar_with, tensor_in
 from dynlint.rewrite.kit.code import COMPARISON, Code, call, chain
-from dynlint.rewrite.kit.site import Site, refuse, require
+from dynlint.rewrite.kit.guards import asks_if_compiling
+from dynlint.rewrite.kit.refusal import refuse, require
+from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof.calls import has_no_effects, operation
 from dynlint.rewrite.proof.masks import count_selected
 from dynlint.rewrite.proof.operations import METADATA
@@ -49,7 +51,7 @@ def enclosing_test(site: Site) -> ast.If | ast.IfExp | ast.Assert:
 
 def split(site: Site, test: ast.expr, holds: bool = True) -> tuple[Code | None, list[Term]]:
     """`test` is `holds` just when the plain test passes and all of the terms do."""
-    require("compiling" not in site.source.segment(test))  # Its author has seen to it.
+    require(not asks_if_compiling(site, test))  # Its author has seen to it.
     plain: list[Code] = []
     terms: list[Term] = []
     for term in _conjuncts(test, holds):

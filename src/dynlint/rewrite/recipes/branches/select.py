@@ -5,11 +5,12 @@ from __future__ import annotations
 import ast
 
 from dynlint.core.fixes import Fix
-from dynlint.rewrite.kit import blocks
-from dynlint.rewrite.kit.blocks import Line
+from dynlint.rewrite.kit import statements
 from dynlint.rewrite.kit.choices import Choice, as_lines, choice_of, header_for
 from dynlint.rewrite.kit.code import TERNARY, Code, call, ternary
-from dynlint.rewrite.kit.site import Site, refuse, require
+from dynlint.rewrite.kit.refusal import refuse, require
+from dynlint.rewrite.kit.site import Site
+from dynlint.rewrite.kit.statements import Line
 from dynlint.rewrite.proof.aliasing import is_changed_later, is_private
 from dynlint.rewrite.proof.calls import has_no_effects
 from dynlint.rewrite.proof.number_flow import feeds_tensors
@@ -33,14 +34,14 @@ def build(site: Site) -> Fix:
     selector = Selector(site, construct.test, test)
     lines = _Statements(selector, choice).lines()
     if selector.uses > 1 or len(lines) > 1:
-        name = site.unused_name("chosen", site.source.segment(site.function.node))
+        name = site.new_local("chosen")
         selector = Selector(site, construct.test, test._replace(code=Code(name)))
         lines = [Line(f"{name} = {test.code.text}"), *_Statements(selector, choice).lines()]
-    lines = blocks.under(site, header_for(site, choice, plain.text if plain else ""), lines)
+    lines = statements.under(header_for(site, choice, plain.text if plain else ""), lines)
     if plain and choice.otherwise:
         rest = as_lines(site, choice.otherwise)
-        lines += blocks.under(site, "" if choice.follows else "else:", rest)
-    return site.fix(_MESSAGE, blocks.rewrite(site, choice.statement, choice.last, lines))
+        lines += statements.under("" if choice.follows else "else:", rest)
+    return site.fix(_MESSAGE, statements.rewrite(site, choice.statement, choice.last, lines))
 
 
 def _of_ternary(site: Site, node: ast.IfExp, plain: Code | None, test: Predicate) -> Fix:

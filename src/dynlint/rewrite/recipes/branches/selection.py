@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from dynlint.infer.domain.values import Unknown
 from dynlint.rewrite.kit.code import TERNARY, Code, call, number
-from dynlint.rewrite.kit.site import Site, require
+from dynlint.rewrite.kit.refusal import require
+from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof.aliasing import is_new
 from dynlint.rewrite.proof.calls import is_dense_layer

@@ -6,10 +6,11 @@ import ast
 
 from dynlint.core.fixes import Fix
 from dynlint.infer.domain.values import Trait
-from dynlint.rewrite.kit import blocks
-from dynlint.rewrite.kit.blocks import Line
+from dynlint.rewrite.kit import statements
 from dynlint.rewrite.kit.code import OPERATORS, Code, call, number
-from dynlint.rewrite.kit.site import Site, refuse, require
+from dynlint.rewrite.kit.refusal import refuse, require
+from dynlint.rewrite.kit.site import Site
+from dynlint.rewrite.kit.statements import Line
 from dynlint.rewrite.proof.aliasing import is_private
 from dynlint.rewrite.proof.calls import has_no_effects, operation
 from dynlint.rewrite.proof.masks import aligned, is_aligned, masked
@@ -65,7 +66,7 @@ class _Value:
 
 
 def build(site: Site) -> Fix:
-    statement = site.statement()
+    statement = site.statement
     match statement:
         case ast.Assign(targets=[ast.Subscript() as target], value=given):
             value = _Value(site, target)
@@ -89,7 +90,7 @@ def build(site: Site) -> Fix:
     lines: list[Line] = []
     mask, base = site.code(use.mask), site.code(use.base)
     if not is_aligned(site, use) or not (value.is_linear or isinstance(use.mask, ast.Name)):
-        name = Code(site.unused_name("selected", site.source.segment(site.function.node)))
+        name = Code(site.new_local("selected"))
         if not isinstance(use.mask, ast.Name):
             lines.append(Line(f"{name.text} = {mask.text}"))
             mask = name
@@ -111,7 +112,9 @@ def build(site: Site) -> Fix:
         lines.append(Line(f"{base.text} = {picked.text}"))
     else:
         lines.append(Line(base.dot(f"copy_({picked.text})").text))
-    return site.fix("pick with `torch.where`", blocks.rewrite(site, statement, statement, lines))
+    return site.fix(
+        "pick with `torch.where`", statements.rewrite(site, statement, statement, lines)
+    )
 
 
 def _is_same_for_all(site: Site, node: ast.expr) -> bool:

@@ -6,12 +6,14 @@ import ast
 
 from dynlint.core.fixes import Fix
 from dynlint.infer.domain.values import tensor_in
-from dynlint.rewrite.kit import blocks
+from dynlint.rewrite.kit import statements
 from dynlint.rewrite.kit.code import NUMBER, Code, ternary
-from dynlint.rewrite.kit.site import Site, refuse, require
+from dynlint.rewrite.kit.guards import asks_if_compiling, is_compiling
+from dynlint.rewrite.kit.refusal import refuse, require
+from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof.number_flow import reads_after
-from dynlint.rewrite.recipes.reports.guard import is_compiling, only_reports
+from dynlint.rewrite.recipes.reports.guard import only_reports
 from dynlint.source.syntax.nodes import walk
 
 _MOST_STEPS = 12
@@ -25,11 +27,11 @@ def build(site: Site) -> Fix:
         zero = Code("0.0" if name in ops.FLOAT_CLOCKS else "0", NUMBER)
         guarded = ternary(zero, is_compiling(site), site.code(site.node))
         return site.fix("skip the clock when compiling", site.replace(site.node, guarded))
-    match statement := site.statement():
+    match statement := site.statement:
         case ast.Assign(targets=[ast.Attribute() as target], value=value) if value is site.node:
             site.changes(f"{site.quote(target)} is no longer set when compiled")
             header = f"if {is_compiling(site).negated().text}:"
-            edit = blocks.nest(site, statement, statement, header)
+            edit = statements.nest(site, statement, statement, header)
             return site.fix("skip the clock when compiling", edit)
     refuse()
 
@@ -37,7 +39,7 @@ def build(site: Site) -> Fix:
 def _check_only_recorded(site: Site, node: ast.AST, steps: int) -> None:
     """The time must end up stored or reported, and never steer the model or divide."""
     require(steps)
-    if only_reports(site, site.statement(node)):
+    if only_reports(site, site.statement_of(node)):
         require(not any(_is_divisor(site, each) for each in (node, *site.scope.ancestors(node))))
         return
     if (reads := reads_after(site, node)) is not None:
@@ -49,7 +51,7 @@ def _check_only_recorded(site: Site, node: ast.AST, steps: int) -> None:
         case ast.BinOp(op=ast.Add() | ast.Sub() | ast.Mult() | ast.Div()):
             require(not _is_divisor(site, node) and not tensor_in(site.value(parent)))
             _check_only_recorded(site, parent, steps - 1)
-        case ast.IfExp(test=test) if "is_compiling" in ast.unparse(test):
+        case ast.IfExp(test=test) if asks_if_compiling(site, test):
             _check_only_recorded(site, parent, steps - 1)
         case (
             ast.Assign(targets=[place])
@@ -73,8 +75,7 @@ def _is_divisor(site: Site, node: ast.AST) -> bool:
 
 def _check_attribute(site: Site, name: str) -> None:
     """Whatever reads it back in this class must only store or report it too."""
-    owner = site.function.owner
-    for statement in walk(owner.node if owner else site.function.node):
+    for statement in walk(site.enclosing[-1] if site.enclosing else site.function):
         if not isinstance(statement, ast.stmt):
             continue
         parts = [each for each in ast.iter_child_nodes(statement) if not isinstance(each, ast.stmt)]

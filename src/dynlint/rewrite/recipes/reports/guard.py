@@ -6,25 +6,18 @@ import ast
 
 from dynlint.core.fixes import Fix
 from dynlint.infer.domain.events import Branch, Call
-from dynlint.rewrite.kit import blocks
-from dynlint.rewrite.kit.code import TERNARY, Code, call
-from dynlint.rewrite.kit.site import Site, require
+from dynlint.rewrite.kit import statements
+from dynlint.rewrite.kit.code import TERNARY
+from dynlint.rewrite.kit.guards import is_compiling
+from dynlint.rewrite.kit.logs import is_logging
+from dynlint.rewrite.kit.refusal import require
+from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof.calls import has_no_effects
-from dynlint.torchdb.tables import names
-
-
-def is_compiling(site: Site) -> Code:
-    # Code that is there for compiling alone would never run again.
-    for outer in site.scope.ancestors(site.node):
-        if isinstance(outer, ast.If | ast.IfExp):
-            require("compiling" not in site.source.segment(outer.test))
-    site.needs((2, 3))
-    return call(site.spell("torch.compiler.is_compiling"))
 
 
 def build(site: Site) -> Fix:
-    statement = site.statement()
+    statement = site.statement
     require(only_reports(site, statement))
     check = statement if isinstance(statement, ast.If) else None
     for outer in site.scope.ancestors(statement):
@@ -36,14 +29,16 @@ def build(site: Site) -> Fix:
         site.changes("this check no longer runs, or reports, when compiled")
         eager = is_compiling(site).negated()
         if check.orelse:
-            require(not blocks.is_elif(site, check))
-            edit = blocks.nest(site, check, check, f"if {eager.text}:")
+            require(not statements.is_elif(site, check))
+            edit = statements.nest(site, check, check, f"if {eager.text}:")
         else:
             edit = site.replace(check.test, eager.op("and", site.code(check.test)))
         return site.fix("skip the check when compiling", edit)
     site.changes("this no longer prints or logs when compiled")
     header = f"if {is_compiling(site).negated().at(TERNARY)}:"
-    return site.fix("skip it when compiling", blocks.nest(site, *_run_of(site, statement), header))
+    return site.fix(
+        "skip it when compiling", statements.nest(site, *_run_of(site, statement), header)
+    )
 
 
 def only_reports(site: Site, statement: ast.stmt) -> bool:
@@ -68,27 +63,20 @@ def is_report(site: Site, node: ast.AST) -> bool:
 def _reports(site: Site, node: ast.Call) -> bool:
     if site.callee(node) in ops.REPORTERS:
         return True
-    for event in site.event.frame.events.values():
-        if event.node is node and isinstance(event, Call):
-            owner, _, method = event.name.rpartition(".")
-            return owner in names("loggers") and method.removesuffix("_once") in names(
-                "log-methods"
-            )
-    return False
+    return any(isinstance(each, Call) and is_logging(each.name) for each in site.events_at(node))
 
 
 def _reads_data(site: Site, test: ast.expr) -> bool:
     return any(
-        (isinstance(event, Branch) or getattr(event, "name", "").endswith(("equal", "allclose")))
-        and site.scope.is_inside(event.node, test)
-        for event in site.event.frame.events.values()
+        isinstance(event, Branch) or getattr(event, "name", "").endswith(("equal", "allclose"))
+        for event in site.events_in(test)
     )
 
 
 def _run_of(site: Site, statement: ast.stmt) -> tuple[ast.stmt, ast.stmt]:
     """Neighbouring reports share one guard."""
     block = site.scope.block_of(statement)
-    first = last = block.index(statement)
+    first = last = site.scope.index_of(statement)
 
     def joins(at: int) -> bool:
         is_call = 0 <= at < len(block) and isinstance(block[at], ast.Expr)

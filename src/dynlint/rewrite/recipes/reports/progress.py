@@ -6,10 +6,11 @@ import ast
 
 from dynlint.core.fixes import Fix
 from dynlint.rewrite.kit.code import call, ternary
-from dynlint.rewrite.kit.site import Site, refuse, require
+from dynlint.rewrite.kit.guards import is_compiling
+from dynlint.rewrite.kit.refusal import refuse, require
+from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof.calls import has_no_effects
-from dynlint.rewrite.recipes.reports.guard import is_compiling
 
 
 def build(site: Site) -> Fix:

@@ -7,7 +7,8 @@ import ast
 from dynlint.core.fixes import Fix
 from dynlint.infer.domain.values import Const, Seq, held_by
 from dynlint.rewrite.kit.code import ATOM, Code, call
-from dynlint.rewrite.kit.site import Site, refuse, require
+from dynlint.rewrite.kit.refusal import refuse, require
+from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof.calls import operation
 from dynlint.rewrite.proof.integers import NATURAL, is_shape, proof
 

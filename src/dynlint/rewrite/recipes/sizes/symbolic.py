@@ -6,7 +6,8 @@ import ast
 
 from dynlint.core.fixes import Fix
 from dynlint.rewrite.kit.code import Code, call, ternary
-from dynlint.rewrite.kit.site import Site, refuse, require
+from dynlint.rewrite.kit.refusal import refuse, require
+from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof.calls import has_no_effects
 from dynlint.rewrite.proof.integers import proof
 

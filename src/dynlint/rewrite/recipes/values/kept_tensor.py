@@ -6,7 +6,8 @@ import ast
 
 from dynlint.core.fixes import Fix
 from dynlint.rewrite.kit.code import Code
-from dynlint.rewrite.kit.site import Site, refuse, require
+from dynlint.rewrite.kit.refusal import refuse, require
+from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof.aliasing import is_new
 from dynlint.rewrite.proof.calls import operation

@@ -1,0 +1,103 @@
+"""All that rewrites read of the interpreter, beyond the documented events and values."""
+
+from __future__ import annotations
+
+import ast
+from collections import deque
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+from dynlint.infer.domain.events import Event
+from dynlint.infer.domain.values import Class, Function, Instance, Partial, Value
+from dynlint.infer.usage import tensor_uses
+from dynlint.semantic.module import Module
+from dynlint.semantic.syntax import FunctionNode
+
+Memo = dict[Hashable, Any]
+
+# Findings come function by function, so a few calls' answers are enough to keep.
+_recent: deque[tuple[object, Memo]] = deque(maxlen=8)
+
+
+class Callee(NamedTuple):
+    module: Module
+    node: FunctionNode
+    bound: tuple[Value, ...]
+    """Arguments that are already given, such as `self`."""
+
+
+def module_of(event: Event) -> Module:
+    return event.frame.module
+
+
+def function_of(event: Event) -> FunctionNode | None:
+    return event.frame.function.node if event.frame.function else None
+
+
+def owner_of(event: Event) -> Class | None:
+    """The class that defines the event's method."""
+    return event.frame.function.owner if event.frame.function else None
+
+
+def events_beside(event: Event) -> list[Event]:
+    """Every event of the same call."""
+    return list(event.frame.events.values())
+
+
+def memo_of(event: Event) -> Memo:
+    """A place for answers that hold for one call of a function."""
+    for frame, memo in _recent:
+        if frame is event.frame:
+            return memo
+    _recent.appendleft((event.frame, {}))
+    return _recent[0][1]
+
+
+def is_used_as_tensor(module: Module, function: FunctionNode, parameter: str) -> bool:
+    return parameter in tensor_uses(module, function)
+
+
+def origin_of(value: Value) -> tuple[Module, ast.AST] | None:
+    return value.origin[:2] if value.origin else None
+
+
+def lineage(cls: Class) -> list[tuple[Module, ast.ClassDef]]:
+    """The class, then its ancestors in the project."""
+    return [(each.module, each.node) for each in cls.mro]
+
+
+def has_unseen_ancestor(cls: Class) -> bool:
+    return cls.opaque_base
+
+
+def class_of(value: Value) -> Class | None:
+    return value.cls if isinstance(value, Instance) else None
+
+
+def layer_name(value: Value) -> str:
+    """The torch class of a layer that has no hooks and is of no subclass; else ""."""
+    is_plain = isinstance(value, Instance) and not (value.cls or value.hooks)
+    return value.external if is_plain and isinstance(value, Instance) else ""
+
+
+def member(value: Value, name: str) -> Callee | None:
+    """The method or property that a project's object has under a name."""
+    cls = class_of(value)
+    for module, node in lineage(cls) if cls else ():
+        if bindings := module.class_bindings(node).of(name):
+            match bindings:
+                case [(ast.FunctionDef() as method, False)]:
+                    return Callee(module, method, (value,))
+            break
+    return None
+
+
+def callee_of(value: Value) -> Callee | None:
+    """The project's function that calling a value runs."""
+    if isinstance(value, Instance):
+        is_plain = value.is_module and not value.hooks and not member(value, "__call__")
+        return member(value, "forward") if is_plain else None
+    bound: tuple[Value, ...] = ()
+    if isinstance(value, Partial) and not value.arguments.keywords:
+        bound, value = tuple(value.arguments.positional), value.function
+    return Callee(value.module, value.node, bound) if isinstance(value, Function) else None
