@@ -31,6 +31,10 @@ def test_python_m_never_imports_the_project_s_files():
         write(f"{name}.py", "raise SystemExit('the project ran')")
     done = subprocess.run(DYNLINT, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
+    for name in ("multiprocessing", "signal", "queue", "pickle", "threading"):
+        write(f"{name}.py", "raise SystemExit('the project ran')")
+    done = subprocess.run([*DYNLINT, "--jobs", "2", "--no-cache"], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 def test_a_plain_run_leaves_the_heavy_libraries_unloaded():
@@ -39,7 +43,7 @@ def test_a_plain_run_leaves_the_heavy_libraries_unloaded():
     script = (
         "import sys, dynlint; light = set(sys.modules)\n"
         "from dynlint.cli.main import run; run(['-q'])\n"
-        "print(*sorted({'libcst', 'packaging', 'rich', 'torch', 'typer'} & set(sys.modules)))\n"
+        "print(*sorted({'libcst', 'packaging', 'rich', 'pathspec', 'torch'} & set(sys.modules)))\n"
         "print(*[name for name in light if name.startswith('dynlint.')])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []
@@ -53,8 +57,9 @@ def test_the_progress_bar_waits_then_draws_then_clears(capsys, monkeypatch):
     now = 0.0
     with progress_bar(clock=lambda: now) as update:
         update(1, 4)
+        assert capsys.readouterr().err == ""
         now = 2.0
         update(2, 4)
-    _, bar, blank, rest = capsys.readouterr().err.split("\r")
-    assert bar == "[############------------] 2 of 4 files"
-    assert (blank, rest) == (" " * len(bar), "")
+    drawn = capsys.readouterr().err
+    assert "2 of 4 files" in drawn and "1 of 4" not in drawn
+    assert drawn.endswith("\x1b[2K")

@@ -82,7 +82,7 @@ def test_insertions_at_one_place_keep_their_order():
         (b"abc", [edit("abc", 0, 2, "x"), edit("abc", 1, 3, "y")], "overlap"),
         (b"a\nb", [edit("abc", 0, 3, "x")], "no column 4"),
         (b"# coding: ascii\n", [edit("#\n", 2, 2, "é")], "cannot be saved as ascii"),
-        (b"# coding: latin-1\n'\xe9'", [edit("", 0, 0, "a\n")], "cannot be saved as latin-1"),
+        (b"# coding: latin-1\n'\xe9'", [edit("", 0, 0, "a\n")], "saved as iso-8859-1"),
         ("a = 1".encode("utf-16"), [edit("a", 0, 1, "b")], "UTF-16"),
     ],
 )

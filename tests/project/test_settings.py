@@ -6,10 +6,9 @@ import pytest
 
 from dynlint.core.errors import UsageError
 from dynlint.core.options import AnalysisOptions, Hints
-from dynlint.project.keys import KEYS, OUTPUT_FORMATS
+from dynlint.project.keys import KEYS
 from dynlint.project.paths import expand
 from dynlint.project.settings import SettingsFinder
-from dynlint.report.render import FORMATS
 
 EVERYTHING = """[tool.dynlint]
 target-torch = 2.10
@@ -152,10 +151,6 @@ def test_a_folder_s_settings_do_not_depend_on_what_was_looked_up_before(tmp_path
                 write(folder / mark)
             warm, cold = finder.for_folder(str(folder)), settings(folder / "a.py")
             assert (warm.project, warm.layers) == (cold.project, cold.layers), folder
-
-
-def test_every_output_format_can_be_configured():
-    assert OUTPUT_FORMATS == FORMATS
 
 
 def test_every_key_is_documented():

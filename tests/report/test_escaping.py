@@ -15,8 +15,9 @@ from dynlint.core.findings import Note, Step
 from dynlint.core.fixes import Edit, Fix
 from dynlint.core.readiness import Blocker, Model
 from dynlint.core.targets import Target
+from dynlint.project.keys import OUTPUT_FORMATS
 from dynlint.report.readiness import render_readiness
-from dynlint.report.render import FORMATS, render
+from dynlint.report.render import render
 from dynlint.report.summary import summary
 from dynlint.report.text import printable
 from tests.report.samples import ROOT, at, finding, report
@@ -58,7 +59,7 @@ def assert_inert(output):
     assert not re.search(r"##(vso)?\[|^\s*::", output, re.MULTILINE)
 
 
-@pytest.mark.parametrize("output_format", [name for name in FORMATS if name != "github"])
+@pytest.mark.parametrize("output_format", [name for name in OUTPUT_FORMATS if name != "github"])
 @quick
 @given(text=texts)
 def test_no_terminal_or_log_acts_on_the_output(output_format, text):

@@ -6,7 +6,8 @@ from xml.etree import ElementTree
 import pytest
 
 from dynlint.core.errors import UsageError
-from dynlint.report.render import FORMATS, render
+from dynlint.project.keys import OUTPUT_FORMATS
+from dynlint.report.render import render
 from tests.releases import NEWEST
 from tests.report.samples import BRANCH, IN_NOTEBOOK, OPS, SHAPE, at, finding, report
 
@@ -111,7 +112,7 @@ def test_junit_fails_errors_and_skips_warnings():
 
 
 def test_a_clean_run_is_empty_or_a_valid_document():
-    outputs = {name: render(name, report()) for name in FORMATS}
+    outputs = {name: render(name, report()) for name in OUTPUT_FORMATS}
     assert outputs["full"] == outputs["concise"] == outputs["github"] == ""
     assert outputs["json"] == outputs["gitlab"] == "[]\n"
     assert [len(case) for case in ElementTree.fromstring(outputs["junit"]).iter("testcase")] == [0]
@@ -161,4 +162,6 @@ def test_a_format_is_imported_only_when_it_is_used():
         "render('concise', Report()); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert [name for name in FORMATS if f"dynlint.report.formats.{name}" in loaded] == ["concise"]
+    assert [name for name in OUTPUT_FORMATS if f"dynlint.report.formats.{name}" in loaded] == [
+        "concise"
+    ]

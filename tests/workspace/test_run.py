@@ -6,7 +6,6 @@ import pytest
 
 from dynlint.core.options import AnalysisOptions
 from dynlint.project.root import find_project
-from dynlint.workspace import schedule
 from dynlint.workspace.cache import files as cache_files
 from dynlint.workspace.cache import units as cache
 from dynlint.workspace.run import run
@@ -190,8 +189,12 @@ def test_a_warm_run_neither_parses_nor_imports_the_interpreter(root, monkeypatch
 
 def test_workers_that_fail_become_internal_errors_and_are_not_cached(root, monkeypatch):
     files = [str(root / "model.py"), str(root / "ops.py")]
+
+    def refuse(*arguments):
+        raise OSError("no more processes")
+
     with monkeypatch.context() as patch:
-        patch.setattr(schedule.sys, "executable", str(root / "no-python"))
+        patch.setattr("dynlint.workspace.workers.ProcessPoolExecutor", refuse)
         analysis = run(
             files, find_project(files[0]), OPTIONS, jobs=2, cache_dir=str(root / ".cache")
         )

@@ -1,13 +1,10 @@
-"""The flags of `dynlint [check]`, as data, and a quick reader of well-formed command lines.
-
-Importing typer can take longer than checking a file, so it is left to `cli.check`, which
-serves every line that `read_plain` declines: help, and anything wrong or unusual.
-"""
+"""The flags of `dynlint [check]`, as data."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
+
+from dynlint.project.keys import OUTPUT_FORMATS
 
 
 class Flag(NamedTuple):
@@ -52,12 +49,7 @@ FLAGS = (
     Flag("no-baseline", "switch", None, "Report accepted findings too."),
     Flag("write-baseline", "switch", None, "Accept today's findings."),
     Flag("prune-baseline", "switch", None, "Drop accepted findings that are gone."),
-    Flag(
-        "output-format",
-        "text",
-        "FORMAT",
-        "full, concise, json, github, sarif, gitlab, junit or markdown.",
-    ),
+    Flag("output-format", "text", "FORMAT", f"One of {', '.join(OUTPUT_FORMATS)}."),
     Flag("output-file", "text", "PATH", "Write the output here.", "-o"),
     Flag("statistics", "switch", None, "Count the findings by rule."),
     Flag("readiness", "switch", None, "Give each compile call and model class a verdict."),
@@ -73,39 +65,3 @@ FLAGS = (
     Flag("no-cache", "switch", None, "Neither read nor write a cache."),
     Flag("version", "switch", None, "Print the version.", "-V"),
 )
-
-_SPELLINGS = {
-    **{f"--{flag.name}": (flag, True) for flag in FLAGS},
-    **{f"--no-{flag.name}": (flag, False) for flag in FLAGS if flag.kind == "toggle"},
-    **{flag.short: (flag, True) for flag in FLAGS if flag.short},
-}
-
-
-def read_plain(arguments: Sequence[str]) -> dict[str, Any] | None:
-    """The values that typer would give, by parameter name, or None to leave the line to it."""
-    values: dict[str, Any] = {flag.parameter: flag.default for flag in FLAGS}
-    paths = []
-    words = iter(arguments)
-    for word in words:
-        spelling, equals, value = word.partition("=") if word[:2] == "--" else (word, "", "")
-        if word == "--":
-            paths += list(words)
-        elif word == "-" or not word.startswith("-"):
-            paths.append(word)
-        elif spelling not in _SPELLINGS:
-            return None
-        elif (flag := _SPELLINGS[spelling][0]).kind in ("switch", "toggle"):
-            if equals:
-                return None
-            values[flag.parameter] = _SPELLINGS[spelling][1]
-        elif not (value := value if equals else next(words, "")) or value.startswith("-"):
-            return None
-        elif flag.kind == "count":
-            if not (value.isdecimal() and len(value) < 10 and value.isascii() and int(value)):
-                return None
-            values[flag.parameter] = int(value)
-        elif flag.kind == "list":
-            values[flag.parameter] = [*(values[flag.parameter] or ()), value]
-        else:
-            values[flag.parameter] = value
-    return {**values, "paths": paths or None}

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from dynlint.cli.flags import read_plain
 from dynlint.cli.streams import say
 from dynlint.core.errors import UsageError
 
@@ -32,12 +31,6 @@ def run(arguments: Sequence[str]) -> int:
     named = bool(arguments) and arguments[0] in COMMANDS
     command = arguments[0] if named else "check"
     try:
-        # On Windows, typer also expands the wildcards that the shell leaves alone.
-        may_read = command == "check" and os.name != "nt"
-        if may_read and (values := read_plain(arguments[named:])):
-            from dynlint.cli.checking import carry_out
-
-            return carry_out(values)
         app = import_module(f"dynlint.cli.{command}").app
         app(list(arguments[named:]), prog_name=f"dynlint {command}" if named else "dynlint")
     except SystemExit as stop:

@@ -5,37 +5,43 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
-from dynlint.cli.streams import is_terminal, write
+from dynlint.cli.streams import is_terminal
 
 _DELAY_SECONDS = 1.0
-_REDRAW_SECONDS = 0.1
-_WIDTH = 24
+
+Update = Callable[[int, int], None]
 
 
 @contextmanager
 def progress_bar(
     enabled: bool = True, clock: Callable[[], float] = time.monotonic
-) -> Iterator[Callable[[int, int], None] | None]:
+) -> Iterator[Update | None]:
     """Gives a callback that takes the files done and their total; None off a terminal."""
     if not enabled or not is_terminal(sys.stderr):
         yield None
         return
-    next_draw = clock() + _DELAY_SECONDS
-    drawn = 0
+    due = clock() + _DELAY_SECONDS
+    draw: Update | None = None
 
     def update(done: int, total: int) -> None:
-        nonlocal next_draw, drawn
-        if clock() >= next_draw:
-            next_draw = clock() + _REDRAW_SECONDS
-            bar = "#" * (_WIDTH * done // max(total, 1))
-            line = f"[{bar:-<{_WIDTH}}] {done:,} of {total:,} files"
-            drawn = max(drawn, len(line))
-            write(sys.stderr, f"\r{line}")
+        nonlocal draw
+        if draw is None and clock() >= due:
+            draw = stack.enter_context(_drawn())
+        if draw:
+            draw(done, total)
 
-    try:
+    with ExitStack() as stack:
         yield update
-    finally:
-        if drawn:
-            write(sys.stderr, f"\r{' ' * drawn}\r")
+
+
+@contextmanager
+def _drawn() -> Iterator[Update]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress
+
+    columns = (BarColumn(), "{task.completed:,} of {task.total:,} files")
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", visible=False)
+        yield lambda done, total: bar.update(task, completed=done, total=total, visible=True)

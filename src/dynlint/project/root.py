@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import NamedTuple
 
 from dynlint.source.discover import ENVIRONMENT_MARKS, walk
+from dynlint.source.ignores import ancestors
 
 _MARKERS = ("pyproject.toml", ".git", "dynlint.toml", ".dynlint.toml")
 _INSTALL_FOLDERS = frozenset({"site-packages", "dist-packages", "node_modules"})
@@ -62,16 +63,6 @@ def split_by_scope(files: Collection[str], project: Project) -> dict[Project, li
     for path in sorted(files):
         groups.setdefault(scopes[os.path.dirname(path)], []).append(path)
     return groups
-
-
-def ancestors(folder: str) -> Iterator[str]:
-    """`folder`, then each folder above it."""
-    while True:
-        yield folder
-        parent = os.path.dirname(folder)
-        if parent == folder:
-            return
-        folder = parent
 
 
 def lies_in(path: str, folder: str) -> bool:

@@ -11,8 +11,9 @@ from dynlint.core.options import AnalysisOptions, Hints, VaryingAxes
 from dynlint.core.targets import Target
 from dynlint.project.files import load_folder, load_given
 from dynlint.project.keys import Layer, check_layer
-from dynlint.project.root import Project, ancestors, find_project
+from dynlint.project.root import Project, find_project
 from dynlint.source.discover import is_skipped_folder
+from dynlint.source.ignores import ancestors, is_checkout
 from dynlint.source.patterns import Patterns
 
 BASELINE_NAME = "dynlint-baseline.jsonl"
@@ -181,7 +182,7 @@ def relative_to(path: str, folder: str) -> str | None:
 
 def _is_checkout(folder: str) -> bool:
     """A repository of dotfiles does not make one checkout of the whole home folder."""
-    return os.path.exists(os.path.join(folder, ".git")) and folder != os.path.expanduser("~")
+    return is_checkout(folder) and folder != os.path.expanduser("~")
 
 
 def _is_plain_package(folder: str) -> bool:

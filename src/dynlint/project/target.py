@@ -11,8 +11,9 @@ from dynlint.core.errors import UsageError
 from dynlint.core.targets import RELEASES, Release, Target
 from dynlint.project import declarations
 from dynlint.project.declarations import Declared
-from dynlint.project.root import ancestors, holds_everything
+from dynlint.project.root import holds_everything
 from dynlint.project.specifiers import admitted
+from dynlint.source.ignores import ancestors, is_checkout
 
 _Reader = Callable[[str], list[Declared]]
 
@@ -73,7 +74,7 @@ def _releases(declared: Sequence[Declared], path: str) -> frozenset[Release]:
 def _folders(root: str) -> Iterator[str]:
     """`root`, then the folders above it that are still the same checkout."""
     lineage = list(ancestors(root))
-    tops = (n for n, folder in enumerate(lineage) if os.path.exists(os.path.join(folder, ".git")))
+    tops = (n for n, folder in enumerate(lineage) if is_checkout(folder))
     own_manifest = os.path.exists(os.path.join(root, "pyproject.toml"))
     yield root
     for folder in lineage[1 : 1 + next(tops, 0 if own_manifest else _LEVELS_OUTSIDE_GIT)]:

@@ -8,20 +8,21 @@ from typing import Literal
 Role = Literal["error", "warning", "good", "strong", "gutter", "help", "removed", "added"]
 Paint = Callable[[Role, str], str]
 
-_CODES: dict[Role, str] = {
-    "error": "1;31",
-    "warning": "1;33",
-    "good": "1;32",
-    "strong": "1",
-    "gutter": "1;34",
-    "help": "1;36",
-    "removed": "31",
-    "added": "32",
+_STYLES: dict[Role, str] = {
+    "error": "bold red",
+    "warning": "bold yellow",
+    "good": "bold green",
+    "strong": "bold",
+    "gutter": "bold blue",
+    "help": "bold cyan",
+    "removed": "red",
+    "added": "green",
 }
 
 
 def painter(colour: bool) -> Paint:
-    def paint(role: Role, text: str) -> str:
-        return f"\x1b[{_CODES[role]}m{text}\x1b[0m" if colour and text else text
+    if not colour:
+        return lambda role, text: text
+    from rich.style import Style
 
-    return paint
+    return lambda role, text: Style.parse(_STYLES[role]).render(text)

@@ -36,11 +36,9 @@ def width(text: str) -> int:
     """The terminal columns that printable text takes."""
     if text.isascii():
         return len(text)
-    return sum(
-        2 if unicodedata.east_asian_width(character) in "WF" else 1
-        for character in text
-        if unicodedata.category(character) not in ("Mn", "Me")
-    )
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -9,7 +9,8 @@ from functools import cache, lru_cache, partial
 from typing import Literal, NamedTuple
 
 from dynlint.project.installed import has_extension, providing_version
-from dynlint.project.root import Project, ancestors, lies_in
+from dynlint.project.root import Project, lies_in
+from dynlint.source.ignores import ancestors
 
 Resolution = tuple[str | None, tuple[str, ...]]
 """A module's file or namespace folder (None if it is nowhere), and the paths probed."""

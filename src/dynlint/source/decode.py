@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import codecs
 import re
+import tokenize
 from typing import NamedTuple
 
 from dynlint.source.refusal import Unreadable
 
 __all__ = ["Decoded", "Unreadable", "decode", "unify_line_ends", "wide_encoding"]
 
-_COOKIE = re.compile(
-    rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n|\r|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
-)
-# CPython drops the suffix that Emacs adds to these, as in "utf-8-unix".
-_SUFFIXED = re.compile(r"(utf-8|latin-1|iso-8859-1|iso-latin-1)(-.*)?")
+_LINE_END = re.compile(rb"\r\n?|\n")
 _WIDE_MARKS = (
     (codecs.BOM_UTF32_LE, "UTF-32"),
     (codecs.BOM_UTF32_BE, "UTF-32"),
@@ -36,8 +33,7 @@ def decode(data: bytes) -> Decoded:
     _refuse_non_text(data)
     bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
     body = data[len(bom) :]
-    declared = _declared_encoding(body)
-    encoding = declared or "utf-8"
+    encoding = _declared_encoding(body)
     try:
         if bom and codecs.lookup(encoding).name != "utf-8":
             raise Unreadable(f"the file has a UTF-8 byte order mark but declares {encoding}")
@@ -45,7 +41,7 @@ def decode(data: bytes) -> Decoded:
     except LookupError:
         raise Unreadable(f"the file declares an unknown text encoding, {encoding}") from None
     except UnicodeDecodeError as error:
-        cure = "" if declared else "; save it as UTF-8 or declare its encoding"
+        cure = "; save it as UTF-8 or declare its encoding" if encoding == "utf-8" else ""
         message = f"byte 0x{body[error.start]:02x} cannot be decoded as {encoding}{cure}"
         raise Unreadable(message, _row_at(body, error.start)) from None
     except ValueError:
@@ -77,15 +73,14 @@ def _refuse_non_text(data: bytes) -> None:
         raise Unreadable("the file holds a NUL byte: it is binary or damaged", _row_at(data, at))
 
 
-def _declared_encoding(body: bytes) -> str | None:
-    cookie = _COOKIE.match(body)
-    if cookie is None:
-        return None
-    name = cookie[1].decode("ascii")
-    known = _SUFFIXED.fullmatch(name.lower().replace("_", "-"))
-    if known is None:
-        return name
-    return "utf-8" if known[1] == "utf-8" else "latin-1"
+def _declared_encoding(body: bytes) -> str:
+    # CPython ends a line at a lone CR too, and finds the comment whatever else its lines hold.
+    lines = (line.decode("ascii", "replace").encode() for line in _LINE_END.split(body, 2)[:2])
+    try:
+        return tokenize.detect_encoding((line + b"\n" for line in lines).__next__)[0]
+    except (SyntaxError, LookupError) as error:
+        name = str(error).rpartition(": ")[2]
+        raise Unreadable(f"the file declares an unknown text encoding, {name}") from None
 
 
 def _row_at(data: bytes, offset: int) -> int:

@@ -5,16 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from dynlint.source.patterns import Patterns
+from dynlint.source.ignores import Ignores
 
 _SUFFIXES = (".py", ".ipynb")
 _SKIPPED_FOLDERS = frozenset(
     {"__pycache__", "__pypackages__", "dist-packages", "node_modules", "site-packages"}
 )
 ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
-
-# Each ignore file, innermost first, with the length of its folder's path and a separator.
-_Ignores = tuple[tuple[int, Patterns], ...]
 
 
 def walk(
@@ -28,7 +25,7 @@ def walk(
     """
     folder = os.path.abspath(folder)
     found = []
-    pending = [(folder, _ignores_above(folder))]
+    pending = [(folder, Ignores.around(folder))]
     while pending:
         current, ignores = pending.pop()
         try:
@@ -40,14 +37,13 @@ def walk(
             continue
         if current != folder and not ENVIRONMENT_MARKS.isdisjoint(entries):
             continue
-        if ".git" in entries:
-            ignores = _read_ignores(current, os.path.join(".git", "info", "exclude"))
-        if ".gitignore" in entries:
-            ignores = _read_ignores(current, ".gitignore") + ignores
+        if current != folder and ".git" in entries:
+            ignores = Ignores.around(current)
+        ignores = ignores.entering(current, entries.__contains__)
         for name, entry in entries.items():
             is_folder = entry.is_dir(follow_symlinks=False)
             wanted = not _is_skipped_name(name) if is_folder else _is_source(entry)
-            if not wanted or (ignores and _is_ignored(entry.path, is_folder, ignores)):
+            if not wanted or ignores.holds(entry.path, is_folder):
                 continue
             if skip and skip(entry.path, is_folder):
                 continue
@@ -76,39 +72,3 @@ def _is_source(entry: os.DirEntry[str]) -> bool:
         return entry.is_file()
     except OSError:
         return False
-
-
-def _is_ignored(path: str, is_folder: bool, ignores: _Ignores) -> bool:
-    for prefix, patterns in ignores:
-        verdict = patterns.verdict(path[prefix:].replace(os.sep, "/"), is_folder)
-        if verdict is not None:
-            return verdict
-    return False
-
-
-def _ignores_above(folder: str) -> _Ignores:
-    """The ignore files between the top of the git work tree and `folder`."""
-    lineage = [folder]
-    while not os.path.exists(os.path.join(lineage[-1], ".git")):
-        parent = os.path.dirname(lineage[-1])
-        if parent == lineage[-1]:
-            return ()
-        lineage.append(parent)
-    ignores = _read_ignores(lineage[-1], os.path.join(".git", "info", "exclude"))
-    for parent, child in zip(lineage[:0:-1], lineage[-2::-1], strict=True):
-        ignores = _read_ignores(parent, ".gitignore") + ignores
-        if _is_ignored(child, True, ignores):
-            return ()  # Asked for although ignored, so the repository's patterns don't apply.
-    return ignores
-
-
-def _read_ignores(folder: str, name: str) -> _Ignores:
-    path = os.path.join(folder, name)
-    if not os.path.isfile(path):
-        return ()
-    try:
-        with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
-            patterns = Patterns(file.read().split("\n"))
-    except OSError:
-        return ()
-    return ((len(os.path.join(folder, "")), patterns),) if patterns else ()

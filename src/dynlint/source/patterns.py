@@ -2,62 +2,62 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
+import string
 from collections.abc import Iterable
-from functools import cached_property
 
-_PIECE = re.compile(r"\\.|\*+|\?|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|.", re.DOTALL)
-_MEMBER = re.compile(r"(\[:\w+:\]|\\.|.)(?:-(\\.|.))?", re.DOTALL)
+# pathspec reads the named classes of a bracket as plain letters.
 _CLASSES = {
-    "[:alnum:]": "a-zA-Z0-9",
-    "[:alpha:]": "a-zA-Z",
-    "[:digit:]": "0-9",
-    "[:lower:]": "a-z",
-    "[:space:]": r"\s",
-    "[:upper:]": "A-Z",
-    "[:xdigit:]": "0-9a-fA-F",
+    "alnum": "a-zA-Z0-9",
+    "alpha": "a-zA-Z",
+    "blank": " \t",
+    "digit": "0-9",
+    "lower": "a-z",
+    "punct": "(-.:-@^-`{-~!-'",
+    "space": string.whitespace,
+    "upper": "A-Z",
+    "xdigit": "0-9a-fA-F",
 }
 
 
 class _Pattern:
-    def __init__(self, line: str) -> None:
-        self.negated = line.startswith("!")
-        line = line.removeprefix("!")
-        self.folders_only = line.endswith("/")
-        line = line.removesuffix("/")
-        self.anchored = "/" in line
-        self.glob = line.removeprefix("/")
-        # Text that every match holds. Testing it first spares compiling most patterns.
-        self.literal = max(re.split(r"\[.*\]|\\.|[*?/]", self.glob), key=len)
+    """Matches a path itself. To pathspec a pattern also matches all that lies below a match, so
+    that `!a` would take back `b` for `a/b`, which git does not."""
 
-    @cached_property
-    def regex(self) -> re.Pattern[str]:
-        *folders, name = self.glob.split("/")
-        source = "".join("(?:[^/]+/)*" if f == "**" else _translate(f) + "/" for f in folders)
-        return re.compile(source + (".+" if name == "**" else _translate(name)), re.DOTALL)
+    def __init__(self, line: str) -> None:
+        from pathspec import GitIgnoreSpec
+
+        self.negated = line.startswith("!")
+        glob = re.sub(r"\[:(\w+):\]", lambda m: _CLASSES.get(m[1], ""), line.removeprefix("!"))
+        self._folders_only = glob.endswith("/")
+        glob = glob.removesuffix("/")
+        self._depth = glob.removeprefix("/").count("/")
+        self._any_depth = "/" not in glob or "**" in glob.split("/")
+        self._name = GitIgnoreSpec.from_lines([f"/{glob.rpartition('/')[2]}"])
+        self._path = GitIgnoreSpec.from_lines([glob]) if "/" in glob else None
+
+    def matches(self, path: str, is_folder: bool) -> bool:
+        return (
+            (is_folder or not self._folders_only)
+            and (self._any_depth or path.count("/") == self._depth)
+            and self._name.match_file(path.rpartition("/")[2])
+            and (self._path is None or self._path.match_file(path))
+        )
 
 
 class Patterns:
     """Paths are relative to the patterns' folder, with "/" between their parts."""
 
     def __init__(self, lines: Iterable[str]) -> None:
-        trimmed = (re.sub(r"(?<!\\) +$", "", line) if line[-1:] == " " else line for line in lines)
-        self._patterns = [_Pattern(line) for line in trimmed if line and line[0] != "#"][::-1]
-
-    def __bool__(self) -> bool:
-        return bool(self._patterns)
+        self._patterns: list[_Pattern] = []
+        for line in (re.sub(r"(?<!\\) +$", "", line) for line in lines):
+            with contextlib.suppress(ValueError, re.error):  # To git, these match nothing.
+                self._patterns[:0] = [_Pattern(line)] if line and line[0] != "#" else []
 
     def verdict(self, path: str, is_folder: bool) -> bool | None:
         """Whether the last pattern that matches this very path selects it; None if none does."""
-        name = path.rpartition("/")[2]
-        for pattern in self._patterns:
-            if (
-                pattern.literal in path
-                and (is_folder or not pattern.folders_only)
-                and pattern.regex.fullmatch(path if pattern.anchored else name)
-            ):
-                return not pattern.negated
-        return None
+        return next((not p.negated for p in self._patterns if p.matches(path, is_folder)), None)
 
     def covers(self, path: str, is_folder: bool = False) -> bool:
         """Whether the path, or a folder above it, is selected."""
@@ -66,25 +66,3 @@ class Patterns:
             self.verdict("/".join(parts[:count]), is_folder or count < len(parts))
             for count in range(1, len(parts) + 1)
         )
-
-
-def _translate(glob: str) -> str:
-    return "".join(map(_translate_piece, _PIECE.findall(glob)))
-
-
-def _translate_piece(piece: str) -> str:
-    if piece[0] == "*":
-        return "[^/]*"
-    if piece == "?":
-        return "[^/]"
-    if piece[0] != "[" or len(piece) < 3:
-        return re.escape(piece[-1])
-    negated = piece[1] in "!^"
-    if len(piece) == 3 and negated:
-        return "(?!)"
-    members = ""
-    for low, high in _MEMBER.findall(piece[1 + negated : -1]):
-        members += _CLASSES.get(low) or re.escape(low[-1])
-        if low not in _CLASSES and high[-1:] > low[-1]:
-            members += "-" + re.escape(high[-1])
-    return f"(?!/)[{'^' * negated}{members}]"

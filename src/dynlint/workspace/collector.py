@@ -17,10 +17,14 @@ _BLOCKS_BEFORE_FULL = 3_500_000
 _GROWTH_BEFORE_FULL = 1.4
 
 
+def collect_rarely() -> None:
+    gc.set_threshold(*_THRESHOLDS)
+
+
 @contextlib.contextmanager
 def rare_collections() -> Iterator[None]:
     usual = gc.get_threshold()
-    gc.set_threshold(*_THRESHOLDS)
+    collect_rarely()
     try:
         yield
     finally:

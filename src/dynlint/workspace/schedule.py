@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import math
 import os
-import sys
 from collections.abc import Generator, Mapping, Sequence
 from functools import partial
 
@@ -22,8 +21,6 @@ _CPU_QUOTA = "/sys/fs/cgroup/cpu.max"
 
 def worker_count(jobs: int | None, sizes: Sequence[int]) -> int:
     """How many processes should share files of these sizes. 1 means this one alone."""
-    if not sys.executable or getattr(sys, "frozen", False):
-        return 1
     if jobs is None:
         jobs = min(sum(sizes) // _BYTES_PER_WORKER, usable_cores())
     return max(min(jobs, len(sizes)), 1)

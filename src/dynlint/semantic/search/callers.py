@@ -15,6 +15,7 @@ from functools import cache, partial
 from dynlint.semantic.resolve import Resolver
 from dynlint.semantic.search.importers import MODULE, STAR, ImporterIndex, is_init, split_module
 from dynlint.semantic.search.mentions import (
+    STRING,
     defined_names,
     dotted_chains,
     starred_names,
@@ -157,8 +158,9 @@ class _Search:
         if not any(map(self._lets_go, suspects)):
             return False
         # A module that is stored or passed on may be read under any name.
-        self._maybe.add(holder)
-        attributes = {word for chain in chains for word in chain[1:]}
+        if any(chain[0] == STRING and not self._all_values.isdisjoint(chain) for chain in chains):
+            self._maybe.add(holder)
+        attributes = {word for chain in chains if chain[0] != STRING for word in chain[1:]}
         return bool((attributes & self._all_values) - self._callers.defined(holder))
 
     def _lets_go(self, chain: list[str]) -> bool:

@@ -66,7 +66,7 @@ def dotted_chains(code: bytes) -> frozenset[str]:
     """Each whole `a` and `a.b.c` that is read; `getattr(a, "b")` is `a.b`, and `f().b` has `.b`."""
     tree = _tree(code)
     if tree is None:
-        return words(code)
+        return frozenset(chain for word in words(code) for chain in (word, f"{STRING}.{word}"))
     chains = set()
     pending: list[tuple[ast.AST, str]] = [(tree, "")]
     while pending:

@@ -1,0 +1,100 @@
+"""What git ignores. Only git knows: it depends on what is tracked, and on the user's settings."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from dynlint.source.patterns import Patterns
+
+# The file system monitor is a command that a repository's settings can name, and linting runs none.
+_LIST_IGNORED = "git -c core.fsmonitor=false ls-files -z -o -i --exclude-standard --directory"
+# A hook gets these for its own repository, and they would misdirect git in any other.
+_OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+
+
+class Ignores(NamedTuple):
+    """What is ignored in one folder, and below it."""
+
+    listed: frozenset[str] | None = None
+    """Git's answer. Without one, as in an unpacked archive, the ignore files are read."""
+    files: tuple[tuple[str, Patterns], ...] = ()
+    """Innermost first, each with its folder."""
+
+    @classmethod
+    def around(cls, folder: str) -> Ignores:
+        """For the start of a walk. If it is itself ignored, nothing below it is."""
+        top = checkout_of(folder)
+        if top is None:
+            return cls()
+        listed = _ask_git(folder, top)
+        # Git fails when it is run below an ignored folder.
+        if listed is None and folder != top and _ask_git(top, top) is not None:
+            listed = frozenset()
+        if listed is not None:
+            return cls(frozenset() if folder in listed else listed)
+        ignores = cls()._with_file(top, os.path.join(".git", "info", "exclude"))
+        lineage = [above for above in ancestors(folder) if len(above) >= len(top)]
+        for parent, child in zip(lineage[:0:-1], lineage[-2::-1], strict=True):
+            ignores = ignores._with_file(parent, ".gitignore")
+            if ignores.holds(child, True):
+                return cls()
+        return ignores
+
+    def entering(self, folder: str, has: Callable[[str], bool]) -> Ignores:
+        is_read = self.listed is None and has(".gitignore")
+        return self._with_file(folder, ".gitignore") if is_read else self
+
+    def holds(self, path: str, is_folder: bool) -> bool:
+        for folder, patterns in self.files:
+            below = path[len(os.path.join(folder, "")) :].replace(os.sep, "/")
+            if (verdict := patterns.verdict(below, is_folder)) is not None:
+                return verdict
+        return path in (self.listed or ())
+
+    def _with_file(self, folder: str, name: str) -> Ignores:
+        path = os.path.join(folder, name)
+        if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+            return self
+        with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+            return self._replace(files=((folder, Patterns(file.read().split("\n"))), *self.files))
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """`folder`, then each folder above it."""
+    while True:
+        yield folder
+        parent = os.path.dirname(folder)
+        if parent == folder:
+            return
+        folder = parent
+
+
+def is_checkout(folder: str) -> bool:
+    return os.path.exists(os.path.join(folder, ".git"))
+
+
+def checkout_of(folder: str) -> str | None:
+    """The top of the git work tree that holds `folder`."""
+    return next(filter(is_checkout, ancestors(folder)), None)
+
+
+def _ask_git(folder: str, top: str) -> frozenset[str] | None:
+    """None if git is not installed, or will not read this repository."""
+    environment = {key: value for key, value in os.environ.items() if key not in _OF_ONE_REPOSITORY}
+    environment["GIT_CEILING_DIRECTORIES"] = os.path.dirname(top)
+    try:
+        done = subprocess.run(
+            _LIST_IGNORED.split(),
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            check=True,
+        )
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    names = map(os.fsdecode, filter(None, done.stdout.split(b"\0")))
+    return frozenset(os.path.normpath(os.path.join(folder, name)) for name in names)
