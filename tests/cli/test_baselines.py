@@ -1,6 +1,8 @@
 import shutil
 from pathlib import Path
 
+import pytest
+
 from tests.cli.projects import CALLER, CLEAN, HELPER, MODEL, write
 
 JSON = "--output-format json"
@@ -70,3 +72,37 @@ def test_what_the_first_release_stored_is_still_honoured(cli, checkout):
     result = cli("--fail-on warning")
     assert result.status == 0
     assert "(2 in the baseline, 5 suppressed)" in result.out and "stale" not in result.out
+
+
+@pytest.mark.parametrize(
+    "flags", ["--prune-baseline", "--write-baseline", "--prune-baseline ops.py"]
+)
+@pytest.mark.parametrize("broken", ["model.py", "middle.py"])
+@pytest.mark.parametrize(
+    "damage", [lambda text: f"{text}  = (".encode(), lambda t: t.encode("utf-16")]
+)
+def test_no_entry_is_lost_while_a_caller_cannot_be_read(cli, monkeypatch, flags, broken, damage):
+    monkeypatch.setattr("dynlint.workspace.run.SMALL_PROJECT_BYTES", 0)
+    sources = {
+        "__init__.py": "",
+        "ops.py": HELPER,
+        "middle.py": "from .ops import gate\n",
+        "model.py": CALLER.replace("ops", ".middle"),
+        "fixed.py": MODEL,
+    }
+    for name, text in sources.items():
+        write(name, text)
+    cli("--write-baseline")
+    Path(broken).write_bytes(damage(sources[broken]))
+    write("fixed.py", CLEAN)
+    cli(flags)
+    stored = Path("dynlint-baseline.jsonl").read_text()
+    assert '"ops.py"' in stored and ('"fixed.py"' in stored) is flags.endswith("ops.py")
+
+
+def test_a_comment_is_not_removed_while_the_caller_that_needs_it_is_broken(cli):
+    commented = HELPER.replace("> 0:", "> 0:  # dynlint: ignore[DYN101]")
+    path = write("ops.py", commented)
+    write("model.py", CALLER + "def (")
+    cli("--extend-select DYN002 --fix --unsafe-fixes")
+    assert path.read_text() == commented

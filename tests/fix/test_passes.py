@@ -84,7 +84,8 @@ def test_different_insertions_at_one_place_each_see_the_other(write):
 
 def test_a_thousand_fixes_take_one_pass_and_one_parse(write, monkeypatch):
     parsed = []
-    monkeypatch.setattr(checked, "read_source", lambda path, data: parsed.append(data))
+    real = checked.read_source
+    monkeypatch.setattr(checked, "read_source", lambda *a: parsed.append(a[1]) or real(*a))
     linter = Linter({"old": "new"}, header="import new\n")
     assert fix(linter, write("a = old\n" * 1000)).fixed == 1000
     assert parsed == [b"import new\n" + b"a = new\n" * 1000]

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from dynlint.core.findings import Finding
 from dynlint.fix.passes import fix_files
-from dynlint.workspace.linting import Linter
+from dynlint.workspace.batch import Batch
+from dynlint.workspace.linting import Workspace
 
 HEADER = """\
 import copy
@@ -42,11 +43,11 @@ def model(body: str, init: str = "", top: str = "") -> str:
     )
 
 
-def _linter(folder: Path, source: str, target: str | None) -> Linter:
+def _linter(folder: Path, source: str, target: str | None) -> Batch:
     path = folder / "model.py"
     path.write_text(source, encoding="utf-8")
     settings = {"target-torch": target} if target else {}
-    return Linter([path], settings, isolated=True, cache=False, jobs=1)
+    return Workspace(settings, isolated=True, cache=False, jobs=1).batch([path])
 
 
 def findings_in(folder: Path, source: str, target: str | None = "2.13") -> list[Finding]:

@@ -2,7 +2,7 @@ import ast
 
 import pytest
 
-from dynlint.source.file import Unreadable, read_lines, read_source
+from dynlint.source.file import MAX_BYTES, Unreadable, read_lines, read_source
 from tests.source.notebooks import notebook
 
 PATH = "/project/model.ipynb"
@@ -46,10 +46,37 @@ def test_python_that_resembles_a_magic_is_kept(cell):
     assert read_source(PATH, notebook(cell)).text == cell + "\n"
 
 
-def test_a_syntax_error_is_placed_in_its_cell():
-    with pytest.raises(Unreadable) as caught:
-        read_source(PATH, notebook("a = 1\nb = 2", "c = 3\nd = = 4"))
-    assert (caught.value.location.cell, caught.value.location.start.row) == (3, 2)
+def test_a_cell_that_does_not_parse_is_left_out_and_placed():
+    source = read_source(PATH, notebook("a = '''", "c = 3\nd = = 4", "e = 5", "'''", "  f = ("))
+    places = [(fault.location.cell, fault.location.start.row) for fault in source.faults]
+    assert places == [(2, 1), (3, 2), (5, 1), (6, 1)]
+    [kept] = source.tree.body
+    assert source.locate(kept)[1:3] == (4, (1, 1))
+
+
+@pytest.mark.parametrize(
+    ("magic", "is_python"),
+    [
+        ("%%writefile model.py", True),
+        ("%%writefile -a 'my models/net.py'", True),
+        ("%%file model.py -a", True),
+        ("%%script python3 --bg", True),
+        ("%%python", True),
+        ("%%writefile run.sh", False),
+        ("%%writefile model.py.txt", False),
+        ("%%script bash", False),
+    ],
+)
+def test_a_cell_that_is_a_python_program_is_read(magic, is_python):
+    source = read_source(PATH, notebook(f"{magic}\na = 1"))
+    assert (len(source.tree.body), source.has_own_programs) == (is_python, is_python)
+
+
+def test_only_a_notebook_s_code_counts_towards_the_limit_of_a_file():
+    padding = b'{"plot": "' + b"A" * MAX_BYTES + b'", '
+    assert read_source(PATH, padding + notebook("a = 1").lstrip()[1:]).text == "a = 1\n"
+    with pytest.raises(Unreadable, match="code is too large"):
+        read_source(PATH, notebook("#" * (MAX_BYTES + 1)))
 
 
 @pytest.mark.parametrize(

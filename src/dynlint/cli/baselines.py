@@ -10,7 +10,7 @@ from dynlint.filter.baseline import dump
 from dynlint.report.places import relative_path
 from dynlint.report.text import counted
 from dynlint.source.atomic import write_whole
-from dynlint.workspace.linting import Outcome
+from dynlint.workspace.batch import Outcome
 
 
 def save_baselines(outcome: Outcome, request: Request, cwd: str) -> Outcome:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Mapping
 from typing import Any
@@ -13,8 +12,9 @@ from dynlint.cli.progress import progress_bar
 from dynlint.cli.request import Request
 from dynlint.cli.streams import read_stdin, say, write
 from dynlint.core.rule_info import UNREADABLE
-from dynlint.source.file import MAX_BYTES
-from dynlint.workspace.linting import Linter, Outcome
+from dynlint.source.file import size_limit
+from dynlint.workspace.batch import Batch, Outcome
+from dynlint.workspace.linting import Workspace
 
 _STDIN_NAME = "stdin.py"
 
@@ -25,11 +25,11 @@ def carry_out(values: Mapping[str, Any]) -> int:
         write(sys.stdout, f"dynlint {__version__}\n")
         return 0
     request = Request.of(values)
-    linter = _linter(request)
+    workspace, batch = _open(request)
     if request.show_settings:
         from dynlint.cli.show_settings import describe
 
-        deliver(describe(linter).encode(errors="backslashreplace"), request, sys.stdout)
+        deliver(describe(batch).encode(errors="backslashreplace"), request, sys.stdout)
         return 0
 
     if request.statistics or request.readiness:
@@ -37,54 +37,54 @@ def carry_out(values: Mapping[str, Any]) -> int:
 
         # Refused now, before a long run and before any file is changed.
         flag = "--statistics" if request.statistics else "--readiness"
-        layout_for(linter.settings.get("output-format", "full"), flag)
+        layout_for(batch.settings.get("output-format", "full"), flag)
 
-    outcome = _run(linter, request)
-    if linter.settings.get("roots") == "explicit" and not outcome.has_roots and not request.quiet:
-        say("warning: no compile call or entry point reaches these files, so nothing was checked")
+    outcome = _run(batch, request)
+    for notice in () if request.quiet else outcome.notices:
+        say(f"warning: {notice}")
     fixed, written = 0, True
     if request.edits or request.diff:
         from dynlint.cli import editing
 
-        edited = editing.plan(linter, outcome, request)
+        edited = editing.plan(batch, outcome, request)
         if request.diff:
-            editing.show_diff(edited, linter, request)
+            editing.show_diff(edited, batch, request)
             return _status(outcome, bool(edited.changes), request)
-        written = editing.apply(edited, linter, request)
+        written = editing.apply(edited, workspace, batch, request)
         fixed = edited.fixed if request.fix and written else 0
         if edited.changes:
-            outcome = _run(linter, request)
+            outcome = _run(batch, request)
     if request.write_baseline or request.prune_baseline:
         from dynlint.cli.baselines import save_baselines
 
-        outcome = save_baselines(outcome, request, linter.finder.cwd)
-    show_outcome(outcome, fixed, linter, request)
+        outcome = save_baselines(outcome, request, batch.finder.cwd)
+    show_outcome(outcome, fixed, batch, request)
     return max(_status(outcome, _fails(outcome, request), request), 0 if written else 2)
 
 
-def _linter(request: Request) -> Linter:
-    paths, overrides = request.paths or ["."], {}
-    if request.reads_stdin:
-        paths = [request.stdin_filename or _STDIN_NAME]
-        # Editing echoes the input, so then all of it is needed, however large.
-        overrides[os.path.abspath(paths[0])] = read_stdin(-1 if request.edits else MAX_BYTES + 1)
-    return Linter(
-        paths,
+def _open(request: Request) -> tuple[Workspace, Batch]:
+    workspace = Workspace(
         request.settings,
         config=request.config,
         isolated=request.isolated,
         cache=not request.no_cache,
         jobs=request.jobs,
-        overrides=overrides,
         use_baseline=not request.no_baseline,
         creates_baseline=request.write_baseline or request.show_settings,
         verdicts=request.readiness or request.require_ready,
+        resident=request.edits or request.diff,
     )
+    paths = request.paths or ["."]
+    if request.reads_stdin:
+        paths = [request.stdin_filename or _STDIN_NAME]
+        # Editing echoes the input, so then all of it is needed, however large.
+        workspace.set_text(paths[0], read_stdin(-1 if request.edits else size_limit(paths[0]) + 1))
+    return workspace, workspace.batch(paths)
 
 
-def _run(linter: Linter, request: Request) -> Outcome:
+def _run(batch: Batch, request: Request) -> Outcome:
     with progress_bar(enabled=not request.quiet) as progress:
-        return linter.run(progress)
+        return batch.run(progress)
 
 
 def _fails(outcome: Outcome, request: Request) -> bool:

@@ -63,16 +63,16 @@ def confirm(
     """
     from dynlint.confirm import comparison, render, running
     from dynlint.report.model import Report
-    from dynlint.workspace.linting import Linter
+    from dynlint.workspace.linting import Workspace
 
     paths = path or ["."]
     # A bad path or setting should show now, not after a long run.
-    Linter(paths, config=config)
+    Workspace(config=config).batch(paths)
     if output_file and not os.path.isdir(os.path.dirname(os.path.abspath(output_file))):
         raise UsageError(f"{output_file}: no such folder")
 
     run = running.run_command(command)
-    linter = Linter(paths, _settings_for(run.torch), config=config)
+    linter = Workspace(_settings_for(run.torch), config=config).batch(paths)
     outcome = linter.run()
     cwd = os.getcwd()
     results = comparison.compare(run, outcome.sifted, linter.rules(), cwd)

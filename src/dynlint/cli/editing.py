@@ -13,43 +13,45 @@ from dynlint.fix.change import CannotEdit, Change
 from dynlint.fix.passes import FixOutcome, fix_files
 from dynlint.report.text import counted
 from dynlint.source.file import Unreadable, read_bytes
-from dynlint.workspace.linting import Linter, Outcome
+from dynlint.workspace.batch import Batch, Outcome
+from dynlint.workspace.linting import Workspace
 
 
-def plan(linter: Linter, outcome: Outcome, request: Request) -> FixOutcome:
+def plan(batch: Batch, outcome: Outcome, request: Request) -> FixOutcome:
     """The edits, in memory."""
     if request.add_ignores:
-        edited = _with_ignores(linter, outcome)
+        edited = _with_ignores(batch, outcome)
     else:
         edited = fix_files(
             outcome.findings,
-            linter.relint,
+            batch.relint,
             files=outcome.files,
             unsafe=request.unsafe_fixes,
-            overrides=linter.overrides,
+            overrides=batch.overrides,
         )
     for problem in edited.problems:
         say(f"warning: {problem}")
     return edited
 
 
-def show_diff(edited: FixOutcome, linter: Linter, request: Request) -> None:
+def show_diff(edited: FixOutcome, batch: Batch, request: Request) -> None:
     from dynlint.fix.diff import unified_diff
 
-    deliver(unified_diff(edited.changes, linter.finder.cwd), request, sys.stdout)
+    deliver(unified_diff(edited.changes, batch.finder.cwd), request, sys.stdout)
     if not request.quiet:
         verb = "suppress" if request.add_ignores else "fix"
         say(f"would {verb} {_extent(edited)}")
 
 
-def apply(edited: FixOutcome, linter: Linter, request: Request) -> bool:
+def apply(edited: FixOutcome, workspace: Workspace, batch: Batch, request: Request) -> bool:
     """Writes the edits, and says whether all of them were written."""
     from dynlint.fix.write import write_change
 
     written = True
     if request.reads_stdin:
-        linter.overrides.update({path: change.after for path, change in edited.changes.items()})
-        write(sys.stdout, b"".join(linter.overrides.values()))
+        for path, change in edited.changes.items():
+            workspace.set_text(path, change.after)
+        write(sys.stdout, b"".join(batch.overrides.values()))
     else:
         for path, change in edited.changes.items():
             if problem := write_change(path, change):
@@ -64,7 +66,7 @@ def _extent(edited: FixOutcome) -> str:
     return f"{counted(edited.fixed, 'finding')} in {counted(len(edited.changes), 'file')}"
 
 
-def _with_ignores(linter: Linter, outcome: Outcome) -> FixOutcome:
+def _with_ignores(batch: Batch, outcome: Outcome) -> FixOutcome:
     from dynlint.filter.suppress import FileSuppressions
     from dynlint.fix.edits import apply_edits
     from dynlint.fix.protected import is_generated
@@ -72,7 +74,7 @@ def _with_ignores(linter: Linter, outcome: Outcome) -> FixOutcome:
     contents, problems = {}, []
     for path in sorted({f.location.path for f in outcome.findings}.intersection(outcome.files)):
         try:
-            data = linter.overrides[path] if path in linter.overrides else read_bytes(path)
+            data = batch.overrides[path] if path in batch.overrides else read_bytes(path)
         except Unreadable:
             continue
         if is_generated(data):
@@ -81,7 +83,7 @@ def _with_ignores(linter: Linter, outcome: Outcome) -> FixOutcome:
             contents[path] = data
     # Linted again, so that the positions are those of the very bytes that are edited.
     by_file: dict[str, list[Finding]] = {}
-    for finding in linter.relint(list(contents), contents):
+    for finding in batch.relint(list(contents), contents):
         if finding.code not in (UNREADABLE[0], UNUSED_SUPPRESSION[0]):
             by_file.setdefault(finding.location.path, []).append(finding)
     changes = {}

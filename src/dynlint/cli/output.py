@@ -7,13 +7,13 @@ import sys
 from typing import TextIO
 
 from dynlint.cli.request import Request
-from dynlint.cli.streams import wants_colour, write
+from dynlint.cli.streams import say, wants_colour, write
 from dynlint.report.model import Report
 from dynlint.report.places import show_path
 from dynlint.report.render import render
 from dynlint.report.summary import summary
 from dynlint.report.text import counted, printable
-from dynlint.workspace.linting import Linter, Outcome
+from dynlint.workspace.batch import Batch, Outcome
 
 _FOR_PEOPLE = ("full", "concise")
 _MANY_FINDINGS = 10
@@ -21,29 +21,35 @@ _STALE_LISTED = 5
 _UNREADY_LISTED = 5
 
 
-def show_outcome(outcome: Outcome, fixed: int, linter: Linter, request: Request) -> None:
+def show_outcome(outcome: Outcome, fixed: int, batch: Batch, request: Request) -> None:
     """Only formats for people share standard output with the summary."""
-    output_format = linter.settings.get("output-format", "full")
+    output_format = batch.settings.get("output-format", "full")
     # When standard input is edited, standard output carries the new source.
     stream = sys.stderr if request.reads_stdin and request.edits else sys.stdout
     for_people = output_format in _FOR_PEOPLE and request.output_file is None
     report = Report(
         findings=outcome.findings,
-        rules=linter.rules() if output_format == "sarif" else (),
-        cwd=linter.finder.cwd,
+        rules=batch.rules() if output_format == "sarif" else (),
+        cwd=batch.finder.cwd,
         colour=for_people and wants_colour(stream),
         target=outcome.target,
-        mode=linter.settings.get("mode", ""),
+        mode=batch.settings.get("mode", ""),
         files=len(outcome.files),
+        unchecked=outcome.unchecked,
         hidden=len(outcome.sifted.hidden),
         baselined=len(outcome.sifted.baselined),
         suppressed=len(outcome.sifted.suppressed),
         fixed=fixed,
         models=outcome.models,
-        overrides=linter.overrides,
+        overrides=batch.overrides,
     )
     body = _body(report, output_format, request)
     deliver(body if for_people else body.encode(errors="backslashreplace"), request, stream)
+    if output_format == "sarif":
+        from dynlint.report.formats.sarif import overflow
+
+        if notice := overflow(report):
+            say(f"warning: {notice}")
     if not request.quiet:
         aside = stream if for_people else sys.stderr
         gap = "\n" if for_people and body and not body.endswith("\n\n") else ""

@@ -8,20 +8,20 @@ import os
 from dynlint.core.targets import describe_releases
 from dynlint.filter.selection import Selection
 from dynlint.report.text import printable
-from dynlint.workspace.linting import Linter
+from dynlint.workspace.batch import Batch
 
 
-def describe(linter: Linter) -> str:
+def describe(batch: Batch) -> str:
     """The settings in force for the first path, with defaults filled in."""
-    settings = linter.settings
+    settings = batch.settings
     options, target = settings.options, settings.target
     selection = Selection(settings.layers)
     missing = "" if os.path.exists(settings.baseline) else " (not written yet)"
     values = {
         "settings file": settings.layers[0].path or "none",
         "project": settings.project.root,
-        "files": len(linter.inputs.files),
-        "rules": [rule.code for rule in linter.rules() if selection.enables(rule.code, rule.name)],
+        "files": len(batch.inputs.files),
+        "rules": [rule.code for rule in batch.rules() if selection.enables(rule.code, rule.name)],
         "per-file-ignores": settings.get("per-file-ignores", {}),
         "exclude": settings.gather("exclude"),
         "force-exclude": settings.get("force-exclude", False),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import json
 import os
 import re
@@ -10,7 +11,9 @@ from typing import NamedTuple
 
 from dynlint.core.errors import UsageError
 from dynlint.core.findings import Finding
+from dynlint.project.root import path_from
 from dynlint.project.text import read_text
+from dynlint.source.file import Unreadable, read_source
 
 VERSION = 1
 _HEADER_KEY = "dynlint-baseline"
@@ -28,6 +31,10 @@ class Entry(NamedTuple):
     @classmethod
     def of(cls, finding: Finding) -> Entry:
         return cls(finding.location.path, finding.code, finding.scope, finding.expression)
+
+    def is_in(self, spelling: str) -> bool:
+        """Whether its expression may still be in a file, given that file's `spelling_of`."""
+        return bool(self.expression) and _LAYOUT.sub("", self.expression) in spelling
 
 
 class Comparison(NamedTuple):
@@ -66,6 +73,19 @@ def compare(
     return Comparison(path, pairs, new, [entry for entry in gone if entry in judged], unjudged)
 
 
+def spelling_of(path: str, data: bytes | None) -> str:
+    """A file's code as it is written and as it is printed, both without layout."""
+    try:
+        source = read_source(path, data)
+    except Unreadable:
+        return ""
+    try:
+        printed = ast.unparse(source.tree)
+    except (RecursionError, ValueError):
+        printed = ""
+    return _LAYOUT.sub("", source.text + printed)
+
+
 def load(path: str) -> list[Entry]:
     """Raises UsageError, naming the line at fault."""
     folder = os.path.dirname(path)
@@ -101,9 +121,7 @@ def load(path: str) -> list[Entry]:
 def dump(path: str, entries: Iterable[Entry]) -> bytes:
     """One sorted line for each entry, so that git merges changes to different files cleanly."""
     folder = os.path.dirname(path)
-    rows = sorted(
-        (os.path.relpath(entry.path, folder).replace(os.sep, "/"), *entry[1:]) for entry in entries
-    )
+    rows = sorted((path_from(entry.path, folder), *entry[1:]) for entry in entries)
     return "".join(f"{json.dumps(row)}\n" for row in [{_HEADER_KEY: VERSION}, *rows]).encode()
 
 

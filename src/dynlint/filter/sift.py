@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from dynlint.core.errors import UsageError
@@ -52,7 +53,10 @@ class Sieve:
             self._selections[settings] = selection
         return self._selections[settings]
 
-    def sift(self, analysis: Analysis, inputs: Inputs, overrides: Mapping[str, bytes]) -> Sifted:
+    def sift(
+        self, analysis: Analysis, inputs: Inputs, overrides: Mapping[str, bytes], in_doubt: bool
+    ) -> Sifted:
+        """`in_doubt` says that some code was not read, through which a finding may have come."""
         shown, hidden = _by_path(analysis.findings), _by_path(analysis.hidden)
         given = {*inputs.files, *inputs.unlisted}
         unchecked = {f.location.path for f in analysis.findings if f.code == UNREADABLE[0]}
@@ -64,8 +68,14 @@ class Sieve:
                 continue
             found = shown.get(path, []), hidden.get(path, [])
             self._sift_file(path, *found, overrides, path in complete, result)
+        if in_doubt:  # A comment that seems unused may be needed again tomorrow.
+            result.findings[:] = [
+                f._replace(fix=None) if f.code == UNUSED_SUPPRESSION[0] else f
+                for f in result.findings
+            ]
         if self._use_baseline:
-            self._apply_baselines(result, complete, inputs.folders)
+            spelt = cache(lambda path: baseline.spelling_of(path, overrides.get(path)))
+            self._apply_baselines(result, complete, inputs.folders, spelt if in_doubt else None)
         result.findings.sort(key=lambda finding: (finding.location, finding.code))
         return result
 
@@ -122,7 +132,15 @@ class Sieve:
         if comments and reports_unused and not comments.is_silent_about_unused():
             result.findings.extend(comments.unused(self._rules(settings)))
 
-    def _apply_baselines(self, result: Sifted, complete: set[str], folders: Sequence[str]) -> None:
+    def _apply_baselines(
+        self,
+        result: Sifted,
+        complete: set[str],
+        folders: Sequence[str],
+        spelt: Callable[[str], str] | None,
+    ) -> None:
+        """With `spelt`, an entry is stale only once its expression has left its file."""
+
         def baseline_of(finding: Finding) -> str:
             return self._finder.for_file(finding.location.path).baseline
 
@@ -132,6 +150,9 @@ class Sieve:
                 return walked and not os.path.lexists(entry.path)
             return self._may_report(entry.code, entry.path)
 
+        def may_return(entry: baseline.Entry) -> bool:
+            return spelt is not None and entry.is_in(spelt(entry.path))
+
         shown: dict[str, list[Finding]] = {path: [] for path in self._baselines}
         for finding in result.findings:
             shown[baseline_of(finding)].append(finding)
@@ -139,6 +160,10 @@ class Sieve:
         for path, entries in self._baselines.items():
             hidden = result.hidden if entries else ()
             comparison = baseline.compare(path, entries, shown[path], hidden, is_judged)
+            comparison = comparison._replace(
+                stale=[entry for entry in comparison.stale if not may_return(entry)],
+                unjudged=[*comparison.unjudged, *filter(may_return, comparison.stale)],
+            )
             result.baselines.append(comparison)
             result.baselined.extend(comparison.accepted)
             result.findings.extend(comparison.new)

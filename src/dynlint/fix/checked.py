@@ -52,9 +52,13 @@ def _attempt(path: str, data: bytes, fixes: Sequence[Fix]) -> bytes:
     if result == data:
         raise CannotEdit("it changes nothing")
     try:
-        read_source(path, result)
+        faults = read_source(path, result).faults
     except Unreadable as error:
-        raise CannotEdit(f"the result would not parse ({error.message})") from None
+        faults = [error]
+    edited = {edit.location.cell for fix in fixes for edit in fix.edits}
+    for fault in faults:
+        if fault.location.cell in {0, *edited}:
+            raise CannotEdit(f"the result would not parse ({fault.message})")
     return result
 
 

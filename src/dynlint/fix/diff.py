@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from dynlint.fix.change import Change
+from dynlint.project.root import path_from
 
 # Git ends a line at LF alone, whatever Python makes of CR.
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
@@ -20,8 +21,7 @@ def unified_diff(changes: Mapping[str, Change], cwd: str) -> bytes:
     parts: list[bytes] = []
     for path, (before, after) in sorted(changes.items()):
         if before != after:
-            name = os.path.relpath(os.path.realpath(path), os.path.realpath(cwd))
-            stored = os.fsencode(name.replace(os.sep, "/"))
+            stored = os.fsencode(path_from(os.path.realpath(path), os.path.realpath(cwd)))
             parts.append(b"--- %b\n+++ %b\n" % (_quoted(b"a/" + stored), _quoted(b"b/" + stored)))
             parts += _hunks(before, after)
     return b"".join(parts)

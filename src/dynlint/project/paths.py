@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from dynlint.core.errors import UsageError
 from dynlint.project.settings import SettingsFinder
-from dynlint.source.discover import walk
+from dynlint.source.discover import SUFFIXES, walk
 
 
 class Inputs(NamedTuple):
@@ -17,6 +17,7 @@ class Inputs(NamedTuple):
     """The folders that were walked."""
     unlisted: dict[str, str]
     """Folders that could not be read, with the cause."""
+    notices: Sequence[str] = ()
 
 
 def expand(paths: Iterable[str], finder: SettingsFinder, stand_ins: Collection[str] = ()) -> Inputs:
@@ -24,6 +25,8 @@ def expand(paths: Iterable[str], finder: SettingsFinder, stand_ins: Collection[s
     files: set[str] = set()
     folders: list[str] = []
     unlisted: dict[str, str] = {}
+    notices: list[str] = []
+    guessed: set[str] = set()
 
     def note(error: OSError) -> None:
         unlisted[error.filename] = error.strerror or str(error)
@@ -34,14 +37,29 @@ def expand(paths: Iterable[str], finder: SettingsFinder, stand_ins: Collection[s
             raise UsageError(f"{given}: no such file or folder")
         is_folder = os.path.isdir(path)
         if _forces_excludes(path, finder) and finder.is_excluded(path, is_folder):
-            continue
-        if is_folder:
+            # A hook names excluded files all the time, but nobody names a folder for nothing.
+            notices += [f"{given} is excluded, so nothing in it was checked"] * is_folder
+        elif finder.for_path(path).project.library_of(path):
+            notices.append(f"{given} lies in a search path, so it was not checked")
+        elif is_folder:
             folders.append(path)
-            files.update(walk(path, finder.skips, note))
+            files.update(found := walk(path, finder.skips, note, on_guess=guessed.add))
+            if not found and path not in unlisted:
+                notices.append(_why_empty(given, path))
         else:
             files.add(path)
-    own = [path for path in sorted(files) if not finder.for_file(path).project.library_of(path)]
-    return Inputs(own, folders, unlisted)
+    notices += (
+        f"git gave no answer in {top}, so files that match .gitignore were skipped even if tracked"
+        for top in sorted(guessed)
+    )
+    return Inputs(sorted(files), folders, unlisted, notices)
+
+
+def _why_empty(given: str, folder: str) -> str:
+    names = (name for _, _, names in os.walk(folder) for name in names)
+    if any(name.lower().endswith(SUFFIXES) for name in names):
+        return f"no files were checked in {given}: all are excluded, ignored by git, or hidden"
+    return f"no Python files or notebooks in {given}, so nothing was checked there"
 
 
 def _forces_excludes(path: str, finder: SettingsFinder) -> bool:

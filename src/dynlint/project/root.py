@@ -70,6 +70,15 @@ def lies_in(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+def path_from(path: str, folder: str) -> str:
+    """With "/" separators. No relative path leads to another Windows drive, so that stays whole."""
+    try:
+        path = os.path.relpath(path, folder)
+    except ValueError:
+        path = os.path.abspath(path)
+    return path.replace(os.sep, "/")
+
+
 def _innermost(path: str, folders: Collection[str]) -> str | None:
     return max((folder for folder in folders if lies_in(path, folder)), key=len, default=None)
 

@@ -126,6 +126,9 @@ class SettingsFinder:
     def for_file(self, path: str) -> Settings:
         return self.for_folder(os.path.dirname(path))
 
+    def for_path(self, path: str) -> Settings:
+        return self.for_folder(path) if os.path.isdir(path) else self.for_file(path)
+
     def for_folder(self, folder: str) -> Settings:
         if folder not in self._by_folder:
             above = self._by_folder.get(os.path.dirname(folder))

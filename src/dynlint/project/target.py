@@ -11,7 +11,7 @@ from dynlint.core.errors import UsageError
 from dynlint.core.targets import RELEASES, Release, Target
 from dynlint.project import declarations
 from dynlint.project.declarations import Declared
-from dynlint.project.root import holds_everything
+from dynlint.project.root import holds_everything, path_from
 from dynlint.project.specifiers import admitted
 from dynlint.source.ignores import ancestors, is_checkout
 
@@ -43,7 +43,7 @@ def detect_target(root: str) -> Target:
                 found: dict[str, frozenset[Release]] = {}
                 for name in (name for name in names if fnmatchcase(name.lower(), pattern)):
                     path = os.path.normpath(os.path.join(folder, name))
-                    shown = os.path.relpath(path, root).replace(os.sep, "/")
+                    shown = path_from(path, root)
                     try:
                         if declared := reader(path):
                             found[shown] = _releases(declared, path)

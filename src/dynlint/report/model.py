@@ -22,6 +22,8 @@ class Report(NamedTuple):
     mode: str = ""
     """Empty if each call site decides."""
     files: int = 0
+    unchecked: int = 0
+    """How many of the files could not be checked in full."""
     hidden: int = 0
     """How many findings hold only for another release or mode."""
     baselined: int = 0

@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import os
 
+from dynlint.core.findings import Finding
 from dynlint.core.locations import Location
+from dynlint.project.root import lies_in
+from dynlint.report.model import Report
 from dynlint.report.text import printable
+from dynlint.source.ignores import ancestors, is_checkout
 
 
 def relative_path(path: str, folder: str) -> str:
@@ -15,14 +19,23 @@ def relative_path(path: str, folder: str) -> str:
     return path.replace(os.sep, "/")
 
 
-def checkout_root(cwd: str) -> str:
-    """The folder that a CI service resolves paths from, even when a job runs below it."""
+def checkout_root(path: str, cwd: str) -> str:
+    """The folder that a CI service resolves a file's path from: the top of its repository."""
     for variable in ("GITHUB_WORKSPACE", "CI_PROJECT_DIR"):
-        if folder := os.environ.get(variable):
-            root = os.path.realpath(folder)
-            if os.path.join(cwd, "").startswith(os.path.join(root, "")):
-                return root
+        if given := os.environ.get(variable):
+            spellings = (os.path.realpath(given), os.path.abspath(given))
+            workspace = next((each for each in spellings if lies_in(path, each)), None)
+            tops = [*filter(is_checkout, ancestors(os.path.dirname(path)))]
+            if workspace is None:
+                return tops[0] if tops else cwd
+            # The outermost, since a submodule's files are named from the repository around it.
+            return next((top for top in tops[::-1] if lies_in(top, workspace)), workspace)
     return cwd
+
+
+def for_ci(report: Report, finding: Finding) -> Report:
+    """The report, with paths starting where the service expects for this finding."""
+    return report._replace(cwd=checkout_root(finding.location.path, report.cwd))
 
 
 def show_path(path: str, cwd: str) -> str:

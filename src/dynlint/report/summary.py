@@ -22,7 +22,8 @@ def summary(report: Report) -> str:
     paint = painter(report.colour)
     severities = {finding.severity for finding in report.findings}
     verdict, *rest = totals(report)
-    verdict = paint(min(severities) if severities else "good", verdict)
+    is_whole = report.files and not report.unchecked
+    verdict = paint(min(severities, default="good" if is_whole else "warning"), verdict)
     return "".join(f"{line}\n" for line in (*_where_to_start(report), verdict, *rest))
 
 
@@ -46,7 +47,12 @@ def _verdict(report: Report) -> str:
         (report.suppressed, "suppressed"),
     )
     aside = ", ".join(f"{count:,} {what}" for count, what in others if count)
-    return f"Checked {counted(report.files, 'file')}: {outcome}{f' ({aside})' if aside else ''}."
+    if not (report.files or report.findings):
+        return "No files were checked."
+    files = counted(report.files, "file")
+    if report.unchecked:
+        files += f", {report.unchecked:,} of them not in full"
+    return f"Checked {files}: {outcome}{f' ({aside})' if aside else ''}."
 
 
 def _target(report: Report) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from dynlint.source.ignores import Ignores
 
-_SUFFIXES = (".py", ".ipynb")
+SUFFIXES = (".py", ".ipynb")
 _SKIPPED_FOLDERS = frozenset(
     {"__pycache__", "__pypackages__", "dist-packages", "node_modules", "site-packages"}
 )
@@ -18,10 +18,12 @@ def walk(
     folder: str,
     skip: Callable[[str, bool], bool] | None = None,
     on_error: Callable[[OSError], None] | None = None,
+    on_guess: Callable[[str], None] | None = None,
 ) -> list[str]:
     """Sorted paths of the files to lint. `folder` itself is walked even if git ignores it.
 
     `skip(path, is_folder)` leaves out more. Links to folders are not followed.
+    `on_guess` is told of a checkout in which something was left out without git's word for it.
     """
     folder = os.path.abspath(folder)
     found = []
@@ -43,7 +45,11 @@ def walk(
         for name, entry in entries.items():
             is_folder = entry.is_dir(follow_symlinks=False)
             wanted = not _is_skipped_name(name) if is_folder else _is_source(entry)
-            if not wanted or ignores.holds(entry.path, is_folder):
+            if not wanted:
+                continue
+            if ignores.holds(entry.path, is_folder):
+                if on_guess and ignores.unanswered:
+                    on_guess(ignores.unanswered)
                 continue
             if skip and skip(entry.path, is_folder):
                 continue
@@ -66,7 +72,7 @@ def _is_skipped_name(name: str) -> bool:
 
 def _is_source(entry: os.DirEntry[str]) -> bool:
     # macOS leaves a binary "._name" beside each file that it copies to another file system.
-    if not entry.name.lower().endswith(_SUFFIXES) or entry.name.startswith("._"):
+    if not entry.name.lower().endswith(SUFFIXES) or entry.name.startswith("._"):
         return False
     try:
         return entry.is_file()

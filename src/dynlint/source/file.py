@@ -12,12 +12,15 @@ from typing import NamedTuple
 
 from dynlint.core.locations import Location, Position
 from dynlint.source.decode import decode, unify_line_ends, wide_encoding
+from dynlint.source.kept import kept_sources
 from dynlint.source.refusal import Unreadable
 from dynlint.source.syntax.parse import parse
 
 __all__ = ["MAX_BYTES", "SourceFile", "Unreadable", "read_bytes", "read_lines", "read_source"]
 
 MAX_BYTES = 10 * 1024 * 1024
+MAX_NOTEBOOK_BYTES = 200 * 1024 * 1024
+"""With its outputs. Its code is held to `MAX_BYTES`."""
 
 
 class CellStart(NamedTuple):
@@ -42,6 +45,10 @@ class SourceFile:
         self.text = text
         self.tree = tree
         self.cells = cells
+        self.faults: list[Unreadable] = []
+        """One for each cell of a notebook that does not parse, and is blank in `text`."""
+        self.has_own_programs = False
+        """Whether a cell is not run by the notebook, but saved or given to another Python."""
 
     @cached_property
     def lines(self) -> list[str]:
@@ -104,24 +111,19 @@ def read_source(path: str, data: bytes | None = None, *, lazily: bool = False) -
 
     `lazily` gives a tree that parses, and may raise, only as it is used.
     """
-    cells: tuple[CellStart, ...] = ()
+    if data is None:
+        data = read_bytes(path)
+    kept = kept_sources.get()
+    if kept and (source := kept.get(path, data, lazily)):
+        return source
     try:
-        if data is None:
-            data = read_bytes(path)
-        _check_size(len(data))
-        if is_notebook(path):
-            text, cells = _join_cells(data)
-        else:
-            text = decode(data).text
-        if lazily and not cells:
-            from dynlint.source.syntax.outline import outline
-
-            return SourceFile(path, data, text, outline(text, path))
-        return SourceFile(path, data, text, parse(text), cells)
+        _check_size(len(data), size_limit(path))
+        source = _read_notebook(path, data) if is_notebook(path) else _read_code(path, data, lazily)
     except Unreadable as error:
-        lineno, column = error.location.start
-        first, cell = _cell_at(cells, lineno)
-        raise Unreadable(error.message, lineno - first + 1, column, path, cell) from None
+        raise Unreadable(error.message, *error.location.start, path) from None
+    if kept:
+        kept.keep(source, lazily)
+    return source
 
 
 def read_bytes(path: str) -> bytes:
@@ -130,7 +132,7 @@ def read_bytes(path: str) -> bytes:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable("this is not a regular file", path=path)
-        _check_size(status.st_size, path)
+        _check_size(status.st_size, size_limit(path), path)
         with open(path, "rb", buffering=0) as file:
             return file.read()
     except OSError as error:
@@ -164,25 +166,53 @@ def is_notebook(path: str) -> bool:
     return path[-6:].lower() == ".ipynb"
 
 
-def _check_size(size: int, path: str = "") -> None:
-    if size > MAX_BYTES:
-        message = f"the file is too large: {size / 2**20:.1f} MB, and the limit is 10 MB"
+def size_limit(path: str) -> int:
+    return MAX_NOTEBOOK_BYTES if is_notebook(path) else MAX_BYTES
+
+
+def _check_size(size: int, limit: int, path: str = "", what: str = "the file") -> None:
+    if size > limit:
+        message = f"{what} is too large: {size / 2**20:.1f} MB, and the limit is {limit >> 20} MB"
         raise Unreadable(message, path=path)
 
 
-def _join_cells(data: bytes) -> tuple[str, tuple[CellStart, ...]]:
-    from dynlint.source.magics import python_lines, starts_indented
+def _read_code(path: str, data: bytes, lazily: bool) -> SourceFile:
+    text = decode(data).text
+    if not lazily:
+        return SourceFile(path, data, text, parse(text))
+    from dynlint.source.syntax.outline import outline
+
+    return SourceFile(path, data, text, outline(text, path))
+
+
+def _read_notebook(path: str, data: bytes) -> SourceFile:
+    from dynlint.source.magics import is_own_program, python_lines, starts_indented
     from dynlint.source.notebook import code_cells
 
+    cells = code_cells(data)
+    _check_size(sum(map(len, cells.values())), MAX_BYTES, what="the notebook's code")
     lines: list[str] = []
-    starts = []
-    for cell, source in code_cells(data).items():
+    starts, faults = [], []
+    for cell, source in cells.items():
         code = python_lines(source)
-        if starts_indented(code):  # IPython accepts a cell that is indented as a whole.
-            lines.append("if True:")
+        # IPython accepts a cell that is indented as a whole.
+        opening = ["if True:"] if starts_indented(code) else []
+        try:
+            # Each on its own, as it runs: joined, one's open bracket could swallow the next.
+            parse("\n".join([*opening, *code, ""]))
+        except Unreadable as error:
+            row, column = error.location.start
+            row = min(row - len(opening), len(code))
+            faults.append(Unreadable(error.message, row, column, path, cell))
+            opening, code = [], [""] * len(code)
+        lines += opening
         starts.append(CellStart(len(lines) + 1, cell))
         lines += code
-    return "\n".join([*lines, ""]), tuple(starts)
+    text = "\n".join([*lines, ""])
+    notebook = SourceFile(path, data, text, parse(text), tuple(starts))
+    notebook.faults = faults
+    notebook.has_own_programs = any(map(is_own_program, cells.values()))
+    return notebook
 
 
 def _cell_at(cells: tuple[CellStart, ...], lineno: int) -> CellStart:

@@ -22,6 +22,8 @@ class Ignores(NamedTuple):
     """Git's answer. Without one, as in an unpacked archive, the ignore files are read."""
     files: tuple[tuple[str, Patterns], ...] = ()
     """Innermost first, each with its folder."""
+    unanswered: str = ""
+    """The checkout, if there is one."""
 
     @classmethod
     def around(cls, folder: str) -> Ignores:
@@ -35,7 +37,7 @@ class Ignores(NamedTuple):
             listed = frozenset()
         if listed is not None:
             return cls(frozenset() if folder in listed else listed)
-        ignores = cls()._with_file(top, os.path.join(".git", "info", "exclude"))
+        ignores = cls(unanswered=top)._with_file(top, os.path.join(".git", "info", "exclude"))
         lineage = [above for above in ancestors(folder) if len(above) >= len(top)]
         for parent, child in zip(lineage[:0:-1], lineage[-2::-1], strict=True):
             ignores = ignores._with_file(parent, ".gitignore")

@@ -7,7 +7,13 @@ import re
 from dynlint.source.syntax.tokens import tokens
 
 # Cell magics whose body is Python that runs in the notebook's namespace.
-_PYTHON_CELL_MAGICS = frozenset({"capture", "debug", "prun", "time", "timeit"})
+_PYTHON_CELL_MAGICS = frozenset({"capture", "debug", "memit", "prun", "px", "time", "timeit"})
+# Those whose body is Python that is saved as a file, or run by another process.
+_OWN_PROGRAM = re.compile(
+    r"""%%(?: (?:write)?file \s .* \.py ['"]? (?:\s+-[-\w]+)* $
+            | (?:script \s+ (?:\S*/)?)? (?:python|pypy) (?:3[\d.]*)? (?:\s|$) )""",
+    re.VERBOSE,
+)
 # IPython accepts these without their percent sign.
 _AUTOMAGICS = (
     "alias|autoreload|cat|cd|conda|cp|env|history|less|ll|load|load_ext|ls|man|matplotlib|mkdir|"
@@ -25,9 +31,8 @@ _CAPTURE = re.compile(r"([\w.,()\[\]* \t]+=\s*)[%!]")
 def python_lines(source: str) -> list[str]:
     """As many lines as the cell has. Lines of Python are unchanged."""
     lines = source.split("\n")
-    opening = next((line.strip() for line in lines if _is_code(line)), "")
-    cell_magic = re.match(r"%%(\S*)", opening)
-    if cell_magic and cell_magic[1] not in _PYTHON_CELL_MAGICS:
+    cell_magic = re.match(r"%%(\S*)", _opening(lines))
+    if cell_magic and cell_magic[1] not in _PYTHON_CELL_MAGICS and not is_own_program(source):
         return [""] * len(lines)
 
     data = source.encode()
@@ -48,8 +53,16 @@ def python_lines(source: str) -> list[str]:
     return lines
 
 
+def is_own_program(source: str) -> bool:
+    return bool(_OWN_PROGRAM.match(_opening(source.split("\n"))))
+
+
 def starts_indented(lines: list[str]) -> bool:
     return next((line[0] in " \t" for line in lines if _is_code(line)), False)
+
+
+def _opening(lines: list[str]) -> str:
+    return next((line.strip() for line in lines if _is_code(line)), "")
 
 
 def _is_code(line: str) -> bool:

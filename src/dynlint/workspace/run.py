@@ -7,7 +7,7 @@ and those of its callers place in it, whichever other files were asked for.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from typing import NamedTuple
 
 from dynlint.core.findings import Analysis
@@ -19,6 +19,7 @@ from dynlint.semantic.resolve import Resolver
 from dynlint.semantic.search.callers import Callers
 from dynlint.semantic.search.mentions import syntax_faults
 from dynlint.workspace.cache.files import FileStates
+from dynlint.workspace.cache.memory import Memory
 from dynlint.workspace.cache.store import Store
 from dynlint.workspace.cache.units import UnitCache, code_version
 from dynlint.workspace.cache.words import WordCache
@@ -40,6 +41,7 @@ class _Request(NamedTuple):
     jobs: int | None
     overrides: Mapping[str, bytes]
     progress: Callable[[int, int], None]
+    on_unread: Callable[[str], None]
 
 
 def run(
@@ -52,16 +54,22 @@ def run(
     cache_dir: str | None = None,
     overrides: Mapping[str, bytes] = {},
     progress: Callable[[int, int], None] | None = None,
+    memory: Memory | None = None,
+    on_unread: Callable[[str], None] = lambda path: None,
 ) -> Analysis:
     """The findings located in `files`; with `follow_calls`, also those that they reach.
 
-    `progress(done, total)` counts the files that the cache could not answer for.
+    `progress(done, total)` counts the files that the cache could not answer for. `on_unread` is
+    told of each file that could not be analysed in full, be it one of `files` or a caller.
     """
-    request = _Request(project, options, follow_calls, jobs, overrides, progress or _no_progress)
+    progress = progress or _no_progress
+    request = _Request(project, options, follow_calls, jobs, overrides, progress, on_unread)
 
     def analyse() -> Analysis:
         parts: list[Analysis] = []
-        with rare_collections(), closing(Store(cache_dir)) as store:
+        store = memory.store if memory and cache_dir is None else Store(cache_dir)
+        sources = memory.sources.in_use() if memory else nullcontext()
+        with rare_collections(), closing(store), sources:
             for scope, members in split_by_scope(set(files), project).items():
                 parts += _analyse_scope(set(members), scope, request, store)
                 store.commit()
@@ -105,6 +113,8 @@ def _analyse_scope(
         return is_followed and not words.scan(syntax_faults, place)
 
     for path, (analysis, consulted) in results.items():
+        if analysis.errors or any(finding.code == UNREADABLE[0] for finding in analysis.findings):
+            request.on_unread(path)
         if not consulted or not files.isdisjoint(consulted):
             yield located_in(analysis, {p for p in _places_in(analysis) if may_report(path, p)})
     tables = follow(results, lambda path: request.follow_calls or path in units, results_of)

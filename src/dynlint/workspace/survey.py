@@ -10,7 +10,7 @@ from typing import NamedTuple
 from dynlint.project.root import Project, find_project, project_files
 from dynlint.semantic.search.imports import read_code, scan_imports
 from dynlint.source.file import is_notebook
-from dynlint.workspace.cache.files import FileStates, digest
+from dynlint.workspace.cache.files import FileStates, digest, stamp_of
 from dynlint.workspace.cache.store import Store
 
 _KEY = "files"
@@ -72,7 +72,12 @@ def _scan(path: str, data: bytes | None) -> tuple[str, str, str]:
     may_set_flags = "torch" in imports and dynamo_config.may_set_flags(code)
     flags = " ".join(dynamo_config.flags_set_by(path, data) if may_set_flags else ())
     is_program = b"__main__" in code or path.endswith("__main__.py") or is_notebook(path)
-    return flags, imports, "main" * is_program
+    return flags, imports, "main" * (is_program or _is_unreadable(path, code, data))
+
+
+def _is_unreadable(path: str, code: bytes, data: bytes | None) -> bool:
+    """Its imports are not known, so it is analysed with every file, and its fault is seen."""
+    return not code and bool(stamp_of(path).size if data is None else data)
 
 
 def _is_outside_packages(path: str, files: Container[str]) -> bool:

@@ -10,7 +10,9 @@ from dynlint.core.findings import Analysis, Entry, InternalError
 from dynlint.core.options import AnalysisOptions
 from dynlint.project.root import Project
 from dynlint.semantic.resolve import Resolver, folder_of
+from dynlint.source.file import is_notebook
 from dynlint.workspace.collector import Sweeper
+from dynlint.workspace.notebooks import with_cells_checked
 
 
 class Task(NamedTuple):
@@ -39,12 +41,15 @@ class TaskRunner:
 
         self._analyser = unit.Analyser(project, options, overrides=overrides)
         self._naming_paths = cache(Resolver(project).naming_paths)
+        self._overrides = overrides
         self._sweeper = Sweeper()
 
     def __call__(self, task: Task) -> Result:
         self._sweeper.between_units()
         try:
             analysis, consulted = self._analyser.analyse(task.path, task.entry)
+            if is_notebook(task.path):
+                analysis = with_cells_checked(analysis, task.path, self._overrides.get(task.path))
         except Exception as error:
             return failed(task, f"{type(error).__name__}: {error}")
         return Result(analysis, self._with_packages({task.path, *consulted}))

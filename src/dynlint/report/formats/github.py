@@ -6,7 +6,7 @@ import re
 
 from dynlint.core.findings import Finding
 from dynlint.report.model import Report
-from dynlint.report.places import cell_prefix, checkout_root, relative_path
+from dynlint.report.places import cell_prefix, for_ci, relative_path
 from dynlint.report.text import printable
 from dynlint.report.wording import explanation, rule_label
 
@@ -16,8 +16,7 @@ _IN_PROPERTY = str.maketrans({**_MESSAGE_ESCAPES, ":": "%3A", ",": "%2C"})
 
 
 def render(report: Report) -> str:
-    report = report._replace(cwd=checkout_root(report.cwd))
-    return "".join(_command(finding, report) for finding in report.findings)
+    return "".join(_command(finding, for_ci(report, finding)) for finding in report.findings)
 
 
 def _command(finding: Finding, report: Report) -> str:

@@ -14,13 +14,13 @@ _SEVERITIES = {"error": "major", "warning": "minor"}
 
 
 def render(report: Report) -> str:
-    root = checkout_root(report.cwd)
-    pairs = zip(report.findings, fingerprints(report.findings, root), strict=True)
-    return dump([_issue(finding, fingerprint, root) for finding, fingerprint in pairs])
+    pairs = zip(report.findings, fingerprints(report.findings, report.cwd), strict=True)
+    return dump([_issue(finding, fingerprint, report.cwd) for finding, fingerprint in pairs])
 
 
-def _issue(finding: Finding, fingerprint: str, root: str) -> dict[str, object]:
+def _issue(finding: Finding, fingerprint: str, cwd: str) -> dict[str, object]:
     path, cell, start, end = finding.location
+    root = checkout_root(path, cwd)
     message = cell_prefix(finding.location) + printable(finding.message)
     return {
         "check_name": finding.name,

@@ -7,21 +7,21 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from dynlint.core.findings import Finding
 from dynlint.report.model import Report
-from dynlint.report.places import checkout_root, show_path, show_position
+from dynlint.report.places import for_ci, show_path, show_position
 from dynlint.report.text import printable
 from dynlint.report.wording import explanation, rule_label
 
 
 def render(report: Report) -> str:
-    report = report._replace(cwd=checkout_root(report.cwd))
     by_file: dict[str, list[Finding]] = {}
     for finding in report.findings:
-        by_file.setdefault(show_path(finding.location.path, report.cwd), []).append(finding)
+        name = show_path(finding.location.path, for_ci(report, finding).cwd)
+        by_file.setdefault(name, []).append(finding)
 
     root = Element("testsuites", _totals("dynlint", report.findings))
     for name, findings in by_file.items():
         suite = SubElement(root, "testsuite", _totals(name, findings))
-        suite.extend([_case(finding, name, report) for finding in findings])
+        suite.extend([_case(finding, name, for_ci(report, finding)) for finding in findings])
     if not by_file:  # Some services fail a report that holds no test.
         suite = SubElement(root, "testsuite", _totals("dynlint", ()))
         SubElement(suite, "testcase", name="no findings", classname="dynlint")

@@ -9,7 +9,7 @@ from dynlint.report.excerpt import LineReader, line_reader
 from dynlint.report.formats.full import describe
 from dynlint.report.markup import code, escape, prose
 from dynlint.report.model import Report
-from dynlint.report.places import checkout_root, show_position
+from dynlint.report.places import for_ci, show_position
 from dynlint.report.statistics import render_statistics
 from dynlint.report.summary import costliest_first, totals
 from dynlint.report.text import counted
@@ -20,14 +20,14 @@ _MOST_BYTES = 900_000
 
 
 def render(report: Report) -> str:
-    report = report._replace(cwd=checkout_root(report.cwd), colour=False)
+    report = report._replace(colour=False)
     blocks = ["## dynlint", "\n".join(f"- {escape(line)}" for line in totals(report))]
     if report.findings:
         blocks.append(render_statistics(report, "markdown").rstrip("\n"))
     read = line_reader(report.overrides)
     room = _MOST_BYTES
     for shown, finding in enumerate(costliest_first(report.findings)):
-        block = _details(finding, report, read)
+        block = _details(finding, for_ci(report, finding), read)
         room -= len(block.encode()) + 2
         if room < 0:
             blocks.append(f"{counted(len(report.findings) - shown, 'more finding')} did not fit.")

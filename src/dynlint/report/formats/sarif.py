@@ -16,7 +16,8 @@ from dynlint.core.targets import release_name
 from dynlint.report.fingerprints import fingerprints
 from dynlint.report.json_text import dump
 from dynlint.report.model import Report
-from dynlint.report.places import cell_prefix, checkout_root, relative_path
+from dynlint.report.places import cell_prefix, for_ci, relative_path
+from dynlint.report.summary import costliest_first
 from dynlint.report.text import printable
 from dynlint.report.wording import explanation, grade_note
 
@@ -24,23 +25,41 @@ _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
 
+# GitHub rejects the whole upload if a run has more.
+_MOST_RESULTS = 25_000
+
 _Object = dict[str, object]
 
 
 def render(report: Report) -> str:
-    report = report._replace(cwd=checkout_root(report.cwd))
     rules = {rule.code: rule for rule in report.rules}
     for finding in report.findings:
         rules.setdefault(finding.code, RuleInfo(finding.code, finding.name, "", ""))
     indexes = {code: index for index, code in enumerate(rules)}
     pairs = zip(report.findings, fingerprints(report.findings, report.cwd), strict=True)
+    kept = set(map(id, costliest_first(report.findings)[:_MOST_RESULTS]))
     driver = {"name": "dynlint", "version": __version__, "rules": [*map(_rule, rules.values())]}
-    run = {
+    run: _Object = {
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",
-        "results": [_result(finding, digest, indexes, report) for finding, digest in pairs],
+        "results": [
+            _result(finding, digest, indexes, for_ci(report, finding))
+            for finding, digest in pairs
+            if id(finding) in kept
+        ],
     }
+    if notice := overflow(report):
+        notices = [{"level": "warning", "message": {"text": notice}}]
+        run["invocations"] = [{"executionSuccessful": True, "toolExecutionNotifications": notices}]
     return dump({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
+
+
+def overflow(report: Report) -> str:
+    """What to say if some findings are left out."""
+    if (extra := len(report.findings) - _MOST_RESULTS) <= 0:
+        return ""
+    limit = f"GitHub's limit of {_MOST_RESULTS:,} results"
+    return f"the SARIF report leaves out the {extra:,} least costly, to stay within {limit}"
 
 
 def _rule(rule: RuleInfo) -> _Object:

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from dynlint.source.file import MAX_BYTES
+from dynlint.source.file import size_limit
 from dynlint.workspace.cache.store import Store
 
 # A file can change twice within one tick of its clock, and FAT's tick is this long.
@@ -122,7 +122,7 @@ class FileStates:
         stamp = self.stamp(path)
         if stamp.kind != "file":
             return stamp.kind
-        if stamp.size > MAX_BYTES:
+        if stamp.size > size_limit(path):
             return f"huge {stamp.size}"
         stored_stamp, _, stored = (self._row(path) or b"").decode().partition(" ")
         if stored_stamp == stamp.text:

@@ -1,0 +1,198 @@
+"""Some files and their settings: analysis, selection, suppression and baseline."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from dynlint.core.errors import UsageError
+from dynlint.core.findings import Analysis, Finding, InternalError
+from dynlint.core.readiness import Model
+from dynlint.core.rule_info import UNREADABLE, RuleInfo
+from dynlint.core.targets import Target
+from dynlint.filter.sift import Sieve, Sifted
+from dynlint.judge.merge import merge
+from dynlint.project.paths import Inputs, absolute, expand
+from dynlint.project.settings import Settings, SettingsFinder
+from dynlint.source.refusal import Unreadable
+from dynlint.workspace.cache.memory import Memory
+
+Progress = Callable[[int, int], None]
+
+
+class Running(NamedTuple):
+    """How a workspace runs its analyses."""
+
+    cache: bool
+    jobs: int | None
+    verdicts: bool
+    memory: Memory | None
+
+
+class Outcome(NamedTuple):
+    findings: list[Finding]
+    """What to report: selected, and neither suppressed nor in the baseline."""
+    sifted: Sifted
+    """What was held back, and why."""
+    files: list[str]
+    target: Target
+    models: tuple[Model, ...]
+    errors: tuple[InternalError, ...]
+    failed: bool
+    """Whether a finding is as severe as `fail-on` asks."""
+    blocked: bool
+    """Whether a model is blocked by something that the project has not accepted."""
+    has_roots: bool
+    """Whether any compiled code was found in the files, or in those that call them."""
+    unchecked: int
+    """How many of the files could not be checked in full."""
+    notices: list[str]
+    """What the run did not look at, and may seem to have."""
+
+
+class Batch:
+    """The files that some paths stand for, which may be analysed more than once.
+
+    `overrides` are contents that stand in for files. Raises UsageError for a bad path or setting.
+    """
+
+    def __init__(
+        self,
+        given: Sequence[str],
+        finder: SettingsFinder,
+        sieve: Sieve,
+        overrides: Mapping[str, bytes],
+        running: Running,
+    ) -> None:
+        self.finder = finder
+        self.overrides = overrides
+        cwd = finder.cwd
+        self.inputs = expand(given, finder, overrides)
+        first = absolute(given[0], cwd) if given else cwd
+        # What holds for a whole run, such as the output format, comes from the first path.
+        self.settings = finder.for_path(first)
+        self._running = running
+        self._sieve = sieve
+        self._groups = self._group(self.inputs.files)
+        for each in self._groups or [self.settings]:
+            _find_plugins(each)
+            self._sieve.prepare(each)
+        if any(each.gather("entry-points") for each in self._groups):
+            from dynlint.workspace.entry_points import check_entry_points
+
+            check_entry_points(self._groups, self.overrides)
+
+    def run(self, progress: Progress | None = None) -> Outcome:
+        analysis, unread = self._analyse(self._groups, self.overrides, progress, may_follow=True)
+        unlisted = tuple(map(_unlisted_folder, self.inputs.unlisted.items()))
+        analysis = analysis._replace(findings=analysis.findings + unlisted)
+        # Without these, a finding that is still there may not show.
+        in_doubt = bool(unread or unlisted)
+        sifted = self._sieve.sift(analysis, self.inputs, self.overrides, in_doubt)
+        return Outcome(
+            findings=sifted.findings,
+            sifted=sifted,
+            files=self.inputs.files,
+            target=self._target(),
+            models=analysis.models,
+            errors=analysis.errors,
+            failed=any(map(self._fails, sifted.findings)),
+            blocked=self._sieve.leaves_blocked(analysis.models, sifted),
+            has_roots=analysis.has_roots,
+            unchecked=len(unread.intersection(self.inputs.files)),
+            notices=self._notices(analysis),
+        )
+
+    def relint(self, files: Sequence[str], overrides: Mapping[str, bytes]) -> list[Finding]:
+        """What would be reported in `files` if they had these contents."""
+        contents = {**self.overrides, **overrides}
+        analysis, unread = self._analyse(self._group(files), contents, None, may_follow=False)
+        inputs = Inputs(list(files), [], {})
+        return self._sieve.sift(analysis, inputs, contents, bool(unread)).findings
+
+    def rules(self) -> tuple[RuleInfo, ...]:
+        from dynlint.judge.registry import rule_infos
+
+        plugins = (plugin for each in self._groups for plugin in each.gather("plugins"))
+        return rule_infos(tuple(dict.fromkeys(plugins)))
+
+    def _group(self, files: Iterable[str]) -> dict[Settings, list[str]]:
+        groups: dict[Settings, list[str]] = {}
+        for path in files:
+            groups.setdefault(self.finder.for_file(path), []).append(path)
+        return groups
+
+    def _analyse(
+        self,
+        groups: Mapping[Settings, Sequence[str]],
+        overrides: Mapping[str, bytes],
+        progress: Progress | None,
+        may_follow: bool,
+    ) -> tuple[Analysis, set[str]]:
+        """Also the files that could not be analysed, callers among them."""
+        from dynlint.workspace.run import run
+
+        cache, jobs, verdicts, memory = self._running
+        unread: set[str] = set()
+        total, done = sum(map(len, groups.values())), 0
+        analyses = []
+        for settings, files in groups.items():
+            analyses.append(
+                run(
+                    files,
+                    settings.project,
+                    settings.options._replace(verdicts=verdicts),
+                    follow_calls=may_follow and settings.get("follow-calls", False),
+                    jobs=jobs,
+                    cache_dir=settings.cache_dir if cache else None,
+                    memory=memory,
+                    on_unread=unread.add,
+                    overrides=overrides,
+                    progress=progress and _share_of(progress, done, len(files), total),
+                )
+            )
+            done += len(files)
+        return analyses[0] if len(analyses) == 1 else merge(analyses), unread
+
+    def _notices(self, analysis: Analysis) -> list[str]:
+        notices = list(self.inputs.notices)
+        is_explicit = self.settings.get("roots") == "explicit"
+        if is_explicit and self.inputs.files and not analysis.has_roots:
+            notices.append(
+                "no compile call or entry point reaches these files, so nothing was checked"
+            )
+        return notices
+
+    def _target(self) -> Target:
+        targets = list(dict.fromkeys(each.target for each in self._groups or [self.settings]))
+        if len(targets) == 1:
+            return targets[0]
+        releases = tuple(sorted({release for target in targets for release in target.releases}))
+        origins = list(dict.fromkeys(target.origin for target in targets))
+        return Target(releases, f"by project: {'; '.join(origins[:3])}")
+
+    def _fails(self, finding: Finding) -> bool:
+        fail_on = self.finder.for_file(finding.location.path).get("fail-on")
+        return finding.severity == "error" or fail_on == "warning"
+
+
+def _find_plugins(settings: Settings) -> None:
+    """Raises UsageError for a plugin that is not there, naming where it was asked for."""
+    for layer in settings.layers:
+        if plugins := layer.values.get("plugins"):
+            from dynlint.judge.registry import plugin_files
+
+            try:
+                plugin_files(plugins)
+            except UsageError as error:
+                raise UsageError(f"{layer.where('plugins')}: {error}") from None
+
+
+def _share_of(progress: Progress, before: int, files: int, total: int) -> Progress:
+    """Maps one project's progress, in whatever units, to its share of all the files."""
+    return lambda done, out_of: progress(before + files * done // max(out_of, 1), total)
+
+
+def _unlisted_folder(item: tuple[str, str]) -> Finding:
+    refusal = Unreadable(f"cannot list this folder: {item[1]}", path=item[0])
+    return Finding(*UNREADABLE, "unchecked", "error", refusal.message, refusal.location)
