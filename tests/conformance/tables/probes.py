@@ -12,7 +12,15 @@ from typing import Any, NamedTuple
 from tests.conformance.tables.claims import read_toml
 
 HERE = Path(__file__).parent
-ALIASES = {"np": "numpy", "F": "torch.nn.functional", "nn": "torch.nn", "self": "Module"}
+ALIASES = {
+    "np": "numpy",
+    "F": "torch.nn.functional",
+    "nn": "torch.nn",
+    "D": "torch.distributions",
+    "self": "Module",
+}
+LITERALS = ("str", "int", "float", "list", "tuple", "set", "dict", "shape")
+ATTRIBUTE = re.compile(r"^(Tensor|ndarray)\.")
 TENSORS = ("x", "v", "i", "m", "image")
 ALTERNATIVES = re.compile(r"<([\w. ]+)>")
 SLOT_MARKS = ("n", "kw")
@@ -38,28 +46,47 @@ def expand(text: str) -> Iterator[str]:
             yield line
 
 
+def path_of(node: ast.expr) -> str:
+    """`a.b(1).c` gives "a.b().c", and a literal gives its type."""
+    if isinstance(node, ast.Attribute):
+        return f"{path_of(node.value)}.{node.attr}"
+    if isinstance(node, ast.Call):
+        return f"{path_of(node.func)}()"
+    if isinstance(node, ast.Name):
+        return node.id
+    return (type(node.value) if isinstance(node, ast.Constant) else type(node)).__name__.lower()
+
+
 def name_of(callee: ast.expr, receivers: dict[str, str]) -> tuple[str, str]:
     """The name that tables use for a callee, and the module to import for it."""
-    head, dot, rest = ast.unparse(callee).replace("self.layer.", "self.").partition(".")
+    path = path_of(callee).replace("self.layer.", "self.").replace("x.shape.", "shape.")
+    head, dot, rest = path.partition(".")
+    bare = head.removesuffix("()")
     known = {**dict.fromkeys(TENSORS, "Tensor"), **ALIASES, **receivers}
     if head in known:
         return known[head] + dot + rest, ""
-    return (f"{head}.{rest}",) * 2 if rest else (f"builtins.{head}", "")
+    if head in LITERALS and rest:
+        return path, ""
+    return (path, path.partition("(")[0]) if rest and bare == head else (f"builtins.{path}", "")
 
 
 def call_probe(line: str, group: dict[str, Any]) -> Probe:
     receivers = group.get("receivers", {})
+    is_context = line.startswith("with ")
     expression = ast.parse(line.removeprefix("with "), mode="eval").body
     if isinstance(expression, ast.Call):
         name, module = name_of(expression.func, receivers)
-    else:
+    elif is_context:
         name, module = f"{receivers[ast.unparse(expression)]}.__enter__", ""
-    statement = f"{line}: result = x + 1" if line.startswith("with ") else f"result = {line}"
-    return Probe(name, statement, module, group.get("setup", ""), group["rule"])
+    else:
+        name, module = name_of(expression, receivers)
+        name = ATTRIBUTE.sub(r"\1.attributes.", name)
+    statement = f"{line}: result = x + 1" if is_context else f"result = {line}"
+    return Probe(name, statement, module, group.get("setup", ""), group.get("rule", ""))
 
 
-def call_probes() -> list[Probe]:
-    groups = read_toml(HERE / "call_probes.toml")["groups"]
+def call_probes(path: Path = HERE / "call_probes.toml") -> list[Probe]:
+    groups = read_toml(path)["groups"]
     return [call_probe(line, group) for group in groups for line in expand(group["calls"])]
 
 

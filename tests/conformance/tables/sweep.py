@@ -82,9 +82,10 @@ def in_child(runs: Sequence[Run]) -> list[Outcome]:
     return outcomes
 
 
-def sweep(runs: Sequence[Run]) -> Iterator[tuple[Run, Outcome]]:
+def sweep(runs: Sequence[Run], apart: bool = True) -> Iterator[tuple[Run, Outcome]]:
+    """Without `apart`, setups share a child: for probes that leave no state behind."""
     warm_up({mode for _, mode in runs})
-    for _, group in itertools.groupby(runs, key=lambda run: run[0].setup):
+    for _, group in itertools.groupby(runs, key=lambda run: apart and run[0].setup):
         waiting = list(group)
         while waiting:
             outcomes = in_child(waiting[:RUNS_PER_CHILD])

@@ -6,6 +6,7 @@ import contextlib
 import importlib
 import random
 import sys
+from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
@@ -59,7 +60,7 @@ def load(probe: Probe, returned: str) -> Any:
     """Build the model afresh, so that no mode sees what an earlier one left."""
     module = sys.modules["probe"] = ModuleType("probe")
     scope = vars(module)
-    scope.update(np=np, torch=torch, nn=torch.nn, F=torch.nn.functional)
+    scope.update(np=np, torch=torch, nn=torch.nn, F=torch.nn.functional, D=torch.distributions)
     import_prefixes(probe.module, scope)
     source = probe.setup + MODEL.format(statement=probe.statement, returned=returned)
     exec(compile(source, "probe.py", "exec"), scope)
@@ -69,12 +70,16 @@ def load(probe: Probe, returned: str) -> Any:
 def what_to_return(probe: Probe) -> str:
     """Run eagerly, which raises if the probe can't run, and choose how to use its result.
 
-    A number is used, since Dynamo puts off some breaks until then. Other objects are dropped,
-    since they could fail as an output although the call itself traced.
+    A plain value or an iterator is used, since Dynamo puts off some breaks until then. Other
+    objects are dropped, since they could fail as an output although the call itself traced.
     """
     result = load(probe, "result")(*inputs())
     if type(result) in (int, float) and abs(result) < 2**53:  # a fresh seed would overflow
         return "x + result"
+    if type(result) in (bool, str):
+        return "x + 1 if result else x - 1"
+    if isinstance(result, Iterator) and next(result, None) is not None:
+        return "x + len([next(iter(result))])"
     parts = result if type(result) in (tuple, list) else [result]
     plain = all(
         type(part) is torch.Tensor and part.layout == torch.strided and not part.is_nested
