@@ -14,7 +14,7 @@ LAST_RELEASE = re.compile(r"(?<= to )2\.\d+$", re.MULTILINE)
 
 def test_the_sample_is_the_start_of_real_output():
     (sample,) = re.findall(r"```text\n(.*?)```", PAGES[0].read_text(), re.DOTALL)
-    command = [sys.executable, "-m", "dynlint", "examples", "--no-cache"]
+    command = [sys.executable, "-m", "dynlint", "examples", "--no-cache", "--python", "none"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert LAST_RELEASE.sub("", done.stdout).startswith(LAST_RELEASE.sub("", sample))
     assert "found 3 errors" in done.stdout + done.stderr

@@ -35,6 +35,7 @@ def check(
     dynamo_flags: Sequence[str] | None = None,
     roots: Literal["modules", "explicit"] | None = None,
     entry_points: Sequence[str] | None = None,
+    python: str | os.PathLike[str] | None = None,
     search_paths: Sequence[str | os.PathLike[str]] | None = None,
     follow_calls: bool | None = None,
     use_baseline: bool = True,
@@ -58,6 +59,7 @@ def check(
         "dynamo-flags": dynamo_flags,
         "roots": roots,
         "entry-points": entry_points,
+        "python": python,
         "search-paths": search_paths,
         "follow-calls": follow_calls,
     }

@@ -1,12 +1,13 @@
 import pytest
 
 from dynlint.core.targets import RELEASES, Target, describe_releases
-from dynlint.project.specifiers import admitted
-from dynlint.project.target import detect_target
+from dynlint.project.pins.specifiers import admitted
+from dynlint.project.pins.target import detect_target
 from tests.releases import NEWEST
 
 LOCK = '[[package]]\nname = "torchvision"\nversion = "0.20.0"\n\n[[package]]\nname = "torch"\n'
 LOCK += 'version = "2.5.1+cpu"\n'
+CONDA = "channels:\n- pytorch\ndependencies:\n- pytorch-cuda=12.1\n- torchvision=0.21\n"
 POETRY = "[tool.poetry.dependencies]\ntorch = "
 
 
@@ -69,6 +70,25 @@ def test_a_specifier_admits_releases(specifier, releases):
             "[options]\ninstall_requires =\n  numpy\n  torch>=2.1,<2.3  # why",
             "2.1 to 2.2",
         ),
+        ("pdm.lock", LOCK, "2.5"),
+        ("pylock.toml", '[[packages]]\nversion = "2.6.0"\nmarker = ""\nname = "torch"', "2.6"),
+        ("pylock.cpu.toml", LOCK.replace("package]", "packages]"), "2.5"),
+        ("Pipfile", '[packages]\ntorch = {version = "~=2.6.0", index = "cpu"}', "2.6"),
+        ("Pipfile", '[packages]\nnumpy = "*"\n[dev-packages]\n"Torch" = "==2.7.1"', "2.7"),
+        ("Pipfile.lock", '{"default": {"torch": {"version": "==2.6.0+cpu"}}}', "2.6"),
+        ("pixi.toml", '[dependencies]\npytorch-cpu = {version = ">=2.5.1,<2.7"}', "2.5 to 2.6"),
+        ("pixi.toml", '[feature.gpu.target.linux-64.pypi-dependencies]\ntorch = "==2.8"', "2.8"),
+        ("pyproject.toml", '[tool.pixi.dependencies]\npytorch = "2.6.*"', "2.6"),
+        ("pixi.lock", "- conda: https://example.org/linux-64/pytorch-2.7.1-cpu_0.conda", "2.7"),
+        ("conda-lock.yml", "  url: https://example.org/pytorch-2.4.0-py3.11_0.tar.bz2", "2.4"),
+        ("environment.yml", f"{CONDA}- pytorch::pytorch=2.6.0=py3.11_cuda12  # why", "2.6"),
+        ("environment.yml", f"{CONDA}- pytorch 2.6.* cuda*", "2.6"),
+        ("environment.yaml", f"{CONDA}- 'pytorch-gpu >=2.4, <2.6'", "2.4 to 2.5"),
+        ("environment.yml", f"{CONDA}- pytorch=2.4|2.6", "2.4, 2.6"),
+        ("environment.yml", f"{CONDA}- pytorch[version='2.6*']", "2.6"),
+        ("environment-gpu.yml", f"{CONDA}- pip:\n  - torch==2.7.0+cu126", "2.7"),
+        ("env.yml", 'dependencies: [python=3.11, "pytorch>=2.4,<2.5"]', "2.4"),
+        ("constraints.txt", "torch==2.9.0", "2.9"),
     ],
 )
 @pytest.mark.parametrize(
@@ -110,6 +130,8 @@ def test_a_bare_name_declares_nothing_and_nor_does_a_file_outside_the_checkout(t
         ("requirements.txt", "torch==1.13.1", "older than torch.compile"),
         ("pyproject.toml", 'dependencies = ["torch', "not valid TOML"),
         ("setup.cfg", "torch", "section"),
+        ("Pipfile.lock", "{", "not valid JSON"),
+        ("environment.yml", "- pytorch=1.7", "older than torch.compile"),
     ],
 )
 def test_a_declaration_that_cannot_be_used_is_named(tmp_path, name, content, cause):
@@ -138,3 +160,26 @@ def test_setup_py_counts_only_where_it_is_spelt_out(tmp_path, script, releases):
         assert (describe_releases(target.releases), target.origin) == (releases, "from setup.py")
     else:
         assert target == Target()
+
+
+@pytest.mark.parametrize(
+    ("files", "installed", "releases", "origin"),
+    [
+        ({}, "2.6.0+cpu", "2.6", "from the installed torch"),
+        ({"requirements.txt": "torch==2.8"}, "2.6.0", "2.8", "from requirements.txt"),
+        ({"requirements.txt": "torch>=2.4"}, "2.6.0", "2.6", ".txt and the installed torch"),
+        ({"requirements.txt": "torch>=2.7,<2.9"}, "9.9.0", "2.7 to 2.8", "from requirements.txt"),
+        (
+            {"setup.cfg": "[options]\ninstall_requires=torch>2", "env.yml": "- pytorch=2.5"},
+            "2.6.0",
+            "2.5",
+            "cfg and env.yml",
+        ),
+        ({}, "9.9.0a0", NEWEST, f"9.9 is newer than dynlint knows, so {NEWEST} stands in"),
+        ({"uv.lock": LOCK.replace("2.5.1", "9.9")}, "2.6.0", NEWEST, f"so {NEWEST} stands in"),
+    ],
+)
+def test_what_is_installed_decides_where_nothing_pins(tmp_path, files, installed, releases, origin):
+    detect(tmp_path, {**files, f"site/torch-{installed}.dist-info/METADATA": ""})
+    target = detect_target(str(tmp_path), [str(tmp_path / "site")])
+    assert describe_releases(target.releases) == releases and target.origin.endswith(origin)

@@ -32,6 +32,7 @@ FLAGS = (
     Flag("dynamo-flag", "list", "NAME", "A torch._dynamo.config flag that is on."),
     Flag("roots", "text", "KIND", "modules (every forward) or explicit."),
     Flag("entry-point", "list", "NAME", "Another function that is compiled."),
+    Flag("python", "text", "PATH", "The project's environment or interpreter, or none."),
     Flag("search-path", "list", "DIR", "A folder of installed packages to follow calls into."),
     Flag("select", "list", "RULES", "Report only these codes, prefixes or names."),
     Flag("extend-select", "list", "RULES", "Also report these."),

@@ -36,6 +36,7 @@ def describe(batch: Batch) -> str:
         "roots": options.roots,
         "entry-points": options.entry_points,
         **{f"hints.{k.replace('_', '-')}": names for k, names in options.hints._asdict().items()},
+        "python": settings.environment.name if settings.environment else "none",
         "search-paths": settings.project.search_paths,
         "plugins": options.plugins,
         "baseline": settings.baseline + missing,

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from dynlint.core.errors import UsageError
 from dynlint.core.options import Hints, VaryingAxes
-from dynlint.core.targets import Release
+from dynlint.core.targets import Target
+from dynlint.project.imports.environment import NO_ENVIRONMENT, Environment, environment_at
 from dynlint.project.nearest import did_you_mean
-from dynlint.project.specifiers import admitted
+from dynlint.project.pins.specifiers import admitted, beyond_tables
 
 OUTPUT_FORMATS = ("full", "concise", "json", "github", "sarif", "gitlab", "junit", "markdown")
 DYNAMO_FLAGS = (
@@ -150,16 +152,25 @@ def _per_file(value: object, folder: str) -> dict[str, tuple[str, ...]]:
     return {_patterns(key, folder)[0]: _selectors(rules, folder) for key, rules in value.items()}
 
 
-def _releases(value: object, folder: str) -> tuple[Release, ...]:
+def _releases(value: object, folder: str) -> Target:
     expected = "a release such as '2.13' or a specifier such as '>=2.6'"
     text = _text(str(value) if type(value) is int else value, expected)
+    specifier = re.sub(r"(?i)^torch\b", "", text) or text
     try:
-        releases = admitted(re.sub(r"(?i)^torch\b", "", text) or text)
+        releases = admitted(specifier)
     except ValueError:
         raise ValueError(f"expected {expected}, not {text!r}") from None
     if not releases:
         raise ValueError(f"{text!r} admits no release with torch.compile, which came in 2.0")
-    return tuple(sorted(releases))
+    return Target(tuple(sorted(releases)), beyond_tables(specifier))
+
+
+def _python(value: object, folder: str) -> Environment | None:
+    text = _text(value, f"an environment, an interpreter or {NO_ENVIRONMENT!r}")
+    if text.lower() == NO_ENVIRONMENT:
+        return None
+    path = _path(text, folder)
+    return environment_at(path if os.path.exists(path) else shutil.which(text) or path)
 
 
 def _dynamo_flags(value: object, folder: str) -> tuple[str, ...]:
@@ -226,6 +237,7 @@ KEYS: Mapping[str, Callable[[object, str], object]] = {
     "roots": _one_of("modules", "explicit"),
     "entry-points": _names,
     "hints": _hints,
+    "python": _python,
     "search-paths": _folders,
     "plugins": _plugins,
     "baseline": _path,

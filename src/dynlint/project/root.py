@@ -3,16 +3,45 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
+from dynlint.core.errors import UsageError
+from dynlint.project.text import read_text
 from dynlint.source.discover import ENVIRONMENT_MARKS, walk
-from dynlint.source.ignores import ancestors
+from dynlint.source.ignores import ancestors, is_checkout
 
-_MARKERS = ("pyproject.toml", ".git", "dynlint.toml", ".dynlint.toml")
+MARKERS = ("pyproject.toml", ".git", "dynlint.toml", ".dynlint.toml")
 _INSTALL_FOLDERS = frozenset({"site-packages", "dist-packages", "node_modules"})
 # A package may hold folders with no `__init__.py`, but one far above is somebody else's.
 _MAX_PACKAGE_GAP = 2
+
+
+class Package(NamedTuple):
+    """Where a name is imported from. With no name, `path` is as a folder on `sys.path`."""
+
+    name: str
+    path: str
+    """A package's folder, or a module's file without its suffix."""
+    is_library: bool = False
+
+
+class Member(NamedTuple):
+    """A folder of a checkout that has build files or settings of its own."""
+
+    folder: str
+    marked: bool
+    """Whether it is the root of a project, as `find_project` sees it."""
+    packages: tuple[Package, ...]
+    """What its build files declare, and the folders of its dependencies on a path."""
+
+
+class PathEdit(NamedTuple):
+    """The folders that a file puts at each end of `sys.path`."""
+
+    file: str
+    first: tuple[str, ...]
+    last: tuple[str, ...]
 
 
 class Project(NamedTuple):
@@ -22,13 +51,19 @@ class Project(NamedTuple):
     recursive: bool = True
     """False for a loose script, whose subfolders may hold anything."""
     source_roots: tuple[str, ...] = ()
-    """More folders where the user's own code is imported from, such as a workspace's members."""
+    """More folders where the user's own code is imported from, as by an editable install."""
     search_paths: tuple[str, ...] = ()
     """Folders of installed packages, whose source is read but never reported in."""
+    packages: tuple[Package, ...] = ()
+    """What editable installs map by name."""
+    members: tuple[Member, ...] = ()
+    """All those of the checkout. Like `path_edits`, they are known once it has been surveyed."""
+    path_edits: tuple[PathEdit, ...] = ()
 
     def library_of(self, path: str) -> str | None:
         """The search path that holds `path`, unless the user's own code lies nearer to it."""
-        library = _innermost(path, self.search_paths)
+        mapped = [each.path for each in self.packages if each.is_library]
+        library = _innermost(path.removesuffix(".py"), (*self.search_paths, *mapped))
         own = library and _innermost(path, (self.root, *self.source_roots))
         return None if library and own and len(own) >= len(library) else library
 
@@ -40,25 +75,54 @@ def find_project(path: str) -> Project:
     return _unmarked_project(folder) if root is None else Project(root)
 
 
-def project_files(project: Project) -> list[str]:
-    """The user's own files."""
+def checkout_around(project: Project) -> str:
+    """The top of the tree whose projects may import one another: a git checkout with its
+    submodules, else a uv workspace, else the project alone."""
+    top = project.root
+    for above in ancestors(project.root) if project.marked else ():
+        if holds_everything(above):
+            break
+        if is_checkout(top):
+            is_outer = above != top and is_checkout(above)
+            if is_outer and not os.path.isfile(os.path.join(above, ".gitmodules")):
+                break
+        else:
+            is_outer = is_checkout(above) or _is_uv_workspace(above)
+        top = above if is_outer else top
+        if is_foreign(above):
+            break
+    return top
+
+
+def project_files(
+    project: Project, on_folder: Callable[[str, Collection[str]], None] | None = None
+) -> list[str]:
+    """The user's own files. `on_folder` is told the names in each folder on the way."""
 
     def skip(path: str, is_folder: bool) -> bool:
         return is_folder and (not project.recursive or project.library_of(path) is not None)
 
-    return walk(project.root, skip)
+    return walk(project.root, skip, on_folder=on_folder)
 
 
 def split_by_scope(files: Collection[str], project: Project) -> dict[Project, list[str]]:
     """Groups files by the tree that is searched for their callers and for Dynamo's flags.
 
-    That is the project, except in a folder that it ignores: there it is the file's own package.
+    That is the project, except in a folder that it ignores: there it is the project that lies in
+    that folder, or else the file's own package.
     """
-    folders = {os.path.dirname(path) for path in files}
-    reached = _reached_by_walk(folders, project)
-    scopes = {
-        folder: project if folder in reached else _unmarked_project(folder) for folder in folders
-    }
+    scopes: dict[str, Project] = {}
+    pending = {project: {os.path.dirname(path) for path in files}}
+    while pending:
+        scope, folders = pending.popitem()
+        reached = _reached_by_walk(folders, scope)
+        scopes.update(dict.fromkeys(folders & reached, scope))
+        for folder in folders - reached:
+            inner = find_project(os.path.join(folder, "_"))
+            if inner.marked and len(inner.root) > len(scope.root):
+                pending.setdefault(project._replace(root=inner.root), set()).add(folder)
+            else:
+                scopes[folder] = _unmarked_project(folder)
     groups: dict[Project, list[str]] = {}
     for path in sorted(files):
         groups.setdefault(scopes[os.path.dirname(path)], []).append(path)
@@ -100,6 +164,13 @@ def _reached_by_walk(folders: set[str], project: Project) -> set[str]:
     return reached
 
 
+def _is_uv_workspace(folder: str) -> bool:
+    try:
+        return "tool.uv.workspace" in read_text(os.path.join(folder, "pyproject.toml"))
+    except UsageError:
+        return False
+
+
 def _unmarked_project(folder: str) -> Project:
     package = _top_package(folder)
     return Project(package or folder, marked=False, recursive=package is not None)
@@ -109,9 +180,9 @@ def _marked_root(folder: str) -> str | None:
     for above in ancestors(folder):
         if holds_everything(above):
             return None
-        if any(os.path.exists(os.path.join(above, marker)) for marker in _MARKERS):
+        if any(os.path.exists(os.path.join(above, marker)) for marker in MARKERS):
             return above
-        if _is_foreign(above):
+        if is_foreign(above):
             return None
     return None
 
@@ -119,7 +190,7 @@ def _marked_root(folder: str) -> str | None:
 def _top_package(folder: str) -> str | None:
     top, gap = None, 0
     for above in ancestors(folder):
-        if holds_everything(above) or _is_foreign(above):
+        if holds_everything(above) or is_foreign(above):
             break
         if os.path.isfile(os.path.join(above, "__init__.py")):
             top, gap = above, 0
@@ -135,7 +206,7 @@ def holds_everything(folder: str) -> bool:
     return folder in (os.path.dirname(folder), os.path.expanduser("~"))
 
 
-def _is_foreign(folder: str) -> bool:
+def is_foreign(folder: str) -> bool:
     """Whether what lies in `folder` is no part of the project around it."""
     name = os.path.basename(folder)
     return (

@@ -10,8 +10,10 @@ from typing import Any
 from dynlint.core.options import AnalysisOptions, Hints, VaryingAxes
 from dynlint.core.targets import Target
 from dynlint.project.files import load_folder, load_given
+from dynlint.project.imports.environment import Environment, find_environment, with_environment
+from dynlint.project.imports.installed import has_torch
 from dynlint.project.keys import Layer, check_layer
-from dynlint.project.root import Project, find_project
+from dynlint.project.root import Project, checkout_around, find_project
 from dynlint.source.discover import is_skipped_folder
 from dynlint.source.ignores import ancestors, is_checkout
 from dynlint.source.patterns import Patterns
@@ -26,7 +28,13 @@ class Settings:
     def __init__(self, project: Project, layers: tuple[Layer, ...], cwd: str) -> None:
         self.layers = layers
         """Later layers win."""
+        self.top = checkout_around(project)
         self.project = project._replace(search_paths=self._search_paths())
+        self.environment: Environment | None = self.get("python")
+        if not (self._source("python") or self.project.search_paths):
+            self.environment = find_environment(project.root, self.top)
+        if self.environment:
+            self.project = with_environment(self.project, self.top, self.environment)
         self.cwd = cwd
         self._excludes = [
             (layer.folder, Patterns(layer.values["exclude"]))
@@ -45,11 +53,12 @@ class Settings:
     @cached_property
     def target(self) -> Target:
         if layer := self._source("target-torch"):
-            origin = os.path.basename(layer.path) or "--target-torch"
-            return Target(layer.values["target-torch"], f"from {origin}")
-        from dynlint.project.target import detect_target
+            origin = f"from {os.path.basename(layer.path) or '--target-torch'}"
+            releases, remark = layer.values["target-torch"]
+            return Target(releases, f"{origin}; {remark}" if remark else origin)
+        from dynlint.project.pins.target import detect_target
 
-        return detect_target(self.project.root)
+        return detect_target(self.project.root, self.project.search_paths)
 
     @cached_property
     def options(self) -> AnalysisOptions:
@@ -76,6 +85,12 @@ class Settings:
             return self.cwd
         # One baseline serves a whole checkout, however many packages it holds.
         return next(filter(_is_checkout, ancestors(self.project.root)), self.project.root)
+
+    @property
+    def lacks_environment(self) -> bool:
+        """Whether one was looked for in vain. One without torch is some tool's."""
+        is_named = self._source("python") or self.gather("search-paths")
+        return not (is_named or has_torch(self.project.search_paths))
 
     @property
     def baseline(self) -> str:

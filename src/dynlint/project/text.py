@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from typing import Any
 
 from dynlint.core.errors import UsageError
@@ -45,3 +46,33 @@ def _read(path: str) -> bytes:
             return file.read()
     except OSError as error:
         raise UsageError(f"{path}: cannot read it: {error.strerror or error}") from None
+
+
+def read_ini(path: str) -> dict[str, dict[str, str]]:
+    """By section, with names in lower case and "_" for "-" in keys. Raises UsageError."""
+    import configparser
+
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        parser.read_string(read_text(path), os.path.basename(path))
+    except configparser.Error as error:
+        raise UsageError(f"{path}: {error.message.splitlines()[0]}") from None
+    return {
+        name.lower(): {key.replace("-", "_"): value for key, value in parser[name].items()}
+        for name in parser.sections()
+    }
+
+
+def at(value: Any, *keys: str) -> Any:
+    """What lies under the keys of nested tables, or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def strings_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, (list, dict)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(item)

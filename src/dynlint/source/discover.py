@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from dynlint.source.ignores import Ignores
 
@@ -19,6 +19,7 @@ def walk(
     skip: Callable[[str, bool], bool] | None = None,
     on_error: Callable[[OSError], None] | None = None,
     on_guess: Callable[[str], None] | None = None,
+    on_folder: Callable[[str, Collection[str]], None] | None = None,
 ) -> list[str]:
     """Sorted paths of the files to lint. `folder` itself is walked even if git ignores it.
 
@@ -39,6 +40,8 @@ def walk(
             continue
         if current != folder and not ENVIRONMENT_MARKS.isdisjoint(entries):
             continue
+        if on_folder:
+            on_folder(current, entries)
         if current != folder and ".git" in entries:
             ignores = Ignores.around(current)
         ignores = ignores.entering(current, entries.__contains__)

@@ -7,17 +7,21 @@ from typing import NamedTuple
 
 from dynlint.core.errors import UsageError
 from dynlint.core.findings import Analysis, Finding, InternalError
+from dynlint.core.options import AnalysisOptions
 from dynlint.core.readiness import Model
 from dynlint.core.rule_info import UNREADABLE, RuleInfo
 from dynlint.core.targets import Target
 from dynlint.filter.sift import Sieve, Sifted
 from dynlint.judge.merge import merge
 from dynlint.project.paths import Inputs, absolute, expand
+from dynlint.project.root import Project
 from dynlint.project.settings import Settings, SettingsFinder
 from dynlint.source.refusal import Unreadable
 from dynlint.workspace.cache.memory import Memory
 
 Progress = Callable[[int, int], None]
+
+_NAMED = 8
 
 
 class Running(NamedTuple):
@@ -27,6 +31,13 @@ class Running(NamedTuple):
     jobs: int | None
     verdicts: bool
     memory: Memory | None
+
+
+class _Job(NamedTuple):
+    project: Project
+    options: AnalysisOptions
+    follow_calls: bool
+    cache_dir: str | None
 
 
 class Outcome(NamedTuple):
@@ -87,7 +98,7 @@ class Batch:
         unlisted = tuple(map(_unlisted_folder, self.inputs.unlisted.items()))
         analysis = analysis._replace(findings=analysis.findings + unlisted)
         # Without these, a finding that is still there may not show.
-        in_doubt = bool(unread or unlisted)
+        in_doubt = bool(unread or unlisted or self._not_found(analysis))
         sifted = self._sieve.sift(analysis, self.inputs, self.overrides, in_doubt)
         return Outcome(
             findings=sifted.findings,
@@ -132,19 +143,29 @@ class Batch:
         """Also the files that could not be analysed, callers among them."""
         from dynlint.workspace.run import run
 
-        cache, jobs, verdicts, memory = self._running
+        cache, workers, verdicts, memory = self._running
         unread: set[str] = set()
+        # The projects of a checkout may call one another, so they are analysed together.
+        jobs: dict[_Job, list[str]] = {}
+        for settings, files in groups.items():
+            job = _Job(
+                settings.project._replace(root=settings.top),
+                settings.options._replace(verdicts=verdicts),
+                may_follow and settings.get("follow-calls", False),
+                settings.cache_dir if cache else None,
+            )
+            jobs.setdefault(job, []).extend(files)
         total, done = sum(map(len, groups.values())), 0
         analyses = []
-        for settings, files in groups.items():
+        for job, files in jobs.items():
             analyses.append(
                 run(
                     files,
-                    settings.project,
-                    settings.options._replace(verdicts=verdicts),
-                    follow_calls=may_follow and settings.get("follow-calls", False),
-                    jobs=jobs,
-                    cache_dir=settings.cache_dir if cache else None,
+                    job.project,
+                    job.options,
+                    follow_calls=job.follow_calls,
+                    jobs=workers,
+                    cache_dir=job.cache_dir,
                     memory=memory,
                     on_unread=unread.add,
                     overrides=overrides,
@@ -161,7 +182,18 @@ class Batch:
             notices.append(
                 "no compile call or entry point reaches these files, so nothing was checked"
             )
+        if missing := self._not_found(analysis):
+            more = f" and {len(missing) - _NAMED} more" if len(missing) > _NAMED else ""
+            notices.append(
+                f"found no environment with torch, so calls into {', '.join(missing[:_NAMED])}"
+                f"{more} were not followed; name one with --python, or say --python none"
+            )
         return notices
+
+    def _not_found(self, analysis: Analysis) -> Sequence[str]:
+        """The packages that are missing only for want of an environment."""
+        lacks = any(each.lacks_environment for each in self._groups)
+        return sorted(set(analysis.missing)) if lacks else ()
 
     def _target(self) -> Target:
         targets = list(dict.fromkeys(each.target for each in self._groups or [self.settings]))

@@ -1,4 +1,4 @@
-"""Analyses a set of files in one project.
+"""Analyses a set of files in one project, or in the projects of one checkout.
 
 Paths choose what is reported, never what is known: a file's findings are what its own analysis
 and those of its callers place in it, whichever other files were asked for.
@@ -14,8 +14,8 @@ from dynlint.core.findings import Analysis
 from dynlint.core.options import AnalysisOptions
 from dynlint.core.rule_info import UNREADABLE
 from dynlint.judge.merge import located_in, merge
-from dynlint.project.root import Project, split_by_scope
-from dynlint.semantic.resolve import Resolver
+from dynlint.project.root import Project, find_project, split_by_scope
+from dynlint.semantic.resolve import Resolver, folder_of
 from dynlint.semantic.search.callers import Callers
 from dynlint.semantic.search.mentions import syntax_faults
 from dynlint.workspace.cache.files import FileStates
@@ -86,7 +86,13 @@ def _analyse_scope(
     version = code_version(states) if store.enabled else ""
     known = survey(scope, store, states, version, overrides)
     flags = tuple(sorted(known.dynamo_flags.union(request.options.dynamo_flags)))
-    request = request._replace(options=request.options._replace(dynamo_flags=flags))
+    if scope.marked:
+        project = scope
+    elif project.marked:  # A loose file in an ignored folder still imports from what is around it.
+        project = project._replace(root=find_project(scope.root).root)
+    project = project._replace(members=known.members, path_edits=known.path_edits)
+    options = request.options._replace(dynamo_flags=flags)
+    request = request._replace(project=project, options=options)
     words = WordCache(store, states, scope.root, version, overrides)
     whole_scope = files.issuperset(known.imports)
     units = files if whole_scope else files | _callers(files, known, project, states, words)
@@ -132,8 +138,11 @@ def _callers(
     """The files to analyse for what they may report in `files`."""
     if sum(states.stamp(path).size for path in known.imports) <= SMALL_PROJECT_BYTES:
         return set(known.imports)
+    resolver = Resolver(project)
+    callers = Callers(known.imports, resolver, words.scan).of(files)
     # A program may get its model from a registry or a config, which no import shows.
-    return known.programs | Callers(known.imports, Resolver(project), words.scan).of(files)
+    roots = {resolver.root_of(folder) for folder in set(map(folder_of, callers))}
+    return callers | {path for path in known.programs if resolver.root_of(folder_of(path)) in roots}
 
 
 def _places_in(analysis: Analysis) -> set[str]:

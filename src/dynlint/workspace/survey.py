@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import json
 import os
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Container, Mapping
 from itertools import chain
 from typing import NamedTuple
 
-from dynlint.project.root import Project, find_project, project_files
+from dynlint.project.imports.manifests import MEMBER_MARKS, member_at
+from dynlint.project.root import Member, PathEdit, Project, find_project, lies_in, project_files
 from dynlint.semantic.search.imports import read_code, scan_imports
+from dynlint.semantic.search.path_edits import may_edit_path, path_edits
 from dynlint.source.file import is_notebook
 from dynlint.workspace.cache.files import FileStates, digest, stamp_of
 from dynlint.workspace.cache.store import Store
 
 _KEY = "files"
-_Row = tuple[str, str, str, str]
-"""A file's stamp, the flags that it sets, its imports, and a mark if it may test `__name__`."""
+_Row = tuple[str, str, str, str, str]
+"""A file's stamp, the flags that it sets, its imports, a mark for a program, and its
+edits of `sys.path` as JSON."""
 
 
 class Survey(NamedTuple):
@@ -26,6 +30,8 @@ class Survey(NamedTuple):
     """Files that the cache knew, and that are now gone."""
     programs: set[str]
     """The files that Python may be asked to run, as opposed to the modules of a package."""
+    members: tuple[Member, ...]
+    path_edits: tuple[PathEdit, ...]
 
 
 def survey(
@@ -38,15 +44,26 @@ def survey(
     flags: set[str] = set()
     programs: set[str] = set()
     rescanned: dict[str, _Row] = {}
-    for path in [*project_files(scope), *unsaved]:
+    members: list[Member] = []
+    edits: list[PathEdit] = []
+
+    def note_folder(folder: str, names: Collection[str]) -> None:
+        marks = [mark for mark in MEMBER_MARKS if mark in names]
+        # In a package, `setup.py` is only a module.
+        if marks and (marks != ["setup.py"] or "__init__.py" not in names or folder == scope.root):
+            members.append(member_at(folder, marks))
+
+    for path in [*project_files(scope, note_folder), *unsaved]:
         stamp, row = states.stamp(path), stored.get(path)
         if row is None or row[0] != stamp.text or path in overrides:
-            row = (stamp.text, *_scan(path, overrides.get(path)))
+            row = (stamp.text, *_scan(path, overrides.get(path), scope.root))
             if path not in overrides and states.is_settled(stamp):
                 rescanned[path] = row
         imports[path] = row[2]
         if row[3]:
             programs.add(path)
+        if row[4]:
+            edits.append(PathEdit(path, *map(tuple, json.loads(row[4]))))
         if row[1] and _speaks_for(path, scope):
             flags.update(row[1].split())
     removed = sorted(stored.keys() - imports.keys())
@@ -54,17 +71,19 @@ def survey(
         rows = [(path, *row) for path, row in (stored | rescanned).items() if path in imports]
         store.put(space, _KEY, "\0".join(chain(*rows)).encode(errors="surrogatepass"))
     programs.update(path for path in imports if _is_outside_packages(path, imports))
-    return Survey(imports, frozenset(flags), removed, programs)
+    return Survey(
+        imports, frozenset(flags), removed, programs, tuple(sorted(members)), tuple(edits)
+    )
 
 
 def _load(store: Store, space: str) -> dict[str, _Row]:
     """Every run needs every row, so they are stored as one."""
     fields = (store.get(space, _KEY) or b"").decode(errors="surrogatepass").split("\0")
-    rows = zip(fields[1::5], fields[2::5], fields[3::5], fields[4::5], strict=False)
-    return dict(zip(fields[::5], rows, strict=False))
+    rows = zip(fields[1::6], fields[2::6], fields[3::6], fields[4::6], fields[5::6], strict=False)
+    return dict(zip(fields[::6], rows, strict=False))
 
 
-def _scan(path: str, data: bytes | None) -> tuple[str, str, str]:
+def _scan(path: str, data: bytes | None, root: str) -> tuple[str, str, str, str]:
     from dynlint.semantic import dynamo_config
 
     code = read_code(path, data)
@@ -72,7 +91,9 @@ def _scan(path: str, data: bytes | None) -> tuple[str, str, str]:
     may_set_flags = "torch" in imports and dynamo_config.may_set_flags(code)
     flags = " ".join(dynamo_config.flags_set_by(path, data) if may_set_flags else ())
     is_program = b"__main__" in code or path.endswith("__main__.py") or is_notebook(path)
-    return flags, imports, "main" * (is_program or _is_unreadable(path, code, data))
+    mark = "main" * (is_program or _is_unreadable(path, code, data))
+    edits = path_edits(path, code, root) if may_edit_path(code, imports) else ()
+    return flags, imports, mark, json.dumps(edits) if any(edits) else ""
 
 
 def _is_unreadable(path: str, code: bytes, data: bytes | None) -> bool:
@@ -94,4 +115,7 @@ def _speaks_for(path: str, scope: Project) -> bool:
 
 
 def _is_unsaved(path: str, scope: Project, states: FileStates) -> bool:
-    return states.stamp(path).kind != "file" and find_project(path).root == scope.root
+    if states.stamp(path).kind == "file":
+        return False
+    owner = find_project(path)
+    return owner.root == scope.root or (owner.marked and lies_in(owner.root, scope.root))

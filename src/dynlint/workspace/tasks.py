@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from dynlint.core.findings import Analysis, Entry, InternalError
@@ -39,15 +39,22 @@ class TaskRunner:
     ) -> None:
         from dynlint.judge import unit
 
-        self._analyser = unit.Analyser(project, options, overrides=overrides)
-        self._naming_paths = cache(Resolver(project).naming_paths)
+        @lru_cache(maxsize=2)  # Tasks come in the order of their paths.
+        def analyser_for(root: str) -> unit.Analyser:
+            return unit.Analyser(project._replace(root=root), options, overrides=overrides)
+
+        analyser_for(project.root)  # A fault in loading the rules is no file's.
+        self._analyser_for = analyser_for
+        self._resolver = Resolver(project)
+        self._naming_paths = cache(self._resolver.naming_paths)
         self._overrides = overrides
         self._sweeper = Sweeper()
 
     def __call__(self, task: Task) -> Result:
         self._sweeper.between_units()
         try:
-            analysis, consulted = self._analyser.analyse(task.path, task.entry)
+            analyser = self._analyser_for(self._resolver.root_of(folder_of(task.path)))
+            analysis, consulted = analyser.analyse(task.path, task.entry)
             if is_notebook(task.path):
                 analysis = with_cells_checked(analysis, task.path, self._overrides.get(task.path))
         except Exception as error:

@@ -73,7 +73,8 @@ class ImporterIndex:
         """The lines that may import from `module`, each with its file."""
         if module not in self._lines:
             folder, stem = split_module(module)
-            lines = list(self._lines_naming(stem))
+            names = {stem, *self._resolver.other_names(os.path.join(folder, stem))}
+            lines = [line for name in names for line in self._lines_naming(name)]
             if is_init(module) or not module.endswith(".py"):
                 lines += self._lines_of_dots(os.path.join(folder, stem))
             self._lines[module] = lines
@@ -81,7 +82,7 @@ class ImporterIndex:
 
     def _refers_to(self, module: str, importer: str, statement: Import, is_plain: bool) -> bool:
         spelling = statement.module
-        while self._resolver.resolve(importer, spelling, statement.level)[0] != module:
+        while not _may_be(self._resolver.resolve(importer, spelling, statement.level)[0], module):
             spelling = spelling.rpartition(".")[0]  # `import a.b.c` reaches a and a.b too.
             if not (is_plain and spelling):
                 return False
@@ -125,6 +126,13 @@ class ImporterIndex:
                     target = path.rsplit(os.sep, line.index(":"))[0]
                     self._dots_only.setdefault(target, []).append((path, line))
         return self._dots_only.get(folder, [])
+
+
+def _may_be(found: str | None, module: str) -> bool:
+    """A namespace package has a folder in each place that adds to it."""
+    if found is None or found == module or module.endswith(".py"):
+        return found == module
+    return os.path.basename(found) == os.path.basename(module)
 
 
 def _module_words(line: str) -> Iterable[str]:

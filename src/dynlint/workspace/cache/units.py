@@ -11,7 +11,7 @@ from importlib.util import find_spec
 
 import dynlint
 from dynlint.core.options import AnalysisOptions
-from dynlint.project.installed import names_in
+from dynlint.project.imports.installed import names_in
 from dynlint.project.root import Project
 from dynlint.workspace.cache.codec import analysis_from
 from dynlint.workspace.cache.files import FileStates, digest

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from dynlint.core.targets import RELEASES, Release
+from dynlint.core.targets import RELEASES, Release, release_name
 
 _PIN = re.compile(r"(?:={1,3}\s*)?v?(\d{1,4})\.(\d{1,4})(?:\.\*|[.\da-z]*(?:\+[\w.]+)?)", re.I)
 _NUMBERS = r"(\d{1,4})(?:\.(\d{1,4}))?(?:\.(\d{1,4}))?"
@@ -12,12 +12,17 @@ _NUMBERS = r"(\d{1,4})(?:\.(\d{1,4}))?(?:\.(\d{1,4}))?"
 
 def admitted(specifier: str) -> frozenset[Release]:
     """A release that is newer than all known ones counts as the newest. Raises ValueError."""
-    specifier = specifier.strip()
-    if pin := _PIN.fullmatch(specifier):
-        found = {(int(pin[1]), int(pin[2]))}
-    else:
-        found = _in_range(f"=={specifier}.*" if specifier.isdigit() else specifier)
-    return frozenset(min(release, RELEASES[-1]) for release in found if release >= RELEASES[0])
+    return frozenset(min(each, RELEASES[-1]) for each in _named(specifier) if each >= RELEASES[0])
+
+
+def beyond_tables(specifier: str) -> str:
+    """What to say if it admits only releases that are newer than all known ones."""
+    oldest, newest = min(_named(specifier), default=RELEASES[0]), RELEASES[-1]
+    if oldest <= newest:
+        return ""
+    return (
+        f"{release_name(oldest)} is newer than dynlint knows, so {release_name(newest)} stands in"
+    )
 
 
 def from_poetry(constraint: str) -> str:
@@ -32,6 +37,13 @@ def from_poetry(constraint: str) -> str:
         elif version != "*":
             clauses.append(f"{'==' if operator in ('', '=') else operator}{version}")
     return ",".join(clauses)
+
+
+def _named(specifier: str) -> set[Release]:
+    specifier = specifier.strip()
+    if pin := _PIN.fullmatch(specifier):
+        return {(int(pin[1]), int(pin[2]))}
+    return _in_range(f"=={specifier}.*" if specifier.isdigit() else specifier)
 
 
 def _in_range(specifier: str) -> set[Release]:

@@ -8,15 +8,15 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from dynlint.core.errors import UsageError
-from dynlint.project.specifiers import from_poetry
-from dynlint.project.text import read_text, read_toml
+from dynlint.project.pins.specifiers import from_poetry
+from dynlint.project.text import at, read_ini, read_text, read_toml, strings_in
 from dynlint.source.file import Unreadable, read_source
 
 _REQUIREMENT = r"""(?ix) \s* (?:py)?torch (?![\w.-]) \s* (?:\[[^\]]*\])? ([^;]*) (;.*)?"""
 _WHEEL = r"(?i)(?:^|[/\\@\s])torch-(\d+\.\d+)[^/\\]*\.whl"
 _INCLUDE = r"(?:-[rc]\s*|--(?:requirement|constraint)[\s=]+)(.+)"
-_LOCKED = r"""(?im)^\s*name\s*=\s*["']torch["']\s*version\s*=\s*["']([^"']+)"""
+_LOCKED_NAME = r"""(?im)^[ \t]*name\s*=\s*["']torch["']"""
+_LOCKED_VERSION = r"""(?m)^[ \t]*version\s*=\s*["']([^"']+)"""
 
 
 class Declared(NamedTuple):
@@ -27,7 +27,10 @@ class Declared(NamedTuple):
 
 def in_lock(path: str) -> list[Declared]:
     # Lock files run to megabytes, and their layout is fixed, so they are not parsed.
-    return [Declared(version, optional=True) for version in re.findall(_LOCKED, read_text(path))]
+    tables = re.split(r"\n[ \t]*\[", f"\n{read_text(path)}")
+    own = (each for each in tables if each.startswith("[package") and re.search(_LOCKED_NAME, each))
+    found = filter(None, (re.search(_LOCKED_VERSION, each) for each in own))
+    return [Declared(version[1], optional=True) for version in found]
 
 
 def in_pyproject(path: str) -> list[Declared]:
@@ -35,40 +38,31 @@ def in_pyproject(path: str) -> list[Declared]:
         return []
     document = read_toml(path)
     main = [
-        *_in_lines(_strings(_at(document, "project", "dependencies"))),
-        *_in_poetry(_at(document, "tool", "poetry", "dependencies")),
+        *in_lines(strings_in(at(document, "project", "dependencies"))),
+        *_in_poetry(at(document, "tool", "poetry", "dependencies")),
     ]
     extras = [
-        *_in_lines(_strings(_at(document, "project", "optional-dependencies"))),
-        *_in_lines(_strings(_at(document, "dependency-groups"))),
+        *in_lines(strings_in(at(document, "project", "optional-dependencies"))),
+        *in_lines(strings_in(at(document, "dependency-groups"))),
     ]
-    groups = _at(document, "tool", "poetry", "group")
+    groups = at(document, "tool", "poetry", "group")
     for group in groups.values() if isinstance(groups, dict) else ():
-        extras += _in_poetry(_at(group, "dependencies"))
+        extras += _in_poetry(at(group, "dependencies"))
     return main or [each._replace(optional=True) for each in extras]
 
 
 def in_requirements(path: str) -> list[Declared]:
-    return list(_in_lines(_requirement_lines(path, set())))
+    return list(in_lines(_requirement_lines(path, set())))
 
 
 def in_setup_cfg(path: str) -> list[Declared]:
-    text = read_text(path)
-    if "torch" not in text.lower():
+    if "torch" not in read_text(path).lower():
         return []
-    import configparser
-
-    parser = configparser.ConfigParser(interpolation=None, strict=False)
-    try:
-        parser.read_string(text, os.path.basename(path))
-    except configparser.Error as error:
-        raise UsageError(f"{path}: {error.message.splitlines()[0]}") from None
-    sections = {name.lower(): parser[name] for name in parser.sections()}
-    options = sections.get("options", parser["DEFAULT"])
-    required = options.get("install_requires") or options.get("install-requires") or ""
-    extras = "\n".join(sections.get("options.extras_require", parser["DEFAULT"]).values())
-    return list(_in_lines(_cfg_lines(required))) or [
-        each._replace(optional=True) for each in _in_lines(_cfg_lines(extras))
+    sections = read_ini(path)
+    required = sections.get("options", {}).get("install_requires", "")
+    extras = "\n".join(sections.get("options.extras_require", {}).values())
+    return list(in_lines(_cfg_lines(required))) or [
+        each._replace(optional=True) for each in in_lines(_cfg_lines(extras))
     ]
 
 
@@ -102,7 +96,7 @@ def in_setup_py(path: str) -> list[Declared]:
                 values = [each.value for each in assignments if _assigns(each, name)]
                 # Of several values, only a run could say which one holds.
                 pending += values if len(values) == 1 else ()
-    return list(_in_lines(lines))
+    return list(in_lines(lines))
 
 
 def _assigns(node: ast.Assign | ast.AnnAssign, name: str) -> bool:
@@ -127,7 +121,7 @@ def _requirement_lines(path: str, seen: set[str]) -> Iterator[str]:
             yield from _requirement_lines(included, seen)
 
 
-def _in_lines(lines: Iterable[str]) -> Iterator[Declared]:
+def in_lines(lines: Iterable[str]) -> Iterator[Declared]:
     for line in lines:
         if "torch" not in line.lower():
             continue
@@ -151,18 +145,4 @@ def _in_poetry(dependencies: Any) -> Iterator[Declared]:
                 specifiers = map(from_poetry, re.split(r"\|\|?", constraint))
                 yield from (Declared(each, optional=True) for each in specifiers if each)
             case {"url": str(wheel)} | {"path": str(wheel)}:
-                yield from (each._replace(optional=True) for each in _in_lines([wheel]))
-
-
-def _at(value: Any, *keys: str) -> Any:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, (list, dict)):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
+                yield from (each._replace(optional=True) for each in in_lines([wheel]))

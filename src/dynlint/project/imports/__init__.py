@@ -1,0 +1,1 @@
+"""Where a project's imports come from: its own layout, and its environment."""

@@ -1,0 +1,190 @@
+"""Finds a project's Python environment and what is installed in it, never starting its Python."""
+
+from __future__ import annotations
+
+import ast
+import glob
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from dynlint.core.errors import UsageError
+from dynlint.project.imports.installed import has_torch, names_in
+from dynlint.project.root import Package, Project, is_foreign, lies_in
+from dynlint.project.text import read_text
+from dynlint.source.discover import ENVIRONMENT_MARKS
+from dynlint.source.file import Unreadable, read_source
+from dynlint.source.ignores import ancestors
+
+NO_ENVIRONMENT = "none"
+
+_LOCAL_NAMES = (".venv", "venv", "env", ".conda", os.path.join(".pixi", "envs", "default"))
+_PACKAGE_FOLDERS = (
+    "local/lib/python{version}/dist-packages",
+    "lib/python{version}/site-packages",
+    "lib64/python{version}/site-packages",
+    "lib/pypy{version}/site-packages",
+    "lib/python3/dist-packages",
+    "Lib/site-packages",
+)
+
+
+class Environment(NamedTuple):
+    name: str
+    """Its folder or its interpreter."""
+    folders: tuple[str, ...]
+    """Its `site-packages`, and those that it inherits."""
+
+
+def environment_at(path: str) -> Environment:
+    """From an environment's folder, its interpreter or its `site-packages`. Raises ValueError."""
+    if not os.path.exists(path):
+        raise ValueError(f"{path} does not exist")
+    if os.path.basename(path) in ("site-packages", "dist-packages"):
+        return Environment(path, (path,))
+    # An environment's interpreter is a link to another one's, so the link itself is tried first.
+    for place in (path, os.path.realpath(path)):
+        named = re.search(r"python(3\.\d+t?)$", os.path.realpath(path))
+        prefixes = [place] if os.path.isdir(place) else list(ancestors(place))[1:3]
+        for prefix in prefixes:
+            if folders := _package_folders(prefix, named[1] if named else "*"):
+                return Environment(prefix, (*folders, *_inherited(prefix)))
+    raise ValueError(f"{path} is not a Python environment or interpreter: it has no site-packages")
+
+
+def find_environment(root: str, top: str) -> Environment | None:
+    """The active environment, else one that lies from `root` up to `top`."""
+    active, conda = (os.environ.get(name, "") for name in ("VIRTUAL_ENV", "CONDA_PREFIX"))
+    # pre-commit and uvx activate an environment for the tool, and conda's base is just left on.
+    is_tool = "PRE_COMMIT" in os.environ or os.path.realpath(active) == os.path.realpath(sys.prefix)
+    is_base = os.path.isdir(os.path.join(conda, "condabin"))
+    chosen = [active * (not is_tool), conda * (not is_base)]
+    names = (os.environ.get("UV_PROJECT_ENVIRONMENT") or _LOCAL_NAMES[0], *_LOCAL_NAMES)
+    local = (
+        os.path.join(folder, name)
+        for folder in ancestors(root)
+        if lies_in(folder, top)
+        for name in names
+    )
+    for prefix in (*chosen, *filter(_is_environment, local)):
+        if found := _readable(prefix):
+            return found
+    others = filter(None, map(_readable, (active, conda)))
+    return next((each for each in others if has_torch(each.folders)), None)
+
+
+def with_environment(project: Project, top: str, environment: Environment) -> Project:
+    """An editable install from inside `top`, the user's checkout, is the user's own code."""
+
+    def is_own(path: str) -> bool:
+        if path == os.path.dirname(top) and not project.marked:
+            return True
+        between = (above for above in ancestors(path) if len(above) > len(top))
+        return lies_in(path, top) and not any(map(is_foreign, between))
+
+    linked = dict.fromkeys(each for folder in environment.folders for each in _linked(folder))
+    folders = [each.path for each in linked if not each.name]
+    libraries = (
+        *project.search_paths,
+        *environment.folders,
+        *(f for f in folders if not is_own(f)),
+    )
+    packages = [each for each in linked if each.name]
+    return project._replace(
+        search_paths=tuple(dict.fromkeys(libraries)),
+        source_roots=tuple(filter(is_own, folders)),
+        packages=tuple(each._replace(is_library=not is_own(each.path)) for each in packages),
+    )
+
+
+def _is_environment(prefix: str) -> bool:
+    return any(os.path.exists(os.path.join(prefix, mark)) for mark in ENVIRONMENT_MARKS) or (
+        os.path.basename(prefix) == _LOCAL_NAMES[0]
+    )
+
+
+def _readable(prefix: str) -> Environment | None:
+    """An environment that has been deleted, or is half made, is no reason to stop."""
+    try:
+        return environment_at(os.path.abspath(prefix)) if prefix else None
+    except ValueError:
+        return None
+
+
+def _package_folders(prefix: str, version: str) -> list[str]:
+    # An environment that was made again over an old one holds both.
+    stated = _stated_version(prefix) if version == "*" else "*"
+    if stated != "*" and (folders := _package_folders(prefix, stated)):
+        return folders
+    found: dict[str, str] = {}
+    for pattern in _PACKAGE_FOLDERS:
+        folders = glob.glob(os.path.join(glob.escape(prefix), pattern.format(version=version)))
+        if folders:  # conda links python3.1 to python3.11.
+            newest = os.path.normpath(max(folders, key=lambda path: (len(path), path)))
+            found.setdefault(os.path.realpath(newest), newest)
+    return list(found.values())
+
+
+def _inherited(prefix: str) -> Sequence[str]:
+    home = _venv_setting(prefix, "home")
+    if not home or _venv_setting(prefix, "include-system-site-packages").lower() != "true":
+        return ()
+    version = _stated_version(prefix)
+    return _package_folders(os.path.dirname(home), version) or _package_folders(home, version)
+
+
+def _stated_version(prefix: str) -> str:
+    stated = re.match(r"3\.\d+", _venv_setting(prefix, "version"))
+    return stated[0] if stated else "*"
+
+
+def _venv_setting(prefix: str, key: str) -> str:
+    found = re.search(rf"(?m)^{key}(?:_info)?\s*=(.*)", _text(os.path.join(prefix, "pyvenv.cfg")))
+    return found[1].strip() if found else ""
+
+
+def _linked(folder: str) -> Iterator[Package]:
+    """What the `.pth` files add: folders, and the packages that a finder module maps."""
+    for name in names_in(folder):
+        is_read = name.endswith(".pth") and not name.startswith(".")
+        for line in _text(os.path.join(folder, name)).split("\n") if is_read else ():
+            if imported := re.match(r"import[ \t]+(\w+)", line):
+                if "editable" in imported[1]:
+                    yield from _mapped(os.path.join(folder, f"{imported[1]}.py"))
+                paths = re.findall(r"""addsitedir\(r?["']([^"']+)["']\)""", line)
+            else:
+                paths = [line.rstrip()] if line.strip() and line[0] != "#" else []
+            for path in filter(os.path.isdir, (os.path.join(folder, path) for path in paths)):
+                yield Package("", os.path.realpath(path))
+
+
+def _mapped(finder: str) -> Iterator[Package]:
+    """Reads the `MAPPING` of setuptools, and the `map_module` calls of the editables library."""
+    try:
+        body = read_source(finder).tree.body
+    except Unreadable:
+        return
+    for statement in body:
+        match statement:
+            case ast.Assign([ast.Name("MAPPING")], ast.Dict(keys, values)) | ast.AnnAssign(
+                ast.Name("MAPPING"), _, ast.Dict(keys, values)
+            ):
+                pairs = list(zip(keys, values, strict=True))
+            case ast.Expr(ast.Call(ast.Attribute(attr="map_module"), [key, value])):
+                pairs = [(key, value)]
+            case _:
+                continue
+        for pair in pairs:
+            match pair:
+                case ast.Constant(str(name)), ast.Constant(str(path)) if "\0" not in path:
+                    stem = re.sub(r"([/\\]__init__)?\.py$", "", path)
+                    yield Package(name, os.path.realpath(stem))
+
+
+def _text(path: str) -> str:
+    try:
+        return read_text(path)
+    except UsageError:
+        return ""

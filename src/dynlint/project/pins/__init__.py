@@ -1,0 +1,1 @@
+"""Which torch releases a project targets."""
