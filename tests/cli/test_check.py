@@ -228,7 +228,7 @@ def test_every_flag_is_documented(cli):
     assert cli("--version").out == f"dynlint {__version__}\n"
 
 
-@pytest.mark.parametrize("command", ["", "check", "rule", "triage", "confirm"])
+@pytest.mark.parametrize("command", ["", "check", "init", "rule", "triage", "confirm"])
 def test_every_command_has_short_help_without_python_types(cli, command):
     status, out, _ = cli(f"{command} -h")
     assert status == 0 and out.startswith("Usage: dynlint")

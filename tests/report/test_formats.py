@@ -51,6 +51,8 @@ def test_json_has_exactly_the_documented_fields():
             "trace": [{"function": "drop_padding", "filename": OPS, **span(6, 8, 18)}],
             "evidence": [{"message": BRANCH.evidence[0].text, "filename": OPS, **span(5, 12, 22)}],
             "roots": ["Decoder.forward", "Encoder.forward"],
+            "reached_by_site": False,
+            "sites": [],
         }
     ]
 

@@ -19,6 +19,7 @@ _TYPES = {
 _EPILOG = """\b
 Other commands:
   dynlint check PATH    The same, for a path that is named like a command.
+  dynlint init          Set this repository up: settings, a hook and a baseline.
   dynlint rule [NAME]   List the rules, or explain one.
   dynlint triage LOG    Explain a Dynamo log or traceback.
   dynlint confirm ...   Check findings against real Dynamo.

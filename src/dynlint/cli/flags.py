@@ -52,6 +52,7 @@ FLAGS = (
     Flag("prune-baseline", "switch", None, "Drop accepted findings that are gone."),
     Flag("output-format", "text", "FORMAT", f"One of {', '.join(OUTPUT_FORMATS)}."),
     Flag("output-file", "text", "PATH", "Write the output here.", "-o"),
+    Flag("show-all", "toggle", None, "Unfold the findings that no compile call reaches."),
     Flag("statistics", "switch", None, "Count the findings by rule."),
     Flag("readiness", "switch", None, "Give each compile call and model class a verdict."),
     Flag("require-ready", "switch", None, "Exit 1 unless every verdict is ready."),

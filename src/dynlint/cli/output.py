@@ -27,6 +27,7 @@ def show_outcome(outcome: Outcome, fixed: int, batch: Batch, request: Request) -
     # When standard input is edited, standard output carries the new source.
     stream = sys.stderr if request.reads_stdin and request.edits else sys.stdout
     for_people = output_format in _FOR_PEOPLE and request.output_file is None
+    is_table = request.statistics or request.readiness
     report = Report(
         findings=outcome.findings,
         rules=batch.rules() if output_format == "sarif" else (),
@@ -41,6 +42,8 @@ def show_outcome(outcome: Outcome, fixed: int, batch: Batch, request: Request) -
         suppressed=len(outcome.sifted.suppressed),
         fixed=fixed,
         models=outcome.models,
+        sites=outcome.sites if output_format == "full" and not is_table else (),
+        show_all=batch.settings.get("show-all", False),
         overrides=batch.overrides,
     )
     body = _body(report, output_format, request)

@@ -42,6 +42,7 @@ def describe(batch: Batch) -> str:
         "baseline": settings.baseline + missing,
         "fail-on": settings.get("fail-on", "error"),
         "output-format": settings.get("output-format", "full"),
+        "show-all": settings.get("show-all", False),
         "cache-dir": settings.cache_dir,
     }
     return "".join(f"{key} = {printable(_spell(value))}\n" for key, value in values.items())

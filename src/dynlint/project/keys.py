@@ -243,5 +243,6 @@ KEYS: Mapping[str, Callable[[object, str], object]] = {
     "baseline": _path,
     "fail-on": _one_of("error", "warning"),
     "output-format": _one_of(*OUTPUT_FORMATS),
+    "show-all": _switch,
     "cache-dir": _path,
 }

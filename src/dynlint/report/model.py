@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from dynlint.core.findings import Finding
+from dynlint.core.locations import Location
 from dynlint.core.readiness import Model
 from dynlint.core.rule_info import RuleInfo
 from dynlint.core.targets import Target
@@ -30,5 +31,8 @@ class Report(NamedTuple):
     suppressed: int = 0
     fixed: int = 0
     models: Sequence[Model] = ()
+    sites: Sequence[Location] = ()
+    """If there are any, the `full` format folds the findings that none of them reaches."""
+    show_all: bool = False
     overrides: Mapping[str, bytes] = MappingProxyType({})
     """Contents that stand in for files, such as standard input."""

@@ -33,7 +33,9 @@ def totals(report: Report) -> list[str]:
 
 
 def costliest_first(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda f: (f.severity != "error", -f.cost, -len(f.roots)))
+    return sorted(
+        findings, key=lambda f: (f.severity != "error", not f.sites, -f.cost, -len(f.roots))
+    )
 
 
 def _verdict(report: Report) -> str:
@@ -75,7 +77,7 @@ def _fixable(report: Report) -> str:
 
 
 def _where_to_start(report: Report) -> list[str]:
-    if len(report.findings) < _MANY:
+    if len(report.findings) < _MANY or report.sites:  # Then they were shown in that order.
         return []
     ranked = costliest_first(f for f in report.findings if f.effect != "unchecked")
     lines = []

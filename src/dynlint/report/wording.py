@@ -41,7 +41,8 @@ def notes(finding: Finding, report: Report) -> list[str]:
         + (f" ({show_line(note.location, report.cwd)})" if note.location else "")
         for note in finding.evidence
     ]
-    lines += [_chain(finding.trace, report.cwd), _other_roots(finding), _harm(finding, report)]
+    lines += [_chain(finding.trace, report.cwd), _other_roots(finding)]
+    lines += [_sites(finding, report.cwd), _harm(finding, report)]
     return [line for line in lines if line]
 
 
@@ -88,6 +89,13 @@ def _other_roots(finding: Finding) -> str:
     names = printable(", ".join(others[:_ROOTS_NAMED]))
     more = f" and {len(others) - _ROOTS_NAMED} more" if len(others) > _ROOTS_NAMED else ""
     return f"{'also ' if shown else ''}reached from {names}{more}"
+
+
+def _sites(finding: Finding, cwd: str) -> str:
+    if not finding.sites:
+        return ""
+    more = f" and {len(finding.sites) - 1:,} more" if len(finding.sites) > 1 else ""
+    return f"reached by the compile call at {show_line(finding.sites[0], cwd)}{more}"
 
 
 def _harm(finding: Finding, report: Report) -> str:

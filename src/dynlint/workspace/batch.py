@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from dynlint.core.errors import UsageError
 from dynlint.core.findings import Analysis, Finding, InternalError
+from dynlint.core.locations import Location
 from dynlint.core.options import AnalysisOptions
 from dynlint.core.readiness import Model
 from dynlint.core.rule_info import UNREADABLE, RuleInfo
@@ -48,6 +49,8 @@ class Outcome(NamedTuple):
     files: list[str]
     target: Target
     models: tuple[Model, ...]
+    sites: tuple[Location, ...]
+    """The compile calls in the files, and in those that read them."""
     errors: tuple[InternalError, ...]
     failed: bool
     """Whether a finding is as severe as `fail-on` asks."""
@@ -104,8 +107,9 @@ class Batch:
             findings=sifted.findings,
             sifted=sifted,
             files=self.inputs.files,
-            target=self._target(),
+            target=self.target(),
             models=analysis.models,
+            sites=analysis.sites,
             errors=analysis.errors,
             failed=any(map(self._fails, sifted.findings)),
             blocked=self._sieve.leaves_blocked(analysis.models, sifted),
@@ -195,7 +199,7 @@ class Batch:
         lacks = any(each.lacks_environment for each in self._groups)
         return sorted(set(analysis.missing)) if lacks else ()
 
-    def _target(self) -> Target:
+    def target(self) -> Target:
         targets = list(dict.fromkeys(each.target for each in self._groups or [self.settings]))
         if len(targets) == 1:
             return targets[0]

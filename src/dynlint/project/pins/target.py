@@ -17,6 +17,8 @@ from dynlint.project.pins.specifiers import admitted, beyond_tables
 from dynlint.project.root import holds_everything, path_from
 from dynlint.source.ignores import ancestors, is_checkout
 
+INSTALLED = "the installed torch"
+
 _Reader = Callable[[str], list[Declared]]
 
 _Kinds = tuple[tuple[str, _Reader], ...]
@@ -118,7 +120,7 @@ def _installed(folders: Sequence[str], remarks: list[str]) -> Target | None:
         remarks.append(f"the installed torch, {release[0]}, is older than torch.compile")
         return None
     remarks += filter(None, [beyond_tables(release[0])])
-    return Target(tuple(releases), "the installed torch")
+    return Target(tuple(releases), INSTALLED)
 
 
 def _releases(declared: Sequence[Declared], path: str) -> frozenset[Release]:

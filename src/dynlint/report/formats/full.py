@@ -7,6 +7,7 @@ from dynlint.report import preview
 from dynlint.report.colour import painter
 from dynlint.report.excerpt import LineReader, line_reader
 from dynlint.report.frame import frame
+from dynlint.report.leading import folded, sections
 from dynlint.report.model import Report
 from dynlint.report.places import show_position
 from dynlint.report.text import printable
@@ -15,7 +16,12 @@ from dynlint.report.wording import advice, grade_note, headline_label, notes
 
 def render(report: Report) -> str:
     read = line_reader(report.overrides)
-    return "".join("\n".join(describe(f, report, read)) + "\n\n" for f in report.findings)
+    paint = painter(report.colour)
+    blocks = []
+    for heading, findings in sections(report):
+        blocks += [paint("strong", heading)] if heading else []
+        blocks += ["\n".join(describe(finding, report, read)) for finding in findings]
+    return "".join(f"{block}\n\n" for block in blocks) + folded(report)
 
 
 def describe(finding: Finding, report: Report, read: LineReader) -> list[str]:

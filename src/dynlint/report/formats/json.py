@@ -42,6 +42,8 @@ def _item(finding: Finding) -> dict[str, object]:
         "trace": [{"function": step.function, **place(step.location)} for step in finding.trace],
         "evidence": [{"message": note.text, **place(note.location)} for note in finding.evidence],
         "roots": finding.roots,
+        "reached_by_site": bool(finding.sites),
+        "sites": [place(site) for site in finding.sites],
     }
 
 
