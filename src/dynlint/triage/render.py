@@ -7,11 +7,11 @@ from functools import cache
 from itertools import groupby
 
 from dynlint.report.colour import painter
-from dynlint.report.excerpt import line_reader
 from dynlint.report.formats import full
 from dynlint.report.json_text import dump
 from dynlint.report.model import Report
 from dynlint.report.places import relative_path, show_path
+from dynlint.report.snippets.excerpt import line_reader
 from dynlint.report.text import counted, printable
 from dynlint.triage.frames import Frame
 from dynlint.triage.problems import Problem

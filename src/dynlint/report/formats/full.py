@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from dynlint.core.findings import Finding
-from dynlint.report import preview
 from dynlint.report.colour import painter
-from dynlint.report.excerpt import LineReader, line_reader
-from dynlint.report.frame import frame
 from dynlint.report.leading import folded, sections
 from dynlint.report.model import Report
 from dynlint.report.places import show_position
+from dynlint.report.snippets import preview
+from dynlint.report.snippets.excerpt import LineReader, line_reader
+from dynlint.report.snippets.frame import frame
 from dynlint.report.text import printable
 from dynlint.report.wording import advice, grade_note, headline_label, notes
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import html
 
 from dynlint.core.findings import Finding
-from dynlint.report.excerpt import LineReader, line_reader
 from dynlint.report.formats.full import describe
 from dynlint.report.markup import code, escape, prose
 from dynlint.report.model import Report
 from dynlint.report.places import for_ci, show_position
+from dynlint.report.snippets.excerpt import LineReader, line_reader
 from dynlint.report.statistics import render_statistics
 from dynlint.report.summary import costliest_first, totals
 from dynlint.report.text import counted

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from dynlint.core.findings import Finding
 from dynlint.report.colour import Paint
-from dynlint.report.excerpt import excerpt
+from dynlint.report.snippets.excerpt import excerpt
 
 _HEAD_ROWS = 3
 

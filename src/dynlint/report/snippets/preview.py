@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from dynlint.core.fixes import Edit, Fix
 from dynlint.report.colour import Paint
-from dynlint.report.excerpt import LineReader, excerpt
+from dynlint.report.snippets.excerpt import LineReader, excerpt
 
 _LONGEST_HUNK = 40
 
