@@ -83,3 +83,17 @@ def test_a_path_on_another_drive_stays_whole(monkeypatch):
         stored = dump(r"C:\app\accepted.jsonl", [Entry(r"D:\lib\a.py", "DYN101", "f", "x")])
         diff = unified_diff({r"D:\lib\a.py": Change(b"a\n", b"b\n")}, r"C:\app")
     assert b'"D:/lib/a.py"' in stored and diff.startswith(b"--- a/D:/lib/a.py")
+
+
+@pytest.mark.parametrize(
+    ("setting", "flag"), [("", "--force-exclude"), ("force-exclude = true", "")]
+)
+def test_a_nested_checkout_is_excluded_from_outside_but_not_from_within(
+    cli, monkeypatch, setting, flag
+):
+    write("dynlint.toml", f'exclude = ["third_party/"]\n{setting}')
+    write("third_party/lib/.git/keep", "")
+    write("third_party/lib/model.py", MODEL)
+    assert cli(f"{flag} third_party/lib/model.py").status == 0
+    monkeypatch.chdir("third_party/lib")
+    assert cli("--force-exclude model.py").status == 1

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from dynlint.core.errors import UsageError
+from dynlint.project.root import lies_in
 from dynlint.project.settings import SettingsFinder
 from dynlint.source.discover import SUFFIXES, walk
 
@@ -65,7 +66,10 @@ def _why_empty(given: str, folder: str) -> str:
 def _forces_excludes(path: str, finder: SettingsFinder) -> bool:
     if "force-exclude" in finder.flags.values:
         return bool(finder.flags.values["force-exclude"])
-    return bool(finder.for_file(path).get("force-exclude"))
+    own = finder.for_file(path)
+    # A nested checkout with no settings of its own is excluded by the one that the run is in.
+    is_nested = not own.layers[0].path and lies_in(path, finder.cwd)
+    return bool((finder.for_folder(finder.cwd) if is_nested else own).get("force-exclude"))
 
 
 def absolute(path: str, cwd: str) -> str:

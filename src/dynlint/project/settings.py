@@ -13,7 +13,7 @@ from dynlint.project.files import load_folder, load_given
 from dynlint.project.imports.environment import Environment, find_environment, with_environment
 from dynlint.project.imports.installed import has_torch
 from dynlint.project.keys import Layer, check_layer
-from dynlint.project.root import Project, checkout_around, find_project
+from dynlint.project.root import Project, checkout_around, find_project, lies_in
 from dynlint.source.discover import is_skipped_folder
 from dynlint.source.ignores import ancestors, is_checkout
 from dynlint.source.patterns import Patterns
@@ -162,17 +162,23 @@ class SettingsFinder:
     def is_excluded(self, path: str, is_folder: bool = False) -> bool:
         """Whether a walk from the top of the project would leave `path` out."""
         lineage = [path, *ancestors(os.path.dirname(path))]
-        top = next((n for n in range(1, len(lineage)) if _is_checkout(lineage[n])), None)
-        if top is None:
-            settings = self.for_file(path)
-            homes = [settings.project.root, *(layer.folder for layer in settings.layers)]
-            top = max((lineage.index(home) for home in homes if home in lineage), default=0)
+        checkout = next(filter(_is_checkout, lineage[1:]), None)
+        homes = [checkout] if checkout else self._homes(os.path.dirname(path))
+        # Run from outside a nested checkout, the settings around it have their say too.
+        homes.append(next(filter(_is_checkout, ancestors(self.cwd)), ""))
+        if checkout and not homes[-1] and lies_in(checkout, self.cwd):
+            homes += self._homes(self.cwd)
+        top = max((lineage.index(home) for home in homes if home in lineage), default=0)
         # From the top down, so that the settings file of an excluded folder is never read.
         for entry in reversed(lineage[:top]):
             holds_files = is_folder or entry != path
             if self.skips(entry, holds_files) or (holds_files and is_skipped_folder(entry)):
                 return True
         return False
+
+    def _homes(self, folder: str) -> list[str]:
+        settings = self.for_folder(folder)
+        return [settings.project.root, *(layer.folder for layer in settings.layers)]
 
     def _look_up(self, folder: str) -> Settings:
         layer = self._nearest(folder) if self._searches else self._given
