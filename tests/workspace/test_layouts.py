@@ -107,3 +107,14 @@ def test_a_path_that_never_settles_is_given_up(tmp_path):
     edit = f"import sys\np0 = 'a'\n{doubling}sys.path.append(p200)\ndef f(p): f(p); sys.path += p"
     write_tree(tmp_path, {**GIT, "model.py": edit})
     assert reported(".") == []
+
+
+@pytest.mark.parametrize("helper", ["lab/ops.py", "lab/__init__.py"])
+@pytest.mark.parametrize(("cwd", "sign"), [("unzipped", "notes.txt"), (".", "requirements.txt")])
+def test_a_tree_with_no_marker_is_still_one_tree(tmp_path, monkeypatch, helper, cwd, sign):
+    module = helper.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+    files = {sign: "", helper: HELPER, "model.py": CALLER.replace("ops", module)}
+    write_tree(tmp_path / "unzipped", files)
+    monkeypatch.chdir(cwd)
+    path = os.path.relpath(tmp_path / "unzipped" / helper)
+    assert reported(".") == reported(path) == [path]

@@ -7,6 +7,7 @@ from typing import Any
 
 import typer
 
+from dynlint.cli.command import new_command
 from dynlint.cli.flags import FLAGS, Flag
 
 _TYPES = {
@@ -60,11 +61,6 @@ def _signature() -> Signature:
     return Signature([paths, *map(_parameter, FLAGS)])
 
 
-app = typer.Typer(
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
+app = new_command()
 check.__dict__["__signature__"] = _signature()
 app.command(epilog=_EPILOG)(check)

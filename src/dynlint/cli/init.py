@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from dynlint.cli.command import new_command
 from dynlint.cli.progress import progress_bar
 from dynlint.cli.streams import say, wants_colour, write
 from dynlint.core.errors import UsageError
@@ -37,12 +38,7 @@ _SETTINGS = """\
 exclude = []
 """
 
-app = typer.Typer(
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+app = new_command()
 
 
 @app.command()

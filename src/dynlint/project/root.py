@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
+import stat
 from collections.abc import Callable, Collection
+from itertools import takewhile
 from typing import NamedTuple
 
 from dynlint.core.errors import UsageError
+from dynlint.project.imports.installed import names_in
 from dynlint.project.text import read_text
-from dynlint.source.discover import ENVIRONMENT_MARKS, walk
+from dynlint.source.discover import ENVIRONMENT_MARKS, SUFFIXES, walk
 from dynlint.source.ignores import ancestors, is_checkout
 
 MARKERS = ("pyproject.toml", ".git", "dynlint.toml", ".dynlint.toml")
+_SIGNS_OF_A_PROJECT = ("setup.py", "setup.cfg", "requirements.txt", "environment.yml")
 _INSTALL_FOLDERS = frozenset({"site-packages", "dist-packages", "node_modules"})
 # A package may hold folders with no `__init__.py`, but one far above is somebody else's.
 _MAX_PACKAGE_GAP = 2
@@ -75,11 +79,14 @@ def find_project(path: str) -> Project:
     return _unmarked_project(folder) if root is None else Project(root)
 
 
-def checkout_around(project: Project) -> str:
+def checkout_around(project: Project, cwd: str) -> str:
     """The top of the tree whose projects may import one another: a git checkout with its
-    submodules, else a uv workspace, else the project alone."""
+    submodules, a uv workspace or an unpacked archive, else the project alone."""
+    if not project.marked:
+        inside = takewhile(lambda f: not (is_shared(f) or is_foreign(f)), ancestors(project.root))
+        return next((each for each in inside if is_unpacked_top(each, cwd)), project.root)
     top = project.root
-    for above in ancestors(project.root) if project.marked else ():
+    for above in ancestors(project.root):
         if holds_everything(above):
             break
         if is_checkout(top):
@@ -92,6 +99,15 @@ def checkout_around(project: Project) -> str:
         if is_foreign(above):
             break
     return top
+
+
+def is_unpacked_top(folder: str, cwd: str) -> bool:
+    """With no marker to go by: a folder with build files, or the working one if it has code."""
+    if is_shared(folder):
+        return False
+    if folder == cwd and any(name.endswith(SUFFIXES) for name in names_in(folder)):
+        return True
+    return any(os.path.isfile(os.path.join(folder, name)) for name in _SIGNS_OF_A_PROJECT)
 
 
 def project_files(
@@ -148,7 +164,7 @@ def _innermost(path: str, folders: Collection[str]) -> str | None:
 
 
 def _reached_by_walk(folders: set[str], project: Project) -> set[str]:
-    if not project.marked or folders == {project.root}:
+    if not project.recursive or folders == {project.root}:
         return folders
     on_the_way = {above for folder in folders for above in ancestors(folder)}
     reached = {project.root}
@@ -204,6 +220,17 @@ def _top_package(folder: str) -> str | None:
 def holds_everything(folder: str) -> bool:
     """A repository of dotfiles does not make a project of the whole home folder."""
     return folder in (os.path.dirname(folder), os.path.expanduser("~"))
+
+
+def is_shared(folder: str) -> bool:
+    """Whether the folder holds unrelated things, as the home and temporary folders do."""
+    if holds_everything(folder):
+        return True
+    try:
+        is_sticky = bool(os.stat(folder).st_mode & stat.S_ISVTX)
+    except OSError:
+        return True
+    return is_sticky or os.path.basename(folder) in _INSTALL_FOLDERS
 
 
 def is_foreign(folder: str) -> bool:

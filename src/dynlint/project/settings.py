@@ -13,7 +13,7 @@ from dynlint.project.files import load_folder, load_given
 from dynlint.project.imports.environment import Environment, find_environment, with_environment
 from dynlint.project.imports.installed import has_torch
 from dynlint.project.keys import Layer, check_layer
-from dynlint.project.root import Project, checkout_around, find_project, lies_in
+from dynlint.project.root import Project, checkout_around, find_project, is_unpacked_top, lies_in
 from dynlint.source.discover import is_skipped_folder
 from dynlint.source.ignores import ancestors, is_checkout
 from dynlint.source.patterns import Patterns
@@ -28,7 +28,7 @@ class Settings:
     def __init__(self, project: Project, layers: tuple[Layer, ...], cwd: str) -> None:
         self.layers = layers
         """Later layers win."""
-        self.top = checkout_around(project)
+        self.top = checkout_around(project, cwd)
         self.project = project._replace(search_paths=self._search_paths())
         self.environment: Environment | None = self.get("python")
         if not (self._source("python") or self.project.search_paths):
@@ -85,6 +85,15 @@ class Settings:
             return self.cwd
         # One baseline serves a whole checkout, however many packages it holds.
         return next(filter(_is_checkout, ancestors(self.project.root)), self.project.root)
+
+    @cached_property
+    def checkout(self) -> Project:
+        """The project with all the others that it may import, or be imported by."""
+        if self.project.marked:
+            return self.project._replace(root=self.top)
+        # A top that is also a loose script's folder is still the same tree for all below it.
+        is_tree = self.project.recursive or is_unpacked_top(self.top, self.cwd)
+        return self.project._replace(root=self.top, recursive=is_tree)
 
     @property
     def lacks_environment(self) -> bool:

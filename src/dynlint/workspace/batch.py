@@ -153,7 +153,7 @@ class Batch:
         jobs: dict[_Job, list[str]] = {}
         for settings, files in groups.items():
             job = _Job(
-                settings.project._replace(root=settings.top),
+                settings.checkout,
                 settings.options._replace(verdicts=verdicts),
                 may_follow and settings.get("follow-calls", False),
                 settings.cache_dir if cache else None,

@@ -18,6 +18,7 @@ from dynlint.project.root import Project, find_project, split_by_scope
 from dynlint.semantic.resolve import Resolver, folder_of
 from dynlint.semantic.search.callers import Callers
 from dynlint.semantic.search.mentions import syntax_faults
+from dynlint.source.ignores import ancestors
 from dynlint.workspace.cache.files import FileStates
 from dynlint.workspace.cache.memory import Memory
 from dynlint.workspace.cache.store import Store
@@ -141,7 +142,11 @@ def _callers(
     resolver = Resolver(project)
     callers = Callers(known.imports, resolver, words.scan).of(files)
     # A program may get its model from a registry or a config, which no import shows.
-    roots = {resolver.root_of(folder) for folder in set(map(folder_of, callers))}
+    folders = set(map(folder_of, callers))
+    if not project.marked:  # Its other folders may hold anything.
+        above = {each for folder in folders for each in ancestors(folder)}
+        return callers | {path for path in known.programs if folder_of(path) in above}
+    roots = set(map(resolver.root_of, folders))
     return callers | {path for path in known.programs if resolver.root_of(folder_of(path)) in roots}
 
 

@@ -118,4 +118,4 @@ def _is_unsaved(path: str, scope: Project, states: FileStates) -> bool:
     if states.stamp(path).kind == "file":
         return False
     owner = find_project(path)
-    return owner.root == scope.root or (owner.marked and lies_in(owner.root, scope.root))
+    return owner.root == scope.root or (scope.recursive and lies_in(owner.root, scope.root))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dynlint.core.findings import Analysis, Entry, InternalError
 from dynlint.core.options import AnalysisOptions
-from dynlint.project.root import Project
+from dynlint.project.root import Project, find_project
 from dynlint.semantic.resolve import Resolver, folder_of
 from dynlint.source.file import is_notebook
 from dynlint.workspace.collector import Sweeper
@@ -53,13 +53,18 @@ class TaskRunner:
     def __call__(self, task: Task) -> Result:
         self._sweeper.between_units()
         try:
-            analyser = self._analyser_for(self._resolver.root_of(folder_of(task.path)))
+            analyser = self._analyser_for(self._root_of(task.path))
             analysis, consulted = analyser.analyse(task.path, task.entry)
             if is_notebook(task.path):
                 analysis = with_cells_checked(analysis, task.path, self._overrides.get(task.path))
         except Exception as error:
             return failed(task, f"{type(error).__name__}: {error}")
         return Result(analysis, self._with_packages({task.path, *consulted}))
+
+    def _root_of(self, path: str) -> str:
+        if self._resolver.project.marked:
+            return self._resolver.root_of(folder_of(path))
+        return find_project(path).root
 
     def _with_packages(self, paths: set[str]) -> frozenset[str]:
         """A new or deleted `__init__.py` renames every module below it."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import stat
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 
@@ -14,7 +13,7 @@ from dynlint.project.imports.installed import names_in, torch_version
 from dynlint.project.pins import declarations, environments
 from dynlint.project.pins.declarations import Declared
 from dynlint.project.pins.specifiers import admitted, beyond_tables
-from dynlint.project.root import holds_everything, path_from
+from dynlint.project.root import is_shared, path_from
 from dynlint.source.ignores import ancestors, is_checkout
 
 INSTALLED = "the installed torch"
@@ -54,7 +53,6 @@ _ENVIRONMENTS: _Kinds = (
     ("constraints*.txt", declarations.in_requirements),
 )
 _LEVELS_OUTSIDE_GIT = 3
-_INSTALL_FOLDERS = ("site-packages", "dist-packages")
 
 
 def detect_target(root: str, installed: Sequence[str] = ()) -> Target:
@@ -146,20 +144,9 @@ def _folders(root: str) -> Iterator[str]:
     own_manifest = os.path.exists(os.path.join(root, "pyproject.toml"))
     yield root
     for folder in lineage[1 : 1 + next(tops, 0 if own_manifest else _LEVELS_OUTSIDE_GIT)]:
-        if _is_shared(folder):
+        if is_shared(folder):
             return
         yield folder
-
-
-def _is_shared(folder: str) -> bool:
-    """Whether the folder holds unrelated things, as the home and temporary folders do."""
-    if holds_everything(folder):
-        return True
-    try:
-        is_sticky = bool(os.stat(folder).st_mode & stat.S_ISVTX)
-    except OSError:
-        return True
-    return is_sticky or os.path.basename(folder) in _INSTALL_FOLDERS
 
 
 def _names(folder: str) -> list[str]:
