@@ -5,7 +5,7 @@ Dynamo traces the forward pass and derives the backward pass from it. `backward`
 itself.
 
 Do these outside the compiled function. For a gradient that the model needs, `torch.func.grad`
-traces.
+traces. `Variable(t)` is `t.detach()`, which traces too.
 """
 
 from dynlint.api import (
@@ -18,6 +18,7 @@ from dynlint.api import (
     Trait,
     Verdict,
     constant,
+    is_fixed,
     is_listed,
     receiver_code,
     tensor_in,
@@ -42,6 +43,7 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN403", "autograd-call", __doc__, BAD, GOOD)
+rule.offers("legacy.variable", "legacy.frozen", "legacy.leaf")
 rule.in_logs(
     cause="autograd is driven from inside the compiled code",
     rewrite="call backward and set requires_grad in the caller, or use torch.func.grad",
@@ -79,7 +81,8 @@ def made(call: Call) -> Problem | None:
     asked = call.arguments.keywords.get("requires_grad")
     if asked is None or not (constant(asked) is True or isinstance(asked, Scalar)):
         return None
-    advice = f"drop `requires_grad=` from `{call.callee}`, or make the tensor in `__init__`"
+    where = "in `__init__`" if is_fixed(call) else "before the call"
+    advice = f"drop `requires_grad=` from `{call.callee}`, or make the tensor {where}"
     return Problem("a new tensor requires a gradient", "requires-grad", advice)
 
 
@@ -99,4 +102,6 @@ def stored(store: Store) -> Problem | None:
 @rule.on_listed
 def listed(call: Call, verdict: Verdict) -> Problem:
     advice = f"use `torch.func`, or call `{call.callee}` outside the compiled code"
+    if call.name.endswith(".Variable"):
+        advice = f"write `.detach()` for `{call.callee}`, and ask for a gradient before the call"
     return Problem(f"`{call.callee}` acts on the autograd graph", verdict, advice)

@@ -28,7 +28,14 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN105", "boolean-mask", __doc__, BAD, GOOD)
-rule.offers("reports.guard", "branches.async_assert", "masks.write", "masks.reduce")
+rule.offers(
+    "reports.guard",
+    "branches.async_assert",
+    "masks.ignore_index",
+    "masks.dense",
+    "masks.fixed",
+    "branches.fence",
+)
 rule.in_logs(
     cause="indexing with a boolean mask gives a shape that depends on the data",
     rewrite="keep the shape: use torch.where or masked_fill, and divide a masked sum by "

@@ -4,7 +4,8 @@ Dynamo bakes a module's Python ints, and the lengths of its lists, into the grap
 growing list makes each call compile again, until the limit is reached and the code stays eager.
 Through torch 2.9, export also refuses code that stores tensors or new attributes on the module.
 
-Keep counters in a buffer and update it in place. Collect results outside the compiled code.
+Keep counters in a buffer and update it in place; `persistent=False` keeps it out of the
+`state_dict`. Collect results outside the compiled code.
 """
 
 from dynlint.api import (
@@ -46,14 +47,15 @@ import torch
 class Model(torch.nn.Module):
     def __init__(self):
         super().__init__()
-        self.register_buffer("steps", torch.zeros(()))
+        self.register_buffer("steps", torch.zeros(()), persistent=False)
 
     def forward(self, x):
         self.steps.add_(1)
-        return x * self.steps
+        return x * self.steps.clone()
 """
 
 rule = Rule("DYN502", "changing-state", __doc__, BAD, GOOD)
+rule.offers("state.counter")
 rule.in_logs(
     cause="a Python value kept on an object or in a global differs between calls",
     rewrite="keep a counter as a tensor buffer, and update lists and caches outside the compiled "

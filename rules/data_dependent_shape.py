@@ -28,7 +28,14 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN106", "data-dependent-shape", __doc__, BAD, GOOD)
-rule.offers("reports.guard", "branches.async_assert")
+rule.offers(
+    "reports.guard",
+    "branches.async_assert",
+    "masks.positions",
+    "values.counts",
+    "masks.experts",
+    "branches.fence",
+)
 rule.in_logs(
     cause="this operation's output shape depends on the data",
     rewrite="use a form with a fixed shape (a mask, topk, num_classes=, output_size=), or move "

@@ -6,7 +6,7 @@ Use `.clone()` for a tensor, `list(...)` or `dict(...)` for a container, and cop
 `__init__`.
 """
 
-from dynlint.api import Call, Instance, Problem, Rule, holds_tensor, tensor_in
+from dynlint.api import Call, Instance, Problem, Rule, holds_tensor, is_fixed, tensor_in
 
 BAD = """
 import copy
@@ -54,8 +54,10 @@ def check(call: Call) -> Problem:
     subject = call.code(call.subject_node)
     if tensor_in(call.subject):
         advice = f"write `{subject}.detach().clone()`"
-    else:
+    elif is_fixed(call):
         advice = f"copy `{subject}` in `__init__`, or rebuild it, cloning any tensors in it"
+    else:
+        advice = f"rebuild `{subject}`, cloning any tensors in it"
     needs = "deep-copy-of-tensor" if holds_tensor(call.subject) else "deep-copy-of-data"
     because = (call.subject_node, call.subject)
     return Problem("Dynamo can't trace this deep copy", needs, advice, None, because)

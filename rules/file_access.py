@@ -4,7 +4,7 @@ Dynamo can't trace the file system. Load what the model needs in `__init__`, and
 the compiled call returns.
 """
 
-from dynlint.api import Call, Problem, Rule, Verdict
+from dynlint.api import Call, Problem, Rule, Verdict, is_fixed
 
 BAD = """
 import os
@@ -42,8 +42,5 @@ rule.in_logs(
 
 @rule.on_listed
 def listed(call: Call, verdict: Verdict) -> Problem:
-    return Problem(
-        f"`{call.callee}` uses the file system",
-        verdict,
-        f"do `{call.code()}` in `__init__`, or after the call",
-    )
+    when = "in `__init__`, or after the call" if is_fixed(call) else "before or after the call"
+    return Problem(f"`{call.callee}` uses the file system", verdict, f"do `{call.code()}` {when}")

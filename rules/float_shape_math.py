@@ -11,7 +11,7 @@ Use `//`, `(n + d - 1) // d` to round up, `math.prod`, or `-1` in `view`.
 
 import ast
 
-from dynlint.api import Call, Problem, Rule, Trait, scalar_with, tensor_in
+from dynlint.api import Call, Problem, Rule, Trait, constant, scalar_with, tensor_in
 
 BAD = """
 import torch
@@ -33,7 +33,7 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN501", "float-shape-math", __doc__, BAD, GOOD)
-rule.offers("sizes.division", "sizes.product", "state.hoist")
+rule.offers("sizes.division", "sizes.product", "values.plain_numbers", "state.hoist")
 rule.in_logs(
     cause="a size is computed through floats or NumPy",
     rewrite="keep sizes as ints: use //, math.prod, or -1 in the reshape",
@@ -74,13 +74,24 @@ def _has(operator: type[ast.operator], *roots: ast.AST) -> bool:
     return any(isinstance(node, operator) for root in roots for node in ast.walk(root))
 
 
+def _is_int(call: Call, node: ast.expr) -> bool:
+    value = call.value_of(node)
+    return getattr(value, "type", "") == "int" or type(constant(value)) is int
+
+
 def _advice(call: Call) -> str:
     match call.subject_node:
-        case ast.BinOp(left=a, op=ast.Div(), right=b) if call.name == "math.ceil":
+        case ast.BinOp(left=a, op=ast.Div(), right=b) if _is_int(call, a) and _is_int(call, b):
+            if call.name == "builtins.round":
+                return f"round in integers: `(2 * n + d) // (2 * d)`, in place of `{call.code()}`"
+            if call.name != "math.ceil":
+                return f"divide in integers: `{call.code(ast.BinOp(a, ast.FloorDiv(), b))}`"
             whole = ast.BinOp(ast.BinOp(a, ast.Add(), b), ast.Sub(), ast.Constant(1))
             return f"round up in integers: `{call.code(ast.BinOp(whole, ast.FloorDiv(), b))}`"
-        case ast.BinOp(left=a, op=ast.Div(), right=b) if not _has(ast.Div, a, b):
-            return f"divide in integers: `{call.code(ast.BinOp(a, ast.FloorDiv(), b))}`"
+        case ast.BinOp(left=a, op=ast.Div() | ast.Mult(), right=b) if not _has(ast.Div, a, b):
+            factor = b if _is_int(call, a) else a
+            if not _has(ast.Pow, factor) and not isinstance(factor, ast.Call):
+                return f"keep `{call.code(factor)}` as a ratio of two ints, and use `*` and `//`"
     roots = [each for each in ast.walk(call.node) if getattr(each, "attr", "") == "sqrt"]
     if roots or _has(ast.Pow, call.node):
         return f"pass the size in from where it is known, in place of `{call.code()}`"

@@ -17,6 +17,7 @@ from dynlint.api import (
     Rule,
     Trait,
     Value,
+    is_fixed,
     options_of,
     scalar_with,
 )
@@ -78,6 +79,8 @@ def _exact(*values: Value) -> External | None:
 def _problem(event: Call | Operation, number: External, needs: str, node: ast.AST) -> Problem:
     kind = "Decimal" if number.name == _DECIMAL else "Fraction"
     advice = f"compute `{event.code()}` once in `__init__`, as a plain int or float"
+    if not is_fixed(event):
+        advice = f"write `{event.code()}` on ints, with a numerator and a denominator and `//`"
     needs = "decimal" if number.name == _DECIMAL else needs
     return Problem(f"this computes with a {kind}", needs, advice, None, (node, number))
 

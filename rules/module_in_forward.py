@@ -6,7 +6,7 @@ are fine to make. A layer with parameters that is made on each call is also neve
 Make it in `__init__`, and update buffers in place.
 """
 
-from dynlint.api import Call, Problem, Rule, Store, Verdict, is_listed, tensor_in
+from dynlint.api import Call, Problem, Rule, Store, Verdict, is_fixed, is_listed, tensor_in
 
 BAD = """
 import torch
@@ -30,6 +30,7 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN404", "module-in-forward", __doc__, BAD, GOOD)
+rule.offers("legacy.leaf", "state.layer")
 rule.in_logs(
     cause="a module, parameter or buffer is created in compiled code",
     rewrite="create it in __init__, or use the function in torch.nn.functional",
@@ -38,7 +39,12 @@ rule.in_logs(
 
 
 def _made(call: Call, what: str, needs: str | Verdict) -> Problem:
-    return Problem(f"{what} is made here", needs, f"move `{call.code()}` to `__init__`")
+    advice = f"move `{call.code()}` to `__init__`"
+    if not is_fixed(call):
+        advice = (
+            f"`{call.code()}` depends on the input: use a plain tensor, or `torch.nn.functional`"
+        )
+    return Problem(f"{what} is made here", needs, advice)
 
 
 @rule.on_call("torch.nn.Parameter")

@@ -31,6 +31,7 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN205", "random-state", __doc__, BAD, GOOD)
+rule.offers("values.draw", "branches.skipping")
 rule.in_logs(
     cause="Python's random numbers, seeding and generator state cannot be traced",
     rewrite="seed outside the compiled code, and draw with torch.rand or torch.randint",

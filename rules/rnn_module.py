@@ -4,7 +4,8 @@ Dynamo refuses these modules by default, and runs them eagerly between two graph
 takes them.
 
 Set `torch._dynamo.config.allow_rnn = True`, loop over a cell such as `nn.LSTMCell`, or compile the
-parts on either side.
+parts on either side. The flag unrolls the layer once for each length. With it, on torch 2.13, an
+`nn.LSTM` on the CPU fails to compile for training if its input needs no gradient.
 """
 
 import ast
@@ -41,6 +42,7 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN402", "rnn-module", __doc__, BAD, GOOD)
+rule.offers("legacy.recurrent")
 rule.in_logs(
     cause="Dynamo does not trace nn.RNN, nn.GRU or nn.LSTM",
     rewrite="compile the parts around it, or loop over nn.GRUCell or nn.LSTMCell",

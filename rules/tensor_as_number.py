@@ -48,7 +48,7 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN103", "tensor-as-number", __doc__, BAD, GOOD)
-rule.offers("sizes.product")
+rule.offers("sizes.product", "masks.lengths", "values.index", "values.fill")
 rule.in_logs(
     cause="a tensor is used where Python needs a number: a size, a bound or an index",
     rewrite="keep sizes and counts as Python ints from where they are made, or index with tensor "

@@ -34,10 +34,13 @@ rule = Rule("DYN101", "tensor-branch", __doc__, BAD, GOOD)
 rule.offers(
     "reports.guard",
     "branches.async_assert",
+    "branches.size_check",
     "branches.empty_mask",
     "branches.full_mask",
-    "branches.select",
     "state.hoist",
+    "branches.select",
+    "branches.skipping",
+    "branches.fence",
 )
 rule.in_logs(
     cause="Python control flow depends on a tensor's value",

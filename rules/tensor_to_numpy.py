@@ -27,6 +27,7 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN107", "tensor-to-numpy", __doc__, BAD, GOOD)
+rule.offers("values.round_trip")
 rule.in_logs(
     cause="a tensor is converted to a NumPy array",
     rewrite="use the torch equivalent, or convert outside the compiled code",

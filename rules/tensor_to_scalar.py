@@ -22,6 +22,7 @@ from dynlint.api import (
     Value,
     Verdict,
     held_by,
+    is_fixed,
     scalar_with,
     tensor_in,
 )
@@ -48,11 +49,15 @@ rule.offers(
     "sizes.product",
     "reports.guard",
     "branches.async_assert",
+    "branches.size_check",
     "branches.empty_mask",
     "branches.full_mask",
     "branches.select",
     "values.kept_tensor",
     "state.hoist",
+    "values.plain_numbers",
+    "values.metric",
+    "branches.fence",
 )
 rule.in_logs(
     cause="a tensor's value is read into Python",
@@ -102,7 +107,8 @@ def conversion(call: Call) -> Problem | None:
             return None  # float-shape-math has the cure
         if tensor.traits & Trait.STATE and not tensor.rank:
             return None  # a stored numpy scalar is taken as a constant
-        advice = f"compute `{call.code()}` in `__init__`, or with Python numbers and `math`"
+        where = "in `__init__`" if is_fixed(call) else "in torch"
+        advice = f"compute `{call.code()}` {where}, or with Python numbers and `math`"
         return _problem(call, "number-of-array", tensor, advice)
     if call.name == "builtins.bool":
         return _problem(call, "bool-of-tensor", tensor)

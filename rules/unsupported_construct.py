@@ -34,6 +34,7 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN306", "unsupported-construct", __doc__, BAD, GOOD)
+rule.offers("state.local_class")
 rule.in_logs(
     cause="Dynamo cannot trace this Python construct",
     rewrite="define classes at module level, and write context managers and exception handlers "

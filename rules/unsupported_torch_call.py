@@ -31,6 +31,7 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN408", "unsupported-torch-call", __doc__, BAD, GOOD)
+rule.offers("legacy.resize", "legacy.attention")
 rule.in_logs(
     cause="Dynamo does not trace this torch call",
     rewrite="use a traceable equivalent, or make the call outside the compiled code",

@@ -8,7 +8,7 @@ mark a helper with `torch.compiler.assume_constant_result`. Wrap an extension th
 tensors in a `torch.library.custom_op`.
 """
 
-from dynlint.api import Call, Problem, Rule, Verdict, is_listed
+from dynlint.api import Call, Problem, Rule, Verdict, is_fixed, is_listed
 
 BAD = """
 import json
@@ -58,11 +58,11 @@ _BY_USE = {
 
 
 def _untraceable(call: Call, verdict: str | Verdict) -> Problem:
-    return Problem(
-        f"Dynamo can't trace `{call.callee}`",
-        verdict,
-        f"do `{call.code()}` once in `__init__` and keep the result",
-    )
+    if is_fixed(call):
+        advice = f"do `{call.code()}` once in `__init__`, or before the call if its result varies"
+    else:
+        advice = f"do `{call.code()}` outside the compiled code, or in a `torch.library.custom_op`"
+    return Problem(f"Dynamo can't trace `{call.callee}`", verdict, advice)
 
 
 rule.on_listed(_untraceable)

@@ -6,7 +6,7 @@ Use torch's equivalent, or compute the array in `__init__` and register it as a 
 will do, wrap the call in a `torch.library.custom_op`.
 """
 
-from dynlint.api import Call, Problem, Rule, Verdict
+from dynlint.api import Call, Problem, Rule, Verdict, is_fixed
 
 BAD = """
 import numpy as np
@@ -27,7 +27,7 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN305", "untraceable-numpy", __doc__, BAD, GOOD)
-rule.offers("state.hoist")
+rule.offers("state.hoist", "values.round_trip", "values.plain_numbers")
 rule.in_logs(
     cause="Dynamo has no translation of this NumPy or SciPy call",
     rewrite="use the torch equivalent, or compute it in __init__ and keep it as a buffer",
@@ -37,11 +37,6 @@ rule.in_logs(
 
 @rule.on_listed
 def listed(call: Call, verdict: Verdict) -> Problem:
-    return Problem(
-        f"Dynamo can't trace `{call.callee}`",
-        verdict,
-        (
-            f"replace `{call.callee}` with torch operations, "
-            "compute it in `__init__`, or wrap it in a custom op"
-        ),
-    )
+    otherwise = "compute it in `__init__`" if is_fixed(call) else "wrap it in a custom op"
+    advice = f"replace `{call.callee}` with torch operations, or {otherwise}"
+    return Problem(f"Dynamo can't trace `{call.callee}`", verdict, advice)

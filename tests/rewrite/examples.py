@@ -62,10 +62,10 @@ EXAMPLES = {
         harm="export",
     ),
     "numpy-product": Example(
-        "return x.reshape(int(np.prod(x.shape)))", "math.prod(x.shape)", is_safe=True
+        "return x.reshape(int(np.prod(x.shape)))", "x.reshape(x.numel())", is_safe=True
     ),
     "tensor-product": Example(
-        "return x.reshape(int(torch.tensor(x.shape).prod()))", "math.prod(x.shape)", is_safe=True
+        "return x.reshape(int(torch.tensor(x.shape).prod()))", "x.reshape(x.numel())", is_safe=True
     ),
     "size-through-tensor": Example(
         "return x * torch.tensor(x.shape)[0].item()", "x * x.shape[0]", is_safe=True
@@ -138,7 +138,6 @@ EXAMPLES = {
     "empty-fill": Example(
         "h = x * 2\nmask = h > 3\nif mask.any():\n    h = h.masked_fill(mask, 0.0)\nreturn h",
         "mask = h > 3\n        h = h.masked_fill(mask, 0.0)",
-        is_safe=True,
     ),
     "empty-write": Example(
         "h = x + 1\nmask = y > 1.5\nif mask.sum() > 0:\n    h[mask] = -3.0\nreturn h",
@@ -150,7 +149,7 @@ EXAMPLES = {
     ),
     "empty-update": Example(
         "h = x + 1\nmask = x > 1.5\nif self.training and mask.any():\n    h[mask] *= 2\nreturn h",
-        "if self.training:\n            h = torch.where(mask, h * 2, h)",
+        "if self.training:\n            h[...] = torch.where(mask, h * 2, h)",
     ),
     "full-mask": Example(
         "keep = (y < 1.5).float()\nmask = keep if 0 in keep else None\n"
@@ -248,7 +247,7 @@ EXAMPLES = {
     ),
     "layer": Example(
         "if y.sum() > 0:\n    return x\nreturn x + self.proj(x)",
-        "torch.cond(y.sum() > 0, lambda: x.clone(), lambda: x + self.proj(x), ())",
+        "> 0, lambda: x.clone().contiguous(), lambda: (x + self.proj(x)).contiguous(), ())",
         LINEAR,
     ),
     # Checks
@@ -283,11 +282,11 @@ EXAMPLES = {
     # Masks
     "masked-copy": Example(
         "h = x * 2\nmask = x > 0\nh[mask] = x[mask]\nreturn h",
-        "h = torch.where(mask, x, h)",
+        "h[...] = torch.where(mask, x, h)",
         bad_values=True,
     ),
     "masked-copy-into-view": Example(
-        "h = x * 2\nrow = h[0]\nmask = y > 0\nh[mask] = y[mask]\nreturn h, row", "h.copy_("
+        "h = x * 2\nrow = h[0]\nmask = y > 0\nh[mask] = y[mask]\nreturn h, row", "h[...] = "
     ),
     "masked-scale": Example("h = x + 1\nh[h < 0] *= 1.2\nreturn h", "(h < 0, h * 1.2, h)"),
     "masked-logarithm": Example(
@@ -306,7 +305,7 @@ EXAMPLES = {
     ),
     "masked-row-mean": Example(
         "mask = y.sum(1) >= y.sum(1).max()\nreturn x[mask].abs().mean()",
-        "/ (mask.sum() * x.shape[mask.dim() :].numel())",
+        "/ selected.expand_as(x).sum()",
     ),
     "masked-select": Example(
         "hard = x.masked_select(y > 0)\nreturn hard.square().sum()", "torch.where(y > 0, x, 0)"
@@ -324,11 +323,194 @@ EXAMPLES = {
         "a, b, c, d = y.mean(0).tolist()\nreturn x * a + b - c * x / d", ".detach().unbind()"
     ),
     "copy-of-detached": Example(
-        "h = copy.deepcopy(x.detach())\nh += 1\nreturn h * x", "x.detach().clone()", is_safe=True
+        "h = copy.deepcopy((x * 2).detach())\nh += 1\nreturn h * x",
+        "2).detach().clone()",
+        is_safe=True,
     ),
     "copy-of-buffer": Example(
         "h = copy.deepcopy(self.table)\nh += 1\nreturn h * x",
         "self.table.detach().clone()",
         'self.register_buffer("table", torch.ones(4))',
+    ),
+    "number-through-builtins": Example(
+        "n = (y > 0).sum().item()\nreturn torch.div(x.sum(), max(n, 1e-6))",
+        "torch.clamp(n, min=1e-6)",
+    ),
+    "number-into-helper": Example(
+        "return shrink(x, y.abs().max().item())",
+        "shrink(x, y.abs().max().detach())",
+        top="def shrink(t, peak):\n    step = peak / 7\n    return (t / step).round() * step",
+    ),
+    "number-out-of-helper": Example(
+        "return x * gain(y.sum())",
+        "torch.where(torch.as_tensor(total > 0).reshape(()), 0.5, 1.0)",
+        top="def gain(total):\n    if total > 0:\n        return 0.5\n    return 1.0",
+    ),
+    "number-into-slots": Example(
+        "h = x * 2\nfor i in range(3):\n    h[i, 0] = (y > i).sum().item()\nreturn h",
+        "h[i, 0] = (y > i).sum()\n",
+    ),
+    "fill-value": Example(
+        "return x + x.new_full((3, 4), y.detach().min())", "new_empty((3, 4)).fill_("
+    ),
+    "scalar-index": Example(
+        "return x[:, y[0].argmax()] * 2", "y[0].argmax().reshape(1)].squeeze(1)"
+    ),
+    "index-read-in-a-loop": Example(
+        "h = x * 2\nfor i in range(3):\n    at = y[i].argmax().item()\n    h[i, at] = 0\nreturn h",
+        "h[i, at.reshape(1)] = 0",
+    ),
+    "pick-from-a-list": Example(
+        "return [x.relu(), x.tanh()][y[0, :2].argmax()]", "torch.stack([x.relu(), x.tanh()])["
+    ),
+    "counts": Example(
+        "return x * torch.bincount(y.argmax(1), minlength=4)", "new_zeros(4).scatter_add(0, "
+    ),
+    "python-draw": Example("return x * random.random()", "x * random.uniform(0, 1)", is_safe=True),
+    "numpy-on-a-number": Example(
+        "return x * float(np.log(self.width) / np.sqrt(x.shape[0]))",
+        "float(math.log(self.width) / math.sqrt(x.shape[0]))",
+        "self.width = 3",
+        harm="export",
+    ),
+    "distinct-axes": Example(
+        """
+        axes = np.unique([1] + list(range(x.dim()))).astype(int)
+        for axis in sorted(axes, reverse=True):
+            x = x.sum(int(axis))
+        return x
+        """,
+        "sorted(set([1] + list(range(x.dim()))))",
+    ),
+    "round-trip": Example(
+        "h = y.detach().numpy()\nreturn x * torch.from_numpy(special.erf(np.abs(h) * 2))",
+        "x * torch.special.erf(torch.abs(h) * 2)",
+        top="from scipy import special",
+    ),
+    "returned-metric": Example(
+        'loss = x.square().mean()\nreturn loss, {"loss": loss.item()}',
+        '{"loss": loss.detach() if torch.compiler.is_compiling() else loss.item()}',
+    ),
+    "stored-metric": Example(
+        "self.peak = float(y.max().cpu().item())\nreturn x * 2", "self.peak = y.max().detach() if"
+    ),
+    # More selections and lengths
+    "selection-in-steps": Example(
+        """
+        gap = (x - y).abs()
+        small = gap[gap < 1]
+        large = gap[gap >= 1]
+        first = torch.log(1 + small / self.eps)
+        return (first.sum() + (large - 1).sum()) / (len(first) + len(large))
+        """,
+        "small_mask = gap < 1\n        small = torch.where(small_mask, gap, 1)",
+        "self.eps = 2",
+    ),
+    "selection-after-exp": Example("return x[x > 0].exp().sum()", "1).exp(), 0).sum()"),
+    "selected-peak": Example("return x[y >= y.mean()].max()", "-torch.inf).max()"),
+    "selected-columns": Example("return x[:, y.sum(0) > 0].sum(dim=1)", ".flatten(1, "),
+    "selected-loss": Example(
+        "mask = y >= y.mean()\nreturn self.loss(x[mask], y[mask])",
+        'l1_loss(torch.where(mask, x, 1), torch.where(mask, y, 1), reduction="none")',
+        "self.loss = nn.L1Loss()",
+    ),
+    "ignored-labels": Example(
+        "labels = y.argmax(1)\nmask = labels >= labels.max()\n"
+        "return F.cross_entropy(x[mask], labels[mask])",
+        "torch.where(mask, labels, -100).flatten()",
+    ),
+    "ignored-pixels": Example(
+        """
+        labels = y.argmax(1)
+        mask = labels >= labels.max()
+        labels = labels[mask]
+        scores = x[mask.view(3, 1).repeat(1, 4)].view(-1, 4)
+        return F.cross_entropy(scores, labels, reduction="sum")
+        """,
+        "x, 0).flatten().view(-1, 4)",
+    ),
+    "write-at-positions": Example("h = x * 2\nh[torch.where(y > 0)] = 0\nreturn h", "h[y > 0] = 0"),
+    "fixed-mask": Example(
+        "return x[self.upper]",
+        "self._fixed_upper_indices = self.upper.nonzero(as_tuple=True)",
+        'self.register_buffer("upper", torch.ones(3, 4, dtype=torch.bool).triu(1))',
+    ),
+    "mean-up-to-a-length": Example(
+        "n = (y[0] > 0).sum() + 1\nreturn x[:, :n].mean(dim=1)", "x.movedim(1, -1), 0).sum(-1) / "
+    ),
+    "fill-past-each-length": Example(
+        "h = x * 2\nfor i in range(3):\n    n = (y[i] > 0).sum().item()\n    h[i, n:] = 0\n"
+        "return h",
+        "h[i].movedim(0, -1).masked_fill_(torch.arange(h.shape[1], device=h.device) >= n, 0)",
+    ),
+    # More branches
+    "mean-or-zero": Example(
+        "n = (y > 1.5).sum()\nshare = x.sum() / n if n > 0 else 0\nreturn x * share",
+        "x.sum() / torch.where(n > 0, n, 1), 0)",
+    ),
+    "focal-loss": Example(
+        """
+        p, hits = x.sigmoid(), (y > 1.5).float()
+        found = (p.log() * hits).sum()
+        missed = ((1 - p).log() * (1 - hits)).sum()
+        if hits.sum() == 0:
+            return -missed
+        return -(found + missed) / hits.sum()
+        """,
+        "torch.where(chosen, 1, hits.sum())",
+    ),
+    "singular-helper": Example(
+        "if x.min() > -1.5:\n    x = root(x + 1.5)\nreturn x",
+        "root(torch.where(chosen, x + 1.5, 1))",
+        top="def root(t):\n    return t.sqrt() * 2",
+    ),
+    "branch-on-an-array": Example(
+        "h = x.detach().numpy()\nreturn x / 2 if np.max(h) > 1.5 else x + 1",
+        "torch.as_tensor(np.max(h) > 1.5)",
+    ),
+    "either-layer": Example(
+        "return self.a(x) if y.sum() > 0 else self.b(x)",
+        "lambda: self.a(x).contiguous(), lambda: self.b(x).contiguous()",
+        "self.a = nn.Sequential(nn.Linear(4, 2), nn.ReLU())\n"
+        "self.b = nn.Sequential(nn.Linear(4, 2), nn.ReLU())",
+    ),
+    "range-check": Example(
+        'if x.min() < -1.9 or x.max() > 1.9:\n    raise ValueError("out")\nreturn x * 2',
+        "~((x.min() < -1.9) | (x.max() > 1.9))",
+    ),
+    "any-of-many": Example(
+        "if any(h.max() > 1.5 for h in x.chunk(2, 1)):\n    x = x / 2\nreturn x",
+        "torch.stack([h.max() > 1.5 for h in x.chunk(2, 1)]).any()",
+    ),
+    "in-a-lambda": Example(
+        "return apply(lambda h: h / 2 if h.max() > 1.5 else h, x * 1)",
+        "lambda h: torch.where(h.max() > 1.5, h / 2, h)",
+        top="def apply(f, t):\n    return f(t)",
+    ),
+    # Older calls, and things built on every call
+    "variable": Example(
+        "return x * Variable(y * 2) + Variable(torch.ones(4), requires_grad=False)",
+        "x * (y * 2).detach() + torch.ones(4)",
+        top="from torch.autograd import Variable",
+        is_safe=True,
+    ),
+    "resize": Example(
+        "return x + x.data.new().resize_(x.size(0), 4).fill_(1)",
+        "x.data.new_empty((x.size(0), 4)).fill_(1)",
+        is_safe=True,
+    ),
+    "fresh-parameter": Example("return x * nn.Parameter(torch.ones(4))", "x * torch.ones(4)"),
+    "fresh-norm": Example(
+        "norm = nn.LayerNorm(x.size(1)).to(x.device)\nreturn norm(x) * nn.BatchNorm1d(4)(y)",
+        "layer_norm(x, [x.size(1)]) * torch.nn.functional.batch_norm(y, None, None, training=True)",
+    ),
+    "attention-backend": Example(
+        "q = x[None]\nwith torch.backends.cuda.sdp_kernel(enable_flash=False):\n"
+        "    return F.scaled_dot_product_attention(q, q, q)",
+        "sdpa_kernel([torch.nn.attention.SDPBackend.MATH, ",
+    ),
+    "local-class": Example(
+        "class Limits:\n    high = 1\n\nreturn x.clamp(max=Limits.high)",
+        "\nclass Limits:\n    high = 1\n\n\nclass Model",
     ),
 }

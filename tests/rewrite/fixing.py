@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import importlib.util
+import sys
 import textwrap
 from pathlib import Path
 
@@ -15,6 +17,7 @@ import copy
 import json
 import logging
 import math
+import random
 import time
 import warnings
 from datetime import datetime
@@ -43,11 +46,11 @@ def model(body: str, init: str = "", top: str = "") -> str:
     )
 
 
-def _linter(folder: Path, source: str, target: str | None) -> Batch:
+def _linter(folder: Path, source: str, target: str | None, **more) -> Batch:
     path = folder / "model.py"
     path.write_text(source, encoding="utf-8")
     settings = {"target-torch": target} if target else {}
-    return Workspace(settings, isolated=True, cache=False, jobs=1).batch([path])
+    return Workspace(settings | more, isolated=True, cache=False, jobs=1).batch([path])
 
 
 def findings_in(folder: Path, source: str, target: str | None = "2.13") -> list[Finding]:
@@ -56,10 +59,44 @@ def findings_in(folder: Path, source: str, target: str | None = "2.13") -> list[
     return list(outcome.findings)
 
 
-def fixed(folder: Path, source: str, unsafe: bool = True, target: str | None = "2.13") -> str:
-    linter = _linter(folder, source, target)
+def fixed(
+    folder: Path, source: str, unsafe: bool = True, target: str | None = "2.13", **more
+) -> str:
+    linter = _linter(folder, source, target, **more)
     outcome = linter.run()
     assert not outcome.errors
     result = fix_files(outcome.findings, linter.relint, files=outcome.files, unsafe=unsafe)
     assert not result.problems
     return next((change.after.decode() for change in result.changes.values()), source)
+
+
+def load(folder: Path, monkeypatch, name: str, source: str):
+    """The `Model` of a source."""
+    path = folder / f"{name}.py"
+    path.write_text(source)
+    spec = importlib.util.spec_from_file_location(name, path)
+    module = importlib.util.module_from_spec(spec)
+    monkeypatch.setitem(sys.modules, name, module)
+    spec.loader.exec_module(module)
+    return module.Model
+
+
+def conditions_met_on_the_way(folder: Path, unsafe: bool) -> dict[str, str]:
+    """Fixes a folder in place. For each file that changed, the conditions of all its passes."""
+    batch = Workspace({"target-torch": "2.13"}, isolated=True, cache=False, jobs=1).batch([folder])
+    printed: dict[str, set[str]] = {}
+
+    def relint(paths, contents):
+        found = batch.relint(paths, contents)
+        for each in found:
+            if unsafe and each.fix and each.fix.grade == "unsafe":
+                printed.setdefault(each.location.path, set()).add(each.fix.condition)
+        return found
+
+    outcome = batch.run()
+    assert not outcome.errors
+    result = fix_files(outcome.findings, relint, files=outcome.files, unsafe=unsafe)
+    assert not result.problems
+    for path, change in result.changes.items():
+        Path(path).write_bytes(change.after)
+    return {Path(path).name: "; ".join(sorted(printed.get(path, ()))) for path in result.changes}

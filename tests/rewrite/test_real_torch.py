@@ -1,24 +1,18 @@
 """Under real torch, each rewrite cures its harm and keeps outputs, gradients and printing."""
 
 import contextlib
-import importlib.util
 import io
 import math
-import sys
+import random
 
 import pytest
 
 from tests.rewrite.examples import EXAMPLES
-from tests.rewrite.fixing import fixed
+from tests.rewrite.fixing import fixed, load
 
 pytestmark = [pytest.mark.torch, pytest.mark.filterwarnings("ignore")]
 
 SEEDS = range(16)
-
-
-@pytest.fixture
-def torch():
-    return pytest.importorskip("torch")
 
 
 @pytest.fixture(params=EXAMPLES)
@@ -28,16 +22,6 @@ def pair(request, tmp_path, monkeypatch, torch):
     after = fixed(tmp_path, example.source, unsafe=not example.is_safe)
     sources = {"before_fix": example.source, "after_fix": after}
     return example, *(load(tmp_path, monkeypatch, *each) for each in sources.items())
-
-
-def load(folder, monkeypatch, name, source):
-    path = folder / f"{name}.py"
-    path.write_text(source)
-    spec = importlib.util.spec_from_file_location(name, path)
-    module = importlib.util.module_from_spec(spec)
-    monkeypatch.setitem(sys.modules, name, module)
-    spec.loader.exec_module(module)
-    return module.Model
 
 
 def random_inputs(torch, seed, rows=3):
@@ -59,6 +43,7 @@ def all_inputs(torch, example):
 def behaviour(torch, model_class, inputs, wrap=lambda model: model):
     """The outputs of two calls and the gradients, or None if it raises; and what is printed."""
     torch.manual_seed(0)
+    random.seed(0)
     model, printed = model_class(), io.StringIO()
     leaves = [each.clone().requires_grad_() for each in inputs]
     with contextlib.redirect_stdout(printed):
@@ -66,7 +51,7 @@ def behaviour(torch, model_class, inputs, wrap=lambda model: model):
             outputs = [wrap(model)(*(leaf.clone() for leaf in leaves)) for _ in range(2)]
         except (ValueError, AssertionError, RuntimeError):
             return None, ""
-    results = torch.utils._pytree.tree_leaves(outputs)
+    results = [torch.as_tensor(each) for each in torch.utils._pytree.tree_leaves(outputs)]
     loss = sum(each.sum() for each in results)
     gradients = torch.autograd.grad(loss, [*leaves, *model.parameters()], materialize_grads=True)
     return [*results, *gradients], printed.getvalue()
@@ -101,7 +86,7 @@ def is_harmed(torch, model_class, inputs, harm):
         rows = {0: torch.export.Dim("rows", min=2, max=64)}
         try:
             torch.export.export(model_class(), tuple(inputs), dynamic_shapes=(rows, rows))
-        except torch._dynamo.exc.UserError:
+        except (torch._dynamo.exc.UserError, TypeError):  # numpy raises for a symbolic size
             return True
         return False
     from tests.conformance.record import recording

@@ -3,6 +3,7 @@
 from dynlint.api.draft import Draft
 from dynlint.api.questions import (
     holds_tensor,
+    is_fixed,
     is_listed,
     is_never_emptied,
     is_on_self,
@@ -68,6 +69,7 @@ __all__ = [
     "constant",
     "held_by",
     "holds_tensor",
+    "is_fixed",
     "is_listed",
     "is_logging",
     "is_never_emptied",

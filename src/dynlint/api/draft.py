@@ -30,9 +30,9 @@ class Draft:
 
     def is_pure(self, node: ast.expr) -> bool:
         """Whether evaluating it changes nothing, so that it may be dropped or repeated."""
-        from dynlint.rewrite.proof.calls import has_no_effects
+        from dynlint.rewrite.proof.risks import is_pure
 
-        return has_no_effects(self._site, node)
+        return is_pure(self._site, node)
 
     def replace(self, node: ast.expr, text: str) -> None:
         """Puts an expression in the place of another of the same function."""

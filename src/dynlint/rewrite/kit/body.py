@@ -100,6 +100,9 @@ class Body:
             self.module.facts[key] = [each for each in around if each is not self.function]
         return cast("list[Definition]", self.module.facts[key])
 
+    def is_global(self, name: str) -> bool:
+        return name not in self.scope.bindings and not self.is_captured(name)
+
     def is_captured(self, name: str) -> bool:
         """Whether an enclosing function binds it."""
         return any(
@@ -107,6 +110,15 @@ class Body:
             for outer in self.enclosing
             if not isinstance(outer, ast.ClassDef)
         )
+
+
+def body_at(module: Module, node: ast.expr | ast.stmt) -> Body | None:
+    """The function that holds a node, with no values."""
+    around = definitions_at(module, node.lineno)
+    if not around or isinstance(around[-1], ast.ClassDef):
+        return None
+    body = Body(module, around[-1])
+    return body if node in body.scope.parents else None
 
 
 def definitions_at(module: Module, row: int) -> list[Definition]:

@@ -14,7 +14,7 @@ from dynlint.source.syntax.outline import Scope, statements_at
 _SHRINKING = frozenset({"clear", "pop", "popleft", "popitem", "remove", "discard"})
 _MUTATING = _SHRINKING | {
     *("append", "appendleft", "extend", "insert", "update", "setdefault", "add"),
-    *("sort", "reverse", "fill", "put", "resize", "rotate"),
+    *("sort", "reverse", "fill", "put", "resize", "rotate", "add_module"),
 }
 
 

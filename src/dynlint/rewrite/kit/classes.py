@@ -60,15 +60,15 @@ class Constructor(Body):
     def add(self, after: ast.stmt, line: Line) -> Edit:
         """Refuses if the model may already have run by then."""
         module, own = self.lineage[0]
-        for step in self.steps[: self.scope.index_of(after) + 1]:
-            for node in walk(step):
-                match node:
-                    case ast.Call(func=ast.Attribute(value=owner, attr=name)) if self.is_self(
-                        owner
-                    ):
-                        require(name not in module.class_bindings(own))
-                    case ast.Call(func=function):
-                        require(not self.is_self(function))
+        entries = {"forward", "__call__", getattr(self.site.function, "name", "")}
+        run: list[ast.AST] = [*self.steps[: self.scope.index_of(after) + 1]]
+        for part in run:
+            for node in walk(part):
+                require(not self.is_self(getattr(node, "func", part)))
+                if isinstance(node, ast.Attribute) and self.is_self(node.value):
+                    require(node.attr not in entries)
+                    methods = [each.statement for each in module.class_bindings(own).of(node.attr)]
+                    run += [each for each in methods if each not in run]
         self.site.changes("a model that was pickled whole must be built again")
         return statements.after(self, after, [line])
 
@@ -103,7 +103,8 @@ def _heirs(module: Module, name: str) -> set[ast.AST]:
         direct: dict[str, list[ast.ClassDef]] = {}
         for statement, _ in scope_statements(module.source.tree.body):
             for base in statement.bases if isinstance(statement, ast.ClassDef) else ():
-                direct.setdefault(last_word(base), []).append(cast(ast.ClassDef, statement))
+                if not isinstance(base, ast.Attribute):  # That is another file's class.
+                    direct.setdefault(last_word(base), []).append(cast(ast.ClassDef, statement))
         module.facts[key] = direct
     direct = cast("dict[str, list[ast.ClassDef]]", module.facts[key])
     found = list(direct.get(name, []))

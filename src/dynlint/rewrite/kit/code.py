@@ -150,7 +150,10 @@ def level_wanted(parent: ast.AST, child: ast.AST) -> int:
             return level_of(parent) + (child is not left)
         case ast.BoolOp() | ast.UnaryOp():
             return level_of(parent)
-        case ast.Compare() | ast.Starred() | ast.Dict():
+        case ast.Dict(keys=keys, values=values):
+            is_spread = any(k is None and v is child for k, v in zip(keys, values, strict=True))
+            return BIT_OR if is_spread else TERNARY
+        case ast.Compare() | ast.Starred():
             return BIT_OR
         case ast.IfExp() | ast.comprehension():
             return OR

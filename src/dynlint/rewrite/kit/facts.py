@@ -8,7 +8,7 @@ from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 from dynlint.infer.domain.events import Event
-from dynlint.infer.domain.values import Class, Function, Instance, Partial, Value
+from dynlint.infer.domain.values import Class, Function, Instance, Partial, Tensor, Value
 from dynlint.infer.usage import tensor_uses
 from dynlint.semantic.module import Module
 from dynlint.semantic.syntax import FunctionNode
@@ -59,6 +59,15 @@ def is_used_as_tensor(module: Module, function: FunctionNode, parameter: str) ->
 
 def origin_of(value: Value) -> tuple[Module, ast.AST] | None:
     return value.origin[:2] if value.origin else None
+
+
+def blurred(tensor: Tensor, dtype: bool, rank: bool) -> Tensor:
+    """The tensor, with its dtype or its rank unknown."""
+    if not (dtype or rank):
+        return tensor
+    return Tensor(
+        tensor.origin, "" if dtype else tensor.dtype, None if rank else tensor.rank, tensor.traits
+    )
 
 
 def lineage(cls: Class) -> list[tuple[Module, ast.ClassDef]]:

@@ -28,6 +28,7 @@ class Scope:
         self._binder_places: dict[str, dict[int, list[int]]] = {}
         self._uses: dict[str, tuple[list[ast.Name], list[ast.Name]]] = {}
         self._deleted: set[str] = set()
+        self._attribute_stores: dict[str, list[ast.Attribute]] = {}
         self._parameters = {
             each.arg: each for each in children(function.args) if isinstance(each, ast.arg)
         }
@@ -42,7 +43,9 @@ class Scope:
                     if type(node.ctx) is ast.Del:
                         self._deleted.add(node.id)
                 continue
-            if not isinstance(node, ast.expr):
+            if type(node) is ast.Attribute and type(node.ctx) is ast.Store:
+                self._attribute_stores.setdefault(node.attr, []).append(node)
+            elif not isinstance(node, ast.expr):
                 if node is not function:
                     self._note_binding(node)
                 for field in ("body", "orelse", "finalbody"):
@@ -104,10 +107,9 @@ class Scope:
 
     def definition(self, read: ast.Name) -> ast.expr | None:
         """The expression that a name certainly holds where it is read."""
-        version = self.version(read.id, read)
-        if read.id in self.shared or self.is_deferred(read):
+        if read not in self.parents or read.id in self.shared or self.is_deferred(read):
             return None
-        match version:
+        match self.version(read.id, read):
             case ast.Assign(targets=[ast.Name(id=name)], value=value) if name == read.id:
                 return value
             case ast.AnnAssign(target=ast.Name(id=name), value=given) if name == read.id:
@@ -120,8 +122,11 @@ class Scope:
             return False
         if self.parameter(name):
             return True
+        return self._is_rebound(name, place)
+
+    def _is_rebound(self, name: str, place: ast.AST) -> bool:
         return any(
-            _always_binds(self._binders_beside(name, node, backwards=True), name)
+            always_binds(self._binders_beside(name, node, backwards=True), name)
             for node in (place, *self.ancestors(place))
             if node in self._places
         )
@@ -137,11 +142,22 @@ class Scope:
                 is_other = version is self.function or (
                     isinstance(version, ast.Assign)
                     and version is not binder
-                    and _always_binds([version], name)
+                    and always_binds([version], name)
                 )
                 if not is_other:
                     found[use] = None
         return list(found)
+
+    def reads_of_parameter(self, name: str) -> list[ast.Name]:
+        """Every use that may see what the caller passed."""
+        return [
+            use
+            for use in self._uses_of(name)[0]
+            if self.is_deferred(use) or not self._is_rebound(name, use)
+        ]
+
+    def attribute_stores(self, name: str) -> list[ast.Attribute]:
+        return self._attribute_stores.get(name, [])
 
     def reads_since(self, name: str, first: ast.AST, last: ast.AST) -> list[ast.Name]:
         """Its uses from the start of one node to the end of another."""
@@ -179,7 +195,7 @@ class Scope:
                 yield node, node
             block, at = self._places[node]
             following = self._binders_beside(name, node, backwards=False)
-            ends = next((each for each in following if _always_binds([each], name)), None)
+            ends = next((each for each in following if always_binds([each], name)), None)
             if at + 1 < len(block):
                 yield block[at + 1], ends or block[-1]
             if ends or isinstance(block[-1], ast.Return | ast.Raise):
@@ -250,7 +266,7 @@ def _name_bound_by(node: ast.AST) -> str | None:
     return None
 
 
-def _always_binds(block: Iterable[ast.stmt], name: str) -> bool:
+def always_binds(block: Iterable[ast.stmt], name: str) -> bool:
     for statement in block:
         match statement:
             case ast.Assign(targets=targets):
@@ -260,6 +276,6 @@ def _always_binds(block: Iterable[ast.stmt], name: str) -> bool:
             case ast.AnnAssign(target=ast.Name(id=bound), value=ast.expr()) if bound == name:
                 return True
             case ast.If(body=body, orelse=orelse):
-                if _always_binds(body, name) and _always_binds(orelse, name):
+                if always_binds(body, name) and always_binds(orelse, name):
                     return True
     return False

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from dynlint.core.fixes import Edit, Fix, Grade
 from dynlint.core.targets import Release, release_name
 from dynlint.infer.domain.events import Event
+from dynlint.infer.domain.values import Value
 from dynlint.rewrite.kit import facts, imports
 from dynlint.rewrite.kit.body import Body
 from dynlint.rewrite.kit.code import BARE_TUPLE, Code, comments_in, level_wanted, written
@@ -22,9 +23,16 @@ Plan = dict[ast.AST, Callable[[Callable[[ast.AST], Code]], Code]]
 class Site(Body):
     """A rewrite is safe until its builder calls `assume`, `changes` or `doubt`."""
 
-    def __init__(self, event: Event, releases: tuple[Release, ...]) -> None:
+    def __init__(
+        self,
+        event: Event,
+        releases: tuple[Release, ...],
+        value: Callable[[ast.AST], Value] | None = None,
+    ) -> None:
+        """`value` stands in for what the event's call saw."""
         function = facts.function_of(event) or refuse()
-        super().__init__(facts.module_of(event), function, event.value_of, facts.memo_of(event))
+        memo = None if value else facts.memo_of(event)
+        super().__init__(facts.module_of(event), function, value or event.value_of, memo)
         self.event = event
         self.node = event.node
         self.releases = releases
@@ -48,30 +56,25 @@ class Site(Body):
     def events_in(self, root: ast.AST) -> list[Event]:
         return [event for node in walk(root) for event in self.events_at(node)]
 
-    def shows_tensor(self, node: ast.AST) -> bool:
-        """Whether the function itself shows a tensor there, and not just what its callers pass."""
-        if not (isinstance(node, ast.Call | ast.Attribute | ast.Name) and self.tensor(node)):
-            return False
-        parameter = self.scope.parameter(node.id) if isinstance(node, ast.Name) else None
-        if parameter is None:
-            return True
-        if parameter.annotation:
-            return self.meaning(parameter.annotation).startswith("torch.")
-        return facts.is_used_as_tensor(self.module, self.function, parameter.arg)
-
     def code(self, node: ast.AST, swaps: Swaps | None = None) -> Code:
         """An expression as its author wrote it, but for the parts in `swaps`."""
         if swaps and node in swaps:
             return swaps[node]
         return written(self._swapped(node, swaps) if swaps else self.source.segment(node), node)
 
-    def carry_out(self, plan: Plan) -> list[Edit]:
-        """The edits for a plan whose expressions may lie inside one another."""
+    def written(self, plan: Plan) -> dict[ast.AST, Code]:
+        """The code of each expression of a plan. They may lie inside one another."""
         swaps: dict[ast.AST, Code] = {}
         for node in sorted(plan, key=lambda each: -len([*self.scope.ancestors(each)])):
             swaps[node] = plan[node](lambda part: self.code(part, swaps))
-        outermost = [n for n in swaps if not any(a in swaps for a in self.scope.ancestors(n))]
-        return sorted(self.replace(node, swaps[node]) for node in outermost)
+        return swaps
+
+    def outermost(self, nodes: Collection[ast.AST]) -> list[ast.AST]:
+        return [n for n in nodes if not any(a in nodes for a in self.scope.ancestors(n))]
+
+    def carry_out(self, plan: Plan) -> list[Edit]:
+        swaps = self.written(plan)
+        return sorted(self.replace(node, swaps[node]) for node in self.outermost(swaps))
 
     def quote(self, node: ast.AST) -> str:
         return f"`{self.event.code(node)}`"
@@ -116,7 +119,18 @@ class Site(Body):
         return Edit(self.source.locate(node), self._fitted(node, code))
 
     def fix(self, message: str, *edits: Edit) -> Fix:
+        # Only a safe rewrite is sure to be code that TorchScript takes.
+        require(self._grade == "safe" or not self._is_scripted())
         return Fix(self._grade, message, (*self._imports, *edits), "; ".join(self._conditions))
+
+    def _is_scripted(self) -> bool:
+        return any(
+            self.meaning(mark).startswith(
+                ("torch.jit.script", "torch.jit.Script", "torch.jit.export")
+            )
+            for each in (*self.enclosing, self.function)
+            for mark in (*getattr(each, "decorator_list", ()), *getattr(each, "bases", ()))
+        )
 
     def _fitted(self, node: ast.AST, code: Code) -> str:
         assert isinstance(node, ast.expr)

@@ -4,78 +4,154 @@ from __future__ import annotations
 
 import ast
 
-from dynlint.rewrite.kit.site import Site
+from dynlint.rewrite.kit import facts
+from dynlint.rewrite.kit.body import Body
+from dynlint.rewrite.kit.scope import end_of, start_of
 from dynlint.rewrite.proof import operations as ops
-from dynlint.rewrite.proof.calls import is_dense_layer, operation
+from dynlint.rewrite.proof.calls import (
+    helper_of,
+    layer_kind,
+    operation,
+    user_of,
+    works_in_place,
+)
+from dynlint.rewrite.proof.kinds import is_number
+from dynlint.semantic.syntax import assigned_targets, last_word
+from dynlint.source.syntax.nodes import children
 
-_COPYING = (ops.ELEMENTWISE | ops.REDUCTIONS | ops.ALLOCATING) - ops.MAY_ALIAS
 
-
-def is_new(site: Site, node: ast.AST) -> bool:
+def is_new(body: Body, node: ast.AST) -> bool:
     """Whether an expression gives a tensor that shares no memory with another."""
     if isinstance(node, ast.UnaryOp):
         return not isinstance(node.op, ast.UAdd)
-    if isinstance(node, ast.BinOp | ast.Compare) or is_dense_layer(site, node):
+    if isinstance(node, ast.BinOp):
+        return not any(isinstance(each, ast.List | ast.Tuple) for each in (node.left, node.right))
+    if isinstance(node, ast.Compare) or layer_kind(body, node):
         return True
-    called = operation(site, node)
-    if called.name in ops.MAY_ALIAS and called.operands:
-        return is_new(site, called.operands[0])
-    return called.name in _COPYING
+    name, operands, _ = operation(body, node)
+    if name in ops.MAY_ALIAS - {"einsum", "expand", "expand_as"} and operands:
+        return is_new(body, operands[0])
+    return name in ops.NEW
 
 
-def is_private(site: Site, name: str, statement: ast.stmt) -> bool:
+def is_private(body: Body, name: str, statement: ast.stmt) -> bool:
     """Whether, on reaching `statement`, a local holds a new tensor that has no other name."""
-    scope = site.scope
+    scope = body.scope
     match version := scope.version(name, statement):
-        case ast.Assign(targets=[ast.Name()], value=value) if is_new(site, value):
-            pass
+        case ast.Assign(targets=[ast.Name(id=bound)], value=value) if bound == name:
+            if not is_new(body, value) or name in scope.shared:
+                return False
         case _:
             return False
-    last = [statement, *scope.loops_around(statement)][-1]
-    return name not in scope.shared and all(
-        _only_reads(site, read)
-        for read in scope.reads_since(name, version, last)
-        if scope.version(name, read) is version
-        and isinstance(read.ctx, ast.Load)
-        and (read.lineno < statement.lineno or last is not statement)
+    return all(
+        _only_reads(body, read)
+        for read in scope.reads_since(name, version, statement)
+        if isinstance(read.ctx, ast.Load)
+        and start_of(read) < start_of(statement)
+        and not scope.is_inside(read, version)
     )
 
 
-def is_changed_later(site: Site, name: str, statement: ast.stmt) -> bool:
-    """Whether the function may write into the tensor of that name after `statement`."""
-    scope = site.scope
-    if ("writes", name) not in site.memo:
-        uses = scope.reads_since(name, site.function, site.function)
-        site.memo["writes", name] = [use for use in uses if _is_written(site, use)]
-    start = [statement, *scope.loops_around(statement)][-1].lineno
+def is_changed_later(body: Body, node: ast.AST, statement: ast.stmt) -> bool:
+    """Whether the function may write, after `statement`, into memory that `node` shares."""
+    start = start_of([statement, *body.scope.loops_around(statement)][-1])
     return any(
-        use.lineno >= start and not scope.is_inside(use, statement)
-        for use in site.memo["writes", name]
+        end_of(write) >= start and not body.scope.is_inside(write, statement)
+        for write in writes_to(body, node)
     )
 
 
-def _is_written(site: Site, node: ast.AST) -> bool:
-    while isinstance(node, ast.Name | ast.Subscript | ast.Attribute):
-        if not isinstance(node.ctx, ast.Load) or _is_in_place(node):
-            return True
-        parent = site.parent(node)
-        if getattr(parent, "value", None) is not node:
-            break
-        node = parent
-    return False
+def writes_to(body: Body, node: ast.AST) -> list[ast.AST]:
+    """The function's writes in place to what an expression may share memory with."""
+    memory = _memory(body)
+    groups = {memory.group(holder) for holder in _holders(body, node)}
+    return [write for group in groups for write in memory.writes.get(group, [])]
 
 
-def _is_in_place(node: ast.AST) -> bool:
-    return isinstance(node, ast.Attribute) and node.attr.endswith("_") and node.attr[0] != "_"
+class _Memory:
+    """Groups the variables that may ever share memory, whatever the order of statements."""
+
+    def __init__(self, body: Body, follows_calls: bool = True) -> None:
+        self._leaders: dict[str, str] = {}
+        written: list[tuple[ast.AST, ast.AST]] = []
+        for node in body.scope.parents:
+            if isinstance(node, ast.Call):
+                written += [(each, node) for each in _written_by(body, node, follows_calls)]
+                if last_word(node.func) == "append" and isinstance(node.func, ast.Attribute):
+                    self._join(_holders(body, node))
+            elif isinstance(node, ast.AugAssign):
+                written += [(node.target, node)] * (not is_number(body, node.target))
+            elif isinstance(node, ast.stmt):
+                given = getattr(node, "value", None) or getattr(node, "iter", None)
+                for target in assigned_targets(node) if given else ():
+                    if isinstance(target, ast.Subscript):
+                        written.append((target, node))
+                    if given and not body.tensor(getattr(target, "value", node)):
+                        self._join([*_holders(body, target), *_holders(body, given)])
+        self.writes: dict[str, list[ast.AST]] = {}
+        for place, write in written:
+            for group in {self.group(holder) for holder in _holders(body, place)}:
+                self.writes.setdefault(group, []).append(write)
+
+    def group(self, holder: str) -> str:
+        while holder in self._leaders:
+            holder = self._leaders[holder]
+        return holder
+
+    def _join(self, holders: list[str]) -> None:
+        groups = list(dict.fromkeys(map(self.group, holders)))
+        self._leaders.update(dict.fromkeys(groups[:-1], groups[-1]) if groups else {})
 
 
-def _only_reads(site: Site, read: ast.Name) -> bool:
-    user = site.parent(read)
+def _memory(body: Body, follows_calls: bool = True) -> _Memory:
+    if "memory" not in body.memo:
+        body.memo["memory"] = _Memory(body, follows_calls)
+    memory: _Memory = body.memo["memory"]
+    return memory
+
+
+def _holders(body: Body, node: ast.AST) -> list[str]:
+    """The variables and attributes whose memory an expression may share."""
+    match node:
+        case ast.Name(id=name):
+            is_data = not (body.is_self(node) or body.meaning(node) or is_number(body, node))
+            return [name] * is_data
+        case ast.Attribute(value=owner, attr=name):
+            if name in ops.METADATA_ATTRIBUTES:
+                return []
+            return [f".{name}"] if body.is_self(owner) else _holders(body, owner)
+        case ast.Subscript(value=whole):
+            return _holders(body, whole)
+    name, operands, _ = operation(body, node)
+    if is_new(body, node) or name in ops.GIVE_NO_TENSOR:
+        return []
+    parts = operands[:1] if name in ops.VIEWS else children(node)
+    return [holder for part in parts for holder in _holders(body, part)]
+
+
+def _written_by(body: Body, call: ast.Call, follows_calls: bool) -> list[ast.expr]:
+    name = last_word(call.func)
+    found = [each.value for each in call.keywords if each.arg == "out"]
+    if name.endswith("_") and not name.startswith("_"):
+        is_method = isinstance(call.func, ast.Attribute) and not body.callee(call)
+        return [getattr(call.func, "value", call)] if is_method else call.args[:1]
+    if (name in ops.IN_PLACE_FLAG or name.startswith("dropout")) and works_in_place(call):
+        return call.args[:1]
+    layer = body.value(call.func)
+    made = facts.origin_of(layer) if facts.layer_name(layer) else None
+    if made and isinstance(made[1], ast.Call) and works_in_place(made[1]):
+        return call.args[:1]
+    if follows_calls and (helper := helper_of(body, call)):
+        memory = _memory(helper.body, follows_calls=False)
+        found += [v for k, v in helper.arguments.items() if memory.group(k) in memory.writes]
+    return found
+
+
+def _only_reads(body: Body, read: ast.Name) -> bool:
+    user = user_of(body, read)
     if isinstance(user, ast.Subscript):
-        return isinstance(user.ctx, ast.Store)
+        return isinstance(user.ctx, ast.Store) or user.value is not read
     if isinstance(user, ast.Attribute):
-        if user.attr in ops.METADATA | ops.METADATA_ATTRIBUTES:
-            return True
-        user = site.parent(user)
-        return operation(site, user).name in _COPYING
-    return is_new(site, user)
+        return user.attr in ops.METADATA_ATTRIBUTES
+    name = operation(body, user).name
+    return name in ops.METADATA or (name not in ops.MAY_ALIAS and is_new(body, user))

@@ -1,24 +1,17 @@
-"""Reads calls of torch operations alike, whether they are spelt as functions or as methods."""
+"""Reads a call as a torch operation, a layer, or a helper of the project."""
 
 from __future__ import annotations
 
 import ast
 from typing import NamedTuple
 
-from dynlint.infer.domain.values import Instance, Tensor, Unknown, options_of
-from dynlint.rewrite.kit.site import Site
+from dynlint.infer.domain.values import UNKNOWN, Instance, Tensor, Unknown, Value, options_of
+from dynlint.rewrite.kit import facts
+from dynlint.rewrite.kit.body import Body, body_at, literal_value
+from dynlint.rewrite.kit.changes import changes_of
 from dynlint.rewrite.proof import operations as ops
-from dynlint.source.syntax.nodes import walk
 
-_HARMLESS = (
-    ops.ELEMENTWISE
-    | ops.REDUCTIONS
-    | ops.METADATA
-    | ops.MAY_ALIAS
-    | ops.READ_ONLY_METHODS
-    | {"stack", "cat", "matmul"}
-)
-_EFFECTS = (ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.Await)
+_LONGEST_HELPER = 80
 
 
 class Operation(NamedTuple):
@@ -32,54 +25,167 @@ class Operation(NamedTuple):
         """Its operand, if it has no other argument."""
         return self.operands[0] if len(self.operands) == 1 and not self.keywords else None
 
+    def argument(self, position: int, keyword: str) -> ast.expr | None:
+        if position < len(self.operands):
+            return self.operands[position]
+        return next((each.value for each in self.keywords if each.arg == keyword), None)
 
-def operation(site: Site, node: ast.AST) -> Operation:
+
+class Layer(NamedTuple):
+    name: str
+    """Its class in torch.nn."""
+    made: ast.Call
+    maker: Body
+
+
+class Helper(NamedTuple):
+    body: Body
+    arguments: dict[str, ast.expr]
+    """The caller's expressions, by parameter."""
+
+
+def operation(body: Body, node: ast.AST) -> Operation:
     """A call of a torch function or of what may be a tensor's method; else one with no name."""
     if not isinstance(node, ast.Call) or any(isinstance(a, ast.Starred) for a in node.args):
         return Operation()
     if any(keyword.arg in (None, "out", "inplace") for keyword in node.keywords):
         return Operation()
-    namespace, _, name = site.callee(node).rpartition(".")
+    namespace, _, name = body.callee(node).rpartition(".")
     if namespace in ops.TORCH_NAMESPACES:
         if name in ops.IN_PLACE_FLAG and len(node.args) >= ops.IN_PLACE_FLAG[name]:
             return Operation()
         return Operation(name, tuple(node.args), tuple(node.keywords))
     if not namespace and isinstance(node.func, ast.Attribute):
         owner = node.func.value
-        kinds = options_of(site.value(owner))
-        if not site.is_self(owner) and any(isinstance(kind, Tensor | Unknown) for kind in kinds):
+        kinds = options_of(body.value(owner))
+        if not body.is_self(owner) and any(isinstance(kind, Tensor | Unknown) for kind in kinds):
             return Operation(node.func.attr, (owner, *node.args), tuple(node.keywords))
     return Operation()
 
 
-def is_dense_layer(site: Site, node: ast.AST) -> bool:
-    """Whether it calls one of torch's layers that only computes a new tensor."""
-    layer = site.value(node.func) if isinstance(node, ast.Call) else None
-    return isinstance(layer, Instance) and layer.external in ops.DENSE_LAYERS and not layer.hooks
-
-
-def has_no_effects(site: Site, root: ast.AST) -> bool:
-    """Whether evaluating it changes nothing, so that it may be skipped, moved or repeated."""
-    for node in walk(root):
-        is_used_up = (
-            isinstance(node, ast.Name) and getattr(site.value(node), "kind", "") == "iterator"
-        )
-        if is_used_up or isinstance(node, _EFFECTS):
-            return False
-        if isinstance(node, ast.Call) and not _only_computes(site, node):
-            return False
-    return True
-
-
-def _only_computes(site: Site, node: ast.Call) -> bool:
-    name = site.callee(node)
-    if name in ops.PURE_FUNCTIONS or name.startswith("math."):
-        return True
-    if name in ops.FLOAT_CLOCKS or operation(site, node).name in _HARMLESS:
-        return True
-    return (
-        not name
-        and isinstance(node.func, ast.Attribute)
-        and node.func.attr in ops.READ_ONLY_METHODS
-        and not isinstance(site.value(node.func.value), Instance)
+def user_of(body: Body, node: ast.AST) -> ast.AST:
+    """The expression or statement that takes `node`: for a receiver or a keyword, the call."""
+    parent = body.parent(node)
+    is_method = (
+        isinstance(parent, ast.Attribute) and getattr(body.parent(parent), "func", None) is parent
     )
+    return body.parent(parent) if is_method or isinstance(parent, ast.keyword) else parent
+
+
+def layer_of(body: Body, node: ast.AST) -> Layer | None:
+    """The torch layer that a call runs, if nothing wraps or replaces it."""
+    if not isinstance(node, ast.Call):
+        return None
+    value = body.value(node.func)
+    namespace, _, name = facts.layer_name(value).rpartition(".")
+    origin = facts.origin_of(value) if namespace == "torch.nn" else None
+    if not origin or not isinstance(made := origin[1], ast.Call):
+        return None
+    maker = body_at(origin[0], made)
+    if maker is None or any(isinstance(each, ast.Starred) for each in made.args):
+        return None
+    if made is not node.func:
+        match maker.parent(made):
+            case ast.Assign(targets=[ast.Attribute(attr=held)]):
+                if changes_of(maker.module, held).in_place or maker.module.stores_of(held).exist:
+                    return None
+                if len(maker.scope.attribute_stores(held)) > 1:
+                    return None
+            case ast.Assign(targets=[ast.Name()]) if isinstance(node.func, ast.Name):
+                if body.scope.definition(node.func) is not made:
+                    return None
+            case _:
+                return None
+    return Layer(name, made, maker)
+
+
+def layer_kind(body: Body, node: ast.AST) -> str:
+    """ "dense" or "pointwise", for a layer that only computes a new tensor; else ""."""
+    layer = layer_of(body, node)
+    return _kind(layer.maker, layer.made) if layer else ""
+
+
+def _kind(maker: Body, made: ast.AST) -> str:
+    namespace, _, name = maker.callee(made).rpartition(".")
+    if namespace != "torch.nn" or not isinstance(made, ast.Call) or works_in_place(made):
+        return ""
+    if name == "Sequential":
+        return "dense" if made.args and all(_kind(maker, each) for each in made.args) else ""
+    return "dense" if name in ops.DENSE_LAYERS else "pointwise" * (name in ops.POINTWISE_LAYERS)
+
+
+def works_in_place(made: ast.Call) -> bool:
+    """Whether a layer's constructor, or a function, may be told to overwrite its input."""
+    asked = [each.value for each in made.keywords if each.arg in ("inplace", None)]
+    is_dense = getattr(made.func, "attr", getattr(made.func, "id", "")) in ops.DENSE_LAYERS
+    flags = [each for each in made.args if getattr(each, "value", None) is True and not is_dense]
+    return any(getattr(each, "value", None) is not False for each in [*asked, *flags])
+
+
+def helper_of(body: Body, node: ast.AST) -> Helper | None:
+    """The short, undecorated function of the project that a call or a property runs."""
+    if not isinstance(node, ast.Call | ast.Attribute):
+        return None
+    if ("helper", node) not in body.memo:
+        body.memo["helper", node] = _helper(body, node)
+    found: Helper | None = body.memo["helper", node]
+    return found
+
+
+def _helper(body: Body, node: ast.Call | ast.Attribute) -> Helper | None:
+    callee = _callee(body, node)
+    if callee is None:
+        return None
+    module, function, bound = callee
+    marks = [getattr(each, "id", "?") for each in getattr(function, "decorator_list", [])]
+    if marks not in ([["property"]] if isinstance(node, ast.Attribute) else [[], ["staticmethod"]]):
+        return None
+    bound = () if marks == ["staticmethod"] else bound
+    given, keywords = (node.args, node.keywords) if isinstance(node, ast.Call) else ([], [])
+    names = [each.arg for each in [*function.args.posonlyargs, *function.args.args]]
+    is_spread = any(isinstance(each, ast.Starred) for each in given) or any(
+        each.arg is None for each in keywords
+    )
+    is_long = (function.end_lineno or 0) - function.lineno > _LONGEST_HELPER
+    if is_spread or is_long or function.args.kwarg or len(bound) + len(given) > len(names):
+        return None
+    arguments = dict(zip(names[len(bound) :], given, strict=False))
+    arguments |= {each.arg or "": each.value for each in keywords}
+    values = {name: body.value(each) for name, each in arguments.items()}
+    values |= dict(zip(names, bound, strict=False))
+
+    def value(node: ast.AST) -> Value:
+        if isinstance(node, ast.Name) and inner.scope.version(node.id, node) is function:
+            return values.get(node.id, UNKNOWN)
+        if isinstance(node, ast.Attribute) and isinstance(owner := value(node.value), Instance):
+            return owner.attributes.get(node.attr, UNKNOWN)
+        return literal_value(node)
+
+    inner = Body(module, function, value)
+    return Helper(inner, arguments)
+
+
+def _callee(body: Body, node: ast.Call | ast.Attribute) -> facts.Callee | None:
+    called = node.func if isinstance(node, ast.Call) else node
+    if isinstance(called, ast.Attribute) and (
+        found := facts.member(body.value(called.value), called.attr)
+    ):
+        return found
+    if called is node:
+        return None
+    if found := facts.callee_of(body.value(called)):
+        return found
+    if isinstance(called, ast.Name) and body.is_global(called.id):
+        match body.module.bindings.of(called.id):
+            case [(ast.FunctionDef() as function, False)]:
+                return facts.Callee(body.module, function, ())
+    return None
+
+
+def result_of(helper: Helper) -> ast.expr | None:
+    """What a helper returns, if it has only one way out."""
+    function = helper.body.function
+    if isinstance(function, ast.Lambda):
+        return function.body
+    returns = [each for each in helper.body.scope.parents if isinstance(each, ast.Return)]
+    return returns[0].value if returns == [function.body[-1]] else None

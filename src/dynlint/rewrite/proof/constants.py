@@ -4,13 +4,25 @@ from __future__ import annotations
 
 import ast
 
-from dynlint.infer.domain.values import NONE, Instance, Tensor, Trait, options_of
+from dynlint.infer.domain.values import (
+    NONE,
+    Const,
+    Dict,
+    Instance,
+    Scalar,
+    Seq,
+    Tensor,
+    Trait,
+    Unknown,
+    options_of,
+)
 from dynlint.rewrite.kit.changes import changes_of
 from dynlint.rewrite.kit.code import Code
 from dynlint.rewrite.kit.site import Site
+from dynlint.rewrite.proof import library
 from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof.calls import operation
-from dynlint.rewrite.proof.number_flow import reads_after
+from dynlint.rewrite.proof.numbers import reads_after
 
 _STRUCTURE = (ast.BinOp, ast.UnaryOp, ast.Compare, ast.BoolOp, ast.IfExp, ast.Subscript)
 _DISPLAYS = (ast.Tuple, ast.List, ast.Dict, ast.Slice)
@@ -28,6 +40,8 @@ class Inputs:
         """Globals that hold data."""
         self.names: set[str] = set()
         """Every global and builtin."""
+        self.texts: list[ast.AST] = []
+        """Values of unknown type that it takes for strings."""
         self.swaps: dict[ast.AST, Code] = {}
         """Locals, written out."""
 
@@ -58,12 +72,28 @@ class Inputs:
 
     def _repeats(self, node: ast.Call) -> bool:
         if name := self.site.callee(node):
-            return ops.is_among(name, ops.REPEATABLE) and not ops.is_among(name, ops.NOT_REPEATABLE)
-        return (
-            isinstance(node.func, ast.Attribute)
-            and node.func.attr in ops.REPEATABLE_METHODS
-            and not isinstance(self.site.value(node.func.value), Instance)
-        )
+            return library.is_among(name, library.REPEATABLE)
+        if not isinstance(node.func, ast.Attribute):
+            return False
+        method, owner = node.func.attr, node.func.value
+        if method in library.TEXT_METHODS and isinstance(self.site.value(owner), Unknown):
+            is_literal = all(isinstance(each, ast.Constant) for each in node.args)
+            self.texts += [] if self._is_data(owner) else [owner]
+            return is_literal
+        return method in library.REPEATABLE_METHODS and self._is_data(owner)
+
+    def _is_data(self, node: ast.AST) -> bool:
+        """Whether it is a string, a number, a container or an array, whose methods only compute."""
+        site = self.site
+        if isinstance(node, ast.Name) and (given := site.scope.definition(node)):
+            return self._is_data(given)
+        if isinstance(node, ast.Call):
+            return self._repeats(node) and getattr(node.func, "attr", "") != "get"
+        if isinstance(node, ast.Subscript) and isinstance(node.value, ast.Call):
+            return self._is_data(node.value)
+        kinds = options_of(site.value(node))
+        is_plain = all(isinstance(each, Const | Scalar | Seq | Dict | Tensor) for each in kinds)
+        return is_plain or is_exact_number(site, node)
 
     def _take_name(self, read: ast.Name, steps: int) -> bool:
         site, name = self.site, read.id
@@ -76,7 +106,7 @@ class Inputs:
         self.names.add(name)
         if meaning := site.meaning(read):
             package = meaning.partition(".")[0]
-            return any(each.partition(".")[0] == package for each in ops.REPEATABLE)
+            return any(each.partition(".")[0] == package for each in library.REPEATABLE)
         bindings = site.module.bindings.of(name)
         self.variables[name] = None
         return (
@@ -99,6 +129,23 @@ def is_exact_number(site: Site, node: ast.AST) -> bool:
     return getattr(site.value(node), "name", "") in ("fractions.Fraction()", "decimal.Decimal()")
 
 
+def is_array(site: Site, node: ast.AST) -> bool:
+    """Whether it is certainly a numpy array or scalar, which has a `copy` method."""
+    match node:
+        case ast.Name() if given := site.scope.definition(node):
+            return is_array(site, given)
+        case ast.BinOp(left=left, right=right):
+            return is_array(site, left) or is_array(site, right)
+        case ast.Subscript(value=whole) | ast.UnaryOp(op=ast.USub(), operand=whole):
+            return is_array(site, whole)
+        case ast.Call(keywords=keywords) if name := site.callee(node):
+            is_tuple = any(each.arg in library.ASK_FOR_TUPLES for each in keywords)
+            return name in library.GIVE_ARRAYS and not is_tuple
+        case ast.Call(func=ast.Attribute(value=owner, attr=method)):
+            return method in library.ARRAY_METHODS and is_array(site, owner)
+    return False
+
+
 def is_immutable(site: Site, node: ast.AST) -> bool:
     value = site.value(node)
     if isinstance(value, Tensor):
@@ -114,8 +161,8 @@ def is_immutable(site: Site, node: ast.AST) -> bool:
             return is_immutable(site, whole)
         case ast.Call(func=function):
             if name := site.callee(node):
-                return ops.is_among(name, ops.GIVE_IMMUTABLES)
-            return getattr(function, "attr", "") in ops.METHODS_GIVING_IMMUTABLES
+                return library.is_among(name, library.GIVE_IMMUTABLES)
+            return getattr(function, "attr", "") in library.METHODS_GIVING_IMMUTABLES
     return False
 
 
@@ -138,10 +185,8 @@ def is_only_read(site: Site, node: ast.AST, steps: int = _MOST_STEPS) -> bool:
             return is_only_read(site, site.parent(parent), steps - 1)
         case ast.keyword() | ast.Tuple():
             parent = site.parent(parent)
-    if ops.is_among(site.callee(parent), ops.GIVE_IMMUTABLES):
+    if library.is_among(site.callee(parent), library.GIVE_IMMUTABLES):
         return True
-    return operation(site, parent).name in ops.ELEMENTWISE | ops.REDUCTIONS | ops.ALLOCATING | {
-        "view",
-        "reshape",
-        "pad",
-    }
+    name, given, _ = operation(site, parent)
+    is_size = name in ("view", "reshape", "pad") and given[0] is not node
+    return is_size or name in ops.NEW

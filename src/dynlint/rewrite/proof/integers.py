@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ast
 
-from dynlint.infer.domain.values import Tensor, Trait
+from dynlint.infer.domain.values import Tensor, Trait, Unknown
 from dynlint.rewrite.kit.site import Site
+from dynlint.semantic.syntax import assigned_targets
 
 UNPROVED, INTEGER, NATURAL, POSITIVE = range(4)
 
@@ -59,7 +60,9 @@ def is_shape(site: Site, node: ast.AST, steps: int = _MOST_STEPS) -> bool:
 
 def _has_sizes(site: Site, node: ast.AST) -> bool:
     value = site.value(node)
-    return isinstance(value, Tensor) and not value.traits & Trait.SPARSE
+    return isinstance(value, Unknown) or (
+        isinstance(value, Tensor) and not value.traits & Trait.SPARSE
+    )
 
 
 def _combined(op: ast.operator, left: int, right: int) -> int:
@@ -77,6 +80,10 @@ def _of_name(site: Site, read: ast.Name, steps: int) -> int:
     if given := site.scope.definition(read):
         return proof(site, given, steps)
     bindings = site.scope.bindings.get(read.id, [])
+    if isinstance(version := site.scope.version(read.id, read), ast.Assign):
+        own = [each for each in assigned_targets(version) if getattr(each, "id", "") == read.id]
+        if len(own) == 1 and not site.scope.is_deferred(read):
+            return _of_binding(site, own[0], steps)
     if len(bindings) > _MOST_STEPS:
         return UNPROVED
     return min((_of_binding(site, each, steps // 2) for each in bindings), default=UNPROVED)

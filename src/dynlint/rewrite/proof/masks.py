@@ -1,17 +1,23 @@
-"""Reads `x[mask]`, and lines a mask up with the tensor that it indexes."""
+"""Reads `x[mask]`, `x[:length]` and `x[index]`, and lines a mask up with what it indexes."""
 
 from __future__ import annotations
 
 import ast
 from typing import NamedTuple
 
-from dynlint.rewrite.kit.code import Code
+from dynlint.infer.domain.values import Unknown
+from dynlint.rewrite.kit.body import Body
+from dynlint.rewrite.kit.code import Code, alike
 from dynlint.rewrite.kit.refusal import refuse, require
 from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof import operations as ops
-from dynlint.rewrite.proof.calls import has_no_effects, operation
-from dynlint.rewrite.proof.shapes import roots, same_shape
-from dynlint.source.syntax.nodes import walk
+from dynlint.rewrite.proof.calls import operation, user_of
+from dynlint.rewrite.proof.kinds import is_number, is_tensor
+from dynlint.rewrite.proof.risks import is_pure
+from dynlint.rewrite.proof.shapes import roots
+
+BROADCAST = -1
+"""As `skipped`: `masked_select` broadcasts the mask and the tensor against each other."""
 
 
 class Masked(NamedTuple):
@@ -21,81 +27,170 @@ class Masked(NamedTuple):
     """How many dimensions come before the mask's; None after `...`, where it takes the last."""
 
 
-def masked(site: Site, node: ast.AST) -> Masked:
+class Axis(NamedTuple):
+    """One part of a subscript whose other parts are plain ints and whole slices."""
+
+    subscript: ast.Subscript
+    part: ast.expr
+    position: int
+    """Its dimension, once the ints have removed theirs."""
+
+
+def masked(body: Body, node: ast.AST) -> Masked | None:
+    name, given, keywords = operation(body, node)
+    if name == "masked_select" and len(given) == 2 and not keywords:
+        return Masked(given[0], given[1], BROADCAST) if is_pure(body, node) else None
     if not isinstance(node, ast.Subscript):
-        refuse()
-    parts = list(node.slice.elts) if isinstance(node.slice, ast.Tuple) else [node.slice]
-    texts = [ast.unparse(part) for part in parts]
-    while texts[-1] in (":", "...") and "..." not in texts[:-1] and len(texts) > 1:
-        texts.pop()
-    mask, before = parts[len(texts) - 1], texts[:-1]
-    require(before == ["..."] or set(before) <= {":"})
-    tensor = site.tensor(mask)
-    require(tensor and tensor.dtype == "bool" and site.tensor(node.value))
-    require(has_no_effects(site, node) and roots(site, mask))
-    return Masked(node.value, mask, None if before == ["..."] else len(before))
+        return None
+    parts = list(parts_of(node))
+    while len(parts) > 1 and _spans(parts[-1]) and not any(map(_is_ellipsis, parts[:-1])):
+        parts.pop()
+    *before, mask = parts or [node.slice]
+    takes_last = len(before) == 1 and _is_ellipsis(before[0])
+    if not (takes_last or all(map(_is_whole, before))) or not is_mask(body, mask):
+        return None
+    may_be_tensor = is_tensor(body, node.value) or isinstance(body.value(node.value), Unknown)
+    if not (may_be_tensor and is_pure(body, node.value) and is_pure(body, mask)):
+        return None
+    return Masked(node.value, mask, None if takes_last else len(before))
 
 
-def is_aligned(site: Site, use: Masked) -> bool:
+def is_mask(body: Body, node: ast.expr) -> bool:
+    tensor = body.tensor(node)
+    made = body.scope.definition(node) if isinstance(node, ast.Name) else node
+    is_bool = (
+        tensor.dtype == "bool"
+        if tensor
+        else isinstance(made, ast.Compare) and is_tensor(body, made)
+    )
+    return is_bool and bool(roots(body, node))
+
+
+def assume_tensor(site: Site, use: Masked) -> None:
+    if not is_tensor(site, use.base):
+        site.assume(f"{site.quote(use.base)} is a tensor")
+
+
+def parts_of(node: ast.Subscript) -> list[ast.expr]:
+    return node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+
+
+def covers(body: Body, use: Masked) -> bool:
+    """Whether the mask has the shape of the tensor."""
+    own, masks = roots(body, use.base).keys(), roots(body, use.mask).keys()
+    # An index has no more dimensions than its tensor, and does not broadcast.
+    return own <= masks if use.skipped == 0 else own == masks
+
+
+def is_aligned(body: Body, use: Masked) -> bool:
     """Indexing lines a mask up with the first dimensions, but `where` with the last."""
-    return use.skipped is None or (not use.skipped and same_shape(site, use.base, use.mask))
+    return use.skipped in (None, BROADCAST) or covers(body, use)
 
 
-def aligned(site: Site, use: Masked, mask: Code) -> Code:
+def aligned(site: Site, use: Masked, name: str = "") -> Code:
+    """`name` is a variable that holds the mask."""
+    mask = Code(name) if name else site.code(use.mask)
     if is_aligned(site, use):
         return mask
-    require(not any(isinstance(node, ast.Call | ast.BinOp) for node in walk(use.base)))
-    require(
-        site.meaning(ast.Name("list")) == "builtins.list"
-    )  # TorchScript has no `shape + tuple`.
+    require(site.has_builtins("list"))  # TorchScript has no `shape + tuple`.
     missing = f"{site.code(use.base).dot('dim()').text} - {mask.dot('dim()').text}"
     missing += f" - {use.skipped}" if use.skipped else ""
     return mask.dot(f"reshape(list({mask.dot('shape').text}) + [1] * ({missing}))")
 
 
-def is_view_of(site: Site, node: ast.expr, mask: ast.expr) -> bool:
+def is_view_of(body: Body, node: ast.expr, mask: ast.expr) -> bool:
     """Whether it is `mask`, or a view of it."""
-    if ast.unparse(node) == ast.unparse(mask):
+    if alike(node, mask):
         return True
     if isinstance(node, ast.Subscript):
-        parts = getattr(node.slice, "elts", [node.slice])
-        is_view = all(ast.unparse(part) in (":", "None", "...") for part in parts)
-        return is_view and is_view_of(site, node.value, mask)
-    called = operation(site, node)
-    return (
-        called.name in ops.MASK_VIEWS
-        and has_no_effects(site, node)
-        and is_view_of(site, called.operands[0], mask)
-    )
+        is_view = all(_spans(p) or alike(p, ast.Constant(None)) for p in parts_of(node))
+        return is_view and is_view_of(body, node.value, mask)
+    called = operation(body, node)
+    is_view = called.name in ops.VIEWS - {"to", "type_as"} and is_pure(body, node)
+    return is_view and is_view_of(body, called.operands[0], mask)
 
 
 def count_selected(site: Site, node: ast.AST) -> Code | None:
     """`x[mask].numel()`, `len(x[mask])` or `x[mask].shape[0]`, as a tensor."""
-    match node:
-        case ast.Call(func=ast.Attribute(value=ast.Subscript() as chosen, attr="numel"), args=[]):
-            counts_rows = False
-        case (
-            ast.Call(func=ast.Name(id="len"), args=[ast.Subscript() as chosen])
-            | ast.Subscript(
-                value=ast.Attribute(value=ast.Subscript() as chosen, attr="shape"),
-                slice=ast.Constant(0),
-            )
-        ):
-            counts_rows = True
-        case _:
-            return None
-    tensor = site.tensor(chosen.slice)
-    if not tensor or tensor.dtype != "bool":
+    counted, counts_rows = count_of(site, node) or (node, False)
+    use = masked(site, counted) if counted is not node else None
+    if use is None:
         return None
-    use = masked(site, chosen)
-    return site.code(use.mask).dot("sum()") if counts_rows else elements_selected(site, use)
-
-
-def elements_selected(site: Site, use: Masked) -> Code:
+    assume_tensor(site, use)
     mask = site.code(use.mask)
-    if not use.skipped and same_shape(site, use.base, use.mask):
+    if covers(site, use) or (counts_rows and use.skipped == 0):
         return mask.dot("sum()")
+    require(not counts_rows and use.skipped != BROADCAST)
     if use.skipped != 0:
-        return aligned(site, use, mask).dot(f"expand_as({site.code(use.base).text}).sum()")
+        return aligned(site, use).dot(f"expand_as({site.code(use.base).text}).sum()")
     row = site.code(use.base).dot(f"shape[{mask.dot('dim()').text} :].numel()")
     return mask.dot("sum()").op("*", row)
+
+
+def count_of(body: Body, node: ast.AST) -> tuple[ast.expr, bool] | None:
+    """The tensor that a node counts, and whether it counts rows and not elements."""
+    match node:
+        case ast.Call(func=ast.Attribute(value=counted, attr="numel"), args=[]):
+            return counted, False
+        case ast.Call(args=[counted]) if body.callee(node) == "builtins.len":
+            return counted, True
+        case ast.Call(func=ast.Attribute(value=counted, attr="size"), args=[ast.Constant(0)]):
+            return counted, True
+        case ast.Subscript(value=ast.Attribute(value=counted, attr="shape"), slice=ast.Constant(0)):
+            return counted, True
+    return None
+
+
+def axis_of(body: Body, part: ast.expr) -> Axis:
+    """Refuses unless `part` is the only part of a tensor's subscript that is not plain."""
+    subscript = body.parent(part)
+    if isinstance(subscript, ast.Tuple):
+        subscript = body.parent(subscript)
+    if not isinstance(subscript, ast.Subscript) or part not in (parts := parts_of(subscript)):
+        refuse()
+    others = [each for each in parts if each is not part]
+    require(all(_is_whole(each) or body.number_type(each) == "int" for each in others))
+    require(is_tensor(body, subscript.value) and is_pure(body, subscript.value))
+    return Axis(subscript, part, sum(map(_is_whole, parts[: parts.index(part)])))
+
+
+def filled_with(body: Body, target: ast.Subscript) -> ast.expr | None:
+    """The number that is assigned to a subscript."""
+    match body.parent(target):
+        case ast.Assign(targets=[only], value=value) if only is target and is_number(body, value):
+            return value
+    return None
+
+
+def reduction_along(body: Body, node: ast.AST, position: int | None) -> tuple[str, ast.Call] | None:
+    """The `sum` or `mean` that takes `node`, over just that dimension."""
+    user = user_of(body, node)
+    name, given, keywords = called = operation(body, user)
+    if name not in ("sum", "mean") or given[:1] != (node,) or len(given) + len(keywords) != 2:
+        return None
+    is_along = alike(called.argument(1, "dim") or ast.Pass(), ast.Constant(position))
+    return (name, user) if is_along and isinstance(user, ast.Call) else None
+
+
+def bounded_axis(body: Body, bound: ast.AST) -> Axis:
+    """Refuses unless `bound` is the only bound of a slice that is just filled or added up."""
+    part = body.parent(bound)
+    if not isinstance(part, ast.Slice) or part.step or (part.lower and part.upper):
+        refuse()
+    axis = axis_of(body, part)
+    require(
+        filled_with(body, axis.subscript) or reduction_along(body, axis.subscript, axis.position)
+    )
+    return axis
+
+
+def _is_whole(part: ast.expr) -> bool:
+    return isinstance(part, ast.Slice) and not (part.lower or part.upper or part.step)
+
+
+def _is_ellipsis(part: ast.expr) -> bool:
+    return isinstance(part, ast.Constant) and part.value is ...
+
+
+def _spans(part: ast.expr) -> bool:
+    return _is_whole(part) or _is_ellipsis(part)

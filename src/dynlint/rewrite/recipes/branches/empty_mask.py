@@ -7,15 +7,19 @@ import ast
 from dynlint.core.fixes import Fix
 from dynlint.rewrite.kit import statements
 from dynlint.rewrite.kit.choices import as_lines, choice_of, header_for
+from dynlint.rewrite.kit.code import alike
 from dynlint.rewrite.kit.refusal import refuse, require
 from dynlint.rewrite.kit.site import Site
-from dynlint.rewrite.proof.aliasing import is_changed_later, is_private
-from dynlint.rewrite.proof.calls import has_no_effects, operation
+from dynlint.rewrite.proof.aliasing import is_changed_later, is_new, is_private
+from dynlint.rewrite.proof.calls import layer_kind, operation, user_of
+from dynlint.rewrite.proof.idle import Test
+from dynlint.rewrite.proof.kinds import is_number, is_read
 from dynlint.rewrite.proof.masks import is_view_of
-from dynlint.rewrite.proof.operations import KEEP_RESULT
-from dynlint.rewrite.proof.shapes import is_number, operands, roots
-from dynlint.rewrite.proof.sides import bears_non_finite, fragile_operands, has_fragile_past
+from dynlint.rewrite.proof.operations import GRADIENT_FREE, KEEP_RESULT
+from dynlint.rewrite.proof.risks import CURVED, EFFECT, RAISES, is_pure, is_total, own_risks
+from dynlint.rewrite.proof.shapes import operands, roots
 from dynlint.rewrite.recipes.branches.predicates import enclosing_test, read_tensor, split
+from dynlint.source.syntax.nodes import walk
 
 _MESSAGE = "the update does nothing when the mask is empty, so drop the test"
 
@@ -23,7 +27,7 @@ _MESSAGE = "the update does nothing when the mask is empty, so drop the test"
 def build(site: Site) -> Fix:
     construct = enclosing_test(site)
     plain, terms = split(site, construct.test)
-    require(len(terms) == 1 and has_no_effects(site, terms[0].node))
+    require(len(terms) == 1 and is_pure(site, terms[0].node))
     mask, when_any = _tested_mask(site, terms[0].node)
     when_any = when_any == terms[0].holds
     if isinstance(construct, ast.IfExp):
@@ -71,33 +75,60 @@ def _check_update(site: Site, statement: ast.stmt, mask: ast.expr) -> None:
             | ast.AugAssign(target=ast.Subscript() as place, value=value)
         ):
             tensor = site.tensor(mask)
-            require(tensor and tensor.dtype == "bool" and has_no_effects(site, place))
-            require(ast.unparse(place.slice) == ast.unparse(mask) and site.tensor(place.value))
-            _check_selected(site, value, mask)
+            require(tensor and tensor.dtype == "bool" and is_total(site, place.value))
+            require(alike(place.slice, mask) and site.tensor(place.value))
+            _check_selected(site, value, mask, place.value)
             written = place.value
         case ast.Expr(value=value):
             name, given, keywords = operation(site, value)
             require(name == "masked_fill_" and len(given) == 3 and not keywords)
-            require(is_view_of(site, given[1], mask) and has_no_effects(site, given[0]))
-            require(is_number(site, given[2]) and not fragile_operands(site, given[2]))
+            require(is_view_of(site, given[1], mask) and is_pure(site, given[0]))
+            require(is_number(site, given[2]) and _always_runs(site, given[2]))
             written = given[0]
         case _:
             refuse()
-    if isinstance(written, ast.Name) and (made := site.scope.definition(written)):
-        require(operation(site, made).name not in KEEP_RESULT)
+    _check_writable(site, written, statement)
     site.changes("the write in place now always happens, which autograd may refuse")
 
 
-def _check_selected(site: Site, node: ast.expr, mask: ast.expr) -> None:
+def _check_writable(site: Site, written: ast.expr, statement: ast.stmt) -> None:
+    """Nothing in the function may have saved the tensor for its gradient."""
+    if not isinstance(written, ast.Name):
+        return
+    made = site.scope.definition(written)
+    if made and is_new(site, made):
+        saves = operation(site, made).name in KEEP_RESULT or layer_kind(site, made) == "pointwise"
+        require(not saves and not isinstance(getattr(made, "op", None), ast.Pow))
+    version = site.scope.version(written.id, statement)
+    for read in site.scope.reads_since(written.id, version, statement):
+        is_own = site.scope.version(written.id, read) is version
+        if is_own and read.lineno < statement.lineno:
+            user = user_of(site, read)
+            is_plain = isinstance(user, ast.Compare | ast.Subscript | ast.Attribute | ast.BinOp)
+            is_plain |= operation(site, user).name in GRADIENT_FREE | {"sum", "mean", "clone"}
+            require(is_plain and not own_risks(site, user) & CURVED)
+
+
+def _always_runs(site: Site, node: ast.expr) -> bool:
+    return is_total(site, node) and not any(is_read(site, each) for each in walk(node))
+
+
+def _check_selected(site: Site, node: ast.expr, mask: ast.expr, written: ast.expr) -> None:
     """The value must be computable when nothing is selected."""
-    if isinstance(node, ast.Subscript) and ast.unparse(node.slice) == ast.unparse(mask):
-        require(has_no_effects(site, node) and site.tensor(node.value))
+    if isinstance(node, ast.Subscript) and alike(node.slice, mask):
+        require(is_total(site, node.value) and site.tensor(node.value))
+        _check_idle(site, node.value, written)
     elif is_number(site, node):
-        require(not fragile_operands(site, node))
+        require(_always_runs(site, node))
     else:
+        require(not own_risks(site, node) & (EFFECT | RAISES))
         parts = operands(site, node)
         for part in refuse() if parts is None else parts:
-            _check_selected(site, part, mask)
+            _check_selected(site, part, mask, written)
+
+
+def _check_idle(site: Site, value: ast.expr, kept: ast.expr) -> None:
+    Test(site, enclosing_test(site).test).check_idle([value], [kept])
 
 
 def _check_filled(site: Site, update: ast.expr, same: ast.expr, mask: ast.expr) -> None:
@@ -110,13 +141,13 @@ def _check_filled(site: Site, update: ast.expr, same: ast.expr, mask: ast.expr) 
     else:
         require(name == "where" and site.callee(update))
         chooser, value, kept = given
-    require(ast.unparse(kept) == same.id and is_view_of(site, chooser, mask))
-    require(not fragile_operands(site, value))
-    statement = site.scope.statement_of(site.node)
-    if not is_number(site, value):
-        require(bears_non_finite(site, value) and not has_fragile_past(site, value))
-    if not (statement and is_private(site, same.id, statement)):
-        require(not (statement and is_changed_later(site, same.id, statement)))
+    require(alike(kept, same) and is_view_of(site, chooser, mask))
+    require(_always_runs(site, value) and is_total(site, chooser))
+    _check_idle(site, value, kept)
+    if is_private(site, same.id, site.statement):
+        site.changes(f"`{same.id}` may get other strides, and lose a `channels_last` format")
+    else:
+        require(not is_changed_later(site, same, site.statement))
         site.changes(f"the result is now always a copy of `{same.id}`")
     if not {**roots(site, chooser), **roots(site, value)}.keys() <= roots(site, kept).keys():
         site.assume(f"the update keeps the shape of `{same.id}`")

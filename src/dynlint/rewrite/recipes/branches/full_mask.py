@@ -9,15 +9,16 @@ from dynlint.rewrite.kit.choices import choice_of
 from dynlint.rewrite.kit.guards import is_compiling
 from dynlint.rewrite.kit.refusal import refuse, require
 from dynlint.rewrite.kit.site import Site
-from dynlint.rewrite.proof.calls import has_no_effects, operation
+from dynlint.rewrite.proof.calls import operation
 from dynlint.rewrite.proof.masks import is_view_of
+from dynlint.rewrite.proof.risks import is_pure
 from dynlint.rewrite.recipes.branches.predicates import enclosing_test, split
 
 
 def build(site: Site) -> Fix:
     construct = enclosing_test(site)
     _, terms = split(site, construct.test)
-    require(len(terms) == 1 and has_no_effects(site, terms[0].node))
+    require(len(terms) == 1 and is_pure(site, terms[0].node))
     test, holds = terms[0]
     mask, finds_zero = _tested_mask(site, test)
     kept, dropped = _results(site, construct, mask)[:: 1 if finds_zero == holds else -1]

@@ -10,10 +10,20 @@ from dynlint.rewrite.kit.code import COMPARISON, Code, call, chain
 from dynlint.rewrite.kit.guards import asks_if_compiling
 from dynlint.rewrite.kit.refusal import refuse, require
 from dynlint.rewrite.kit.site import Site
-from dynlint.rewrite.proof.calls import has_no_effects, operation
+from dynlint.rewrite.proof.calls import operation
+from dynlint.rewrite.proof.idle import Past, has_elements
+from dynlint.rewrite.proof.kinds import is_number, shows_tensor
 from dynlint.rewrite.proof.masks import count_selected
 from dynlint.rewrite.proof.operations import METADATA
-from dynlint.rewrite.proof.shapes import is_number, roots, same_shape
+from dynlint.rewrite.proof.risks import (
+    EFFECT,
+    RAISES,
+    is_pure,
+    is_total,
+    own_risks,
+    risks,
+)
+from dynlint.rewrite.proof.shapes import roots, same_shape
 from dynlint.source.syntax.nodes import walk
 
 _SYMBOLS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
@@ -38,9 +48,9 @@ class Predicate(NamedTuple):
         return Predicate(self.code, not self.holds)
 
 
-def enclosing_test(site: Site) -> ast.If | ast.IfExp | ast.Assert:
+def enclosing_test(site: Site, start: ast.AST | None = None) -> ast.If | ast.IfExp | ast.Assert:
     """The construct in whose condition the finding lies."""
-    node = site.node
+    node = start or site.node
     while True:
         parent = site.parent(node)
         if isinstance(parent, ast.If | ast.IfExp | ast.Assert) and parent.test is node:
@@ -54,12 +64,12 @@ def split(site: Site, test: ast.expr, holds: bool = True) -> tuple[Code | None, 
     require(not asks_if_compiling(site, test))  # Its author has seen to it.
     plain: list[Code] = []
     terms: list[Term] = []
-    for term in _conjuncts(test, holds):
+    for term in conjuncts(test, holds):
         if _reads_data(site, term.node):
             terms.append(term)
             continue
         # It will now run first, so it must not rely on what it followed.
-        require(not terms or _cannot_fail(site, term.node))
+        require(not terms or is_total(site, term.node))
         plain.append(site.code(term.node) if term.holds else site.code(term.node).negated())
     require(any(site.scope.is_inside(site.node, term.node) for term in terms) or site.node is test)
     require(terms)
@@ -67,7 +77,8 @@ def split(site: Site, test: ast.expr, holds: bool = True) -> tuple[Code | None, 
 
 
 def predicate(site: Site, terms: list[Term]) -> Predicate:
-    require(all(_cannot_fail(site, term.node) for term in terms[1:]))
+    for term in terms[1:]:
+        _check_unguarded(site, term.node, terms[0].node)
     parts = [_of(site, node) if holds else _of(site, node).opposite for node, holds in terms]
     if len(parts) == 1:
         return parts[0]
@@ -85,11 +96,11 @@ def read_tensor(site: Site, node: ast.AST) -> ast.expr | None:
     return subject if subject and site.tensor(subject) else None
 
 
-def _conjuncts(node: ast.expr, holds: bool) -> list[Term]:
+def conjuncts(node: ast.expr, holds: bool) -> list[Term]:
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
-        return _conjuncts(node.operand, not holds)
+        return conjuncts(node.operand, not holds)
     if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And) == holds:
-        return [term for value in node.values for term in _conjuncts(value, holds)]
+        return [term for value in node.values for term in conjuncts(value, holds)]
     return [Term(node, holds)]
 
 
@@ -113,9 +124,21 @@ def _reads_data(site: Site, node: ast.expr) -> bool:
     )
 
 
-def _cannot_fail(site: Site, root: ast.expr) -> bool:
-    indexed = [node for node in walk(root) if isinstance(node, ast.Subscript)]
-    return has_no_effects(site, root) and all(is_number(site, node) for node in indexed)
+def _check_unguarded(site: Site, node: ast.expr, first: ast.expr) -> None:
+    """A term that `and` or `or` could skip will now always be evaluated."""
+    for step in walk(node):
+        is_read = read_tensor(site, step) is not None  # The read itself goes.
+        require(is_read or not own_risks(site, step) & (EFFECT | RAISES))
+        require(has_elements(site, step, first))
+    sides = [node.left, *node.comparators] if isinstance(node, ast.Compare) else [node]
+    for side in sides if not _is_membership(node) else ():
+        tensor = read_tensor(site, side) or side
+        if site.tensor(tensor) and roots(site, tensor):
+            site.assume(f"{site.quote(tensor)} has one element, even where it was not tested")
+
+
+def _is_membership(node: ast.expr) -> bool:
+    return isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.In | ast.NotIn)
 
 
 def _of(site: Site, node: ast.expr) -> Predicate:
@@ -124,7 +147,7 @@ def _of(site: Site, node: ast.expr) -> Predicate:
             return _of(site, operand).opposite
         case ast.BoolOp(op=op):
             is_and = isinstance(op, ast.And)
-            whole = predicate(site, _conjuncts(node, is_and))
+            whole = predicate(site, conjuncts(node, is_and))
             return whole if is_and else whole.opposite
         case ast.Compare(left=item, ops=[ast.In() | ast.NotIn() as op], comparators=[container]):
             require(site.tensor(container) and is_number(site, item))
@@ -152,7 +175,7 @@ def _of(site: Site, node: ast.expr) -> Predicate:
 
 def _compared(site: Site, node: ast.Compare) -> Code:
     written = [node.left, *node.comparators]
-    require(len(written) == 2 or _cannot_fail(site, node))
+    require(len(written) == 2 or is_total(site, node))
     sides = [
         side if site.callee(side) == "builtins.bool" else read_tensor(site, side) or side
         for side in written
@@ -163,10 +186,10 @@ def _compared(site: Site, node: ast.Compare) -> Code:
     for side in [each for each in sides if each not in counts]:
         is_read = scalar_with(site.value(side), Trait.READ)
         is_plain = is_number(site, side) or isinstance(site.value(side), Unknown)
-        require(site.tensor(side) or (is_plain and not is_read))
+        require(_is_array(site, side) or (is_plain and not is_read))
     pairs = []
     for left, op, right in zip(sides, node.ops, sides[1:], strict=False):
-        require(any(each in counts or site.tensor(each) for each in (left, right)))
+        require(any(each in counts or _is_array(site, each) for each in (left, right)))
         symbol = _SYMBOLS.get(type(op)) or refuse()
         texts = [(counts.get(each) or site.code(each)).at(COMPARISON + 1) for each in (left, right)]
         pairs.append(Code(f" {symbol} ".join(texts), COMPARISON))
@@ -174,17 +197,29 @@ def _compared(site: Site, node: ast.Compare) -> Code:
     return _single(site, code if counts else _as_tensor(site, code, sides), others)
 
 
+def _is_array(site: Site, node: ast.expr) -> bool:
+    """Whether it is a tensor, or numpy's view of one, which Dynamo traces as a tensor."""
+    value, called = site.value(node), operation(site, node)
+    if called.name == "type" and called.subject:  # The name of its type.
+        return False
+    if isinstance(value, Tensor) and value.traits & Trait.NUMPY:
+        steps = Past(site, [node], everything=True).steps
+        return any(operation(site, step).name == "numpy" for step, _ in steps)
+    return site.tensor(node) is not None
+
+
 def _varies(site: Site, node: ast.expr) -> Code:
     tensor = site.tensor(node)
-    require(tensor and tensor.dtype == "int" and has_no_effects(site, node))  # So never NaN.
+    require(tensor and tensor.dtype == "int" and is_pure(site, node))  # So never NaN.
     return site.code(node).dot("flatten().diff().any()")
 
 
 def _over_items(site: Site, node: ast.Call, items: ast.GeneratorExp | ast.ListComp) -> Code:
     name = site.callee(node).removeprefix("builtins.")
-    require(
-        name in ("any", "all") and _cannot_fail(site, items.elt) and has_no_effects(site, items)
-    )
+    require(name in ("any", "all") and is_pure(site, items))
+    require(not risks(site, items.elt) & RAISES)
+    if not is_total(site, items.elt):
+        site.assume("no item is an empty tensor")
     require(not any(clause.ifs for clause in items.generators))
     site.assume(f"{site.quote(items.generators[0].iter)} is never empty")
     text = site.code(items, {items.elt: _of(site, items.elt).true}).text
@@ -205,7 +240,7 @@ def _all_alike(site: Site, node: ast.expr) -> Code:
 
 def _as_tensor(site: Site, code: Code, parts: list[ast.expr]) -> Code:
     """Other callers may pass a number, unless the function itself shows that it is a tensor."""
-    if any(site.shows_tensor(node) for part in parts for node in walk(part)):
+    if any(shows_tensor(site, part) for part in parts):
         return code
     return call(site.spell("torch.as_tensor"), code)
 

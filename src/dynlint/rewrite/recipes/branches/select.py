@@ -11,11 +11,12 @@ from dynlint.rewrite.kit.code import TERNARY, Code, call, ternary
 from dynlint.rewrite.kit.refusal import refuse, require
 from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.kit.statements import Line
-from dynlint.rewrite.proof.aliasing import is_changed_later, is_private
-from dynlint.rewrite.proof.calls import has_no_effects
-from dynlint.rewrite.proof.number_flow import feeds_tensors
-from dynlint.rewrite.proof.shapes import held_by, is_number
-from dynlint.rewrite.proof.sides import fragile_operands
+from dynlint.rewrite.proof.aliasing import is_changed_later, is_new, is_private
+from dynlint.rewrite.proof.calls import user_of
+from dynlint.rewrite.proof.kinds import is_number
+from dynlint.rewrite.proof.numbers import feeds_tensors
+from dynlint.rewrite.proof.risks import is_pure
+from dynlint.rewrite.proof.shapes import held_by, roots
 from dynlint.rewrite.recipes.branches.predicates import Predicate, enclosing_test, predicate, split
 from dynlint.rewrite.recipes.branches.selection import Selector, Side
 from dynlint.source.syntax.nodes import walk
@@ -31,11 +32,12 @@ def build(site: Site) -> Fix:
     if isinstance(construct, ast.IfExp):
         return _of_ternary(site, construct, plain, test)
     choice = choice_of(site, construct)
-    selector = Selector(site, construct.test, test)
+    region: list[ast.AST] = [*choice.taken, *choice.otherwise]
+    selector = Selector(site, construct.test, test, region)
     lines = _Statements(selector, choice).lines()
     if selector.uses > 1 or len(lines) > 1:
         name = site.new_local("chosen")
-        selector = Selector(site, construct.test, test._replace(code=Code(name)))
+        selector = Selector(site, construct.test, test._replace(code=Code(name)), region)
         lines = [Line(f"{name} = {test.code.text}"), *_Statements(selector, choice).lines()]
     lines = statements.under(header_for(site, choice, plain.text if plain else ""), lines)
     if plain and choice.otherwise:
@@ -45,12 +47,14 @@ def build(site: Site) -> Fix:
 
 
 def _of_ternary(site: Site, node: ast.IfExp, plain: Code | None, test: Predicate) -> Fix:
-    selector = Selector(site, node.test, test)
+    selector = Selector(site, node.test, test, [node.body, node.orelse])
     match site.scope.statement_of(node):
         case ast.Assign(targets=[ast.Name(id=target)]) as statement:
             _check_copy(site, target, [Side(node.body), Side(node.orelse)], statement)
+        case ast.stmt() as statement if not is_new(site, user_of(site, node)):
+            _check_copy(site, "", [Side(node.body), Side(node.orelse)], statement)
     code = _pick(selector, Side(node.body), Side(node.orelse), node)
-    require(selector.uses == 1 or has_no_effects(site, node.test))
+    require(selector.uses == 1 or is_pure(site, node.test))
     if plain:
         code = ternary(code, plain, site.code(node.orelse))
     return site.fix(_MESSAGE, site.replace(node, code))
@@ -64,16 +68,24 @@ def _pick(selector: Selector, taken: Side, otherwise: Side, result: ast.AST) -> 
         require(len(first) == len(second) > 1)
         items = [_item(selector, one, other) for one, other in zip(first, second, strict=True)]
         return call("", *items)
-    if not all(is_number(site, side.node) and not side.update for side in sides):
+    numbers = [side for side in sides if is_number(site, side.node) and not side.update]
+    if not numbers:
         return selector.select(taken, otherwise)
-    require(not any(fragile_operands(site, side.node) for side in sides if not side.name))
-    kinds = {site.number_type(side.node) for side in sides}
-    require(len(kinds) == 1 and "bool" not in kinds)
-    condition = (
-        "the chosen number, now a tensor of the default dtype, only scales or shifts tensors"
-    )
-    (site.assume if feeds_tensors(site, result) else site.doubt)(condition)
-    codes = [Code(side.name) if side.name else site.code(side.node) for side in sides]
+    require(not any(site.number_type(side.node) == "bool" for side in numbers))
+    codes = []
+    for when, side in zip((True, False), sides, strict=True):
+        if side not in numbers:
+            # A number stands in for a tensor with no dimensions, as in `total / n if n else 0`.
+            tensor = site.tensor(side.node)
+            require(tensor and tensor.dtype != "bool" and not side.update)
+            require(not roots(site, side.node))
+            selector.check_idle(side, numbers[0])
+        codes.append(Code(side.name) if side.name else selector.guarded(side.node, when))
+    condition = "the chosen number, now a tensor, needs no more precision than a tensor's dtype"
+    if feeds_tensors(site, result):
+        site.assume(condition)
+    else:
+        site.doubt(f"{condition}, and is not needed as a Python number")
     return selector.where(True, *codes)
 
 
@@ -86,11 +98,12 @@ def _item(selector: Selector, one: ast.expr, other: ast.expr) -> Code:
 def _check_copy(site: Site, target: str, sides: list[Side], statement: ast.stmt) -> None:
     """The result used to be one of the sides, and a later write to it would have shown there."""
     for side in sides:
-        if not side.name and not isinstance(side.node, ast.Name | ast.Attribute):
+        if not side.name and (is_new(site, side.node) or is_number(site, side.node)):
             continue
         name = side.name or getattr(side.node, "id", "")
-        if not (name == target and is_private(site, name, statement)):
-            require(not any(is_changed_later(site, each, statement) for each in (name, target)))
+        if not (name and name == target and is_private(site, name, statement)):
+            held = [ast.Name(side.name) if side.name else side.node, ast.Name(target)]
+            require(not any(is_changed_later(site, each, statement) for each in held))
 
 
 class _Statements:
@@ -173,8 +186,8 @@ class _Statements:
             for read in scope.reads_of(name, statement)
         ) and not any(
             # The other side must not see it either.
-            scope.is_inside(read, self.choice.statement) and scope.statement_of(read) not in block
-            for read in scope.reads.get(name, [])
+            scope.statement_of(read) not in block
+            for read in scope.reads_since(name, self.choice.statement, self.choice.statement)
         )
 
     def _temporary(self, statement: ast.stmt, when: bool) -> Line:

@@ -11,8 +11,8 @@ from dynlint.rewrite.kit.code import NUMBER, Code, ternary
 from dynlint.rewrite.kit.guards import asks_if_compiling, is_compiling
 from dynlint.rewrite.kit.refusal import refuse, require
 from dynlint.rewrite.kit.site import Site
-from dynlint.rewrite.proof import operations as ops
-from dynlint.rewrite.proof.number_flow import reads_after
+from dynlint.rewrite.proof import library
+from dynlint.rewrite.proof.numbers import reads_after
 from dynlint.rewrite.recipes.reports.guard import only_reports
 from dynlint.source.syntax.nodes import walk
 
@@ -22,9 +22,9 @@ _MOST_STEPS = 12
 def build(site: Site) -> Fix:
     name = site.callee(site.node)
     _check_only_recorded(site, site.node, _MOST_STEPS)
-    if name in ops.FLOAT_CLOCKS | ops.INT_CLOCKS:
+    if name in library.FLOAT_CLOCKS | library.INT_CLOCKS:
         site.changes("times are recorded as zero when compiled")
-        zero = Code("0.0" if name in ops.FLOAT_CLOCKS else "0", NUMBER)
+        zero = Code("0.0" if name in library.FLOAT_CLOCKS else "0", NUMBER)
         guarded = ternary(zero, is_compiling(site), site.code(site.node))
         return site.fix("skip the clock when compiling", site.replace(site.node, guarded))
     match statement := site.statement:

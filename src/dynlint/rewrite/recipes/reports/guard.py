@@ -12,8 +12,8 @@ from dynlint.rewrite.kit.guards import is_compiling
 from dynlint.rewrite.kit.logs import is_logging
 from dynlint.rewrite.kit.refusal import require
 from dynlint.rewrite.kit.site import Site
-from dynlint.rewrite.proof import operations as ops
-from dynlint.rewrite.proof.calls import has_no_effects
+from dynlint.rewrite.proof import library
+from dynlint.rewrite.proof.risks import is_pure
 
 
 def build(site: Site) -> Fix:
@@ -44,10 +44,10 @@ def build(site: Site) -> Fix:
 def only_reports(site: Site, statement: ast.stmt) -> bool:
     match statement:
         case ast.Expr(value=ast.Call() as report) if is_report(site, report):
-            return all(has_no_effects(site, part) for part in [*report.args, *report.keywords])
+            return all(is_pure(site, part) for part in [*report.args, *report.keywords])
         case ast.If(test=test, body=body, orelse=orelse):
             inner = [*body, *orelse]
-            return all(only_reports(site, each) for each in inner) and has_no_effects(site, test)
+            return all(only_reports(site, each) for each in inner) and is_pure(site, test)
     return False
 
 
@@ -56,12 +56,12 @@ def is_report(site: Site, node: ast.AST) -> bool:
         return False
     for keyword in node.keywords:
         if keyword.arg in ("file", "stream", None):
-            return site.meaning(keyword.value) in ops.STANDARD_STREAMS and _reports(site, node)
+            return site.meaning(keyword.value) in library.STANDARD_STREAMS and _reports(site, node)
     return _reports(site, node)
 
 
 def _reports(site: Site, node: ast.Call) -> bool:
-    if site.callee(node) in ops.REPORTERS:
+    if site.callee(node) in library.REPORTERS:
         return True
     return any(isinstance(each, Call) and is_logging(each.name) for each in site.events_at(node))
 

@@ -9,8 +9,8 @@ from dynlint.rewrite.kit.code import call, ternary
 from dynlint.rewrite.kit.guards import is_compiling
 from dynlint.rewrite.kit.refusal import refuse, require
 from dynlint.rewrite.kit.site import Site
-from dynlint.rewrite.proof import operations as ops
-from dynlint.rewrite.proof.calls import has_no_effects
+from dynlint.rewrite.proof import library
+from dynlint.rewrite.proof.risks import is_pure
 
 
 def build(site: Site) -> Fix:
@@ -23,13 +23,13 @@ def build(site: Site) -> Fix:
     if not (isinstance(bar, ast.Call) and bar.args and getattr(loop, "iter", None) is user):
         refuse()
     require(not any(isinstance(argument, ast.Starred) for argument in bar.args))
-    require(all(has_no_effects(site, keyword) for keyword in bar.keywords))
+    require(all(is_pure(site, keyword) for keyword in bar.keywords))
     name = site.callee(bar)
     if name.startswith("tqdm.") and name.endswith(".trange"):
         require(site.meaning(ast.Name("range")) == "builtins.range")
         items = call("range", *map(site.code, bar.args))
     else:
-        require(name in ops.PROGRESS_BARS and len(bar.args) == 1)
+        require(name in library.PROGRESS_BARS and len(bar.args) == 1)
         items = site.code(bar.args[0])
     site.changes("no progress bar is shown when compiled")
     guarded = ternary(items, is_compiling(site), site.code(bar))

@@ -8,8 +8,9 @@ from dynlint.core.fixes import Fix
 from dynlint.rewrite.kit.code import Code, chain, number
 from dynlint.rewrite.kit.refusal import refuse, require
 from dynlint.rewrite.kit.site import Site
-from dynlint.rewrite.proof.calls import has_no_effects, operation
+from dynlint.rewrite.proof.calls import operation
 from dynlint.rewrite.proof.integers import INTEGER, NATURAL, proof
+from dynlint.rewrite.proof.risks import is_pure
 from dynlint.source.syntax.nodes import walk
 
 _ROUNDINGS = {
@@ -70,7 +71,7 @@ class _Quotient:
 def build(site: Site) -> Fix:
     whole, rounding, argument = _rounded(site)
     quotient = _Quotient(site, argument)
-    require(quotient.above and quotient.below and has_no_effects(site, argument))
+    require(quotient.above and quotient.below and is_pure(site, argument))
     least = NATURAL if rounding == "toward zero" else INTEGER
     for term in quotient.terms:
         if proof(site, term) < least:

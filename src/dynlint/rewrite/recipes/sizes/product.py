@@ -6,11 +6,13 @@ import ast
 
 from dynlint.core.fixes import Fix
 from dynlint.infer.domain.values import Const, Seq, held_by
-from dynlint.rewrite.kit.code import ATOM, Code, call
+from dynlint.rewrite.kit.code import Code, call, chain
 from dynlint.rewrite.kit.refusal import refuse, require
 from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof.calls import operation
 from dynlint.rewrite.proof.integers import NATURAL, is_shape, proof
+from dynlint.rewrite.proof.kinds import shows_tensor
+from dynlint.source.syntax.nodes import walk
 
 _ARRAY_MAKERS = (
     "numpy.array",
@@ -28,23 +30,24 @@ def build(site: Site) -> Fix:
     called = operation(site, node)
     if called.name in _TAKE_SIZES:
         sizes = [item for size in called.operands for item in getattr(size, "elts", [size])]
-        products = [(size, _factors(site, size)) for size in sizes]
-        edits = [site.replace(size, _product(site, each)) for size, each in products if each]
+        edits = [site.replace(size, _product(site, size)) for size in sizes if _factors(site, size)]
         require(edits)
         return site.fix(_MESSAGE, *edits)
     if called.name in ("item", "tolist"):
         inner = called.subject or refuse()
     else:
-        require(site.callee(node) == "builtins.int")
+        require(site.callee(node) in ("builtins.int", "builtins.float"))
         inner = node.args[0] if isinstance(node, ast.Call) and len(node.args) == 1 else refuse()
+    # `float` stays, around the int that its argument becomes.
+    whole = inner if site.callee(node) == "builtins.float" else node
     if factors := _factors(site, inner):
         if called.name and site.callee(site.parent(node)) != "builtins.int":
             site.assume(f"{site.quote(factors)} is not empty, where the product was the float 1.0")
-        return site.fix(_MESSAGE, site.replace(node, _product(site, factors)))
+        return site.fix(_MESSAGE, site.replace(whole, _product(site, inner)))
     match inner:
         case ast.Call(args=bounds, keywords=[]) if site.callee(inner) == "torch.arange":
             require(called.name == "tolist" and all(proof(site, bound) for bound in bounds))
-            require(all(site.meaning(ast.Name(name)) for name in ("list", "range")))
+            require(site.has_builtins("list", "range"))
             listed = call("list", call("range", *map(site.code, bounds)))
             return site.fix(_MESSAGE, site.replace(node, listed))
         case ast.Call(args=[size], keywords=[]) if site.callee(inner) == "numpy.sqrt":
@@ -54,12 +57,13 @@ def build(site: Site) -> Fix:
         case ast.Subscript(value=array, slice=index) if proof(site, index):
             sizes_given = _contents(site, array)
             require(sizes_given and is_shape(site, sizes_given))
-            item = f"{site.code(sizes_given or refuse()).at(ATOM)}[{site.code(index).text}]"
-            return site.fix(_MESSAGE, site.replace(node, Code(item)))
-    shape = _contents(site, inner)
-    require(called.name == "tolist" and shape and is_shape(site, shape))
-    require(site.meaning(ast.Name("list")) == "builtins.list")
-    return site.fix(_MESSAGE, site.replace(node, call("list", site.code(shape or refuse()))))
+            item = f"{site.code(sizes_given or refuse()).atom}[{site.code(index).text}]"
+            return site.fix(_MESSAGE, site.replace(whole, Code(item)))
+    given = _contents(site, inner) or refuse()
+    if proof(site, given) >= NATURAL and site.callee(inner) != "torch.LongTensor":
+        return site.fix(_MESSAGE, site.replace(whole, site.code(given)))
+    require(called.name == "tolist" and is_shape(site, given) and site.has_builtins("list"))
+    return site.fix(_MESSAGE, site.replace(node, call("list", site.code(given))))
 
 
 def _contents(site: Site, node: ast.expr) -> ast.expr | None:
@@ -79,7 +83,19 @@ def _factors(site: Site, node: ast.expr) -> ast.expr | None:
     return _contents(site, called.subject) if called.name == "prod" and called.subject else None
 
 
-def _product(site: Site, factors: ast.expr) -> Code:
+def _product(site: Site, node: ast.expr) -> Code:
+    factors = _factors(site, node) or refuse()
+    match factors:
+        case (
+            ast.Attribute(value=owner, attr="shape")
+            | ast.Call(func=ast.Attribute(value=owner, attr="size"), args=[])
+        ) if is_shape(site, factors) and shows_tensor(site, owner):
+            return site.code(owner).dot("numel()")
+        case ast.Tuple(elts=[_, *_] as items) | ast.List(elts=[_, *_] as items):
+            if is_shape(site, factors):
+                return chain("*", [site.code(each) for each in items])
+    if not any(site.callee(each).startswith("numpy.") for each in walk(node)):
+        site.changes("TorchScript can't compile `math.prod`")
     if not is_shape(site, factors):
         sizes = site.value(factors)
         require(isinstance(sizes, Seq))

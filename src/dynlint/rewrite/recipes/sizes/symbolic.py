@@ -8,14 +8,14 @@ from dynlint.core.fixes import Fix
 from dynlint.rewrite.kit.code import Code, call, ternary
 from dynlint.rewrite.kit.refusal import refuse, require
 from dynlint.rewrite.kit.site import Site
-from dynlint.rewrite.proof.calls import has_no_effects
 from dynlint.rewrite.proof.integers import proof
+from dynlint.rewrite.proof.risks import is_pure
 
 
 def build(site: Site) -> Fix:
     match node := site.node:
         case ast.Call(args=[left, right], keywords=[]) if site.callee(node) == "builtins.divmod":
-            require(has_no_effects(site, left) and has_no_effects(site, right))
+            require(is_pure(site, left) and is_pure(site, right))
             for operand in (left, right):
                 if not proof(site, operand):
                     site.assume(f"{site.quote(operand)} is a number")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from dynlint.core.fixes import Edit, Fix
-from dynlint.infer.domain.values import Tensor
+from dynlint.infer.domain.values import Unknown, options_of
 from dynlint.rewrite.kit import statements
 from dynlint.rewrite.kit.changes import is_spelt
 from dynlint.rewrite.kit.classes import Constructor, constructor_of
@@ -13,10 +13,17 @@ from dynlint.rewrite.kit.code import TERNARY, Code, call
 from dynlint.rewrite.kit.refusal import refuse, require
 from dynlint.rewrite.kit.site import Site, unused
 from dynlint.rewrite.kit.statements import Line
-from dynlint.rewrite.proof.constants import Inputs, is_exact_number, is_immutable, is_only_read
+from dynlint.rewrite.proof.constants import (
+    Inputs,
+    is_array,
+    is_exact_number,
+    is_immutable,
+    is_only_read,
+)
 from dynlint.semantic.syntax import last_word
 from dynlint.source.syntax.nodes import walk
 
+_REPEATS = (ast.For, ast.While, ast.Lambda, ast.match_case, ast.ListComp, ast.GeneratorExp)
 _NOT_RESULTS = (ast.Tuple, ast.List, ast.Dict, ast.Slice)
 
 
@@ -26,17 +33,20 @@ def build(site: Site) -> Fix:
     require(not isinstance(parent, ast.Expr))
     # An operand that stays a Fraction or a Decimal would break just the same.
     require(isinstance(parent, ast.Assign) or not is_exact_number(site, node))
+    is_test = isinstance(parent, ast.If | ast.IfExp | ast.Assert) and parent.test is node
     _check_always_computable(site, node, inputs)
     value, suffix = site.code(node, inputs.swaps), ""
-    if isinstance(parent, ast.If | ast.IfExp | ast.Assert) and parent.test is node:
-        require(site.meaning(ast.Name("bool")) == "builtins.bool")
+    if is_test:
+        require(site.has_builtins("bool"))
         value = call("bool", value)
-    elif isinstance(site.value(node), Tensor):
+    elif is_array(site, node):
         suffix = ".copy()"  # Each call gets an array of its own, as it did.
     else:
         require(is_immutable(site, node) or is_only_read(site, node))
     for name in [*(f"{site.self_name}.{each}" for each in inputs.settings), *inputs.variables]:
         site.assume(f"`{name}` does not change afterwards")
+    for text in inputs.texts:
+        site.assume(f"{site.quote(text)} is a string")
     top = [*site.enclosing, site.function][0]
     for name in inputs.names:
         require(all(b.statement.lineno < top.lineno for b in site.module.bindings.of(name)))
@@ -62,21 +72,42 @@ def _largest_constant(site: Site) -> tuple[ast.expr, Inputs]:
 
 def _check_always_computable(site: Site, node: ast.expr, inputs: Inputs) -> None:
     """It will now be computed even when this path is never taken."""
-    reads = {*(f"{site.self_name}.{name}" for name in inputs.settings), *inputs.names}
     for outer in site.scope.ancestors(node):
         require(not getattr(outer, "handlers", None))
         if isinstance(outer, ast.With):
             require(
                 all(site.callee(item.context_expr).startswith("torch.") for item in outer.items)
             )
-    for other in site.scope.parents:
-        test = other if isinstance(other, ast.BoolOp) else getattr(other, "test", None)
-        if test and test is not node and test.lineno <= node.lineno:
-            mentions = [each for each in walk(test) if isinstance(each, ast.Name | ast.Attribute)]
-            outside = [each for each in mentions if not site.scope.is_inside(each, node)]
-            require(
-                not any(ast.unparse(each) in reads and not site.meaning(each) for each in outside)
-            )
+    if _never_raises(site, node):
+        return
+    # A caller, too, may be skipping it for the settings on which it fails.
+    condition = "it never raises, as it is computed even if this code is not reached"
+    is_literal = not (inputs.settings or inputs.variables)
+    (site.assume if is_literal or _always_runs(site, node) else site.doubt)(condition)
+
+
+def _never_raises(site: Site, node: ast.expr) -> bool:
+    """Whether it only compares values that are known to be numbers."""
+    sides = [node.left, *node.comparators] if isinstance(node, ast.Compare) else [node]
+    return all(
+        isinstance(side, ast.Constant | ast.Attribute)
+        and all(getattr(each, "rank", 0) == 0 for each in options_of(site.value(side)))
+        and not isinstance(site.value(side), Unknown)
+        for side in sides
+    )
+
+
+def _always_runs(site: Site, node: ast.AST) -> bool:
+    """Whether every call of the function that does not raise evaluates it."""
+    for outer in site.scope.ancestors(node):
+        first = getattr(outer, "test", None) or getattr(outer, "values", [node])[0]
+        if isinstance(outer, ast.If | ast.IfExp | ast.BoolOp | ast.Assert) and first is not node:
+            return False
+        if isinstance(outer, _REPEATS) and getattr(outer, "iter", None) is not node:
+            return False
+        node = outer
+    exits = (each for each in site.scope.parents if isinstance(each, ast.Return))
+    return all(each.lineno >= site.statement.lineno for each in exits)
 
 
 def _in_constructor(site: Site, node: ast.expr, inputs: Inputs, value: Code) -> tuple[str, Edit]:

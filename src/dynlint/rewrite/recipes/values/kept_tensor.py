@@ -7,11 +7,11 @@ import ast
 from dynlint.core.fixes import Fix
 from dynlint.rewrite.kit.code import Code
 from dynlint.rewrite.kit.refusal import refuse, require
-from dynlint.rewrite.kit.site import Site
-from dynlint.rewrite.proof import operations as ops
+from dynlint.rewrite.kit.site import Plan, Site
+from dynlint.rewrite.proof import library
 from dynlint.rewrite.proof.aliasing import is_new
 from dynlint.rewrite.proof.calls import operation
-from dynlint.rewrite.proof.number_flow import feeds_tensors
+from dynlint.rewrite.proof.numbers import feeds_tensors, plan_for_tensor
 from dynlint.rewrite.proof.shapes import roots
 
 _CASTS = {"builtins.float": "float", "builtins.int": "int", "builtins.bool": "bool"}
@@ -24,7 +24,7 @@ def build(site: Site) -> Fix:
     if called.name in ("item", "tolist"):
         subject = called.subject or refuse()
     else:
-        require(name in _CASTS or name.removeprefix("math.") in ops.MATH_METHODS)
+        require(name in _CASTS or name.removeprefix("math.") in library.MATH_METHODS)
         subject = node.args[0] if isinstance(node, ast.Call) and len(node.args) == 1 else refuse()
     dtype = (site.tensor(subject) or refuse()).dtype
     wanted = _CASTS.get(name, dtype)
@@ -34,8 +34,10 @@ def build(site: Site) -> Fix:
     if called.name == "tolist":
         require(dtype != "bool" and all(feeds_tensors(site, each) for each in _unpacked(site)))
         code = code.dot("unbind()")
+        plan: Plan = {}
     else:
-        require(feeds_tensors(site, node, is_flag=wanted == "bool"))
+        is_float = wanted == "float" or name.startswith("math.")
+        plan = plan_for_tensor(site, node, wanted == "bool", is_float)
         code = code.dot("reshape(())") if roots(site, subject) else code
         if name.startswith("math."):
             site.changes("a value outside the function's domain gives NaN or inf, not an error")
@@ -43,12 +45,15 @@ def build(site: Site) -> Fix:
         elif wanted == "float" and not dtype:
             site.assume(f"{site.quote(subject)} is a float tensor")
         elif wanted != dtype:
+            if wanted == "int" and dtype != "bool":
+                site.assume(f"{site.quote(subject)} is finite, as `int` no longer checks")
             code = code.dot(_CAST_METHODS[wanted])
     site.assume(
         f"{site.quote(subject)} is on the device of the tensors that it meets, "
         "and its dtype suits arithmetic that Python did in 64 bits"
     )
-    return site.fix("keep it a tensor", site.replace(node, code))
+    plan[node] = lambda _: code
+    return site.fix("keep it a tensor", *site.carry_out(plan))
 
 
 def _detached(site: Site, subject: ast.expr, dtype: str, is_copied: bool) -> Code:

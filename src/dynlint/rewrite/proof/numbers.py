@@ -1,0 +1,215 @@
+"""Follows a Python number to where it is used, to see whether a 0-d tensor would do there."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.infer.domain.values import Unknown
+from dynlint.rewrite.kit.body import Body
+from dynlint.rewrite.kit.callers import uses_of_result
+from dynlint.rewrite.kit.code import Code, call
+from dynlint.rewrite.kit.refusal import Refused, refuse, require
+from dynlint.rewrite.kit.site import Plan, Site
+from dynlint.rewrite.proof import operations as ops
+from dynlint.rewrite.proof.calls import helper_of, operation, user_of
+from dynlint.rewrite.proof.kinds import is_number, is_tensor, settings_in
+from dynlint.rewrite.proof.library import MATH_METHODS
+from dynlint.rewrite.proof.masks import axis_of, bounded_axis, filled_with
+from dynlint.rewrite.proof.shapes import held_by
+
+_ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div)
+_TAKE_EITHER = ops.words("add sub mul div true_divide eq ne lt le gt ge clamp_min clamp_max fill")
+_CASTS = {"builtins.float": "float()", "builtins.int": "long()"}
+_MOST_STEPS = 200
+
+Calls = tuple[tuple[Body, ast.Call], ...]
+
+
+def reads_after(body: Body, node: ast.AST) -> list[ast.Name] | None:
+    """If `node` is a local that is assigned, or is assigned to one: what may read it. Else None."""
+    parent = body.parent(node)
+    if isinstance(parent, ast.Assign) and parent.value is node and len(parent.targets) == 1:
+        node = parent.targets[0]
+    if not (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)):
+        return None
+    if node.id in body.scope.shared:
+        return None
+    return body.scope.reads_of(node.id, body.statement_of(node))
+
+
+def feeds_tensors(site: Site, node: ast.AST, is_flag: bool = False) -> bool:
+    """Whether a 0-d tensor would do with no further edit."""
+    try:
+        return not plan_for_tensor(site, node, is_flag)
+    except Refused:
+        return False
+
+
+def plan_for_tensor(
+    site: Site, node: ast.AST, is_flag: bool = False, is_float: bool = False
+) -> Plan:
+    """What else must change for `node` to be a 0-d tensor. Refuses if it must stay a number.
+
+    A boolean tensor does for a flag only as a factor.
+    """
+    flow = _Flow(site, is_flag, is_float)
+    flow.follow(site, node, ())
+    return flow.plan
+
+
+class _Flow:
+    def __init__(self, site: Site, is_flag: bool, is_float: bool) -> None:
+        self.site = site
+        self.is_flag = is_flag
+        self.is_float = is_float
+        self.plan: Plan = {}
+        self._seen: set[tuple[ast.AST, ...]] = set()
+
+    def follow(self, body: Body, node: ast.AST, calls: Calls) -> None:
+        """`calls` are those of the helpers that the number has been followed into."""
+        place = (node, *[each for _, each in calls])
+        if place in self._seen:
+            return
+        self._seen.add(place)
+        require(len(self._seen) < _MOST_STEPS and len(calls) < 3)
+        if (reads := reads_after(body, node)) is not None:
+            self._follow_reads(body, reads, calls)
+            return
+        allowed = (ast.Mult,) if self.is_flag else _ARITHMETIC
+        match user := user_of(body, node):
+            case ast.BinOp(left=left, op=op, right=right):
+                other = right if left is node else left
+                require(isinstance(op, allowed) or self._is_plain_power(body, user, node))
+                if not self._meets_tensor(body, other):
+                    require(not self.is_flag)
+                    self._assume_numbers(body, other)
+                    self.follow(body, user, calls)
+            case ast.AugAssign(target=target, op=op) if isinstance(op, allowed):
+                held = held_by(body, target.id, user) if isinstance(target, ast.Name) else target
+                require(held and self._meets_tensor(body, held))
+            case ast.Return():
+                self._follow_result(body, calls)
+            case ast.IfExp(test=test) if test is not node:
+                self.follow(body, user, calls)
+            case _ if self.is_flag:
+                refuse()
+            case ast.UnaryOp(op=ast.USub()):
+                self.follow(body, user, calls)
+            case ast.Compare(left=left, ops=[op], comparators=[right]):
+                require(not isinstance(op, ast.In | ast.NotIn | ast.Is | ast.IsNot))
+                require(self._meets_tensor(body, right if left is node else left))
+            case ast.Assign(targets=[ast.Subscript(value=whole, slice=index)], value=value):
+                parts = getattr(index, "elts", [index])
+                require(value is node and is_tensor(body, whole))
+                require(all(isinstance(p, ast.Slice) or is_number(body, p) for p in parts))
+            case ast.Slice():
+                require(not self.is_float)
+                bounded_axis(body, node)
+            case ast.Subscript() | ast.Tuple() if isinstance(node, ast.expr):
+                require(not self.is_float)
+                indexed = axis_of(body, node).subscript
+                require(isinstance(indexed.ctx, ast.Load) or filled_with(body, indexed))
+            case ast.Call():
+                self._follow_call(body, node, user, calls)
+            case _:
+                refuse()
+
+    def _follow_reads(self, body: Body, reads: list[ast.Name], calls: Calls) -> None:
+        for read in reads:
+            require(isinstance(read.ctx, ast.Load))
+            self.follow(body, read, calls)
+
+    def _follow_result(self, body: Body, calls: Calls) -> None:
+        if calls:
+            self.follow(*calls[-1], calls[:-1])
+            return
+        uses = uses_of_result(body)
+        require(uses)
+        self.site.assume(
+            f"no other file needs a Python number from `{getattr(body.function, 'name', '')}`"
+        )
+        for caller, use in uses:
+            self.follow(caller, use, ())
+
+    def _follow_call(self, body: Body, node: ast.AST, user: ast.Call, calls: Calls) -> None:
+        if helper := helper_of(body, user):
+            name = next((k for k, v in helper.arguments.items() if v is node), None) or refuse()
+            reads = helper.body.scope.reads_of_parameter(name)
+            self._follow_reads(helper.body, reads, (*calls, (body, user)))
+            return
+        name, given, keywords = operation(body, user)
+        if name:
+            parts: list[ast.AST] = [*given, *(each.value for each in keywords)]
+            name, place = name.removesuffix("_"), parts.index(node)
+            is_bound = name in ("clamp", "clip") and len(parts) == 2
+            is_operand = name in _TAKE_EITHER and len(given) == len(parts) == 2
+            require(
+                place == 2 if name == "masked_fill" else place == 1 and (is_bound or is_operand)
+            )
+            require(self._meets_tensor(body, given[0]))
+            return
+        require(not user.keywords)
+        if body.callee(user) != "builtins.abs":
+            require(body is self.site)
+            self._respell(node, user)
+        self.follow(body, user, calls)
+
+    def _respell(self, node: ast.AST, user: ast.Call) -> None:
+        site, name = self.site, self.site.callee(user)
+        if name in ("builtins.min", "builtins.max") and len(user.args) == 2:
+            other = user.args[user.args[0] is node]
+            self._assume_numbers(site, other)
+            site.assume(f"{site.quote(node)} is not NaN")
+            bound, clamp = "min" if name.endswith("max") else "max", site.spell("torch.clamp")
+            self.plan[user] = lambda code: call(
+                clamp, code(node), Code(f"{bound}={code(other).text}")
+            )
+            # Another path may bring a number here.
+            require(not isinstance(node, ast.Name) or site.scope.definition(node))
+            return
+        require(
+            user.args == [node] and (not isinstance(node, ast.Name) or site.scope.definition(node))
+        )
+        if name == "builtins.float" and self.is_float:
+            self.plan[user] = lambda code: code(node)
+        elif name in _CASTS:
+            if name == "builtins.int":
+                site.assume(f"{site.quote(node)} is finite, as `int` no longer checks")
+            self.plan[user] = lambda code: code(node).dot(_CASTS[name])
+        else:
+            require(name.removeprefix("math.") in MATH_METHODS)
+            site.changes("a value outside a function's domain gives NaN or inf, not an error")
+            self.plan[user] = lambda code: code(node).dot(f"{name.removeprefix('math.')}()")
+
+    def _is_plain_power(self, body: Body, power: ast.BinOp, node: ast.AST) -> bool:
+        """An integer tensor can't be raised to a negative power, as an int can."""
+        if self.is_flag or not isinstance(power.op, ast.Pow):
+            return False
+        if power.left is node:
+            return isinstance(power.right, ast.Constant) or self.is_float
+        return body.number_type(power.left) == "float" or is_tensor(body, power.left)
+
+    def _assume_numbers(self, body: Body, node: ast.expr) -> None:
+        found = settings_in(body, node)
+        for each in [node] if found is None and _is_opaque(body, node) else found or ():
+            self.site.assume(f"{self.site.quote(each)} is a number")
+        require(found is not None or _is_opaque(body, node))
+
+    def _meets_tensor(self, body: Body, node: ast.AST) -> bool:
+        if not is_tensor(body, node):
+            return False
+        # A number suits a tensor on any device, but a GPU tensor does not.
+        made = body.scope.definition(node) or node if isinstance(node, ast.Name) else node
+        called = operation(body, made)
+        is_factory = body.callee(made) and called.name in ops.FACTORIES | {"rand", "randn"}
+        require(not is_factory or any(each.arg == "device" for each in called.keywords))
+        return True
+
+
+def _is_opaque(body: Body, node: ast.AST) -> bool:
+    """Whether it is a variable, or arithmetic on variables, of which nothing is known."""
+    if isinstance(node, ast.BinOp):
+        return all(
+            is_number(body, each) or _is_opaque(body, each) for each in (node.left, node.right)
+        )
+    return isinstance(node, ast.Name) and isinstance(body.value(node), Unknown)

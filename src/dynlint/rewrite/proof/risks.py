@@ -1,0 +1,203 @@
+"""The one analysis of what evaluating an expression may do, which follows calls into helpers.
+
+Whatever it does not know has every risk.
+"""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.infer.domain.values import NONE, Const, Dict, Instance, Scalar, Seq, options_of
+from dynlint.rewrite.kit import facts
+from dynlint.rewrite.kit.body import Body
+from dynlint.rewrite.proof import library
+from dynlint.rewrite.proof import operations as ops
+from dynlint.rewrite.proof.calls import Helper, helper_of, layer_kind, operation
+from dynlint.rewrite.proof.kinds import is_positive, is_settled, is_tensor, settings_in
+from dynlint.source.syntax.nodes import walk
+
+EFFECT = 1
+"""It may change something, draw a random number, or block."""
+RAISES = 2
+"""It raises for some values or sizes and not for others."""
+NEEDS_ELEMENTS = 4
+"""It raises for an empty tensor."""
+CURVED = 8
+"""It turns a zero gradient into NaN where an operand is inf or NaN."""
+SINGULAR = 16
+"""It does so for some finite operands too, as a division or a root does."""
+UNSEEN = 32
+"""Nothing is known of its gradient."""
+ANY = EFFECT | RAISES | CURVED | UNSEEN
+
+_DEEPEST_CALL = 3
+_EFFECTS = (ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.Await)
+_PLAIN_STATEMENTS = (ast.Assign, ast.AnnAssign, ast.Return, ast.If, ast.For, ast.Expr, ast.Pass)
+
+
+def is_pure(body: Body, root: ast.AST) -> bool:
+    """Whether evaluating it changes nothing, so that it may be skipped or repeated."""
+    return not risks(body, root) & EFFECT
+
+
+def is_total(body: Body, root: ast.AST) -> bool:
+    """Whether it may also be evaluated for inputs that never reached it before."""
+    return not risks(body, root) & (EFFECT | RAISES | NEEDS_ELEMENTS)
+
+
+def risks(body: Body, root: ast.AST, depth: int = 0) -> int:
+    found = 0
+    for node in walk(root):
+        found |= own_risks(body, node, depth)
+    return found
+
+
+def own_risks(body: Body, node: ast.AST, depth: int = 0) -> int:
+    """Those of one node, without those of its operands."""
+    match node:
+        case ast.Name(ctx=ast.Load()):
+            return EFFECT * (getattr(body.value(node), "kind", "") == "iterator")
+        case ast.Call():
+            return _of_call(body, node, depth)
+        case ast.BinOp():
+            return _of_arithmetic(body, node)
+        case ast.Attribute(ctx=ast.Load(), value=owner, attr=name):
+            if helper := helper_of(body, node):
+                return _of_helper(helper, depth)
+            found = facts.member(body.value(owner), name)
+            is_called = getattr(body.scope.parents.get(node), "func", None) is node
+            if found and not is_called and getattr(found.node, "decorator_list", None):
+                return ANY
+            return RAISES * (NONE in options_of(body.value(owner)))
+        case ast.Subscript(ctx=ast.Load()):
+            return 0 if _always_indexes(body, node) else RAISES
+        case ast.Subscript() | ast.Attribute():
+            return EFFECT
+        case ast.Assert() | ast.Raise():
+            return RAISES
+        case ast.stmt():
+            return 0 if isinstance(node, _PLAIN_STATEMENTS) else ANY
+    return EFFECT * isinstance(node, _EFFECTS)
+
+
+def fragile_operands(body: Body, node: ast.AST) -> list[tuple[ast.expr, str]]:
+    """The operands that can make a node's gradient NaN, each with a value that can't."""
+    name, given, _ = operation(body, node)
+    if isinstance(node, ast.BinOp):
+        name = {ast.Div: "div", ast.Pow: "pow"}.get(type(node.op), "")
+        given = (node.left, node.right)
+    if name in ("div", "true_divide"):
+        found = list(given[1:])
+    elif name == "pow":
+        is_whole = [getattr(each, "value", 0) for each in given[1:]] in ([1], [2], [3], [4])
+        found = [] if is_whole else list(given)
+    elif name in ops.SAFE_INPUTS or name in ("softmax", "log_softmax"):  # -inf is common there.
+        found = list(given[:1])
+    else:
+        return []
+    return [
+        (each, ops.SAFE_INPUTS.get(name, "1"))
+        for each in found
+        if settings_in(body, each) is None
+        and not (name in ops.NEED_POSITIVE and each is found[0] and is_positive(body, each))
+    ]
+
+
+def _of_arithmetic(body: Body, node: ast.BinOp) -> int:
+    left, right = (settings_in(body, each) is not None for each in (node.left, node.right))
+    if isinstance(node.op, ast.FloorDiv | ast.Mod):
+        is_text = isinstance(getattr(node.left, "value", None), str)
+        # `//` has no derivative, so a zero gradient raises there.
+        whole = left or getattr(body.tensor(node.left), "dtype", "") == "int"
+        is_total = is_settled(body, node.right) and (whole or isinstance(node.op, ast.Mod))
+        return 0 if is_text or is_total else RAISES
+    if isinstance(node.op, ast.Div | ast.Pow) and not is_tensor(body, node):
+        is_square = isinstance(node.op, ast.Pow) and getattr(node.right, "value", 0) == 2
+        divisor = node.right if isinstance(node.op, ast.Div) else node
+        may_raise = RAISES * (not is_square and not is_settled(body, divisor))
+        return may_raise if left and right else may_raise | _of_curve(body, node, right)
+    if isinstance(node.op, ast.Mult):
+        return 0 if left or right else CURVED
+    if isinstance(node.op, ast.Div | ast.Pow):
+        return _of_curve(body, node, right)
+    return CURVED * isinstance(node.op, ast.MatMult)
+
+
+def _of_curve(body: Body, node: ast.BinOp, by_number: bool) -> int:
+    if by_number and isinstance(node.op, ast.Div):
+        return 0
+    return CURVED | SINGULAR * bool(fragile_operands(body, node))
+
+
+def _of_call(body: Body, node: ast.Call, depth: int) -> int:
+    callee = body.callee(node)
+    if library.is_among(callee, library.PURE_FUNCTIONS):
+        if any(each.arg in ("key", "out", None) for each in node.keywords):
+            return ANY
+        is_total = callee in library.TOTAL_FUNCTIONS or is_settled(body, node)
+        return 0 if is_total else RAISES
+    if helper := helper_of(body, node):
+        return _of_helper(helper, depth)
+    if layer_kind(body, node):
+        return CURVED
+    name, given, keywords = operation(body, node)
+    if name in ops.PURE:
+        if name in ops.AMBIGUOUS_METHODS and not callee and not is_tensor(body, given[0]):
+            return ANY
+        if name in ("div", "true_divide", "pow") and (keywords or len(given) != 2):
+            return ANY & ~EFFECT
+        return _of_operation(body, node, name, given)
+    if name in ops.UNREPEATABLE_FACTORIES:
+        return EFFECT
+    if not callee and isinstance(node.func, ast.Attribute):
+        kinds = options_of(body.value(node.func.value))
+        is_data = all(isinstance(each, Const | Scalar | Seq | Dict) for each in kinds)
+        if node.func.attr in library.READ_ONLY_ON_DATA and is_data:
+            return RAISES * (node.func.attr == "index")
+        if node.func.attr in library.READ_ONLY_METHODS:
+            return ANY if any(isinstance(each, Instance) for each in kinds) else 0
+    return ANY
+
+
+def _of_operation(body: Body, node: ast.Call, name: str, given: tuple[ast.expr, ...]) -> int:
+    found = RAISES * (name in ops.PARTIAL or (name == "where" and len(given) < 3))
+    is_pairwise = name in ("max", "min") and len(given) == 2 and is_tensor(body, given[1])
+    if name in ops.NEED_ELEMENTS and not is_pairwise:
+        found |= NEEDS_ELEMENTS
+    if name in ("view", "reshape"):
+        sizes = [each for size in given[1:] for each in getattr(size, "elts", [size])]
+        is_inferred = len(sizes) > 1 and any(isinstance(each, ast.UnaryOp) for each in sizes)
+        found |= NEEDS_ELEMENTS * is_inferred
+    if fragile_operands(body, node):
+        return found | CURVED | SINGULAR
+    by_number = any(settings_in(body, each) is not None for each in given[1:])
+    if name in ("mul", "div", "true_divide") and by_number:
+        return found
+    return found | CURVED * (name in ops.CURVED or name in ops.NEED_POSITIVE)
+
+
+def _of_helper(helper: Helper, depth: int) -> int:
+    if depth >= _DEEPEST_CALL:
+        return ANY
+    body = helper.body
+    if "risks" not in body.memo:
+        steps = body.function.body
+        parts = steps if isinstance(steps, list) else [steps]
+        found = EFFECT * bool(body.scope.shared)
+        for part in parts:
+            found |= risks(body, part, depth + 1)
+        # A branch in it may be on data, and may guard what follows.
+        tests = [each.test for each in body.scope.parents if isinstance(each, ast.If | ast.IfExp)]
+        body.memo["risks"] = found | RAISES * any(is_tensor(body, test) for test in tests)
+    return int(body.memo["risks"])
+
+
+def _always_indexes(body: Body, node: ast.Subscript) -> bool:
+    if is_settled(body, node) or getattr(node.value, "attr", "") == "shape":
+        return is_settled(body, node.slice)
+    parts = getattr(node.slice, "elts", [node.slice])
+    return all(
+        (isinstance(part, ast.Slice) and not any(body.tensor(each) for each in walk(part)))
+        or (isinstance(part, ast.Constant) and part.value in (None, ...))
+        for part in parts
+    )

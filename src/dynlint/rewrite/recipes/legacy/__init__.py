@@ -1,0 +1,1 @@
+"""Rewrites of older torch calls that Dynamo does not trace."""

@@ -1,0 +1,249 @@
+"""A number that is read only to be recorded stays a tensor when compiled, for the caller to read.
+
+Eager callers still get the number. A caller in the same file that builds the model gets the read.
+"""
+
+from __future__ import annotations
+
+import ast
+import json
+
+from dynlint.core.fixes import Edit, Fix
+from dynlint.rewrite.kit import statements
+from dynlint.rewrite.kit.body import Body
+from dynlint.rewrite.kit.callers import calls_of_instances, reads_of_name, uses_of_result
+from dynlint.rewrite.kit.code import ternary
+from dynlint.rewrite.kit.guards import is_compiling
+from dynlint.rewrite.kit.refusal import refuse, require
+from dynlint.rewrite.kit.site import Site
+from dynlint.rewrite.kit.statements import Line
+from dynlint.rewrite.proof import operations as ops
+from dynlint.rewrite.proof.aliasing import is_new, writes_to
+from dynlint.rewrite.proof.calls import operation, user_of
+from dynlint.rewrite.proof.kinds import is_tensor, settings_in
+from dynlint.rewrite.proof.numbers import reads_after
+from dynlint.rewrite.proof.risks import is_pure
+from dynlint.semantic.syntax import last_word
+
+ANY = object()
+"""In a path: a key or a position that isn't known."""
+
+Path = tuple[object, ...]
+"""The keys and positions under which an expression holds the number."""
+
+_LOGGERS = ops.words("log log_dict add_scalar add_scalars")
+_ADDERS = ops.words("append update")
+_MOST_PLACES = 200
+
+
+def build(site: Site) -> Fix:
+    read, tensor = _read(site)
+    record = _Record(site)
+    record.follow(site, read, ())
+    require(record.is_kept and is_pure(site, tensor))
+    code = site.code(tensor)
+    code = code if operation(site, tensor).name == "detach" else code.dot("detach()")
+    # Like the number, the record must not follow later writes to the tensor.
+    made = site.scope.definition(tensor) if isinstance(tensor, ast.Name) else tensor
+    if not (made and is_new(site, made)) or writes_to(site, tensor):
+        code = code.dot("clone()")
+    if not record.escapes:
+        site.changes("the logger now gets a tensor")
+        return site.fix("log the tensor", site.replace(read, code))
+    site.changes(
+        f"when compiled, {site.quote(tensor)} is recorded as a tensor, "
+        "which code in other files must read with `.item()` or `.tolist()`"
+    )
+    guarded = ternary(code, is_compiling(site), site.code(read))
+    edits = [site.replace(read, guarded), *_reads_in_callers(site, record.results)]
+    return site.fix(
+        "keep it a tensor when compiling, and read it in the caller", *dict.fromkeys(edits)
+    )
+
+
+def _read(site: Site) -> tuple[ast.expr, ast.expr]:
+    """The whole read, with any `float` around it; and the tensor, before it leaves its device."""
+    node = site.node
+    called = operation(site, node)
+    if site.callee(node) == "builtins.float" and isinstance(node, ast.Call) and len(node.args) == 1:
+        tensor = node.args[0]
+    else:
+        require(called.name in ("item", "tolist") and isinstance(node, ast.Call))
+        tensor = called.subject or refuse()
+    while (step := operation(site, tensor)).name in ("cpu", "numpy") and step.subject:
+        tensor = step.subject
+    require(site.tensor(tensor))
+    outer = site.parent(node)
+    whole = outer if site.callee(outer) == "builtins.float" else node
+    assert isinstance(whole, ast.expr)
+    return whole, tensor
+
+
+class _Record:
+    """Refuses if anything in the file does more with the number than pass it on or report it."""
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.is_kept = False
+        self.escapes = False
+        self.results: list[tuple[Body, Path]] = []
+        """Where `forward` returns it."""
+        self._seen: set[tuple[ast.AST, Path]] = set()
+
+    def follow(self, body: Body, node: ast.AST, path: Path) -> None:
+        if (node, path) in self._seen:
+            return
+        self._seen.add((node, path))
+        require(len(self._seen) < _MOST_PLACES and len(path) < 5)
+        if (reads := reads_after(body, node)) is not None:
+            for read in reads:
+                require(isinstance(read.ctx, ast.Load))
+                self.follow(body, read, path)
+            return
+        match user := body.parent(node):
+            case ast.Dict(keys=keys, values=values) if node in values:
+                key = keys[values.index(node)]
+                self.follow(body, user, (_key(key), *path) if key else path)
+            case ast.Tuple(elts=items) | ast.List(elts=items):
+                is_spread = any(isinstance(each, ast.Starred) for each in items)
+                self.follow(body, user, (ANY if is_spread else items.index(node), *path))  # type: ignore[arg-type]
+            case ast.DictComp(value=item) | ast.ListComp(elt=item) if item is node:
+                self.follow(body, user, (ANY, *path))
+            case ast.IfExp(test=test) if test is not node:
+                self.follow(body, user, path)
+            case ast.BinOp(
+                left=left, op=ast.Add() | ast.Sub() | ast.Mult() | ast.Div(), right=right
+            ):
+                other = right if left is node else left
+                require(not path and settings_in(body, other) is not None and not self._is_list)
+                self.follow(body, user, path)
+            case ast.Assign(targets=[target]):
+                self._stored(body, target, path)
+            case ast.Subscript(value=whole, slice=key) if whole is node and path:
+                is_ours = ANY in (path[0], _key(key)) or path[0] == _key(key)
+                if is_ours and isinstance(user.ctx, ast.Load):
+                    require(not isinstance(key, ast.Slice))
+                    self.follow(body, user, path[1:])
+            case ast.Return():
+                self._returned(body, path)
+            case ast.Attribute(attr=method) if path:
+                require(method in _ADDERS | {"clear", "keys"})
+            case ast.Expr() | ast.FormattedValue() | ast.Compare(ops=[ast.Is() | ast.IsNot()]):
+                pass
+            case _:
+                self._passed(body, node, user_of(body, node), path)
+
+    @property
+    def _is_list(self) -> bool:
+        return operation(self.site, self.site.node).name == "tolist"
+
+    def _passed(self, body: Body, node: ast.AST, user: ast.AST, path: Path) -> None:
+        match user:
+            case ast.Call(func=ast.Attribute(value=held, attr="append"), args=[_]):
+                self._held(body, held, (ANY, *path))
+            case ast.Call(func=ast.Attribute(value=held, attr="update"), args=[_], keywords=[]):
+                require(path)
+                self._held(body, held, path)
+            case ast.Call(func=ast.Attribute(attr=method)) if method in _LOGGERS:
+                require(not body.callee(user).startswith(("math.", "torch.", "numpy.")))
+                require(len(user.args) + len(user.keywords) > 1 or path)
+                self.is_kept = True
+            case ast.Call(keywords=keywords) if body.callee(user) == "builtins.dict":
+                self.follow(
+                    body,
+                    user,
+                    (next((k.arg for k in keywords if k.value is node), None) or refuse(), *path),
+                )
+            case _:
+                require(
+                    body.callee(user) == "builtins.print"
+                    or (path and body.callee(user) == "builtins.len")
+                )
+
+    def _stored(self, body: Body, target: ast.expr, path: Path) -> None:
+        match target:
+            case ast.Tuple(elts=parts) if path and isinstance(path[0], int):
+                require(path[0] < len(parts) and not any(isinstance(p, ast.Starred) for p in parts))
+                part = parts[path[0]]
+                if isinstance(part, ast.Name):
+                    self.follow(body, part, path[1:])
+                else:
+                    self._stored(body, part, path[1:])
+            case ast.Subscript(value=held, slice=key):
+                require(not is_tensor(body, held))
+                self._held(body, held, (_key(key), *path))
+            case _:
+                require(isinstance(target, ast.Attribute))
+                self._held(body, target, path)
+
+    def _held(self, body: Body, holder: ast.expr, path: Path) -> None:
+        """A variable or an attribute of the model now has it."""
+        if isinstance(holder, ast.Name):
+            scope = body.scope
+            require(holder.id in scope.bindings and holder.id not in scope.shared)
+            require(not scope.parameter(holder.id))
+            for binding in scope.bindings[holder.id]:
+                given = getattr(body.parent(binding), "value", None)
+                require(not isinstance(given, ast.Name | ast.Attribute | ast.Subscript))
+            uses = [(body, each) for each in scope.reads[holder.id]]
+        else:
+            require(isinstance(holder, ast.Attribute) and body.is_self(holder.value))
+            require(not body.tensor(holder))
+            self.is_kept = self.escapes = True
+            uses = list(reads_of_name(body, last_word(holder)))  # type: ignore[arg-type]
+        for reader, use in uses:
+            self.follow(reader, use, path)
+
+    def _returned(self, body: Body, path: Path) -> None:
+        # A bare number, or one of a helper's tuple, is a result and no record.
+        name = getattr(body.function, "name", "")
+        require(path and (name == "forward" or len(path) > 1 or not isinstance(path[0], int)))
+        self.is_kept = self.escapes = True
+        if name == "forward":
+            self.results.append((body, path))
+            return
+        for caller, use in uses_of_result(body):
+            self.follow(caller, use, path)
+
+
+def _key(node: ast.expr) -> object:
+    return node.value if isinstance(node, ast.Constant) else ANY
+
+
+def _reads_in_callers(site: Site, results: list[tuple[Body, Path]]) -> list[Edit]:
+    edits = []
+    for body, path in results:
+        owner = body.enclosing[-1] if body.enclosing else refuse()
+        for statement, called in calls_of_instances(site.module, owner.name):
+            text = _moved_read(site, statement, called, path)
+            if text is None:
+                site.doubt(f"the call on line {statement.lineno} can take a tensor there")
+            elif text:
+                header, _, read = text.rpartition("\n")
+                lines = statements.under(header, [Line(read)])
+                edits.append(statements.after(site, statement, lines))
+    return edits
+
+
+def _moved_read(site: Site, statement: ast.stmt, called: ast.Call, path: Path) -> str | None:
+    """The statement that reads it after the call; "" if none is needed, None if none will do."""
+    match statement:
+        case ast.Expr(value=value) if value is called:
+            return ""
+        case ast.Assign(targets=[target], value=value) if value is called:
+            pass
+        case _:
+            return None
+    if isinstance(target, ast.Tuple) and isinstance(path[0], int) and path[0] < len(target.elts):
+        target, path = target.elts[path[0]], path[1:]
+    if not isinstance(target, ast.Name) or len(path) > 1:
+        return None
+    name, test = target.id, site.spell("torch.is_tensor")
+    if name == "_":
+        return ""
+    if not path:
+        return f"{name} = {name}.tolist() if {test}({name}) else {name}"
+    if not isinstance(path[0], str):
+        return None
+    key = json.dumps(path[0], ensure_ascii=False)
+    return f"if {test}({name}.get({key})):\n{name}[{key}] = {name}[{key}].tolist()"
