@@ -21,7 +21,7 @@ from tests.infer.programs import random_program
 
 traits = st.sampled_from([0, Trait.SIZE, Trait.READ, Trait.NUMPY, Trait.GUESSED, Trait.STATE])
 leaves = st.one_of(
-    st.sampled_from([values.UNKNOWN, values.UNKNOWN_INPUT, values.NONE, External("a.b")]),
+    st.sampled_from([values.UNMODELLED, values.ANY_INPUT, values.NONE, External("a.b")]),
     st.builds(Const, st.sampled_from([0, 1, 1.0, True, False, "", "a"])),
     st.builds(Scalar, st.sampled_from(["int", "float", "bool", "str", ""]), traits),
     st.builds(

@@ -121,8 +121,11 @@ def test_a_flag_cures_its_own_harm(flag, setting, source, tmp_path):
 
 
 @each_flag
-def test_so_does_the_projects_own_assignment(flag, setting, source, tmp_path):
-    write(tmp_path, f"import logging\ntorch._dynamo.config.{flag}{setting}", "train.py")
+def test_so_does_the_package_s_own_assignment_but_not_a_stranger_s(flag, setting, source, tmp_path):
+    assignment = f"import logging\ntorch._dynamo.config.{flag}{setting}"
+    write(tmp_path, assignment, "train.py")
+    assert len(verdicts(tmp_path, source, target_torch="2.13")) == 1
+    write(tmp_path, assignment, "__init__.py")
     assert verdicts(tmp_path, source, target_torch="2.13") == []
 
 
@@ -224,13 +227,15 @@ class Holds(nn.Module):
 
 @pytest.mark.parametrize(("target", "reads"), [("2.9", ["tensor-to-scalar"]), (">=2.9", [])])
 def test_readiness_lists_what_fails_fullgraph_with_default_arguments(target, reads, tmp_path):
-    outcome = lint([write(tmp_path, READINESS)], {"target-torch": target}, cache=False, jobs=1)
+    outcome = lint(
+        [write(tmp_path, READINESS)], {"target-torch": target}, cache=False, jobs=1, verdicts=True
+    )
     assert {each.name: [b.name for b in each.blockers] for each in outcome.models} == {
         "Clean": [],
         "Branches": ["tensor-branch"],
         "Reads": reads,
         "Deliberate": ["deliberate-break"],
         "Switched": [],
-        "Trains": ["print-call"],
+        "Trains": [],
         "Holds": ["tensor-branch"],
     }

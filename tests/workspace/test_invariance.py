@@ -1,7 +1,6 @@
 """A file's findings are the same warm and cold, alone and batched, and for any number of jobs."""
 
 import random
-from pathlib import Path
 
 import pytest
 
@@ -77,9 +76,7 @@ def mutate(root, rng):
 
 def every_unit(files, project):
     """The answer with no search for callers at all."""
-    sets_flag = any(CAPTURE in Path(path).read_text() for path in files)
-    flags = ("capture_scalar_outputs",) if sets_flag else ()
-    analyser = Analyser(project, OPTIONS._replace(dynamo_flags=flags))
+    analyser = Analyser(project, OPTIONS)
     return on_deep_stack(lambda: merge(analyser.analyse(path)[0] for path in files))
 
 

@@ -138,9 +138,9 @@ def test_unsaved_text_stands_in_for_a_caller_and_leaves_the_cache_true(root):
 
 @pytest.mark.parametrize(
     ("setter", "applies"),
-    [("train.py", True), ("tests/test_net.py", False), ("nested/train.py", False)],
+    [("__init__.py", True), ("train.py", False), ("nested/__init__.py", False)],
 )
-def test_a_flag_set_elsewhere_holds_for_the_project(root, setter, applies):
+def test_only_a_flag_of_the_model_s_own_package_holds_for_it(root, setter, applies):
     write_tree(root, {"model.py": model(body="x * x.max().item()"), "nested/pyproject.toml": ""})
     cached = {"cache_dir": str(root / ".cache")}
     assert check(root, "model.py", **cached) == ["model.py"]

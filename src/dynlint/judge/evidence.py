@@ -8,9 +8,11 @@ from itertools import pairwise
 from dynlint.core.findings import Effect, Note, Step
 from dynlint.core.locations import Location
 from dynlint.core.options import Mode
-from dynlint.infer.domain.events import Event, quote
+from dynlint.infer.domain.conditions import TRAINING, Condition, switched_off
+from dynlint.infer.domain.events import Event
+from dynlint.infer.domain.quoting import quote
 from dynlint.infer.domain.values import External, Instance, Scalar, Tensor, Trait, Value
-from dynlint.infer.frame import Gate
+from dynlint.judge.problems import conditions_of
 from dynlint.judge.reach import Path
 from dynlint.source.syntax.nodes import walk
 
@@ -86,24 +88,15 @@ def cost(path: Path, event: Event, effect: Effect) -> tuple[int, list[Note]]:
     elif effect == "break" and any(edge.in_loop for edge in path):
         weight = 1
         notes.append(Note("it is called from a loop, so it splits the graph on every round"))
-    conditions = list(dict.fromkeys(map(_condition, _gates(path, event))))
+    conditions = list(dict.fromkeys(map(_condition, switched_off(conditions_of(path, event)))))
     if conditions:
         notes.append(Note(f"it runs only {' and '.join(conditions[:3])}"))
         weight = weight if conditions == ["in training"] else -1
     return weight, notes
 
 
-def runs_by_default(path: Path, event: Event) -> bool:
-    """With the default arguments and settings, in training or not."""
-    return all(gate.switch == "self.training" for gate in _gates(path, event))
-
-
-def _gates(path: Path, event: Event) -> list[Gate]:
-    return [*(gate for edge in path for gate in edge.gates), *event.gates]
-
-
-def _condition(gate: Gate) -> str:
-    if gate.switch == "self.training":
+def _condition(gate: Condition) -> str:
+    if gate.switch == TRAINING:
         return "in training"
     test = quote(gate.test)
     said = f"when `{test}` is {'true' if gate.holds else 'false'}"

@@ -4,138 +4,152 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Hashable
-from typing import NamedTuple
 
-from dynlint.api.rule import Problem, Rule
-from dynlint.core.findings import Analysis, Entry, Finding, Handoff, InternalError, Note
+from dynlint.api.rule import Rule
+from dynlint.core.findings import Analysis, Entry, Finding, Handoff, Note
 from dynlint.core.fixes import Fix
 from dynlint.core.locations import Location
 from dynlint.core.options import AnalysisOptions
-from dynlint.core.readiness import Blocker, Model
 from dynlint.core.targets import describe_releases
-from dynlint.infer.domain.events import Call, Dispatch, Event, unparsed
-from dynlint.infer.domain.values import Class, Tensor, Trait
-from dynlint.infer.frame import Frame
-from dynlint.infer.roots import Traced
-from dynlint.judge import evidence
-from dynlint.judge.dispatch import Dispatcher
-from dynlint.judge.reach import Path, Reach
-from dynlint.source.file import Unreadable
-from dynlint.torchdb.verdicts import Harm, Situation, Verdict, capability, harms, on_real_data
+from dynlint.infer.domain.conditions import TRAINING, switched_off
+from dynlint.infer.domain.events import Dispatch, Doubt, Event
+from dynlint.infer.domain.quoting import unparsed
+from dynlint.infer.domain.roots import Site, Traced
+from dynlint.judge import evidence, gaps
+from dynlint.judge.problems import Problems, Seen, Sighting, conditions_of
+from dynlint.judge.reach import Called, Path, Reach
+from dynlint.judge.verdicts import Verdicts
+from dynlint.semantic.resolve import Resolver
+from dynlint.torchdb.verdicts import Harm, harms
 
 _MAX_EXPRESSION = 400
 # A hook on an unseen module may be a profiler's, so only its removing itself is reported.
 _HARMS_ANY_COMPILE = "hook-handle"
 
 
-class Seen(NamedTuple):
-    rule: Rule
-    event: Event
-    problem: Problem
-    verdict: Verdict
-    location: Location
-
-
-class Sighting(NamedTuple):
-    seen: Seen
-    harm: Harm
-    root: Traced
-    path: Path
-
-
 class Judge:
-    def __init__(self, dispatcher: Dispatcher, options: AnalysisOptions) -> None:
-        self._dispatcher = dispatcher
+    def __init__(self, problems: Problems, options: AnalysisOptions, resolver: Resolver) -> None:
+        self._problems = problems
         self._options = options
-        self._flags = frozenset(options.dynamo_flags)
-        self._problems: dict[Frame, list[Seen]] = {}
-        self._reach = Reach()
+        self._resolver = resolver
+        self._foreign: dict[str, bool] = {}
+        self._reach = Reach(self._is_wanted, self._is_foreign)
+        self._verdicts = Verdicts(problems, options.releases[-1], self._place_of)
         self._handoffs: dict[Entry, Handoff] = {}
         self._shown: dict[Hashable, list[Sighting]] = {}
         self._hidden: dict[Hashable, list[Sighting]] = {}
-        self._models: dict[Class, dict[Blocker, None]] = {}
-        self._errors: dict[InternalError, None] = {}
+        self._excused: dict[Hashable, list[Sighting]] = {}
+        """What would break, but for the flags that a site's program sets."""
+        self._in_general: dict[Hashable, list[Event]] = {}
+        self._missing: set[str] = set()
 
-    def add(self, root: Traced) -> None:
-        blockers = self._models.setdefault(root.model, {}) if root.model else {}
-        for frame, path in self._reach.paths_from(root.entry, self._is_wanted):
-            self._hand_off(frame, path, root)
-            for seen in self._problems_in(frame):
-                if root.speculative and seen.rule.info.name != _HARMS_ANY_COMPILE:
-                    continue
-                situation = self._situation(seen.event, root)
-                self._record(seen, situation, root, path)
-                if root.model and self._blocks_whole_graph(seen, situation, root, path):
-                    blockers[Blocker(seen.rule.info.name, seen.location)] = None
+    def analysis(self, roots: list[Traced]) -> Analysis:
+        roots = [root for root in roots if not (root.site and self._is_library(root.site))]
+        followed = {root.site for root in roots if root.exact and root.site and root.entry.edges}
+        lost = {root.site for root in roots if root.exact} - followed
+        known = {root.site for root in roots if not root.exact}
+        for root in roots:
+            # The general run of a site serves for rewrites, and where the exact one was lost.
+            if not (root.exact and root.site in lost and root.site in known and root.site):
+                self._add(root, is_told=root.exact or not root.site or root.site not in followed)
+        findings = [self._finding(key, sightings) for key, sightings in self._shown.items()]
+        hidden = [self._outline(s[0]) for key, s in self._hidden.items() if key not in self._shown]
+        hidden += [self._outline(s[0])._replace(sites=_sites(s)) for s in self._excused.values()]
+        models = self._verdicts.models()
+        return Analysis(
+            tuple(findings),
+            tuple(hidden),
+            tuple(each for each in models if self._options.verdicts or each.kind == "site"),
+            tuple(self._problems.errors),
+            tuple(self._handoffs.values()),
+            bool(roots),
+            tuple(sorted({each.location for each in models if each.kind == "site"})),
+            tuple(sorted(self._missing)),
+        )
 
-    def _hand_off(self, frame: Frame, path: Path, root: Traced) -> None:
-        for dispatch in _dispatches(frame):
-            entries = [Entry(f.module.path, f.name, root.request) for f in dispatch.functions]
-            if new := [entry for entry in entries if entry not in self._handoffs]:
-                way = evidence.trace(path, dispatch, frame.module.source.locate(dispatch.node))
-                self._handoffs.update({entry: Handoff(entry, way) for entry in new})
+    def _add(self, root: Traced, is_told: bool) -> None:
+        is_judged = is_told and (root.site or self._options.verdicts)
+        tally = self._verdicts.tally_for(root) if is_judged else None
+        if tally and root.site and not root.exact:
+            tally.gaps[gaps.unfollowed(tally.model.location)] = None
+        for called, path in self._reach.paths_from(root.entry):
+            if tally:
+                self._verdicts.add(tally, root, called, path)
+            if root.exact and not root.site and not self._options.varying_axes:
+                continue  # a verdict was asked for, which must change no finding
+            self._note_the_rest(called, path, root)
+            for seen in self._problems.within(called):
+                if not root.speculative or seen.rule.info.name == _HARMS_ANY_COMPILE:
+                    self._record(seen, root, path, is_told)
 
-    def _situation(self, event: Event, root: Traced) -> Situation:
-        uses_dynamo = event.frame.tracer in ("dynamo", "strict-export")
-        request, flags = root.request, self._flags_for(event)
-        return Situation(request.mode, request.dynamic, flags, uses_dynamo, request.assumed)
+    def _note_the_rest(self, called: Called, path: Path, root: Traced) -> None:
+        for event in called.events.values():
+            if type(event) is Doubt and not self._is_foreign(called):
+                self._missing.update(filter(None, [gaps.package_of(event)]))
+            elif type(event) is Dispatch and not self._is_foreign(called):
+                entries = [Entry(f.module.path, f.name, root.request) for f in event.functions]
+                if new := [entry for entry in entries if entry not in self._handoffs]:
+                    way = evidence.trace(path, event, called.module.source.locate(event.node))
+                    self._handoffs.update({entry: Handoff(entry, way) for entry in new})
 
-    def _record(self, seen: Seen, situation: Situation, root: Traced, path: Path) -> None:
-        key = (seen.location.path, seen.location.cell, seen.location.start, seen.rule)
-        for effect, releases in harms(seen.verdict, situation):
+    def _record(self, seen: Seen, root: Traced, path: Path, is_told: bool) -> None:
+        is_foreign = self._is_foreign(seen.event.frame)
+        if is_foreign and not root.exact and self._is_optional_within(path, seen.event):
+            return
+        location = self._door(root, path)[1] if is_foreign else seen.location
+        key = (location.path, location.cell, location.start, seen.rule)
+        situation = self._problems.situation(seen.event, root)
+        found = harms(seen.verdict, situation)
+        if found and not root.exact and not is_foreign:
+            self._in_general.setdefault(key, []).append(seen.event)
+        for effect, releases in found if is_told else ():
             if affected := releases & root.releases:
                 harm = Harm(effect, affected.intersection(self._options.releases))
-                found = self._shown if harm.releases else self._hidden
-                found.setdefault(key, []).append(Sighting(seen, harm, root, path))
+                kept = self._shown if harm.releases else self._hidden
+                kept.setdefault(key, []).append(Sighting(seen, harm, root, path))
+        if root.site and root.flags and is_told and not self._touches_target(found):
+            usual = harms(seen.verdict, situation._replace(flags=frozenset(), mode="compile"))
+            if self._touches_target(usual):
+                self._excused.setdefault(key, []).append(Sighting(seen, usual[0], root, path))
 
-    def _blocks_whole_graph(
-        self, seen: Seen, situation: Situation, root: Traced, path: Path
-    ) -> bool:
-        newest = self._options.releases[-1]
-        if newest not in root.releases or not evidence.runs_by_default(path, seen.event):
-            return False
-        whole = situation if situation.mode == "export" else situation._replace(mode="fullgraph")
-        return any(h.effect == "break" and newest in h.releases for h in harms(seen.verdict, whole))
+    def _touches_target(self, found: tuple[Harm, ...]) -> bool:
+        return any(self._options.releases[-1] in harm.releases for harm in found)
 
-    def _flags_for(self, event: Event) -> frozenset[str]:
-        """A flag that lists functions, as in "name=print", is set for calls of just those."""
-        if not self._flags or not isinstance(event, Call):
-            return self._flags
-        called = event.name.rpartition(".")[2]
-        listing = [flag.partition("=") for flag in self._flags]
-        return self._flags | {flag for flag, _, f in listing if f.rpartition(".")[2] == called}
+    def _is_optional_within(self, path: Path, event: Event) -> bool:
+        """A general run can't tell which of a library's options the user's code takes."""
+        inside = [place for place, edge in enumerate(path) if self._is_foreign(edge.callee)]
+        within = conditions_of(path[inside[0] + 1 :] if inside else (), event)
+        return any(condition.switch != TRAINING for condition in within)
 
-    def _is_wanted(self, frame: Frame) -> bool:
-        return bool(frame.events) and bool(self._problems_in(frame) or _dispatches(frame))
+    def _door(self, root: Traced, path: Path) -> tuple[ast.AST, Location, str]:
+        """The user's last call on the way into a library, its place, and its function."""
+        callers = [root.entry, *(edge.callee for edge in path)]
+        place = max(n for n in range(len(path)) if n == 0 or not self._is_foreign(callers[n]))
+        node, module = path[place].node, callers[place].module
+        if place == 0 and not root.site and root.model:  # it inherits its `forward`
+            node = root.model.node.bases[0]
+        return node, module.source.locate(node), callers[place].name
 
-    def _problems_in(self, frame: Frame) -> list[Seen]:
-        if frame not in self._problems:
-            found = self._problems[frame] = []
-            for event in frame.events.values():
-                for rule, check in self._dispatcher.listeners(event):
-                    try:
-                        if problem := check(event):
-                            found.append(_located(rule, event, problem))
-                    except Exception as error:
-                        self._note_error(rule, event, error)
-        return self._problems[frame]
+    def _is_library(self, site: Site) -> bool:
+        return self._resolver.is_library(site.module.path)
 
-    def _note_error(self, rule: Rule, event: Event, error: Exception) -> None:
-        if isinstance(error, Unreadable):  # The file's fault, and not the rule's.
-            raise error
-        row = getattr(event.node, "lineno", 1)
-        message = f"rule {rule.info.name} failed at line {row}: {error!r}"
-        self._errors[InternalError(event.frame.module.path, message)] = None
+    def _is_foreign(self, called: Called) -> bool:
+        path = called.module.path
+        if path not in self._foreign:
+            self._foreign[path] = self._resolver.is_library(path)
+        return self._foreign[path]
 
-    def analysis(self) -> Analysis:
-        findings = [self._finding(sightings) for sightings in self._shown.values()]
-        hidden = [_outline(each[0]) for key, each in self._hidden.items() if key not in self._shown]
-        models = [
-            Model(cls.name, _heading(cls), tuple(sorted(blockers)))
-            for cls, blockers in self._models.items()
-        ]
-        errors, handoffs = tuple(self._errors), tuple(self._handoffs.values())
-        return Analysis(tuple(findings), tuple(hidden), tuple(models), errors, handoffs)
+    def _place_of(self, called: Called) -> str:
+        if not self._is_foreign(called):
+            return ""
+        package = self._resolver.module_name(called.module.path).partition(".")[0]
+        return f"inside {package}'s {called.name}"
+
+    def _is_wanted(self, called: Called) -> bool:
+        return bool(called.events) and (
+            bool(self._problems.within(called))
+            or any(type(event) in (Dispatch, Doubt) for event in called.events.values())
+        )
 
     def _is_error(self, sighting: Sighting) -> bool:
         request, harm = sighting.root.request, sighting.harm
@@ -154,12 +168,12 @@ class Judge:
             harm.effect != "break",
             sighting.root.request.mode == "compile",
             sighting.root.speculative,
-            any(edge.gates for edge in path),
+            any(switched_off(edge.conditions) for edge in path),
             not any(edge.in_loop for edge in path),
             len(path),
         )
 
-    def _finding(self, sightings: list[Sighting]) -> Finding:
+    def _finding(self, key: Hashable, sightings: list[Sighting]) -> Finding:
         told = min(sightings, key=self._rank)
         (rule, event, problem, _, location), effect = told.seen, told.harm.effect
         releases = {release for sighting in sightings for release in sighting.harm.releases}
@@ -167,26 +181,51 @@ class Judge:
         cost, notes = evidence.cost(told.path, event, effect)
         if problem.because:
             notes = [*evidence.why(*problem.because, event), *notes]
-        return _outline(told)._replace(
+        return self._outline(told)._replace(
             severity="error" if self._is_error(told) else "warning",
             releases=tuple(sorted(releases)),
-            fix=self._fix(rule, [sighting.seen.event for sighting in sightings]),
+            fix=self._fix(rule, self._in_general.get(key, [])),
             evidence=(*notes, *_older_harm(told, sightings)),
             trace=evidence.trace(told.path, event, location),
             roots=tuple(sorted({sighting.root.name for sighting in certain or sightings})),
             cost=cost,
+            sites=_sites(sightings),
         )
 
     def _fix(self, rule: Rule, events: list[Event]) -> Fix | None:
+        """Only a general run's events will do, as a rewrite must hold for every caller."""
         try:
-            return rule.fix_for(list(dict.fromkeys(events)), self._options.releases)
+            unique = list(dict.fromkeys(events))
+            return rule.fix_for(unique, self._options.releases) if unique else None
         except Exception as error:
-            self._note_error(rule, events[0], error)
+            self._problems.note_error(rule, events[0], error)
             return None
 
+    def _outline(self, sighting: Sighting) -> Finding:
+        rule, event, problem, _, location = sighting.seen
+        node, scope = problem.node or event.node, event.frame.name
+        message, suggestion = problem.message, problem.suggestion
+        if place := self._place_of(event.frame):
+            node, location, scope = self._door(sighting.root, sighting.path)
+            message = f"{place}, {message}"
+            suggestion = f"do this outside the compiled code, or replace it; there, {suggestion}"
+        effect = sighting.harm.effect
+        return Finding(
+            rule.info.code,
+            rule.info.name,
+            effect,
+            "warning",
+            f"{message}, which {evidence.consequence(effect, sighting.root.request.mode)}",
+            location,
+            suggestion=suggestion,
+            scope=scope,
+            expression=_normal_form(node),
+        )
 
-def _dispatches(frame: Frame) -> list[Dispatch]:
-    return [event for event in frame.events.values() if type(event) is Dispatch]
+
+def _sites(sightings: list[Sighting]) -> tuple[Location, ...]:
+    sites = {each.root.site for each in sightings if each.root.site}
+    return tuple(sorted({site.module.source.locate(site.node) for site in sites}))
 
 
 def _older_harm(told: Sighting, sightings: list[Sighting]) -> list[Note]:
@@ -197,42 +236,6 @@ def _older_harm(told: Sighting, sightings: list[Sighting]) -> list[Note]:
     return [Note(f"on torch {describe_releases(breaks)} it is a break")]
 
 
-def _located(rule: Rule, event: Event, problem: Problem) -> Seen:
-    nodes = (problem.node or event.node, problem.because[0] if problem.because else event.node)
-    if not isinstance(problem.needs, str | Verdict):
-        raise TypeError("`needs` must be a capability's name, or a result of parse_verdict")
-    if not all(isinstance(node, ast.AST) for node in nodes):
-        raise TypeError("`node` and the first of `because` must be ast nodes")
-    verdict = capability(problem.needs) if isinstance(problem.needs, str) else problem.needs
-    known = problem.because and problem.because[1]
-    if isinstance(known, Tensor) and known.traits & (Trait.NUMPY | Trait.CONSTANT):
-        verdict = on_real_data(verdict)
-    location = event.frame.module.source.locate(problem.node or event.node)
-    return Seen(rule, event, problem, verdict, location)
-
-
-def _outline(sighting: Sighting) -> Finding:
-    rule, event, problem, _, location = sighting.seen
-    effect = sighting.harm.effect
-    return Finding(
-        rule.info.code,
-        rule.info.name,
-        effect,
-        "warning",
-        f"{problem.message}, which {evidence.consequence(effect, sighting.root.request.mode)}",
-        location,
-        suggestion=problem.suggestion,
-        scope=event.frame.name,
-        expression=_normal_form(problem.node or event.node),
-    )
-
-
 def _normal_form(node: ast.AST) -> str:
     text = unparsed(node)
     return (text.partition("\n")[0] if isinstance(node, ast.stmt) else text)[:_MAX_EXPRESSION]
-
-
-def _heading(cls: Class) -> Location:
-    node = cls.node
-    end = node.col_offset + len(f"class {node.name}".encode())
-    return cls.module.source.location(node.lineno, node.col_offset, node.lineno, end)

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 
 from dynlint.core.findings import Analysis, Effect, Finding
 from dynlint.core.locations import Location
-from dynlint.core.readiness import Model
+from dynlint.core.readiness import Blocker, Gap, Model
 
 _WORST_FIRST: tuple[Effect, ...] = ("unchecked", "break", "recompile", "dynamic-shape")
 
@@ -18,12 +18,18 @@ def merge(analyses: Iterable[Analysis]) -> Analysis:
     units = list(analyses)
     shown = _group(finding for unit in units for finding in unit.findings)
     hidden = _group(finding for unit in units for finding in unit.hidden)
+    # A model that a program compiles with a flag set is judged with that flag.
+    for key in [key for key in shown if any(each.sites for each in hidden.get(key, ()))]:
+        if not any(each.sites for each in shown[key]):
+            del shown[key]
     return Analysis(
         findings=tuple(_combine(shown[key]) for key in sorted(shown)),
         hidden=tuple(_combine(hidden[key]) for key in sorted(hidden.keys() - shown.keys())),
         models=_merge_models(model for unit in units for model in unit.models),
         errors=tuple(sorted({error for unit in units for error in unit.errors})),
         has_roots=any(unit.has_roots for unit in units),
+        sites=tuple(sorted({site for unit in units for site in unit.sites})),
+        missing=tuple(sorted({name for unit in units for name in unit.missing})),
     )
 
 
@@ -47,12 +53,13 @@ def _combine(copies: list[Finding]) -> Finding:
     if len(copies) == 1:
         return copies[0]
     best_rank = min(map(_rank, copies))
-    leaders = {copy._replace(roots=()) for copy in copies if _rank(copy) == best_rank}
+    leaders = {copy._replace(roots=(), sites=()) for copy in copies if _rank(copy) == best_rank}
     leader = leaders.pop() if len(leaders) == 1 else min(leaders, key=repr)
     return leader._replace(
         releases=tuple(sorted({release for copy in copies for release in copy.releases})),
         roots=tuple(sorted({root for copy in copies for root in copy.roots})),
         fix=leader.fix if all(copy.fix == leader.fix for copy in copies) else None,
+        sites=tuple(sorted({site for copy in copies for site in copy.sites})),
         cost=max(copy.cost for copy in copies),
     )
 
@@ -71,7 +78,21 @@ def _merge_models(models: Iterable[Model]) -> tuple[Model, ...]:
     merged: dict[tuple[Location, str], Model] = {}
     for model in models:
         key = (model.location, model.name)
-        blockers = {*model.blockers, *merged.get(key, model).blockers}
-        ordered = sorted(blockers, key=lambda blocker: (blocker.location, blocker.name))
-        merged[key] = model._replace(blockers=tuple(ordered))
-    return tuple(merged[key] for key in sorted(merged))
+        old = merged.get(key, model)
+        merged[key] = model._replace(
+            blockers=tuple(sorted({*model.blockers, *old.blockers}, key=_by_place)),
+            conditions=tuple(sorted({*model.conditions, *old.conditions})),
+            gaps=tuple(sorted({*model.gaps, *old.gaps}, key=_by_place)),
+        )
+    followed = {model.location for model in merged.values() if not _is_lost(model)}
+    kept = [key for key, model in merged.items() if not (_is_lost(model) and key[0] in followed)]
+    return tuple(merged[key] for key in sorted(kept))
+
+
+def _by_place(item: Blocker | Gap) -> tuple[object, ...]:
+    return (item.location, item)
+
+
+def _is_lost(model: Model) -> bool:
+    """A helper that compiles what it is given says nothing by itself, but its callers may."""
+    return model.verdict == "unknown" and all(gap.location == model.location for gap in model.gaps)

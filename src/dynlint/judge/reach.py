@@ -1,42 +1,49 @@
-"""The best way from a root to each frame of interest."""
+"""The best way from a root to each call of interest."""
 
 from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator
 
-from dynlint.infer.frame import Edge, Frame
+from dynlint.infer.domain.conditions import switched_off
+from dynlint.infer.domain.events import Event
+from dynlint.infer.domain.summary import Edge, Summary
 
 Path = tuple[Edge, ...]
-Test = Callable[[Frame], bool]
+Called = Summary[Event]
+Test = Callable[[Called], bool]
 
 
 class Reach:
-    def __init__(self) -> None:
-        self._onward: dict[Frame, list[Edge]] = {}
-        self._leads: dict[Frame, bool] = {}
+    def __init__(self, is_wanted: Test, is_foreign: Test) -> None:
+        self._is_wanted = is_wanted
+        self._is_foreign = is_foreign
+        self._onward: dict[Called, list[Edge]] = {}
+        self._leads: dict[Called, bool] = {}
 
-    def paths_from(self, entry: Frame, is_wanted: Test) -> Iterator[tuple[Frame, Path]]:
-        """Shortest first, but a path that is taken by default beats any that is not."""
-        ordinary: deque[tuple[Frame, Path]] = deque([(entry, ())])
-        gated: deque[tuple[Frame, Path]] = deque()
-        visited: set[Frame] = set()
+    def paths_from(self, entry: Called) -> Iterator[tuple[Called, Path]]:
+        """Shortest first, but a path that is taken by default beats any that is not.
+
+        A library's function comes once for each of the user's lines that leads into it.
+        """
+        ordinary: deque[tuple[Called, Path, object]] = deque([(entry, (), None)])
+        gated: deque[tuple[Called, Path, object]] = deque()
+        visited: set[tuple[Called, object]] = set()
         while ordinary or gated:
             is_gated = not ordinary
-            frame, path = (ordinary or gated).popleft()
-            if frame in visited or not self._leads_on(frame, is_wanted):
+            called, path, door = (ordinary or gated).popleft()
+            if (called, door) in visited or not self._leads_on(called):
                 continue
-            visited.add(frame)
-            if is_wanted(frame):
-                yield frame, path
-            for edge in self._onward[frame]:
-                (gated if is_gated or edge.gates else ordinary).append((edge.callee, (*path, edge)))
+            visited.add((called, door))
+            if self._is_wanted(called):
+                yield called, path
+            for edge in self._onward[called]:
+                way_in = (door or edge.node) if self._is_foreign(edge.callee) else None
+                queue = gated if is_gated or switched_off(edge.conditions) else ordinary
+                queue.append((edge.callee, (*path, edge), way_in))
 
-    def _leads_on(self, frame: Frame, is_wanted: Test) -> bool:
-        if frame not in self._leads:
-            self._leads[frame] = True  # a recursive call is kept rather than lost
-            onward = self._onward[frame] = [
-                e for e in frame.edges if self._leads_on(e.callee, is_wanted)
-            ]
-            self._leads[frame] = bool(onward) or is_wanted(frame)
-        return self._leads[frame]
+    def _leads_on(self, called: Called) -> bool:
+        if called not in self._leads:
+            onward = self._onward[called] = [e for e in called.edges if self._leads_on(e.callee)]
+            self._leads[called] = bool(onward) or self._is_wanted(called)
+        return self._leads[called]

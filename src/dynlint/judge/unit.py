@@ -2,30 +2,23 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from types import MappingProxyType
 
 from dynlint.core.findings import Analysis, Entry, Finding, InternalError
 from dynlint.core.options import AnalysisOptions
 from dynlint.core.rule_info import UNREADABLE
-from dynlint.infer.roots import trace_entry, trace_roots
-from dynlint.infer.set_up import SET_UP_WORDS
-from dynlint.infer.world import World
+from dynlint.infer.eval.state.world import Surroundings
+from dynlint.infer.roots.runs import Runs
 from dynlint.judge.dispatch import Dispatcher
 from dynlint.judge.findings import Judge
+from dynlint.judge.problems import Problems
 from dynlint.judge.registry import load_rules
 from dynlint.project.root import Project
 from dynlint.semantic.module import Module
 from dynlint.semantic.modules import ModuleStore
 from dynlint.semantic.resolve import Resolver
 from dynlint.source.file import Unreadable
-
-_SUBCLASS = re.compile(rb"class\s[^:(]*\(")
-
-
-def may_hold_roots(data: bytes) -> bool:
-    return _SUBCLASS.search(data) is not None or any(w.encode() in data for w in SET_UP_WORDS)
 
 
 class Analyser:
@@ -49,11 +42,18 @@ class Analyser:
         broken: list[str] = []
         consulted = {path}
         while isinstance(module, Module):
+            modules: dict[str, Module | None] = {path: module, **dict.fromkeys(broken)}
             watched = self._dispatcher.is_watched
-            world = World(module, self._store, self._resolver, self._options, watched)
-            world.modules.update(dict.fromkeys(broken))
+            shared = Surroundings(
+                module, self._store, self._resolver, self._options, watched, modules, consulted
+            )
+            runs = Runs(shared)
             try:
-                analysis = self._analysis(world, module, entry)
+                # A later root may add to what is known, so none is judged before the last.
+                roots = runs.of_entry(entry) if entry else runs.of_file()
+                assumed = frozenset(self._options.dynamo_flags)
+                problems = Problems(self._dispatcher, assumed)
+                analysis = Judge(problems, self._options, self._resolver).analysis(roots)
             except Exception as error:
                 if isinstance(error, Unreadable) and error.location.path not in broken:
                     # Half a file may mislead, so start again knowing nothing of it.
@@ -62,18 +62,9 @@ class Analyser:
                     continue
                 analysis = Analysis(errors=(InternalError(path, f"analysis failed: {error!r}"),))
             finally:
-                consulted |= world.consulted
-                world.release()
+                runs.release()
             return analysis, frozenset(consulted)
         return Analysis((_refusal(module),)), frozenset(consulted)
-
-    def _analysis(self, world: World, module: Module, entry: Entry | None) -> Analysis:
-        # A later root may add to what is known of a frame, so none is judged before the last.
-        roots = list(trace_entry(world, module, entry) if entry else trace_roots(world, module))
-        judge = Judge(self._dispatcher, self._options)
-        for root in roots:
-            judge.add(root)
-        return judge.analysis()._replace(has_roots=bool(roots))
 
 
 def _refusal(error: Unreadable) -> Finding:

@@ -23,9 +23,10 @@ class Binding(NamedTuple):
 class Bindings:
     """Star imports are under "*". An outlined scope is parsed as names are asked for."""
 
-    __slots__ = ("_found", "_known", "_outline", "_read")
+    __slots__ = ("_found", "_known", "_outline", "_read", "_scope")
 
     def __init__(self, scope: ast.Module | ast.ClassDef) -> None:
+        self._scope = scope
         self._outline = scope.outline if isinstance(scope, Outlined) else None
         self._known: dict[str, list[Binding]] = {}
         self._found: dict[str, list[Binding]] = {}
@@ -60,6 +61,20 @@ class Bindings:
         found: dict[str, list[Binding]] = {}
         _add_bindings(found, self._outline.naming("import"))
         return list(found)
+
+    def import_statements(self) -> list[ast.stmt]:
+        near = self._outline.naming("import") if self._outline else self._scope.body
+        return [s for s, _ in scope_statements(near) if isinstance(s, (ast.Import, ast.ImportFrom))]
+
+    def loose_statements(self) -> list[ast.stmt]:
+        """Those directly in the scope that are not definitions."""
+        near = self._outline.naming("") if self._outline else self._scope.body
+        return [statement for statement in near if not isinstance(statement, DEFINITIONS)]
+
+    def decorated(self) -> list[str]:
+        """The names of the definitions that have a decorator."""
+        near = self._outline.body() if self._outline else self._scope.body
+        return [s.name for s in near if isinstance(s, DEFINITIONS) and s.decorator_list]
 
     def every(self) -> dict[str, list[Binding]]:
         if self._outline:

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import ast
-import re
 from functools import cached_property
 
 from dynlint.semantic.bindings import Binding, Bindings
 from dynlint.semantic.stores import Stores, attribute_stores, declared_global
 from dynlint.semantic.syntax import first_line
 from dynlint.source.file import SourceFile
-
-_SET_ON_SELF = re.compile(r"self\.(\w+)[\s\\]*=")
-_SETTER = re.compile(r"(?s)\.setter\b.{0,2000}?\bdef[\s\\]+(\w+)")
+from dynlint.source.syntax.nodes import walk
 
 
 class Module:
@@ -37,7 +34,7 @@ class Module:
         match self.bindings.of("__all__"):
             case [Binding(ast.Assign(value=ast.List(elts=listed) | ast.Tuple(elts=listed)), False)]:
                 names = [each.value if isinstance(each, ast.Constant) else name for each in listed]
-                return name in names or "__all__." in self.source.text
+                return name in names or self._extends_all
         return True
 
     def text_of(self, node: ast.stmt | ast.expr) -> str:
@@ -50,14 +47,13 @@ class Module:
         return self._stores[attribute]
 
     @cached_property
-    def set_on_self(self) -> frozenset[str]:
-        """At least each `name` of a `self.name = ...`."""
-        return frozenset(_SET_ON_SELF.findall(self.source.text))
-
-    @cached_property
-    def setter_names(self) -> frozenset[str]:
-        """At least the properties that have a setter."""
-        return frozenset(_SETTER.findall(self.source.text))
+    def _extends_all(self) -> bool:
+        return any(
+            isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "__all__"
+            for statement in self.bindings.loose_statements()
+            if not isinstance(statement, (ast.Import, ast.ImportFrom))
+            for node in walk(statement)
+        )
 
     @cached_property
     def rebound_globals(self) -> set[str]:

@@ -46,7 +46,7 @@ def attribute_stores(source: SourceFile, name: str) -> Stores:
 
 
 def declared_global(source: SourceFile) -> set[str]:
-    near = _statements_near(source.tree, [row for row, _ in source.find("global ")])
+    near = _statements_near(source.tree, [row for row, _ in source.find("global")])
     return {name for each, _, _ in near if isinstance(each, ast.Global) for name in each.names}
 
 

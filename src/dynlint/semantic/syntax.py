@@ -5,6 +5,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator
 
+from dynlint.source.syntax.nodes import children
+
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _BLOCK_FIELDS = ("body", "handlers", "orelse", "finalbody", "cases")
@@ -61,3 +63,18 @@ def assigned_targets(statement: ast.stmt) -> Iterable[ast.expr]:
     if isinstance(statement, (ast.AnnAssign, ast.AugAssign, ast.For)):
         return _flatten([statement.target])
     return ()
+
+
+def is_docstring(node: ast.AST) -> bool:
+    return type(node) is ast.Expr and type(node.value) is ast.Constant
+
+
+def is_generator(facts: dict[tuple[str, ast.AST], object], function: FunctionNode) -> bool:
+    if ("generator", function) not in facts:
+        pending, found = children(function), False
+        while pending and not found:
+            node = pending.pop()
+            found = isinstance(node, (ast.Yield, ast.YieldFrom))
+            pending += [] if isinstance(node, (*DEFINITIONS, ast.Lambda)) else children(node)
+        facts["generator", function] = found
+    return facts["generator", function] is True

@@ -47,3 +47,11 @@ def canonical(name: str) -> str:
             return f"{public}.{name.rpartition('.')[2]}"
     alias: str = table("semantics")["aliases"].get(name, name)
     return alias
+
+
+@cache
+def plain_layers() -> frozenset[str]:
+    """Layers whose constructor arguments say nothing about the kind of thing that they return."""
+    layers = table("returns")["torch.nn"].values()
+    listed = frozenset(f"torch.nn.{name}" for kind in layers for name in kind.split())
+    return listed - names("reads-settings")

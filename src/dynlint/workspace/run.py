@@ -86,14 +86,12 @@ def _analyse_scope(
     states = FileStates(store, project.root)
     version = code_version(states) if store.enabled else ""
     known = survey(scope, store, states, version, overrides)
-    flags = tuple(sorted(known.dynamo_flags.union(request.options.dynamo_flags)))
     if scope.marked:
         project = scope
     elif project.marked:  # A loose file in an ignored folder still imports from what is around it.
         project = project._replace(root=find_project(scope.root).root)
     project = project._replace(members=known.members, path_edits=known.path_edits)
-    options = request.options._replace(dynamo_flags=flags)
-    request = request._replace(project=project, options=options)
+    request = request._replace(project=project)
     words = WordCache(store, states, scope.root, version, overrides)
     whole_scope = files.issuperset(known.imports)
     units = files if whole_scope else files | _callers(files, known, project, states, words)

@@ -17,15 +17,13 @@ from dynlint.workspace.cache.files import FileStates, digest, stamp_of
 from dynlint.workspace.cache.store import Store
 
 _KEY = "files"
-_Row = tuple[str, str, str, str, str]
-"""A file's stamp, the flags that it sets, its imports, a mark for a program, and its
-edits of `sys.path` as JSON."""
+_Row = tuple[str, str, str, str]
+"""A file's stamp, its imports, a mark for a program, and its edits of `sys.path` as JSON."""
 
 
 class Survey(NamedTuple):
     imports: dict[str, str]
     """The `scan_imports` table of each file."""
-    dynamo_flags: frozenset[str]
     removed: list[str]
     """Files that the cache knew, and that are now gone."""
     programs: set[str]
@@ -41,7 +39,6 @@ def survey(
     stored = _load(store, space)
     unsaved = [path for path in overrides if _is_unsaved(path, scope, states)]
     imports: dict[str, str] = {}
-    flags: set[str] = set()
     programs: set[str] = set()
     rescanned: dict[str, _Row] = {}
     members: list[Member] = []
@@ -59,41 +56,33 @@ def survey(
             row = (stamp.text, *_scan(path, overrides.get(path), scope.root))
             if path not in overrides and states.is_settled(stamp):
                 rescanned[path] = row
-        imports[path] = row[2]
-        if row[3]:
+        imports[path] = row[1]
+        if row[2]:
             programs.add(path)
-        if row[4]:
-            edits.append(PathEdit(path, *map(tuple, json.loads(row[4]))))
-        if row[1] and _speaks_for(path, scope):
-            flags.update(row[1].split())
+        if row[3]:
+            edits.append(PathEdit(path, *map(tuple, json.loads(row[3]))))
     removed = sorted(stored.keys() - imports.keys())
     if store.enabled and (rescanned or removed):
         rows = [(path, *row) for path, row in (stored | rescanned).items() if path in imports]
         store.put(space, _KEY, "\0".join(chain(*rows)).encode(errors="surrogatepass"))
     programs.update(path for path in imports if _is_outside_packages(path, imports))
-    return Survey(
-        imports, frozenset(flags), removed, programs, tuple(sorted(members)), tuple(edits)
-    )
+    return Survey(imports, removed, programs, tuple(sorted(members)), tuple(edits))
 
 
 def _load(store: Store, space: str) -> dict[str, _Row]:
     """Every run needs every row, so they are stored as one."""
     fields = (store.get(space, _KEY) or b"").decode(errors="surrogatepass").split("\0")
-    rows = zip(fields[1::6], fields[2::6], fields[3::6], fields[4::6], fields[5::6], strict=False)
-    return dict(zip(fields[::6], rows, strict=False))
+    rows = zip(fields[1::5], fields[2::5], fields[3::5], fields[4::5], strict=False)
+    return dict(zip(fields[::5], rows, strict=False))
 
 
-def _scan(path: str, data: bytes | None, root: str) -> tuple[str, str, str, str]:
-    from dynlint.semantic import dynamo_config
-
+def _scan(path: str, data: bytes | None, root: str) -> tuple[str, str, str]:
     code = read_code(path, data)
     imports = scan_imports(code)
-    may_set_flags = "torch" in imports and dynamo_config.may_set_flags(code)
-    flags = " ".join(dynamo_config.flags_set_by(path, data) if may_set_flags else ())
     is_program = b"__main__" in code or path.endswith("__main__.py") or is_notebook(path)
     mark = "main" * (is_program or _is_unreadable(path, code, data))
     edits = path_edits(path, code, root) if may_edit_path(code, imports) else ()
-    return flags, imports, mark, json.dumps(edits) if any(edits) else ""
+    return imports, mark, json.dumps(edits) if any(edits) else ""
 
 
 def _is_unreadable(path: str, code: bytes, data: bytes | None) -> bool:
@@ -103,15 +92,6 @@ def _is_unreadable(path: str, code: bytes, data: bytes | None) -> bool:
 
 def _is_outside_packages(path: str, files: Container[str]) -> bool:
     return f"{path.rpartition(os.sep)[0]}{os.sep}__init__.py" not in files
-
-
-def _speaks_for(path: str, scope: Project) -> bool:
-    """Flags set by a test, or by another project nested in this one, are their own affair."""
-    from dynlint.semantic.dynamo_config import is_test_path
-
-    owner = find_project(path)
-    is_nested = owner.marked and len(owner.root) > len(scope.root)
-    return not is_nested and not is_test_path(path, scope.root)
 
 
 def _is_unsaved(path: str, scope: Project, states: FileStates) -> bool:

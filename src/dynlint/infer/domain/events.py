@@ -3,38 +3,35 @@
 from __future__ import annotations
 
 import ast
-import re
-from functools import lru_cache
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from dynlint.infer.domain.conditions import Conditions
+from dynlint.infer.domain.quoting import quote
+from dynlint.infer.domain.sizes import axes_of
+from dynlint.infer.domain.summary import Summary
 from dynlint.infer.domain.values import (
-    UNKNOWN,
-    UNKNOWN_COMPARISON,
-    UNKNOWN_INPUT,
     Arguments,
     Class,
     Function,
     Instance,
+    Scalar,
     Trait,
     Unknown,
     Value,
-    options_of,
+    has_role,
     tensor_in,
+    unknown_in,
 )
+from dynlint.semantic.naming import is_called_a_mask
 
-if TYPE_CHECKING:
-    from dynlint.infer.frame import Frame, Gate
-
-MAX_QUOTE = 60
 _MAX_CALLEE = 32
-_INDEX_WORDS = frozenset({"idx", "ids", "ind", "inds", "index", "indices"})
 
 
 class Event:
     node: ast.AST
-    frame: Frame
+    frame: Summary[Event]
     in_loop: bool
-    gates: tuple[Gate, ...]
+    conditions: Conditions
 
     def code(self, node: ast.AST | None = None) -> str:
         """A node (by default the event's own) as one short line, for messages."""
@@ -47,17 +44,6 @@ class Event:
     @property
     def in_constructor(self) -> bool:
         return self.frame.name.endswith("__init__")
-
-
-@lru_cache(maxsize=512)
-def unparsed(node: ast.AST) -> str:
-    """A framework's lines are quoted again for every model that reaches them."""
-    return node.id if type(node) is ast.Name else ast.unparse(node)
-
-
-def quote(node: ast.AST) -> str:
-    text = unparsed(node).partition("\n")[0]
-    return text if len(text) <= MAX_QUOTE else f"{text[: MAX_QUOTE - 3]}..."
 
 
 class Branch(Event):
@@ -154,16 +140,15 @@ class Index(Event):
         base, index = tensor_in(self.base), tensor_in(self.value)
         if self.is_bound or not (base or isinstance(self.base, Unknown)):
             return False
-        if self.value is UNKNOWN_COMPARISON:
-            return self.base is not UNKNOWN
-        if index is None and (base is None or UNKNOWN_INPUT not in options_of(self.value)):
+        if has_role(self.value, "comparison"):
+            return not has_role(self.base, "")
+        if index is None and (base is None or not unknown_in(self.value, "input")):
             return False
         if index and (index.dtype or index.rank == 0):
             return index.dtype == "bool" and index.rank != 0
         # Of unknown dtype, but called a mask and used as one.
-        name = self.part.value if isinstance(self.part, ast.Subscript) else self.part
-        words = re.split(r"[\W_]", quote(name).lower())
-        return words[-1] in ("mask", "masks") and not _INDEX_WORDS.intersection(words)
+        function = self.frame.function
+        return is_called_a_mask(self.part, function.node if function else None)
 
 
 class KeyUse(Event):
@@ -230,7 +215,8 @@ class Store(Event):
 
     @property
     def is_buffer(self) -> bool:
-        held = tensor_in(getattr(self.owner, "attributes", {}).get(self.name))
+        owner = self.owner
+        held = tensor_in(owner.attributes.get(self.name)) if type(owner) is Instance else None
         return held is not None and bool(held.traits & Trait.BUFFER)
 
     @property
@@ -269,3 +255,29 @@ class Apply(Event):
         self.arguments = arguments
         self.cls = cls
         self.methods = {name for ancestor in cls.mro for name in ancestor.bindings.every()}
+
+
+class Doubt(Event):
+    """Something unknown is used where a break could hide behind it.
+
+    `use` is "call", "branch", "number" or "index".
+    """
+
+    def __init__(self, node: ast.AST, use: str, cause: Unknown) -> None:
+        self.node = node
+        self.use = use
+        self.cause = cause
+
+
+class Pin(Event):
+    """A size that varies is forced to one value, or branched on. sizes.toml lists each `kind`."""
+
+    def __init__(self, node: ast.AST, kind: str, value: Scalar) -> None:
+        self.node = node
+        self.kind = kind
+        self.value = value
+
+    @property
+    def axes(self) -> str:
+        """Those of the inputs that it comes from, in words."""
+        return " and ".join(sorted(axes_of(self.value.size or 0)))

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from dynlint.infer.domain import measures, sizes
+from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
     BOOL,
     FALSE,
@@ -14,13 +16,15 @@ from dynlint.infer.domain.values import (
     MAX_WEIGHT,
     NONE,
     STR,
+    TOO_LARGE,
     TRUE,
-    UNKNOWN,
+    UNTRACKED,
     Class,
     Const,
     Dict,
     Function,
     Instance,
+    Namespace,
     OneOf,
     Origin,
     Partial,
@@ -31,13 +35,15 @@ from dynlint.infer.domain.values import (
     Trait,
     Unknown,
     Value,
+    Wrapped,
+    lost_with,
     options_of,
 )
 
 MAX_OPTIONS = 12
 _SCALARS = {int: INT, float: FLOAT, bool: BOOL, str: STR}
 _CALLABLES = frozenset({Function, Partial, Class})
-_OBJECTS = _CALLABLES | {Seq, Dict, Instance}
+_OBJECTS = _CALLABLES | {Seq, Dict, Instance, Namespace, Wrapped}
 _TRUE_OF_EITHER = Trait.GUESSED | Trait.RAGGED
 
 
@@ -60,18 +66,21 @@ def join(left: Value, right: Value) -> Value:
 
 
 def _bounded(options: list[Value]) -> Value:
-    joined = OneOf(options[:MAX_OPTIONS])
-    return joined if joined.weight <= MAX_WEIGHT else UNKNOWN
+    if len(options) > MAX_OPTIONS:
+        options = options[:MAX_OPTIONS]
+        options += [] if Unknown in map(type, options) else [TOO_LARGE]
+    joined = OneOf(options)
+    return joined if joined.weight <= MAX_WEIGHT else TOO_LARGE
 
 
 def join_all(values: Iterable[Value]) -> Value:
     joined: Value | None = None
     for value in values:
         joined = value if joined is None else join(joined, value)
-    return joined or UNKNOWN
+    return joined or UNTRACKED
 
 
-def _join_optional(left: Value | None, right: Value | None) -> Value | None:
+def join_optional(left: Value | None, right: Value | None) -> Value | None:
     return join(left, right) if left and right else left or right
 
 
@@ -97,23 +106,27 @@ def _merge(left: Value, right: Value) -> Value | None:
         return _merge_scalars(left, right)
     if type(left) is Tensor and type(right) is Tensor:
         return _merge_tensors(left, right)
-    if type(left) is Unknown:
-        return UNKNOWN
+    if type(left) is Unknown and type(right) is Unknown:
+        return lost_with(left, right).as_role(left.role if left.role == right.role else "")
+    # Live containers stay apart, since a change to either must still reach it.
     if type(left) is Seq and type(right) is Seq:
-        return _merge_sequences(left, right)
+        is_object = (left.live or right.live) and not left.kind == right.kind == "tuple"
+        return None if is_object else merge_sequences(left, right)
     if type(left) is Dict and type(right) is Dict:
-        return _merge_dicts(left, right)
+        return None if left.live or right.live else _merge_dicts(left, right)
     return left if left.key() == right.key() else _merge_scalars(left, right)
 
 
 def _merge_tensors(left: Tensor, right: Tensor) -> Tensor:
-    if left.traits == right.traits and left.dtype == right.dtype and left.rank == right.rank:
+    is_alike = left.traits == right.traits and left.dtype == right.dtype and left.rank == right.rank
+    if is_alike and left.shape == right.shape:
         return left
     traits = left.traits & right.traits | (left.traits | right.traits) & _TRUE_OF_EITHER
     dtype = left.dtype if left.dtype == right.dtype else ""
     if left.dtype + right.dtype == "bool":
         dtype = "bool"  # a mask on one path, and nothing known against it on the other
-    return Tensor(left.origin, dtype, left.rank if left.rank == right.rank else None, traits)
+    rank = left.rank if left.rank == right.rank else None
+    return Tensor(left.origin, dtype, rank, traits, sizes.either_shape(left.shape, right.shape))
 
 
 def _merge_scalars(left: Value, right: Value) -> Scalar | None:
@@ -121,32 +134,35 @@ def _merge_scalars(left: Value, right: Value) -> Scalar | None:
     other = one and as_scalar(right)
     if one and other and (one.type == "str") == (other.type == "str"):
         kind = one.type if one.type == other.type else ""
-        return Scalar(kind, one.traits | other.traits, one.origin or other.origin)
+        size = None
+        if one.size is not None or other.size is not None:
+            size = sizes.either(measures.dim_of(left), measures.dim_of(right))
+        return Scalar(kind, one.traits | other.traits, one.origin or other.origin, size=size)
     return None
 
 
-def _merge_sequences(left: Seq, right: Seq) -> Seq:
+def merge_sequences(left: Seq, right: Seq) -> Seq:
     shared = min(len(left.items), len(right.items))
     items = map(join, left.items, right.items)
-    rest = _join_optional(left.rest, right.rest)
+    rest = join_optional(left.rest, right.rest)
     if extra := left.items[shared:] + right.items[shared:]:
-        rest = _join_optional(rest, join_all(extra))
+        rest = join_optional(rest, join_all(extra))
     kind = left.kind if left.kind == right.kind else "list"
-    return Seq(kind, items, rest, left.stored and right.stored)
+    return Seq(kind, items, rest, left.stored and right.stored, left.live and right.live)
 
 
 def _merge_dicts(left: Dict, right: Dict) -> Dict:
     entries = dict(left.entries)
     for name, value in right.entries.items():
         entries[name] = join(entries[name], value) if name in entries else value
-    keys, rest = _join_optional(left.keys, right.keys), _join_optional(left.rest, right.rest)
+    keys, rest = join_optional(left.keys, right.keys), join_optional(left.rest, right.rest)
     exact = left.exact and right.exact and left.entries.keys() == right.entries.keys()
     return Dict(entries, keys, rest, stored=left.stored and right.stored, exact=exact)
 
 
 def sequence(kind: str, items: list[Value], rest: Value | None = None) -> Seq:
     if len(items) > MAX_ITEMS:
-        items, rest = [], _join_optional(join_all(items), rest)
+        items, rest = [], join_optional(join_all(items), rest)
     return Seq(kind, items, rest)
 
 
@@ -154,12 +170,14 @@ def switchable(value: Value, name: str) -> Value:
     """What a default becomes when the user may pass something else."""
     if type(value) is Const:
         if value.value is None:
-            return OneOf((NONE, UNKNOWN), Switch(name, None))
+            return OneOf((NONE, Unknown(Why.SETTING, None, name)), Switch(name, None))
         scalar = as_scalar(value)
-        return Scalar(scalar.type, switch=Switch(name, value.value)) if scalar else UNKNOWN
+        if scalar is None:
+            return Unknown(Why.SETTING, None, name)
+        return Scalar(scalar.type, switch=Switch(name, value.value))
     if type(value) is Seq:
         items = [as_scalar(item) or item for item in value.items]
-        return Seq(value.kind, (), _join_optional(join_all(items), value.rest), value.stored)
+        return Seq(value.kind, (), join_optional(join_all(items), value.rest), value.stored)
     return value
 
 
@@ -168,7 +186,7 @@ def one_of_many(value: Value) -> Value:
     if type(value) is OneOf:
         kinds = {type(option) for option in value.options if option is not NONE}
         if Tensor in kinds and len(kinds - {Unknown}) > 1:
-            return UNKNOWN
+            return UNTRACKED
     return value
 
 
@@ -194,10 +212,11 @@ def is_none(value: Value) -> bool | None:
 def truth(value: Value) -> bool | None:
     if type(value) is Const:
         return bool(value.value)
-    if type(value) is Seq and value.kind == "tuple":
-        return True if value.items else None if value.rest else False
-    if type(value) is Dict and value.exact:
-        return bool(value.entries)
+    if type(value) is Seq and (value.kind == "tuple" or value.live):
+        return True if value.items or value.kind == "iterator" else None if value.rest else False
+    if type(value) is Dict and (value.exact or value.live):
+        is_filled = len(value.entries) > len(value.maybe)
+        return True if is_filled else False if value.is_complete else None
     if type(value) is OneOf:
         truths = set(map(truth, value.options))
         return truths.pop() if len(truths) == 1 else None
@@ -221,6 +240,12 @@ def kept(value: Value) -> Value:
     """The value as later calls find it, on an object or in a global."""
     if type(value) is Tensor:
         return value.with_traits(value.traits & ~(Trait.CONSTANT | Trait.INPUT) | Trait.STATE)
+    if (type(value) is Seq or type(value) is Dict) and value.live:
+        if not value.stored:
+            value.stored = True
+            if type(value) is Seq:
+                value.items = tuple(map(kept, value.items))
+        return value
     if type(value) is Seq:
         return Seq(value.kind, map(kept, value.items), value.rest and kept(value.rest), True)
     if type(value) is Dict:

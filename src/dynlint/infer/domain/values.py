@@ -1,13 +1,19 @@
-"""What the interpreter knows about a value. Only instances change after they are made."""
+"""What the interpreter knows about a value.
+
+Instances change after they are made. So do *live* lists and dicts, which only an exact run has.
+"""
 
 from __future__ import annotations
 
 import ast
 from collections.abc import Hashable, Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import count
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.sizes import Dim, Shape
 
 if TYPE_CHECKING:
-    from dynlint.infer.frame import Frame
     from dynlint.semantic.bindings import Bindings
     from dynlint.semantic.module import Module
     from dynlint.semantic.syntax import FunctionNode
@@ -17,6 +23,8 @@ Origin = tuple["Module", ast.AST, str]
 
 MAX_ITEMS = 24
 MAX_WEIGHT = 200
+CLOCK = count(1)
+"""Orders the making of objects and the opening of branches."""
 
 
 class Trait:
@@ -61,21 +69,42 @@ class Value:
 
 
 class Unknown(Value):
-    __slots__ = ()
+    """Where the thread was lost, and why. `subject` is the name that the reason speaks of."""
+
+    __slots__ = ("origin", "role", "subject", "why")
+
+    def __init__(
+        self, why: str, origin: Origin | None = None, subject: str = "", role: str = ""
+    ) -> None:
+        self.why = why
+        self.origin = origin
+        """None only until the expression that gave it has been evaluated."""
+        self.subject = subject
+        self.role = role
+        """"input" for what a compile root is given, "comparison" for a bool or a mask, or ""."""
+
+    def key(self) -> Hashable:
+        return (self.role,)
+
+    def as_role(self, role: str = "") -> Unknown:
+        """Something that comes from it, and is unknown for the same reason."""
+        return self if role == self.role else Unknown(self.why, self.origin, self.subject, role)
 
 
-UNKNOWN = Unknown()
-UNKNOWN_INPUT = Unknown()
-"""An argument of a compile root, or something computed from one."""
-UNKNOWN_COMPARISON = Unknown()
-"""A Python bool or a mask."""
+UNMODELLED = Unknown(Why.RESULT)
+UNTRACKED = Unknown(Why.ELEMENT)
+TOO_LARGE = Unknown(Why.LIMIT)
+CIRCULAR = Unknown(Why.CYCLE)
+ANY_INPUT = Unknown(Why.INPUT, role="input")
 
 
 class Const(Value):
-    __slots__ = ("value",)
+    __slots__ = ("member", "value")
 
-    def __init__(self, value: Any) -> None:
+    def __init__(self, value: Any, member: tuple[Class, str] | None = None) -> None:
         self.value = value
+        self.member = member
+        """The enum and the name, of a member of one."""
 
     def key(self) -> Hashable:
         return (type(self.value).__name__, self.value, Const)
@@ -87,18 +116,25 @@ NONE, TRUE, FALSE = Const(None), Const(True), Const(False)
 class Scalar(Value):
     """A Python "int", "float", "bool" or "str" whose value isn't known; "" if its type isn't."""
 
-    __slots__ = ("origin", "switch", "traits", "type")
+    __slots__ = ("origin", "size", "switch", "traits", "type")
 
     def __init__(
-        self, type: str, traits: int = 0, origin: Origin | None = None, switch: Switch | None = None
+        self,
+        type: str,
+        traits: int = 0,
+        origin: Origin | None = None,
+        switch: Switch | None = None,
+        size: Dim | None = None,
     ) -> None:
+        self.size = size
+        """In an exact run, what it is in terms of the inputs' axes."""
         self.type = type
         self.traits = traits
         self.origin = origin
         self.switch = switch
 
     def key(self) -> Hashable:
-        return (self.type, self.traits, self.switch)
+        return (self.type, self.traits, self.switch, self.size)
 
 
 INT, FLOAT, BOOL, STR = Scalar("int"), Scalar("float"), Scalar("bool"), Scalar("str")
@@ -107,11 +143,18 @@ INT, FLOAT, BOOL, STR = Scalar("int"), Scalar("float"), Scalar("bool"), Scalar("
 class Tensor(Value):
     """A tensor or a numpy array. `dtype` is "bool", "int", "float", or "" if unknown."""
 
-    __slots__ = ("dtype", "origin", "rank", "traits")
+    __slots__ = ("dtype", "origin", "rank", "shape", "traits")
 
     def __init__(
-        self, origin: Origin | None, dtype: str = "", rank: int | None = None, traits: int = 0
+        self,
+        origin: Origin | None,
+        dtype: str = "",
+        rank: int | None = None,
+        traits: int = 0,
+        shape: Shape | None = None,
     ) -> None:
+        self.shape = shape
+        """Only an exact run knows any."""
         self.origin = origin
         self.dtype = dtype
         self.rank = rank
@@ -121,44 +164,84 @@ class Tensor(Value):
         return (self.dtype, self.rank, self.traits, Tensor)
 
     def with_traits(self, traits: int) -> Tensor:
-        return Tensor(self.origin, self.dtype, self.rank, traits)
+        return Tensor(self.origin, self.dtype, self.rank, traits, self.shape)
+
+    def with_shape(self, shape: Shape | None) -> Tensor:
+        rank = shape.rank if shape and shape.rest is None else self.rank
+        return Tensor(self.origin, self.dtype, rank, self.traits, shape)
 
 
 class Seq(Value):
-    """A "tuple", "list", "set", "shape" or "iterator": `items`, then any number of `rest`."""
+    """A "tuple", "list", "set", "shape" or "iterator": `items`, then any number of `rest`.
 
-    __slots__ = ("items", "kind", "rest", "stored", "weight")
+    A live one is an object that is changed in place, so its contents can be relied on.
+    """
+
+    __slots__ = ("born", "items", "kind", "live", "rest", "shape", "stored", "weight")
 
     def __init__(
-        self, kind: str, items: Iterable[Value], rest: Value | None = None, stored: bool = False
+        self,
+        kind: str,
+        items: Iterable[Value],
+        rest: Value | None = None,
+        stored: bool = False,
+        live: bool = False,
     ) -> None:
         self.kind = kind
         self.items = held = tuple(items)
         self.rest = rest
         self.stored = stored
+        self.live = live
+        self.shape: Shape | None = None
+        """If it is the whole of a tensor's."""
+        if live:
+            self.weight, self.born = 1, next(CLOCK)
+            return
         weight = 1 + rest.weight if rest else 1
         for item in held:
             weight += item.weight
-        self.weight = weight
+        self.weight, self.born = weight, 0
         if weight > MAX_WEIGHT:
-            self.items, self.rest, self.weight = (), UNKNOWN, 2
+            self.items, self.rest, self.weight = (), TOO_LARGE, 2
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether it certainly holds `items` and nothing else."""
+        return self.rest is None and (self.live or self.kind in ("tuple", "shape"))
+
+    def like(self, items: Iterable[Value], rest: Value | None = None) -> Seq:
+        """A new one of the same kind, stored nowhere."""
+        return Seq(self.kind, items, rest, False, self.live)
 
     def fields(self) -> list[str]:
         """The names of the items, where the kind is like "named:values indices"."""
         return self.kind.partition(":")[2].split()[: len(self.items)]
 
     def key(self) -> Hashable:
+        if self.live:
+            return self
         rest = self.rest and self.rest.key()
         return (self.kind, rest, self.stored, *[item.key() for item in self.items])
 
 
 class Dict(Value):
-    """`entries` under constant keys, and any number of `rest` under `keys`.
+    """`entries` under known keys, and any number of `rest` under `keys`.
 
     `exact` says that nothing else can have added a key, as in a function's own `**kwargs`.
     """
 
-    __slots__ = ("entries", "exact", "keys", "rest", "stored", "weight")
+    __slots__ = (
+        "born",
+        "entries",
+        "exact",
+        "factory",
+        "keys",
+        "live",
+        "maybe",
+        "rest",
+        "stored",
+        "weight",
+    )
 
     def __init__(
         self,
@@ -168,21 +251,36 @@ class Dict(Value):
         *,
         stored: bool = False,
         exact: bool = False,
+        live: bool = False,
     ) -> None:
         self.entries = entries
         self.keys = keys
         self.rest = rest
         self.stored = stored
-        self.exact = exact and rest is None
-        weight = (keys or UNKNOWN).weight + (rest or UNKNOWN).weight
+        self.exact = (exact or live) and rest is None
+        self.live = live
+        self.maybe: frozenset[Any] = frozenset()
+        """Keys that only some paths added."""
+        self.factory: Value | None = None
+        """Of a `defaultdict`."""
+        if live:
+            self.weight, self.born = 1, next(CLOCK)
+            return
+        weight = (keys.weight if keys else 1) + (rest.weight if rest else 1)
         for value in entries.values():
             weight += value.weight
-        self.weight = weight
+        self.weight, self.born = weight, 0
         if weight > MAX_WEIGHT:
-            self.entries, self.keys, self.rest = {}, UNKNOWN, UNKNOWN
+            self.entries, self.keys, self.rest = {}, TOO_LARGE, TOO_LARGE
             self.exact, self.weight = False, 2
 
+    @property
+    def is_complete(self) -> bool:
+        return self.exact and not self.maybe
+
     def key(self) -> Hashable:
+        if self.live:
+            return self
         entries = frozenset([(name, value.key()) for name, value in self.entries.items()])
         return (entries, self.rest and self.rest.key(), self.stored, self.exact)
 
@@ -242,11 +340,22 @@ class Namespace(Value):
         return (Namespace, self.path)
 
 
+class Scope(Protocol):
+    """The variables of a call, as a function that was defined in it sees them."""
+
+    name: str
+    module: Module
+    function: Function | None
+    parent: Scope | None
+    variables: dict[str, Value]
+    leftovers: dict[str, Value]
+
+
 class Function(Value):
-    __slots__ = ("closure", "module", "name", "node", "owner")
+    __slots__ = ("attributes", "closure", "defaults", "module", "name", "node", "owner")
 
     def __init__(
-        self, node: FunctionNode, module: Module, closure: Frame | None, owner: Class | None
+        self, node: FunctionNode, module: Module, closure: Scope | None, owner: Class | None
     ) -> None:
         self.node = node
         self.module = module
@@ -255,6 +364,9 @@ class Function(Value):
         scope = owner.name if owner else closure.name if closure else ""
         own = getattr(node, "name", "<lambda>")
         self.name: str = f"{scope}.{own}" if scope else own
+        self.attributes: dict[str, Value] = {}
+        self.defaults: dict[ast.expr, Value] | None = None
+        """As they were when it was defined, if they may differ from one time to the next."""
 
 
 class Wrapped(Value):
@@ -294,7 +406,11 @@ class Arguments:
 
     @property
     def first(self) -> Value:
-        return self.positional[0] if self.positional else self.more or UNKNOWN
+        return self.positional[0] if self.positional else self.more or UNTRACKED
+
+    def at(self, position: int, keyword: str = "") -> Value:
+        """One that must have been given."""
+        return self.get(position, keyword) or self.more or UNTRACKED
 
     def after(self, *leading: Value) -> Arguments:
         return Arguments([*leading, *self.positional], self.keywords, self.more, self.open)
@@ -322,7 +438,7 @@ class Partial(Value):
             weight += sum([value.weight for value in arguments.keywords.values()])
         self.weight = weight
         if weight > MAX_WEIGHT:
-            self.function, self.arguments, self.weight = UNKNOWN, Arguments(), 1
+            self.function, self.arguments, self.weight = TOO_LARGE, Arguments(), 1
 
     def key(self) -> Hashable:
         return (self.function.key(), self.arguments.key())
@@ -343,9 +459,14 @@ class Method(Value):
 
 class Class(Value):
     __slots__ = (
+        "attributes",
+        "bases",
         "bindings",
+        "born",
         "closure",
         "externals",
+        "is_record",
+        "maybe",
         "members",
         "module",
         "mro",
@@ -358,7 +479,7 @@ class Class(Value):
         self,
         node: ast.ClassDef,
         module: Module,
-        closure: Frame | None,
+        closure: Scope | None,
         bindings: Bindings,
     ) -> None:
         self.node = node
@@ -372,9 +493,16 @@ class Class(Value):
         """Its ancestors outside the project."""
         self.opaque_base = False
         """Some ancestor could not be resolved at all."""
+        self.bases: list[Value] = []
+        self.is_record = False
+        """A dataclass or the like, whose fields are its annotations."""
+        self.attributes: dict[str, Value] = {}
+        """Set after its body ran."""
+        self.maybe: frozenset[str] = frozenset()
+        self.born = next(CLOCK)
 
     def release(self) -> None:
-        del self.members, self.mro
+        del self.members, self.mro, self.attributes
 
 
 class Instance(Value):
@@ -382,14 +510,18 @@ class Instance(Value):
 
     __slots__ = (
         "attributes",
+        "born",
         "building",
         "children",
         "cls",
+        "compiled",
+        "contents",
         "exact",
         "external",
         "hooks",
         "is_module",
         "is_temporary",
+        "maybe",
         "named_children",
         "origin",
         "pending",
@@ -422,9 +554,16 @@ class Instance(Value):
         """Its `__init__` has yet to be interpreted."""
         self.building: int | None = None
         """While `__init__` runs: how many undecided branches were open when it began."""
+        self.contents: Seq | Dict | None = None
+        """In an exact run: a module's submodules, or what a subclass of a container holds."""
+        self.compiled: Value | None = None
+        """What `Module.compile` made of it."""
+        self.maybe: frozenset[str] = frozenset()
+        """Attributes that only some paths set."""
+        self.born = next(CLOCK)
 
     def release(self) -> None:
-        del self.attributes, self.children, self.named_children, self.hooks
+        del self.attributes, self.children, self.named_children, self.hooks, self.contents
 
 
 class Super(Value):
@@ -477,3 +616,23 @@ def held_by(value: Value) -> list[Value]:
 
 def constant(value: Value | None, default: Any = None) -> Any:
     return value.value if type(value) is Const else default
+
+
+def unknown_in(value: Value | None, role: str | None = None) -> Unknown | None:
+    """What it is on a path where it isn't known."""
+    for option in options_of(value) if value else ():
+        if type(option) is Unknown and role in (None, option.role):
+            return option
+    return None
+
+
+def has_role(value: Value | None, role: str) -> bool:
+    return type(value) is Unknown and value.role == role
+
+
+def lost_with(*sources: Value) -> Unknown:
+    """What is computed from `sources`: unknown for the gravest of their reasons."""
+    found = [each for source in sources for each in options_of(source) if type(each) is Unknown]
+    if not found:
+        return UNMODELLED
+    return next((each for each in found if each.why != Why.SETTING), found[0]).as_role()

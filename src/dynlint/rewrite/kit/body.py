@@ -7,7 +7,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import cast
 
-from dynlint.infer.domain.values import UNKNOWN, Const, Scalar, Tensor, Trait, Value
+from dynlint.infer.domain.values import UNMODELLED, Const, Scalar, Tensor, Trait, Value
 from dynlint.rewrite.kit import imports
 from dynlint.rewrite.kit.facts import Memo
 from dynlint.rewrite.kit.refusal import refuse
@@ -20,7 +20,7 @@ Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
 def literal_value(node: ast.AST) -> Value:
-    return Const(node.value) if isinstance(node, ast.Constant) else UNKNOWN
+    return Const(node.value) if isinstance(node, ast.Constant) else UNMODELLED
 
 
 class Body:

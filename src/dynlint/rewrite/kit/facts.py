@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from dynlint.infer.domain.events import Event
 from dynlint.infer.domain.values import Class, Function, Instance, Partial, Tensor, Value
-from dynlint.infer.usage import tensor_uses
+from dynlint.infer.models.torch.usage import tensor_uses
 from dynlint.semantic.module import Module
 from dynlint.semantic.syntax import FunctionNode
 

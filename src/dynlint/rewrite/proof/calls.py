@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import NamedTuple
 
-from dynlint.infer.domain.values import UNKNOWN, Instance, Tensor, Unknown, Value, options_of
+from dynlint.infer.domain.values import UNMODELLED, Instance, Tensor, Unknown, Value, options_of
 from dynlint.rewrite.kit import facts
 from dynlint.rewrite.kit.body import Body, body_at, literal_value
 from dynlint.rewrite.kit.changes import changes_of
@@ -156,9 +156,9 @@ def _helper(body: Body, node: ast.Call | ast.Attribute) -> Helper | None:
 
     def value(node: ast.AST) -> Value:
         if isinstance(node, ast.Name) and inner.scope.version(node.id, node) is function:
-            return values.get(node.id, UNKNOWN)
+            return values.get(node.id, UNMODELLED)
         if isinstance(node, ast.Attribute) and isinstance(owner := value(node.value), Instance):
-            return owner.attributes.get(node.attr, UNKNOWN)
+            return owner.attributes.get(node.attr, UNMODELLED)
         return literal_value(node)
 
     inner = Body(module, function, value)

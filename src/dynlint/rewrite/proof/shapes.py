@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Hashable
 
-from dynlint.infer.domain.values import UNKNOWN
+from dynlint.infer.domain.values import UNMODELLED
 from dynlint.rewrite.kit.body import Body
 from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof.calls import (
@@ -141,7 +141,7 @@ def held_by(body: Body, name: str, statement: ast.stmt) -> ast.expr | None:
     """An expression of the function that has the value which `name` has before `statement`."""
     version = body.scope.version(name, statement)
     for read in reversed(body.scope.reads_since(name, version, statement)):
-        if body.value(read) is not UNKNOWN and body.scope.version(name, read) is version:
+        if body.value(read) is not UNMODELLED and body.scope.version(name, read) is version:
             return read
     match version:
         case ast.Assign(targets=[ast.Name()], value=value):

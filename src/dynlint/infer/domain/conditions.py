@@ -1,0 +1,26 @@
+"""The conditions under which code is reached."""
+
+from __future__ import annotations
+
+import ast
+from typing import NamedTuple
+
+TRAINING = "self.training"
+
+
+class Condition(NamedTuple):
+    """A test that wasn't decided, and the way that it went."""
+
+    test: ast.AST
+    holds: bool
+    switch: str = ""
+    """The option, argument or mode that decides it, if that is known."""
+    is_off: bool = False
+    """It goes the other way by default, or outside training."""
+
+
+Conditions = tuple[Condition, ...]
+
+
+def switched_off(conditions: Conditions) -> list[Condition]:
+    return [condition for condition in conditions if condition.is_off]

@@ -1,0 +1,19 @@
+"""Why a value may be unknown."""
+
+
+class Why:
+    """Plain strings, since enum members are slow."""
+
+    SETTING = "setting"  # an argument of a constructor or of uncompiled code, which nobody gave
+    INPUT = "input"  # an argument of a compile root, which nobody gave
+    IMPORT = "import"  # it comes from a package that wasn't found
+    NAME = "name"  # nothing was seen to bind it
+    ATTRIBUTE = "attribute"  # nothing was seen to set it
+    ELEMENT = "element"  # it was in a collection whose contents weren't followed
+    RESULT = "result"  # of an operation that has no model
+    UNLISTED = "unlisted"  # a library call that no table knows to trace
+    DECORATOR = "decorator"  # one that couldn't be followed stands around the function
+    RAISES = "raises"  # the code that should give it raises
+    CYCLE = "cycle"  # it depends on itself
+    LIMIT = "limit"  # a bound on depth, size or steps was hit
+    SKIPPED = "skipped"  # uncompiled code that a general run doesn't follow

@@ -1,0 +1,64 @@
+"""What is compiled, and what came of tracing it."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, NamedTuple
+
+from dynlint.core.options import Request
+from dynlint.core.targets import Release
+from dynlint.infer.domain.events import Event
+from dynlint.infer.domain.summary import Summary
+from dynlint.infer.domain.values import Arguments, Class, Value
+
+if TYPE_CHECKING:
+    from dynlint.semantic.module import Module
+
+
+class Site(NamedTuple):
+    """A call that asks for something to be compiled."""
+
+    module: Module
+    node: ast.AST
+
+
+class Root(NamedTuple):
+    target: Value
+    request: Request
+    arguments: Arguments | None = None
+    """What a call site passes, if one was seen."""
+    speculative: bool = False
+    """A hook on a module that can't be seen, which may never be compiled."""
+    site: Site | None = None
+
+
+class Compiler(Value):
+    """`torch.compile(...)` with its options given, and its `target` once that is."""
+
+    __slots__ = ("request", "site", "target", "was_called")
+
+    def __init__(self, request: Request, target: Value | None, site: Site) -> None:
+        self.request = request
+        self.target = target
+        self.site = site
+        self.was_called = False
+
+    def key(self) -> Hashable:
+        return (self.request, self.target and self.target.key())
+
+
+class Traced(NamedTuple):
+    """A root as it was interpreted for some releases."""
+
+    name: str
+    entry: Summary[Event]
+    request: Request
+    releases: frozenset[Release]
+    speculative: bool = False
+    model: Class | None = None
+    """Set if it is the class itself that is judged, and no particular instance."""
+    site: Site | None = None
+    exact: bool = False
+    flags: frozenset[str] = frozenset()
+    """Those of Dynamo's that the program had set by then."""

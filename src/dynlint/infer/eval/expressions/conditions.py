@@ -1,0 +1,180 @@
+"""Truth tests: which way they go, and what each way teaches."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.infer.domain.events import Branch
+from dynlint.infer.domain.lattice import join_all, truth, without_none
+from dynlint.infer.domain.values import (
+    BOOL,
+    FALSE,
+    TRUE,
+    Arguments,
+    Const,
+    Dict,
+    External,
+    Instance,
+    Method,
+    OneOf,
+    Scalar,
+    Seq,
+    Trait,
+    Unknown,
+    Value,
+    options_of,
+    scalar_with,
+    tensor_in,
+)
+from dynlint.infer.eval.expressions import comparisons
+from dynlint.infer.eval.objects import members
+from dynlint.infer.eval.state import narrowing
+from dynlint.infer.eval.state.frame import Frame
+
+_DATA = Trait.READ | Trait.RANDOM
+
+
+def decide(frame: Frame, test: ast.expr, form: str, whole: ast.expr | None = None) -> bool | None:
+    """Evaluate a condition, and give its truth if that is certain."""
+    whole = whole or test
+    if type(test) is ast.UnaryOp and type(test.op) is ast.Not:
+        inner = decide(frame, test.operand, _branching(form), whole)
+        return None if inner is None else not inner
+    if type(test) is ast.BoolOp:
+        return _decide_chain(frame, test, form, whole)
+    return test_truth(frame, frame.evaluate_for(test, "test"), form, test, whole)
+
+
+def _branching(form: str) -> str:
+    """Dynamo turns only the last, unnegated test of an `assert` into an op."""
+    return "assert-branch" if form == "assert" else form
+
+
+def _decide_chain(frame: Frame, chain: ast.BoolOp, form: str, whole: ast.expr) -> bool | None:
+    goes_on = type(chain.op) is ast.And
+    mark, conditions = frame.mark(), frame.conditions
+    outcome: bool | None = goes_on
+    for operand in chain.values:
+        last = operand is chain.values[-1]
+        answer = decide(frame, operand, form if last else _branching(form), whole)
+        if answer is (not goes_on):
+            outcome = answer
+            break
+        if answer is None:
+            outcome = None
+            if not last:
+                narrowing.assume(frame, operand, goes_on)
+    narrowing.forget_assumptions(frame, mark)
+    frame.conditions = conditions
+    return outcome
+
+
+def test_truth(
+    frame: Frame, value: Value, form: str, operand: ast.AST, whole: ast.AST
+) -> bool | None:
+    if type(value) is Const or (type(value) is Scalar and not value.traits):
+        return truth(value)
+    if form != "assert":
+        frame.doubt(operand, "branch", value)
+    if _is_maybe_a_collection(value):
+        return None
+    if data := tensor_in(value) or scalar_with(value, _DATA):
+        is_tensor = tensor_in(data) is not None
+        if type(operand) is ast.Name and data.origin:
+            # Later tests of one flag share the first one's cause and cure.
+            first = frame.tested.setdefault((operand.id, data.origin[1]), whole)
+            if first is not whole and not frame.exact:
+                return None
+        if (Branch, whole, (is_tensor, form)) not in frame.events:
+            frame.emit(Branch(whole, form, operand, data), (is_tensor, form))
+        return None
+    if type(value) is Instance:
+        return _truth_of_object(frame, value, operand)
+    if frame.exact and type(value) is OneOf:
+        answers = {test_truth(frame, each, form, operand, whole) for each in value.options}
+        return answers.pop() if len(answers) == 1 else None
+    if frame.exact and type(value) is External and "()." not in value.name:
+        return truth(frame.library.call_method(frame, value, "__bool__", Arguments(), operand))
+    return truth(value)
+
+
+def _truth_of_object(frame: Frame, instance: Instance, node: ast.AST) -> bool | None:
+    method = members.special_method(frame, instance, "__bool__")
+    if frame.exact and not method:
+        method = members.special_method(frame, instance, "__len__") or Method(instance, "__bool__")
+    return truth(frame.call(method, Arguments(), node)) if method else None
+
+
+def _is_maybe_a_collection(value: Value) -> bool:
+    """A bare test of what is a plain tensor on just one path is likelier a test for emptiness."""
+    tensor = tensor_in(value)
+    if tensor is None or tensor is value or tensor.dtype == "bool" or tensor.rank == 0:
+        return False
+    return any(isinstance(option, (Unknown, Seq, Dict)) for option in options_of(value))
+
+
+def decide_and_assume(frame: Frame, test: ast.expr) -> bool | None:
+    answer = decide(frame, test, "filter")
+    if answer is None or not frame.exact:
+        narrowing.assume(frame, test, True)
+    return answer
+
+
+def evaluate_not(frame: Frame, node: ast.UnaryOp) -> Value:
+    answer = decide(frame, node.operand, "not", node)
+    if answer is not None:
+        return FALSE if answer else TRUE
+    operand = frame.value_of(node.operand)
+    is_plain = type(node.operand) not in (ast.BoolOp, ast.UnaryOp) and not tensor_in(operand)
+    return comparisons.negated(operand) if is_plain else BOOL
+
+
+def evaluate_boolean(frame: Frame, node: ast.BoolOp) -> Value:
+    """`and` or `or` where the value is wanted, and not just its truth."""
+    goes_on = type(node.op) is ast.And
+    mark, conditions, depth = frame.mark(), frame.conditions, frame.world.branching
+    results: list[Value] = []
+    for part in node.values:
+        value = frame.evaluate(part)
+        if part is node.values[-1]:
+            results.append(value)
+            break
+        answer = test_truth(frame, value, "boolean", part, node)
+        if answer is not goes_on:
+            results += _ending_values(frame, value, goes_on)
+        if answer is (not goes_on):
+            break
+        if answer is None and frame.exact:
+            frame.world.fork()
+        if answer is None or not frame.exact:
+            narrowing.assume(frame, part, goes_on)
+    frame.world.rejoin(depth)
+    narrowing.forget_assumptions(frame, mark)
+    frame.conditions = conditions
+    return join_all(results)
+
+
+def _ending_values(frame: Frame, value: Value, goes_on: bool) -> list[Value]:
+    """What an operand can be when it ends the chain."""
+    if frame.exact and type(value) is Scalar and value.type == "bool" and not value.traits:
+        return [value if value.switch else FALSE if goes_on else TRUE]
+    if not goes_on:
+        return [without_none(value)]
+    return [o for o in options_of(value) if type(o) is not Instance or o is value]
+
+
+def evaluate_ternary(frame: Frame, node: ast.IfExp, use: str = "") -> Value:
+    answer = decide(frame, node.test, "ternary")
+    if answer is not None and frame.exact:
+        return frame.evaluate(node.body if answer else node.orelse)
+    results = []
+    for holds, side in ((True, node.body), (False, node.orelse)):
+        if answer is None or answer is holds:
+            mark, conditions = frame.mark(), frame.conditions
+            depth = frame.world.fork() if frame.exact else frame.world.branching
+            narrowing.assume(frame, node.test, holds)
+            results.append(frame.evaluate_for(side, use))
+            frame.world.rejoin(depth)
+            narrowing.forget_assumptions(frame, mark)
+            frame.conditions = conditions
+    return join_all(results)

@@ -1,0 +1,102 @@
+"""Evaluates an expression of any kind."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+from dynlint.infer.domain.values import NONE, UNMODELLED, Seq, Slice, Unknown, Value
+from dynlint.infer.eval.expressions import comparisons, conditions, displays, operators, subscripts
+from dynlint.infer.eval.functions import calls, definitions
+from dynlint.infer.eval.objects import attributes, containers, iteration, members
+from dynlint.infer.eval.state.frame import Frame
+
+_literal = lru_cache(maxsize=4096, typed=True)(containers.from_key)
+
+
+def evaluate(frame: Frame, node: ast.expr) -> Value:
+    if type(node) is ast.Name:
+        value = (
+            frame.variables.get(name := node.id)
+            or frame.resolved.get(name)
+            or members.look_up(frame, name, node)
+        )
+    elif type(node) is ast.Constant:
+        value = _literal(node.value)
+    else:
+        value = _EVALUATORS.get(type(node), _unmodelled)(frame, node)
+    if type(value) is Unknown and value.origin is None:
+        value = Unknown(value.why, (frame.module, node, ""), value.subject, value.role)
+    frame.seen[node] = value
+    return value
+
+
+def evaluate_for(frame: Frame, node: ast.expr, use: str) -> Value:
+    if frame.exact or frame.recording or type(node) not in (ast.Call, ast.IfExp):
+        return evaluate(frame, node)
+    if type(node) is ast.Call:
+        value = calls.evaluate_call(frame, node, use)
+    else:
+        assert type(node) is ast.IfExp
+        value = conditions.evaluate_ternary(frame, node, use)
+    frame.seen[node] = value
+    return value
+
+
+def _unmodelled(frame: Frame, node: ast.expr) -> Value:
+    if isinstance(node, (ast.Await, ast.Starred)):
+        evaluate(frame, node.value)
+    return UNMODELLED
+
+
+def _unary(frame: Frame, node: ast.UnaryOp) -> Value:
+    if type(node.op) is ast.Not:
+        return conditions.evaluate_not(frame, node)
+    return operators.unary(frame, node, node.op, evaluate(frame, node.operand))
+
+
+def _slice(frame: Frame, node: ast.Slice) -> Value:
+    parts = (node.lower, node.upper, node.step)
+    return Slice(tuple([evaluate(frame, part) if part else NONE for part in parts]))
+
+
+def _walrus(frame: Frame, node: ast.NamedExpr) -> Value:
+    value = evaluate(frame, node.value)
+    frame.assign(node.target, value)
+    return value
+
+
+def _yield(frame: Frame, node: ast.Yield | ast.YieldFrom) -> Value:
+    """A generator is run to its end when it is called."""
+    value = evaluate(frame, node.value) if node.value else NONE
+    is_many = isinstance(node, ast.YieldFrom)
+    added = iteration.elements(frame, value, node) if is_many else Seq("tuple", [value])
+    if not frame.exact or frame.world.branching > frame.branching:
+        added = Seq("tuple", (), containers.any_item(added)) if added.items else added
+    frame.yielded = containers.extended(frame.yielded or frame.sequence("iterator", ()), added)
+    return UNMODELLED
+
+
+_EVALUATORS: dict[type, Callable[[Frame, Any], Value]] = {
+    ast.Attribute: attributes.evaluate_attribute,
+    ast.Call: calls.evaluate_call,
+    ast.Subscript: subscripts.evaluate_subscript,
+    ast.BinOp: operators.evaluate_binary,
+    ast.UnaryOp: _unary,
+    ast.Compare: comparisons.evaluate_comparison,
+    ast.BoolOp: conditions.evaluate_boolean,
+    ast.IfExp: conditions.evaluate_ternary,
+    **dict.fromkeys((ast.Tuple, ast.List, ast.Set), displays.sequence),
+    ast.Dict: displays.mapping,
+    **dict.fromkeys(
+        (ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp), displays.comprehension
+    ),
+    ast.JoinedStr: displays.text,
+    ast.Slice: _slice,
+    ast.Lambda: definitions.plain_function,
+    ast.NamedExpr: _walrus,
+    ast.Yield: _yield,
+    ast.YieldFrom: _yield,
+}

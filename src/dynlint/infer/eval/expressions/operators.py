@@ -1,0 +1,204 @@
+"""Arithmetic on Python's own values."""
+
+from __future__ import annotations
+
+import ast
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from dynlint.infer.domain.events import Operation
+from dynlint.infer.domain.lattice import as_scalar, join_all, pooled_traits, without_none
+from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.values import (
+    MAX_ITEMS,
+    STR,
+    Arguments,
+    Const,
+    Dict,
+    External,
+    Instance,
+    OneOf,
+    Scalar,
+    Seq,
+    Unknown,
+    Value,
+    constant,
+    has_role,
+    lost_with,
+    options_of,
+    tensor_in,
+)
+from dynlint.infer.eval.expressions import folding, sizing
+from dynlint.infer.eval.objects import containers, iteration, members
+from dynlint.infer.eval.state.frame import Frame
+
+_FOLDS: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: operator.pow,
+}
+_EXACT_FOLDS: dict[type, Callable[[Any, Any], Any]] = {
+    **_FOLDS,
+    ast.BitAnd: operator.and_,
+    ast.BitOr: operator.or_,
+    ast.BitXor: operator.xor,
+    ast.LShift: operator.lshift,
+    ast.RShift: operator.rshift,
+}
+BITWISE = (ast.BitAnd, ast.BitOr, ast.BitXor)
+_MAX_EXPONENT = 64
+
+
+def evaluate_binary(frame: Frame, node: ast.BinOp) -> Value:
+    left = frame.evaluate(node.left)
+    return binary(frame, node, node.op, left, frame.evaluate(node.right))
+
+
+def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Value) -> Value:
+    if frame.exact and (size := sizing.compute(op, left, right)):
+        return size
+    if type(left) is Scalar and type(right) is Scalar:
+        return _on_scalars(op, left, right)
+    if type(left) is Instance or type(right) is Instance:
+        return _on_objects(frame, node, op, left, right)
+    if tensor_in(left) or tensor_in(right):
+        return frame.library.operate(frame, node, op, left, right) or lost_with(left, right)
+    left, right = without_none(left), without_none(right)
+    if objects := library_objects(left, right):
+        frame.emit(Operation(node, (left, right)))
+        return objects[0]
+    if type(left) is OneOf or type(right) is OneOf:
+        most = None if frame.exact else 3
+        pairs = [(a, b) for a in options_of(left)[:most] for b in options_of(right)[:most]]
+        return join_all([binary(frame, node, op, a, b) for a, b in pairs])
+    if folded := _fold(frame, op, left, right):
+        return folded
+    if type(left) is Seq or type(right) is Seq:
+        return _on_sequences(frame, node, op, left, right)
+    if type(left) is Dict:
+        return containers.updated(left, right)
+    if (
+        frame.exact
+        and type(op) is ast.BitOr
+        and not as_scalar(left)
+        and not as_scalar(right)
+        and Unknown not in (type(left), type(right))
+    ):  # a union of classes
+        return frame.sequence("tuple", [*getattr(left, "items", [left]), right])
+    masks = [each for each in (left, right) if has_role(each, "comparison")]
+    if masks and (isinstance(op, BITWISE) or (isinstance(op, ast.Mult) and len(masks) == 2)):
+        return lost_with(left, right).as_role("comparison")
+    return _on_scalars(op, left, right)
+
+
+def _on_objects(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Value) -> Value:
+    word = _EXACT_FOLDS.get(type(op), operator.matmul).__name__.rstrip("_")
+    for receiver, other, prefix in ((left, right, ""), (right, left, "r")):
+        if type(receiver) is Instance and (
+            method := members.special_method(frame, receiver, f"__{prefix}{word}__")
+        ):
+            return frame.call(method, Arguments([other]), node)
+    return frame.library.operate(frame, node, op, left, right) or lost_with(left, right)
+
+
+def library_objects(*operands: Value) -> list[External]:
+    return [
+        option
+        for operand in operands
+        for option in options_of(operand)
+        if type(option) is External and option.name.endswith("()")
+    ]
+
+
+def _fold(frame: Frame, op: ast.operator, left: Value, right: Value) -> Value | None:
+    a, b = constant(left), constant(right)
+    function = (_EXACT_FOLDS if frame.exact else _FOLDS).get(type(op))
+    if isinstance(a, (int, float)) and isinstance(b, (int, float)):
+        is_huge = isinstance(op, (ast.Pow, ast.LShift)) and abs(b) > _MAX_EXPONENT
+        if is_huge or max(abs(a), abs(b)) > folding.MAX_NUMBER:
+            return None
+    elif (
+        not frame.exact
+        or isinstance(op, ast.Mult)
+        or (isinstance(op, ast.Mod) and not is_modest_format(str(a)))
+    ):
+        return None
+    elif type(left) is Seq and left.kind != "set":
+        return None  # `_on_sequences` keeps the items themselves
+    made = function and folding.fold(frame, function, [left, right])
+    return None if isinstance(constant(made), complex) else made
+
+
+def is_modest_format(text: str) -> bool:
+    """Whether no width in a format string can make a huge result."""
+    digits = "".join(letter if letter.isdigit() else " " for letter in text)
+    return (
+        "*" not in text
+        and "{" not in text.partition(":")[2].partition("}")[0]
+        and all(len(number) < 4 for number in digits.split())
+    )
+
+
+def _on_scalars(op: ast.operator, left: Value, right: Value) -> Value:
+    known = [scalar for scalar in (as_scalar(left), as_scalar(right)) if scalar]
+    types = [scalar.type for scalar in known]
+    if "str" in types:
+        return STR
+    traits, origin = pooled_traits(known)
+    if len(known) < 2:
+        if has_role(left, "input") or has_role(right, "input"):
+            return lost_with(left, right).as_role("input")
+        if not traits:
+            is_constant = External in (type(left), type(right))  # such as `math.pi`
+            return Unknown(Why.SETTING) if is_constant and known else lost_with(left, right)
+    if isinstance(op, ast.Div) or "float" in types:
+        kind = "float"
+    else:
+        kind = "int" if len(known) == 2 and all(types) else ""
+    return Scalar(kind, traits, origin)
+
+
+def _on_sequences(
+    frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Value
+) -> Value:
+    if isinstance(op, (ast.Add, ast.BitOr)):
+        if type(left) is Seq:
+            return containers.extended(left, iteration.elements(frame, right, node))
+        assert type(right) is Seq
+        rest = filter(None, [right.rest]) if frame.exact else ()
+        return right.like((), join_all([lost_with(left), *right.items, *rest]))
+    repeated, count = (left, right) if type(left) is Seq else (right, left)
+    assert type(repeated) is Seq
+    if not isinstance(op, ast.Mult):
+        if frame.exact and type(left) is Seq and left.kind == "set":
+            return left.like((), containers.any_item(left))
+        return STR if as_scalar(left) else lost_with(left, right)
+    sizing.pin(frame, node, "count", count)
+    times, most = constant(count), folding.MAX_LENGTH if frame.exact else MAX_ITEMS
+    if (
+        type(times) is int
+        and repeated.rest is None
+        and times <= most
+        and (not frame.exact or times * len(repeated.items) <= most)
+    ):
+        return frame.sequence(repeated.kind, repeated.items * times)
+    return repeated.like((), containers.any_item(repeated))
+
+
+def unary(frame: Frame, node: ast.AST, op: ast.unaryop, value: Value) -> Value:
+    if tensor_in(value):
+        return frame.library.operate(frame, node, op, value, None) or value
+    if type(value) is Const:
+        if isinstance(op, ast.USub) and isinstance(value.value, (int, float)):
+            return Const(-value.value)
+        return as_scalar(value) or lost_with(value)
+    if type(value) is Scalar:
+        if isinstance(op, ast.USub) and (size := sizing.compute(ast.Sub(), Const(0), value)):
+            return size
+        return Scalar(value.type, value.traits, value.origin)
+    return lost_with(value).as_role("comparison") if isinstance(op, ast.Invert) else value

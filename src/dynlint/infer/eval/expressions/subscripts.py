@@ -1,0 +1,234 @@
+"""Indexing."""
+
+from __future__ import annotations
+
+import ast
+import operator
+from typing import Any, Literal
+
+from dynlint.infer.domain import measures
+from dynlint.infer.domain.events import Call, Index, Store
+from dynlint.infer.domain.lattice import as_scalar, join, join_all, without_none
+from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.values import (
+    FALSE,
+    NONE,
+    STR,
+    TRUE,
+    UNTRACKED,
+    Arguments,
+    Class,
+    Const,
+    Dict,
+    External,
+    Instance,
+    Method,
+    OneOf,
+    Seq,
+    Slice,
+    Tensor,
+    Trait,
+    Value,
+    constant,
+    has_role,
+    options_of,
+    scalar_with,
+    tensor_in,
+    unknown_in,
+)
+from dynlint.infer.eval.expressions import folding, operators
+from dynlint.infer.eval.objects import classes, containers, iteration, members, records
+from dynlint.infer.eval.state import raising
+from dynlint.infer.eval.state.frame import Frame
+
+Access = Literal["read", "write", "update"]
+
+
+def evaluate_subscript(frame: Frame, node: ast.Subscript) -> Value:
+    base, index = frame.evaluate(node.value), frame.evaluate(node.slice)
+    _note(frame, node, base, index, "read", None)
+    return read(frame, node, base, index)
+
+
+def assign_item(frame: Frame, node: ast.Subscript, value: Value) -> None:
+    base, index = frame.evaluate(node.value), frame.evaluate(node.slice)
+    _note(frame, node, base, index, "write", value)
+    write(frame, node, base, index, value)
+
+
+def update_item(frame: Frame, statement: ast.AugAssign, node: ast.Subscript) -> None:
+    base, index = frame.evaluate(node.value), frame.evaluate(node.slice)
+    operand = frame.evaluate(statement.value)
+    _note(frame, node, base, index, "update", operand)
+    old = read(frame, node, base, index)
+    if (
+        type(base) is Dict
+        and base.stored
+        and type(index) is Const
+        and type(node.value) is ast.Attribute
+    ):
+        frame.emit(Store(node, frame.value_of(node.value.value), str(index.value), operand, old))
+    write(frame, node, base, index, operators.binary(frame, statement, statement.op, old, operand))
+
+
+def _note(
+    frame: Frame,
+    node: ast.Subscript,
+    base: Value,
+    index: Value,
+    access: Access,
+    assigned: Value | None,
+) -> None:
+    if not frame.recording or type(index) is Const:
+        return
+    base = without_none(base)
+    if isinstance(base, (Dict, External)):
+        iteration.note_key(frame, node, base, index, "read" if access == "read" else "write")
+        if not scalar_with(index, Trait.READ):
+            return
+    for part in node.slice.elts if type(node.slice) is ast.Tuple else [node.slice]:
+        bounds = [part.lower, part.upper, part.step] if type(part) is ast.Slice else [part]
+        for bound in filter(None, bounds):
+            value = frame.value_of(bound)
+            is_bound = bound is not part or type(value) is Slice
+            if type(value) is Slice:  # made by `slice(...)`
+                value = next((each for each in value.bounds if tensor_in(each)), value)
+            if type(value) is Seq and value.items and set(value.items) <= {TRUE, FALSE}:
+                value = Tensor(frame.origin(bound), "bool", 1) if value.kind == "list" else value
+            may_be_mask = has_role(value, "comparison") or unknown_in(value, "input")
+            if may_be_mask or tensor_in(value) or scalar_with(value, Trait.READ):
+                frame.emit(Index(node, base, bound, value, is_bound, access, assigned), bound)
+            if frame.exact and type(bound) is not ast.Starred:
+                frame.doubt(bound, "index" if tensor_in(base) and not is_bound else "number", value)
+
+
+def read(frame: Frame, node: ast.AST, base: Value, index: Value) -> Value:
+    if type(base) is Seq:
+        return _from_sequence(frame, node, base, index)
+    if type(base) is OneOf:
+        depth = frame.world.fork()
+        found = [read(frame, node, o, index) for o in base.options if o is not NONE]
+        frame.world.rejoin(depth)
+        return join_all(found)
+    if type(base) is Dict:
+        return _from_dict(frame, node, base, index) if base.live else containers.entry(base, index)
+    if type(base) is Instance:
+        return _from_instance(frame, node, base, index)
+    if (scalar := as_scalar(base)) and scalar.type == "str":
+        place = _native_slice(index) if type(index) is Slice else constant(index, "")
+        known = frame.exact and folding.fold(frame, operator.itemgetter(place), [base])
+        return known or STR
+    if type(base) is Class:
+        is_member = frame.exact and classes.is_enum(base) and type(constant(index)) is str
+        return frame.attribute(base, constant(index), node) if is_member else base  # Generic[T]
+    return frame.library.item(frame, node, base, index)
+
+
+def _from_dict(frame: Frame, node: ast.AST, base: Dict, key: Value) -> Value:
+    if base.factory and (is_there := iteration.has_key(frame, base, key)) is not True:
+        made = frame.call(base.factory, Arguments(), node)
+        made = made if is_there is False else join(made, containers.entry(base, key, made))
+        iteration.change(frame, None, base, containers.with_entry(base, key, made))
+        return made
+    if iteration.has_key(frame, base, key) is False:
+        return raising.fail(frame, "KeyError", node, Why.ELEMENT)
+    return containers.entry(base, key)
+
+
+def _native_slice(index: Slice) -> slice | None:
+    bounds = [constant(bound, "") for bound in index.bounds]
+    is_known = all(bound is None or isinstance(bound, int) for bound in bounds) and bounds[2] != 0
+    return slice(*bounds) if is_known else None
+
+
+def _from_sequence(frame: Frame, node: ast.AST, base: Seq, index: Value) -> Value:
+    if type(index) is Slice:
+        if part := _native_slice(index):
+            if base.shape and base.rest and (part.start or 0) < 0 and part.stop is part.step:
+                places = range(part.start, 0)
+                return base.like([_from_sequence(frame, node, base, Const(n)) for n in places])
+            if base.rest is None:
+                return base.like(base.items[part])
+            if part.step is None and (part.start or 0) >= 0:
+                if part.stop is None:
+                    return base.like(base.items[part], base.rest)
+                if 0 <= part.stop <= len(base.items):
+                    return base.like(base.items[part])
+        return base.like((), containers.any_item(base))
+    place = constant(index)
+    if not isinstance(place, int):
+        return containers.any_item(base)
+    if base.shape and base.rest:
+        return measures.number_for(base.shape.at(place), base.rest.origin)
+    if base.live and base.rest is None and not -len(base.items) <= place < len(base.items):
+        return raising.fail(frame, "IndexError", node, Why.ELEMENT)
+    return containers.item_at(base, place)
+
+
+def _from_instance(frame: Frame, node: ast.AST, base: Instance, index: Value) -> Value:
+    # Output dataclasses that double as dicts or tuples are indexed by field.
+    name = constant(index)
+    if type(name) is str and records.is_record(base) and name in base.attributes:
+        return base.attributes[name]
+    if fields := records.as_tuple(base):
+        return _from_sequence(frame, node, fields, index)
+    method = members.special_method(frame, base, "__getitem__") or Method(base, "__getitem__")
+    return frame.call(method, Arguments([index]), node)
+
+
+def write(frame: Frame, node: ast.AST, base: Value, index: Value, value: Value) -> None:
+    holder = getattr(node, "value", None)
+    depth = frame.world.fork() if frame.exact and type(base) is OneOf else frame.world.branching
+    for option in options_of(base):
+        if type(option) is Dict:
+            if option.stored and containers.key_of(index, option.live) not in option.entries:
+                added = Call(node, "dict.__setitem__", Arguments([value]), option)
+                frame.emit(added, added.name)
+            iteration.change(frame, holder, option, containers.with_entry(option, index, value))
+        elif type(option) is Seq:
+            iteration.change(frame, holder, option, _with_item(option, index, value))
+        elif type(option) is Instance:
+            method = members.special_method(frame, option, "__setitem__")
+            frame.call(method or Method(option, "__setitem__"), Arguments([index, value]), node)
+    frame.world.rejoin(depth)
+
+
+def delete(frame: Frame, node: ast.AST, base: Value, index: Value) -> None:
+    if type(base) is Dict:
+        iteration.change(
+            frame, None, base, containers.without_entry(base, containers.key_of(index))
+        )
+    elif type(base) is Seq:
+        place: Any = _native_slice(index) if type(index) is Slice else constant(index)
+        items = list(base.items)
+        if base.rest is None and (type(place) is slice or place in range(-len(items), len(items))):
+            del items[place]
+            iteration.change(frame, None, base, base.like(items))
+        else:
+            iteration.change(frame, None, base, base.like((), containers.any_item(base)))
+    elif type(base) is Instance:
+        method = members.special_method(frame, base, "__delitem__") or Method(base, "__delitem__")
+        frame.call(method, Arguments([index]), node)
+
+
+def _with_item(base: Seq, index: Value, value: Value) -> Seq:
+    place, items = constant(index), list(base.items)
+    if type(place) is int and base.rest is None and -len(items) <= place < len(items):
+        items[place] = value
+        return Seq(base.kind, items, None, base.stored, base.live)
+    if type(index) is Slice:
+        part = _native_slice(index)
+        if (
+            part
+            and not part.step
+            and base.live
+            and not base.rest
+            and type(value) is Seq
+            and value.is_complete
+        ):
+            items[part] = value.items
+            return base.like(items)
+        value = containers.any_item(value) if type(value) is Seq else UNTRACKED
+    if base.live and base.rest is None and type(index) is not Slice:
+        return base.like([join(item, value) for item in items])
+    return Seq(base.kind, (), join(containers.any_item(base), value), base.stored, base.live)

@@ -1,0 +1,1 @@
+"""Defining and calling functions."""

@@ -1,0 +1,172 @@
+"""Runs a function whose source is at hand."""
+
+from __future__ import annotations
+
+import ast
+from typing import Any
+
+from dynlint.infer.domain.events import Event
+from dynlint.infer.domain.lattice import join
+from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.summary import UNTRACED, Edge, Summary, Tracer
+from dynlint.infer.domain.values import (
+    ANY_INPUT,
+    NONE,
+    Arguments,
+    Function,
+    Instance,
+    Seq,
+    Unknown,
+    Value,
+)
+from dynlint.infer.eval.objects import declarations, parameters, shortcuts
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.semantic.syntax import is_generator
+
+MAX_DEPTH = 80
+MAX_EXACT_DEPTH = 250
+MAX_VARIANTS = 24
+_MAX_UNDECIDED_RECURSION = 2
+_COST_OF_RUNAWAY = 2000
+"""In steps, so that a recursion that branches spends them soon."""
+
+
+def call_function(frame: Frame, function: Function, arguments: Arguments, node: ast.AST) -> Value:
+    tracer: Tracer = frame.tracer
+    if tracer == "skipped" and not frame.recording:  # the callees of a skipped frame are compiled
+        tracer = "dynamo"
+    if frame.exact:
+        return _call_exactly(frame, function, arguments, node, tracer)
+    world = frame.world
+    is_constructor = function.name.endswith("__init__")
+    if tracer == "eager" and shortcuts.is_too_far(frame, function, is_constructor):
+        return declared_result(frame, function, frame.unknown(Why.SKIPPED, node))
+    too_deep = len(world.stack) > MAX_DEPTH
+    if too_deep or world.stack.count(function.node) > (2 if function.closure else 1):
+        return declared_result(frame, function, frame.unknown(Why.LIMIT, node))
+    summary = _summary_for(frame, function, arguments, tracer, is_constructor)
+    if summary is None:
+        return frame.unknown(Why.CYCLE, node)
+    _link(frame, summary, node)
+    return summary.result
+
+
+def _link(frame: Frame, summary: Summary[Event], node: ast.AST) -> None:
+    frame.world.guards_asked += summary.asks_guard
+    if summary.tracer != "eager" and (summary.events or summary.edges or not frame.function):
+        frame.edges.append(Edge(summary, node, bool(frame.loops), frame.conditions))
+
+
+def _summary_for(
+    frame: Frame, function: Function, arguments: Arguments, tracer: Tracer, is_constructor: bool
+) -> Summary[Any] | None:
+    """A function is interpreted once for each distinct set of arguments."""
+    world = frame.world
+    depth = 0 if tracer != "eager" else frame.depth + (not is_constructor)
+    traced = tracer not in UNTRACED
+    bound = parameters.bind(frame, function, arguments, traced)
+    if tracer != "eager" and function.name.endswith(".forward"):
+        bound = _as_for_any_user(frame, function, arguments.first, bound, traced)
+    key: tuple[object, ...] = (function, tracer, depth, *[v.key() for v in bound.values()])
+    if key not in world.summaries:
+        family = (function.node, tracer, arguments.first if function.owner else None)
+        world.variants[family] += 1
+        if world.variants[family] > MAX_VARIANTS:
+            receiver = arguments.positional[:1] if function.owner else []
+            bound = parameters.bind(frame, function, Arguments(receiver, open=True), traced)
+            key = (family,)
+        if key not in world.summaries:
+            world.summaries[key] = None
+            callee = frame.enter(function.module, tracer, function)
+            callee.depth, callee.variables = depth, bound
+            world.stack.append(function.node)
+            _run(callee, function)
+            world.stack.pop()
+            world.summaries[key] = callee.summarise()
+    return world.summaries[key]
+
+
+def _as_for_any_user(
+    frame: Frame, function: Function, receiver: Value, bound: dict[str, Value], traced: bool
+) -> dict[str, Value]:
+    """A module that is a root anyway shares that run with callers that pass nothing special."""
+    world = frame.world
+    is_root = type(receiver) is Instance and world.instances.get((receiver.cls, True)) is receiver
+    if not is_root or world.options.roots != "modules":
+        return bound
+    key = (function, receiver)
+    if key not in world.unseen_calls:
+        unseen = Arguments([receiver], {}, ANY_INPUT, True)
+        world.unseen_calls[key] = parameters.bind(frame, function, unseen, traced)
+    general = world.unseen_calls[key]
+    is_covered = all(map(shortcuts.covers, general.values(), bound.values()))
+    return dict(general) if is_covered else bound
+
+
+def _call_exactly(
+    frame: Frame, function: Function, arguments: Arguments, node: ast.AST, tracer: Tracer
+) -> Value:
+    world = frame.world
+    receiver = arguments.first if type(arguments.first) is Instance else None
+    activation = (function, receiver, world.branching)
+    if world.is_spent() or len(world.stack) > MAX_EXACT_DEPTH or _may_not_end(frame, activation):
+        world.steps += _COST_OF_RUNAWAY
+        cause = frame.unknown(Why.LIMIT, node, function.name)
+        frame.doubt(node, "call", cause)
+        return declared_result(frame, function, cause)
+    callee = frame.enter(function.module, tracer, function)
+    callee.variables = parameters.bind(frame, function, arguments, tracer not in UNTRACED)
+    depth = world.branching
+    world.entered.add(function.node)
+    world.stack.append(activation)
+    try:
+        _run(callee, function)
+    finally:
+        world.stack.pop()
+        world.rejoin(depth)
+        result = callee.result
+        if tracer != "eager":
+            _link(frame, callee.summarise(), node)
+        callee.trail, callee.seen = [], {}
+    assert result
+    return result
+
+
+def _may_not_end(frame: Frame, activation: tuple[Function, Instance | None, int]) -> bool:
+    """Recursion is followed for as long as each step is certain to be taken."""
+    if not activation[2]:
+        return False
+    depths = {
+        each[2] for each in frame.world.stack if type(each) is tuple and each[:2] == activation[:2]
+    }
+    return len(depths - {activation[2]}) >= _MAX_UNDECIDED_RECURSION
+
+
+def _run(frame: Frame, function: Function) -> None:
+    node = function.node
+    if isinstance(node, ast.Lambda):
+        frame.result = frame.evaluate(node.body)
+    elif frame.execute(node.body):
+        frame.result = join(frame.result, NONE) if frame.result else NONE
+    if frame.yielded:
+        frame.result = frame.yielded
+    elif frame.exact and frame.result is NONE and is_generator(function.module.facts, node):
+        frame.result = Seq("iterator", (), live=True)
+    elif isinstance(node, ast.AsyncFunctionDef):
+        frame.result = frame.unknown(Why.RESULT, node)
+    elif frame.guard_answer and not node.args.args:
+        frame.result = frame.guard_answer  # its other paths are for a missing or an old torch
+    result = frame.result or frame.unknown(Why.RAISES, node, function.name)
+    frame.result = declared_result(frame, function, result)
+
+
+def declared_result(frame: Frame, function: Function, result: Value) -> Value:
+    returns = getattr(function.node, "returns", None)
+    # A stub is left for subclasses to write.
+    is_stub = result is NONE and function.owner is not None and not frame.exact
+    if returns and (type(result) is Unknown or is_stub):
+        said = declarations.declared(frame.scope_of(function.module), returns)
+        if frame.exact and type(said) is Instance:
+            return result  # which instance matters too
+        return declarations.filled(said, result.as_role()) if type(result) is Unknown else said
+    return result

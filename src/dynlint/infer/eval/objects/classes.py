@@ -1,0 +1,107 @@
+"""Class statements, and what kind of class each makes."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.infer.domain.values import (
+    Arguments,
+    Class,
+    Const,
+    EnumMember,
+    External,
+    Instance,
+    Value,
+    options_of,
+)
+from dynlint.infer.eval.objects import members
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.semantic.spelling import true_name
+
+_MAX_ANCESTORS = 40
+_RECORD_DECORATORS = frozenset({"dataclass", "define", "frozen"})
+
+
+def define_class(frame: Frame, node: ast.ClassDef) -> Class:
+    closure = frame if frame.function else None
+    cls = Class(node, frame.module, closure, frame.module.class_bindings(node))
+    frame.world.cyclic.append(cls)
+    parents: list[Class] = []
+    for base in node.bases:
+        named = frame.evaluate(base.value if isinstance(base, ast.Subscript) else base)
+        parent = next((o for o in options_of(named) if isinstance(o, (Class, External))), named)
+        cls.bases.append(parent)
+        if isinstance(parent, Class) and len(parent.mro) < _MAX_ANCESTORS:
+            parents.append(parent)
+            cls.externals += [name for name in parent.externals if name not in cls.externals]
+            cls.opaque_base |= parent.opaque_base
+        elif isinstance(parent, External):
+            cls.externals.append(parent.name)
+        else:
+            cls.opaque_base = True
+    cls.mro += _linearise(parents)
+    cls.is_record = "typing.NamedTuple" in cls.externals or (
+        bool(node.decorator_list) and not _RECORD_DECORATORS.isdisjoint(decorator_names(cls))
+    )
+    return cls
+
+
+def complete(frame: Frame, cls: Class) -> Value:
+    """Runs what follows a class's body: its parents' `__init_subclass__`, then its decorators."""
+    node = cls.node
+    if hook := members.member(frame, cls.mro[1:], "__init_subclass__"):
+        keywords = {k.arg: frame.evaluate(k.value) for k in node.keywords if k.arg}
+        keywords.pop("metaclass", None)
+        frame.call(getattr(hook, "inner", hook), Arguments([cls], keywords), node)
+    made: Value = cls
+    for decorator in reversed(node.decorator_list):
+        result = frame.call(frame.evaluate(decorator), Arguments([made]), decorator)
+        made = result if type(result) is Class else made
+    return made
+
+
+def _linearise(parents: list[Class]) -> list[Class]:
+    """Depth first, keeping the last mention of each class: C3 for every ordinary hierarchy."""
+    if len(parents) == 1:
+        return parents[0].mro
+    mentioned = [ancestor for parent in parents for ancestor in parent.mro]
+    return list(reversed(dict.fromkeys(reversed(mentioned))))
+
+
+def decorator_names(cls: Class) -> list[str]:
+    """The last word of each of the class's decorators, as its maker spells it."""
+    called = [d.func if isinstance(d, ast.Call) else d for d in cls.node.decorator_list]
+    return [true_name(cls.module, each) for each in called]
+
+
+def is_enum(cls: Class) -> bool:
+    return any(name.startswith("enum.") for name in cls.externals)
+
+
+def enum_member(cls: Class, name: str, value: Value) -> Const:
+    """A member of a plain Enum equals only itself; one of `str` or `int` is also its value."""
+    is_plain = cls.externals == ["enum.Enum"]
+    if is_plain or type(value) is not Const:
+        is_named = "enum.StrEnum" in cls.externals
+        return Const(name.lower() if is_named else EnumMember(cls.name, name), (cls, name))
+    return Const(value.value, (cls, name))
+
+
+def enum_members(frame: Frame, cls: Class) -> list[Const]:
+    return [
+        enum_member(cls, name, members.own_member(frame, cls, name) or cls)
+        for name, bindings in cls.bindings.every().items()
+        if name[0] != "_" and isinstance(bindings[-1].statement, ast.Assign)
+    ]
+
+
+def default_instance(frame: Frame, cls: Class, exact: bool = True) -> Value:
+    """An instance made with whatever arguments a user may choose."""
+    known = frame.world.instances
+    if (cls, exact) not in known:
+        instance = frame.library.instantiate(frame, cls, None)
+        if type(instance) is not Instance:
+            return instance
+        instance.pending, instance.exact = True, exact
+        known[cls, exact] = instance
+    return known[cls, exact]

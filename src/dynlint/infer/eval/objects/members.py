@@ -1,0 +1,120 @@
+"""What a class's body and its ancestors' give it."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.infer.domain.lattice import join_all
+from dynlint.infer.domain.roots import Compiler
+from dynlint.infer.domain.values import (
+    CIRCULAR,
+    UNMODELLED,
+    Arguments,
+    Class,
+    Function,
+    Instance,
+    OneOf,
+    Partial,
+    Value,
+    Wrapped,
+)
+from dynlint.infer.eval.scopes import names
+from dynlint.infer.eval.state.frame import END_OF_SCOPE, Frame
+
+
+def look_up(frame: Frame, name: str, node: ast.AST) -> Value:
+    """A name that is not one of the frame's own variables."""
+    if frame.owner and name in frame.owner.bindings:
+        found = own_member(frame, frame.owner, name, frame.before)
+        if found is not None:
+            return found
+    scope = frame.parent
+    while scope is not None:
+        value = scope.variables.get(name) or scope.leftovers.get(name)
+        if value is not None:
+            return value
+        scope = scope.parent
+    return names.global_or_builtin(frame, name, node)
+
+
+def body_frame(frame: Frame, cls: Class, line: int) -> Frame:
+    body = frame.enter(cls.module)
+    body.owner, body.parent, body.before = cls, cls.closure, line
+    return body
+
+
+def own_member(frame: Frame, cls: Class, name: str, before: int = END_OF_SCOPE) -> Value | None:
+    bindings = cls.bindings.of(name)
+    if (
+        len(bindings) == 1
+        and before == END_OF_SCOPE
+        and (bindings[0].statement, name) in cls.members
+    ):
+        return cls.members[bindings[0].statement, name]
+
+    def evaluate(statement: ast.stmt) -> Value | None:
+        if is_accessor(statement, "setter", "deleter"):
+            return None
+        if frame.exact and type(statement) is ast.AnnAssign and statement.value is None:
+            return None
+        key = (statement, name)
+        if key not in cls.members:
+            cls.members[key] = CIRCULAR
+            body = body_frame(frame, cls, statement.lineno)
+            if frame.exact:
+                with frame.world.at_import():
+                    cls.members[key] = body.bind_name(statement, name)
+            else:
+                cls.members[key] = body.bind_name(statement, name)
+        return cls.members[key]
+
+    return names.combine(bindings, before, evaluate)
+
+
+def is_accessor(statement: ast.stmt, *kinds: str) -> bool:
+    decorators = getattr(statement, "decorator_list", ())
+    return bool(decorators) and any(getattr(each, "attr", "") in kinds for each in decorators)
+
+
+def member(frame: Frame, mro: list[Class], name: str) -> Value | None:
+    for ancestor in mro:
+        if name in ancestor.attributes:
+            return ancestor.attributes[name]
+        if ancestor.bindings.of(name) and (found := own_member(frame, ancestor, name)):
+            return found
+    return None
+
+
+def bind(frame: Frame, found: Value, receiver: Instance | Class, node: ast.AST) -> Value:
+    """A class's member as it is seen through an instance, or through the class."""
+    if type(found) is OneOf:
+        return join_all([bind(frame, option, receiver, node) for option in found.options])
+    if type(found) is Wrapped:
+        if found.role == "static":
+            return found.inner
+        if found.role == "class":
+            cls = receiver.cls if isinstance(receiver, Instance) else receiver
+            return Partial(found.inner, Arguments([cls or UNMODELLED]))
+        if found.role in ("property", "cached"):
+            if isinstance(receiver, Class):
+                return found
+            return frame.call(found.inner, Arguments([receiver]), node)
+    if isinstance(receiver, Instance) and isinstance(found, (Function, Wrapped, Compiler)):
+        return Partial(found, Arguments([receiver]))
+    return found
+
+
+def special_method(frame: Frame, instance: Instance, name: str) -> Value | None:
+    """A method that classes with source define for the instance."""
+    found = instance.cls and member(frame, instance.cls.mro, name)
+    return Partial(found, Arguments([instance])) if found else None
+
+
+def setter(instance: Instance, name: str) -> Value | None:
+    """The setter of a property, bound to the instance."""
+    for ancestor in instance.cls.mro if instance.cls else ():
+        for statement, _ in ancestor.bindings.of(name):
+            if isinstance(statement, ast.FunctionDef) and is_accessor(statement, "setter"):
+                function = Function(statement, ancestor.module, ancestor.closure, ancestor)
+                return Partial(function, Arguments([instance]))
+    return None

@@ -1,0 +1,170 @@
+"""Binds a call's arguments to a function's parameters."""
+
+from __future__ import annotations
+
+import ast
+from typing import NamedTuple, cast
+
+from dynlint.infer.domain.lattice import join_all, switch_of, without_none
+from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.values import (
+    CIRCULAR,
+    NONE,
+    STR,
+    Arguments,
+    Dict,
+    Function,
+    OneOf,
+    Scalar,
+    Tensor,
+    Trait,
+    Unknown,
+    Value,
+    has_role,
+    options_of,
+    tensor_in,
+    unknown_in,
+)
+from dynlint.infer.eval.objects import containers, declarations
+from dynlint.infer.eval.state.frame import Frame
+
+
+class Signature(NamedTuple):
+    parameters: list[tuple[str, ast.arg, ast.expr | None]]
+    """Each with its name and default."""
+    by_place: int
+
+
+def signature_of(function: Function) -> Signature:
+    signature, facts = function.node.args, function.module.facts
+    key = ("signature", signature)
+    if key not in facts:
+        ordered = [*signature.posonlyargs, *signature.args]
+        defaults: list[ast.expr | None] = [None] * (len(ordered) - len(signature.defaults))
+        pairs = zip(
+            [*ordered, *signature.kwonlyargs],
+            [*defaults, *signature.defaults, *signature.kw_defaults],
+            strict=True,
+        )
+        facts[key] = Signature([(each.arg, each, node) for each, node in pairs], len(ordered))
+    return cast("Signature", facts[key])
+
+
+def bind(caller: Frame, function: Function, arguments: Arguments, traced: bool) -> dict[str, Value]:
+    """With `arguments.open`, what is missing is unknown."""
+    parameters, by_place = signature_of(function)
+    positional, keywords = arguments.positional, arguments.keywords.copy()
+    given = min(by_place, len(positional))
+    is_input = has_role(arguments.more, "input")
+    frame = caller.scope_of(function.module)
+    bound: dict[str, Value] = {}
+    for place, (name, parameter, default) in enumerate(parameters):
+        value = positional[place] if place < given else keywords.pop(name, None)
+        if value is None:
+            is_spread = arguments.more and place < by_place
+            is_open = (arguments.open or is_spread) and not frame.world.by_default
+            if frame.exact and arguments.more and is_spread and not (default or is_input):
+                value = arguments.more
+            elif not default or is_open:
+                bound[name] = _unseen(frame, function, parameter, default, is_input, traced)
+                continue
+            else:
+                value = default_of(frame, function, default)
+        if parameter.annotation and not frame.exact and tensor_in(value):
+            value = _despite_annotation(frame, parameter.annotation, value)
+        if type(value) is Unknown or type(value) is OneOf:
+            value = _with_evidence(frame, function, parameter, value, traced)
+        bound[name] = value
+    signature = function.node.args
+    if signature.vararg:
+        bound[signature.vararg.arg] = frame.sequence("tuple", positional[by_place:], arguments.more)
+    if signature.kwarg:
+        more = None
+        if arguments.open:
+            more = Unknown(Why.SETTING, frame.origin(signature.kwarg), signature.kwarg.arg)
+        bound[signature.kwarg.arg] = Dict(
+            keywords, more and STR, more, exact=True, live=frame.exact
+        )
+    return bound
+
+
+def _unseen(
+    frame: Frame,
+    function: Function,
+    parameter: ast.arg,
+    default: ast.expr | None,
+    is_input: bool,
+    traced: bool,
+) -> Value:
+    key, known = (parameter, is_input, traced), frame.world.unseen_arguments
+    if key not in known or frame.exact:
+        given = default_of(frame, function, default) if default else None
+        why = Why.INPUT if traced else Why.SETTING
+        value = declarations.unseen_argument(frame, parameter, given, why)
+        value = _as_input(value) if is_input else value
+        known[key] = _with_evidence(frame, function, parameter, value, traced, is_input)
+    return known[key]
+
+
+def _despite_annotation(frame: Frame, annotation: ast.expr, value: Value) -> Value:
+    """A tensor passed for an `int` is one caller's doing, and a mere maybe is overruled."""
+    declared = declarations.declared(frame, annotation)
+    if tensor_in(declared) or type(said := without_none(declared)) is not Scalar:
+        return value
+    if type(value) is Tensor and not value.traits & Trait.GUESSED:
+        return join_all([value, said])
+    return join_all([said if type(option) is Tensor else option for option in options_of(value)])
+
+
+def default_of(frame: Frame, function: Function, node: ast.expr) -> Value:
+    if type(node) is ast.Constant:
+        return containers.from_key(node.value)
+    if function.defaults:
+        return function.defaults[node]
+    known = frame.world.declared
+    if node not in known:
+        known[node] = CIRCULAR
+        scope = frame.enter(function.module)
+        scope.parent, scope.owner = function.closure, function.owner if frame.exact else None
+        known[node] = scope.evaluate(node)
+    return known[node]
+
+
+def _as_input(value: Value) -> Value:
+    if type(value) is OneOf:
+        return OneOf(map(_as_input, value.options), value.switch)
+    if type(value) is Tensor:
+        return value.with_traits(value.traits | Trait.INPUT)
+    return value.as_role("input") if type(value) is Unknown and not value.role else value
+
+
+def _with_evidence(
+    frame: Frame,
+    function: Function,
+    parameter: ast.arg,
+    value: Value,
+    traced: bool,
+    is_unseen_input: bool = False,
+) -> Value:
+    """Fill in what the caller doesn't know from the annotation, or from how it is used."""
+    unknown = unknown_in(value)
+    if unknown is None:
+        return value
+    said: Value | None = None
+    if parameter.annotation:
+        said = declarations.declared(frame, parameter.annotation)
+        said = None if type(said) is Unknown else declarations.filled(said, unknown.as_role())
+    if said is None and traced:
+        is_root_input = (is_unseen_input or frame.exact) and has_role(value, "input")
+        said = frame.library.evidence(frame, function, parameter, is_root_input)
+    if said is None:
+        return value
+    if unknown.role == "input":
+        said = _as_input(said)
+    elif unknown.role and type(said) is Tensor:  # a comparison's result
+        said = Tensor(said.origin, "bool", traits=said.traits)
+    options = options_of(value)
+    merged = join_all([said if type(option) is Unknown else option for option in options])
+    if NONE in options and (switch := switch_of(value)):
+        return OneOf(options_of(merged), switch)
+    return merged

@@ -1,0 +1,1 @@
+"""Names, imports, and what importing a module does."""

@@ -1,0 +1,77 @@
+"""Exceptions, which only an exact run follows."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+from collections.abc import Callable
+
+from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.values import Class, External, Instance, Value, held_by
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.eval.state.world import Catcher
+
+ANYTHING = External("builtins.BaseException")
+_PARENTS = {"importlib.metadata.PackageNotFoundError": "builtins.ModuleNotFoundError"}
+
+
+class Raised(Exception):
+    """Unwinds the interpreter, as the program's own exception unwinds its calls."""
+
+    def __init__(self, exception: Value, catcher: Catcher) -> None:
+        self.exception = exception
+        self.catcher = catcher
+
+
+def throw(frame: Frame, exception: Value) -> bool:
+    """Raises `Raised` if a handler certainly runs. Otherwise says whether one may."""
+    world = frame.world
+    for catcher in reversed(world.catchers):
+        if any(catches(each, exception) for each in catcher.classes):
+            if catcher.branching == world.branching:
+                raise Raised(exception, catcher)
+            catcher.may_catch = True
+            return True
+    return False
+
+
+def fail(frame: Frame, error: str, node: ast.AST, why: str = Why.RAISES, name: str = "") -> Value:
+    """An error of Python's own. If nothing catches it, the likelier fault is dynlint's."""
+    throw(frame, External(f"builtins.{error}"))
+    return frame.unknown(why, node, name)
+
+
+def attempt(frame: Frame, error: str, action: Callable[[], Value]) -> tuple[Value | None, bool]:
+    """The result, or None if it raises `error`; and whether that is so on every path."""
+    world = frame.world
+    catcher = Catcher([External(f"builtins.{error}")], world.branching)
+    world.catchers.append(catcher)
+    try:
+        return action(), not catcher.may_catch
+    except Raised as raised:
+        if raised.catcher is not catcher:
+            raise
+        return None, True
+    finally:
+        world.catchers.pop()
+
+
+def catches(classes: Value, exception: Value) -> bool:
+    cls = exception.cls if type(exception) is Instance else exception
+    names = cls.externals if type(cls) is Class else [getattr(cls, "name", "").removesuffix("()")]
+    for wanted in held_by(classes):
+        if type(wanted) is Class and type(cls) is Class and wanted in cls.mro:
+            return True
+        if type(wanted) is External and any(_inherits(name, wanted.name) for name in names):
+            return True
+    return False
+
+
+def _inherits(name: str, ancestor: str) -> bool:
+    if ancestor in (name, "builtins.Exception", ANYTHING.name):
+        return True
+    own, other = (
+        getattr(builtins, each.removeprefix("builtins."), None)
+        for each in (_PARENTS.get(name, name), ancestor)
+    )
+    return isinstance(own, type) and isinstance(other, type) and issubclass(own, other)

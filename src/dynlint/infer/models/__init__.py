@@ -1,0 +1,1 @@
+"""What libraries do, where their source is native, too dynamic or absent."""

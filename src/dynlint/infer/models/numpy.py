@@ -1,0 +1,87 @@
+"""numpy. Dynamo traces arrays as tensors, so they are tensors with a trait."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.infer.domain.lattice import as_scalar
+from dynlint.infer.domain.values import (
+    UNMODELLED,
+    Arguments,
+    External,
+    Seq,
+    Tensor,
+    Trait,
+    Value,
+    held_by,
+    scalar_with,
+    tensor_in,
+)
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.handlers import Model, note, vouch
+from dynlint.infer.models.torch import arithmetic, results
+from dynlint.torchdb.calls import makers
+from dynlint.torchdb.tables import names, return_kinds
+
+MODEL = Model()
+_TUPLES = frozenset({"meshgrid", "nonzero", "split", "array_split", "unravel_index"})
+AS_FOR_TENSORS = ("item", "tolist", "numpy", "size")
+
+
+@MODEL.on_any(lambda name: name.startswith("numpy.") and "()" not in name and name not in makers())
+def call_function(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value:
+    name = callee.name
+    short = name.rpartition(".")[2]
+    if short in names("numpy-not-arrays"):
+        return UNMODELLED
+    given = [*arguments.positional, *arguments.keywords.values()]
+    inputs = [inner for value in given for inner in held_by(value)]
+    traits, rank = Trait.NUMPY, None
+    if any(scalar_with(value, Trait.SIZE) or _has(value, Trait.SIZE) for value in inputs):
+        traits |= Trait.SIZE
+    if short in names("numpy-elementwise"):
+        if not any(type(value) is Seq or _has_many(value) for value in given):
+            # An unknown operand of `np.ceil` or `np.sqrt` in model code is a setting.
+            traits, rank = traits | Trait.CONSTANT, 0
+    elif short in names("reductions") and len(given) == 1:
+        rank = 0
+    elif name.startswith("numpy.random.") and all(map(as_scalar, given)) and len(given) < 3:
+        rank = 0 if short not in ("rand", "randn", "permutation") or not given else None
+    made = Tensor(frame.origin(node), _dtype(short, arguments, inputs), rank, traits)
+    is_tuple = short in _TUPLES or (short == "where" and len(given) == 1)
+    returns_more = any(key.startswith("return_") for key in arguments.keywords)
+    return Seq("tuple", (), made) if is_tuple or returns_more else made
+
+
+def _has(value: Value, trait: int) -> bool:
+    tensor = tensor_in(value)
+    return tensor is not None and bool(tensor.traits & trait)
+
+
+def _has_many(value: Value) -> bool:
+    return tensor_in(value) is not None and not _has(value, Trait.CONSTANT)
+
+
+def _dtype(name: str, arguments: Arguments, inputs: list[Value]) -> str:
+    if "dtype" in arguments.keywords:
+        return results.explicit_dtype(arguments)
+    if name in names("numpy-int"):
+        return "int"
+    if name in names("numpy-bool"):
+        return "bool"
+    return arithmetic.promoted(inputs) if name in ("array", "asarray", "prod") else ""
+
+
+def call_method(
+    frame: Frame, array: Tensor, name: str, arguments: Arguments, node: ast.AST
+) -> Value:
+    note(frame, f"ndarray.{name}", arguments, node, array)
+    vouch(frame, f"ndarray.{name}", node)
+    kind = return_kinds().get(f"Tensor.{name}")
+    if name in ("astype", "copy"):
+        dtype = results.explicit_dtype(arguments, arguments.first) if name == "astype" else None
+        return Tensor(frame.origin(node), dtype or "", array.rank, array.traits)
+    made = results.result_of(frame, kind, name, array, arguments, node) if kind else UNMODELLED
+    if type(made) is Seq:
+        return Tensor(frame.origin(node), array.dtype, None, Trait.NUMPY)
+    return made.with_traits(made.traits | Trait.NUMPY) if type(made) is Tensor else made

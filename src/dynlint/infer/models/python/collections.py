@@ -1,0 +1,433 @@
+"""Builtins and library calls that make collections or go through them."""
+
+from __future__ import annotations
+
+import ast
+import itertools
+
+from dynlint.infer.domain.events import Branch, Construct
+from dynlint.infer.domain.lattice import (
+    as_scalar,
+    join_all,
+    join_optional,
+    known_bool,
+    truth,
+    without_none,
+)
+from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.values import (
+    BOOL,
+    INT,
+    NONE,
+    STR,
+    UNTRACKED,
+    Arguments,
+    Const,
+    Dict,
+    External,
+    Instance,
+    Method,
+    Seq,
+    Slice,
+    Tensor,
+    Trait,
+    Value,
+    constant,
+    held_by,
+    options_of,
+    scalar_with,
+    tensor_in,
+)
+from dynlint.infer.eval.expressions import conditions, folding, operators
+from dynlint.infer.eval.objects import containers, iteration, members, records
+from dynlint.infer.eval.state import raising
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.handlers import Handler, Model
+from dynlint.infer.models.torch import results
+
+MODEL = Model()
+_KEPT_BY_EXTREMES = Trait.NUMPY | Trait.CONSTANT | Trait.SIZE
+
+
+def _collection(kind: str) -> Handler:
+    def collect(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+        if not arguments.positional:
+            return frame.sequence(kind, ())
+        source = iteration.elements(frame, without_none(arguments.first), node)
+        made = Seq(kind, source.items, source.rest, live=frame.exact)
+        return containers.as_set(made) if kind == "set" and frame.exact else made
+
+    return collect
+
+
+MODEL.on("list", "collections.deque")(_collection("list"))
+MODEL.on("tuple")(_collection("tuple"))
+MODEL.on("set", "frozenset")(_collection("set"))
+MODEL.on("iter")(_collection("iterator"))
+MODEL.on("torch.Size")(_collection("shape"))
+
+
+@MODEL.on("len")
+def _len(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    value = arguments.first
+    if type(value) is Seq and value.is_complete and (frame.exact or value.kind == "tuple"):
+        return Const(len(value.items))
+    if type(value) is Tensor:
+        return containers.item_at(results.shape_of(frame, value, node), 0)
+    if type(value) is Instance:
+        own = members.special_method(frame, value, "__len__")
+        if own or frame.exact:
+            length = frame.call(own or Method(value, "__len__"), Arguments(), node)
+            return length if frame.exact and as_scalar(length) else INT
+    if frame.exact and type(value) is Dict and value.is_complete:
+        return Const(len(value.entries))
+    return (frame.exact and folding.fold(frame, len, [value])) or INT
+
+
+@MODEL.on("range")
+def _range(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    for bound in arguments.positional:
+        frame.doubt(node, "number", bound)
+    known = (
+        frame.exact
+        and not arguments.more
+        and folding.fold(
+            frame,
+            lambda *bounds: list(range(*bounds)[: folding.MAX_LENGTH + 1]),
+            arguments.positional,
+        )
+    )
+    return known or Seq("list", (), INT)
+
+
+@MODEL.on("slice")
+def _slice(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    given = arguments.positional
+    return Slice((*([NONE, *given] if len(given) == 1 else given), NONE, NONE, NONE)[:3])
+
+
+def _in_order(frame: Frame, value: Value, node: ast.AST) -> Seq:
+    """A general run follows one element for all."""
+    if frame.exact:
+        return iteration.elements(frame, value, node)
+    return Seq("list", (), iteration.element_of(frame, value, node))
+
+
+@MODEL.on("enumerate")
+def _enumerate(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    source, start = _in_order(frame, arguments.first, node), arguments.get(1, "start") or Const(0)
+    places = (
+        Const(constant(start) + n) if type(constant(start)) is int else INT
+        for n in itertools.count()
+    )
+    pairs = [Seq("tuple", pair) for pair in zip(places, source.items, strict=False)]
+    return frame.sequence("iterator", pairs, source.rest and Seq("tuple", [INT, source.rest]))
+
+
+@MODEL.on("zip")
+def _zip(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    """Where one source's length is known, the others are taken to be as long."""
+    sources = [_in_order(frame, value, node) for value in arguments.positional]
+    more = arguments.more and iteration.element_of(frame, arguments.more, node)
+    lengths = [len(source.items) for source in sources if source.rest is None]
+    count = min(lengths) if lengths else max((len(each.items) for each in sources), default=0)
+    rows = [
+        Seq(
+            "tuple",
+            [containers.item_at(source, place) for source in sources],
+            more,
+            live=frame.exact,
+        )
+        for place in range(count)
+    ]
+    rest = Seq("tuple", [source.rest or UNTRACKED for source in sources], more)
+    is_whole = lengths or not (sources or more or not frame.exact)
+    return frame.sequence("iterator", rows, None if is_whole else rest)
+
+
+@MODEL.on("itertools.product", "itertools.zip_longest")
+def _combinations(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    elements = [iteration.element_of(frame, value, node) for value in arguments.positional]
+    return Seq("iterator", (), Seq("tuple", elements, arguments.more and UNTRACKED))
+
+
+@MODEL.on("itertools.product", exact=True)
+def _product(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    sources = [iteration.elements(frame, value, node) for value in arguments.positional]
+    if arguments.more or arguments.keywords or any(source.rest for source in sources):
+        return None
+    rows = list(
+        itertools.islice(itertools.product(*[s.items for s in sources]), folding.MAX_LENGTH)
+    )
+    is_whole = len(rows) < folding.MAX_LENGTH
+    return frame.sequence("iterator", [Seq("tuple", row) for row in rows]) if is_whole else None
+
+
+@MODEL.on("itertools.repeat", exact=True)
+def _repeat(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    once = frame.sequence("iterator", [arguments.first])
+    return operators.binary(frame, node, ast.Mult(), once, arguments.get(1, "times") or INT)
+
+
+@MODEL.on("reversed", "itertools.islice", "itertools.cycle")
+def _reordered(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return Seq("iterator", (), iteration.element_of(frame, arguments.first, node))
+
+
+@MODEL.on("reversed", exact=True)
+def _reversed(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    source = iteration.elements(frame, arguments.first, node)
+    return None if source.rest else frame.sequence("iterator", source.items[::-1])
+
+
+@MODEL.on("itertools.islice", exact=True)
+def _islice(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    source = iteration.elements(frame, arguments.first, node)
+    bounds = [constant(bound, "") for bound in arguments.positional[1:4]]
+    if (
+        source.rest
+        or not bounds
+        or not all(b is None or (type(b) is int and b) or b == 0 for b in bounds[:2])
+        or bounds[2:]
+    ):
+        return None
+    return frame.sequence("iterator", source.items[slice(*bounds)])
+
+
+@MODEL.on("itertools.chain")
+def _chain(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    chained = frame.sequence("iterator", ())
+    for value in arguments.positional:
+        chained = containers.extended(chained, _in_order(frame, value, node))
+    if arguments.more:
+        more = iteration.element_of(frame, arguments.more, node)
+        chained = containers.extended(chained, Seq("list", (), more))
+    return chained
+
+
+@MODEL.on("itertools.chain.from_iterable", exact=True)
+def _flatten(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    parts = iteration.elements(frame, arguments.first, node)
+    return _chain(frame, Arguments(list(parts.items), more=parts.rest), node)
+
+
+@MODEL.on("next")
+def _next(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    source = arguments.first
+    if type(source) is Seq and source.live and source.items:
+        first = source.items[0]
+        iteration.change(frame, None, source, source.like(source.items[1:], source.rest))
+        return first
+    if type(source) is Seq and source.live and source.rest is None:
+        return arguments.get(1) or raising.fail(frame, "StopIteration", node, Why.ELEMENT)
+    return join_all([iteration.element_of(frame, source, node), *arguments.positional[1:]])
+
+
+@MODEL.on("map")
+def _map(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    function, sources = arguments.first, arguments.positional[1:]
+    if len(sources) == 1 and type(only := sources[0]) is Seq and only.rest is None:
+        rows: Value = frame.sequence("list", [Seq("tuple", [item]) for item in only.items])
+    else:
+        rows = _zip(frame, Arguments(sources), node)
+    assert type(rows) is Seq
+
+    def apply(row: Value) -> Value:
+        return frame.call(function, Arguments(list(getattr(row, "items", ()))), node)
+
+    return frame.sequence("iterator", map(apply, rows.items), rows.rest and apply(rows.rest))
+
+
+@MODEL.on("filter")
+def _filter(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    source, function = _in_order(frame, arguments.at(1), node), arguments.first
+    kept: list[Value] = []
+    rest: Value | None = None
+    for place, element in enumerate([*source.items, *filter(None, [source.rest])]):
+        test = (
+            element
+            if function is NONE and frame.exact
+            else frame.call(function, Arguments([element]), node)
+        )
+        answer = conditions.test_truth(frame, test, "filter", node, node)
+        if answer and rest is None and place < len(source.items):
+            kept.append(element)
+        elif answer is not False or not frame.exact:
+            rest = join_optional(rest, without_none(element))
+    return frame.sequence("iterator", kept, rest)
+
+
+@MODEL.on("functools.reduce")
+def _reduce(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    function, source = arguments.first, _in_order(frame, arguments.at(1), node)
+    operands = [*arguments.positional[2:3], *source.items]
+    if frame.exact and source.rest is None and operands:
+        result = operands[0]
+        for operand in operands[1:]:
+            result = frame.call(function, Arguments([result, operand]), node)
+        return result
+    element = containers.any_item(source)
+    result = frame.call(function, Arguments([element, element]), node)
+    return (as_scalar(element) or element) if type(function) is External else result
+
+
+@MODEL.on("sum")
+def _sum(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    source = _in_order(frame, arguments.first, node)
+    total = arguments.get(1, "start") or (INT if source.rest else Const(0))
+    for element in (*source.items, *filter(None, [source.rest])):
+        total = operators.binary(frame, node, ast.Add(), total, element)
+    if type(total) is Seq and source.rest and frame.exact:
+        return total.like((), containers.any_item(total))
+    return (source.rest and as_scalar(total)) or total
+
+
+def _truth_of_each(form: str) -> Handler:
+    def test(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+        source, decisive = arguments.first, form == "any"
+        if frame.exact:
+            source = iteration.elements(frame, source, node)
+            truths: set[bool | None] = {None} if source.rest else set()
+            for item in (*source.items, *filter(None, [source.rest])):
+                truths.add(conditions.test_truth(frame, item, form, node, node))
+                if decisive in truths and not source.rest:
+                    break
+            if (
+                source.rest
+                and len(truths) == 2
+                and (not decisive) in truths
+                and truth(source.rest) is not None
+            ):
+                truths.remove(None)
+        else:
+            if tensor := tensor_in(iteration.element_of(frame, source, node)):
+                frame.emit(Branch(node, form, node, tensor))
+            if type(source) is not Seq or source.stored or not source.items:
+                return BOOL
+            truths = {truth(item) for item in source.items} | ({None} if source.rest else set())
+        return known_bool(
+            decisive if decisive in truths else None if None in truths else not decisive
+        )
+
+    return test
+
+
+def _order_exactly(
+    frame: Frame, form: str, source: Value, given: Arguments, node: ast.AST
+) -> Value | None:
+    held, key = iteration.elements(frame, source, node), given.keywords.get("key", NONE)
+    if held.rest or type(source) is Tensor:
+        return None
+    if not held.items:
+        return frame.sequence("list", ()) if form == "sorted" else given.keywords.get("default")
+    ranks = [
+        each if key is NONE else frame.call(key, Arguments([each]), node) for each in held.items
+    ]
+    backwards = form == "max" or constant(given.keywords.get("reverse")) is True
+
+    def order(*native: object) -> list[int]:
+        return sorted(range(len(native)), key=native.__getitem__, reverse=backwards)  # type: ignore[arg-type]
+
+    places = folding.fold(frame, order, ranks)
+    if type(places) is not Seq:
+        return None
+    ordered = [held.items[constant(place)] for place in places.items]
+    return frame.sequence("list", ordered) if form == "sorted" else ordered[0]
+
+
+def _ordering(form: str) -> Handler:
+    def order(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+        several = len(arguments.positional) > 1
+        source = Seq("tuple", arguments.positional) if several else arguments.first
+        if frame.exact and (known := _order_exactly(frame, form, source, arguments, node)):
+            return known
+        element = iteration.element_of(frame, source, node)
+        compared = [o.items[0] if type(o) is Seq and o.items else o for o in held_by(source)]
+        tensor = next(filter(None, map(tensor_in, compared)), None)
+        if key := arguments.keywords.get("key"):
+            ranking = frame.call(key, Arguments([element]), node)
+            frame.doubt(node, "branch", ranking)
+            if ranked := tensor_in(ranking):
+                frame.emit(Branch(node, form, node, ranked))
+            elif scalar_with(ranking, Trait.SIZE):
+                kind = "sorted-by-size" if form == "sorted" else "extreme-by-size"
+                frame.emit(Construct(node, kind))
+        elif tensor and form == "sorted":
+            frame.emit(Branch(node, form, node, tensor))
+        elif tensor and tensor is source:
+            frame.emit(Branch(node, f"{form}-of-many", node, tensor))
+        if form == "sorted":
+            return Seq("list", (), element)
+        if tensor and not key and type(element) is not Seq:
+            return Tensor(frame.origin(node), tensor.dtype, 0, tensor.traits & _KEPT_BY_EXTREMES)
+        scalars = [option for option in options_of(element) if as_scalar(option)]
+        return (as_scalar(scalars[0]) if scalars and not key else None) or element
+
+    return order
+
+
+for _form in ("any", "all"):
+    MODEL.on(_form)(_truth_of_each(_form))
+
+for _form in ("min", "max", "sorted"):
+    MODEL.on(_form)(_ordering(_form))
+
+
+@MODEL.on("dict", "collections.OrderedDict")
+def make_dict(frame: Frame, arguments: Arguments, node: ast.AST) -> Dict:
+    source = arguments.first
+    more = frame.unknown(Why.SETTING, node) if arguments.open else None
+    if frame.exact:
+        made = frame.mapping({})
+        if arguments.positional:
+            made = containers.updated(made, entries_of(frame, source, node))
+        given = Dict(arguments.keywords, more and STR, more, live=True)
+        return containers.updated(made, given) if given.entries or more else made
+    made = Dict(dict(arguments.keywords), more and STR, more)
+    if type(source) is Seq and source.rest is None:
+        for pair in source.items:
+            made = containers.updated(made, Seq("list", [pair]))
+        return made
+    return containers.updated(made, source) if arguments.positional else made
+
+
+def entries_of(frame: Frame, source: Value, node: ast.AST) -> Value:
+    """A dict, or pairs, for whatever `dict(...)` and `update` accept."""
+    if (
+        type(source) is Instance
+        and (source.contents or members.special_method(frame, source, "__getitem__"))
+        and (not records.is_record(source) or source.contents)
+    ):
+        return frame.call(frame.attribute(source, "items", node), Arguments(), node)
+    options = options_of(source)
+    if len(options) > 1 and all(type(option) is Dict for option in options):
+        merged = Dict({}, live=True)
+        for option in options:
+            assert type(option) is Dict
+            maybe = containers.copy_of(option)
+            assert type(maybe) is Dict
+            maybe.maybe = frozenset(maybe.entries)
+            merged = containers.updated(merged, maybe)
+        return merged
+    return source
+
+
+@MODEL.on("dict.fromkeys", "builtins.dict.fromkeys", "collections.OrderedDict.fromkeys", exact=True)
+def _from_keys(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    keys, value = iteration.elements(frame, arguments.first, node), arguments.get(1) or NONE
+    pairs = [Seq("tuple", [key, value]) for key in keys.items]
+    rest = keys.rest and Seq("tuple", [keys.rest, value])
+    return containers.updated(Dict({}, live=True), Seq("list", pairs, rest, live=True))
+
+
+@MODEL.on("collections.defaultdict", "collections.Counter", "weakref.WeakKeyDictionary")
+def _open_dict(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    of_lists = getattr(arguments.first, "name", "") == "builtins.list"
+    return Dict({}, UNTRACKED, Seq("list", (), UNTRACKED) if of_lists else UNTRACKED)
+
+
+@MODEL.on("collections.defaultdict", exact=True)
+def _defaultdict(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    made = make_dict(frame, arguments.without_first(), node)
+    made.factory = arguments.get(0)
+    return made

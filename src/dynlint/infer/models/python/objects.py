@@ -1,0 +1,263 @@
+"""Builtins that reach into objects, and what every object inherits."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.infer.domain.lattice import join, known_bool, one_of_many, switch_of
+from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.values import (
+    BOOL,
+    INT,
+    NONE,
+    STR,
+    TRUE,
+    UNMODELLED,
+    Arguments,
+    Class,
+    Const,
+    Dict,
+    External,
+    Instance,
+    Method,
+    Namespace,
+    OneOf,
+    Scalar,
+    Seq,
+    Super,
+    Tensor,
+    Trait,
+    Unknown,
+    Value,
+    constant,
+    lost_with,
+    tensor_in,
+)
+from dynlint.infer.eval.objects import attributes, iteration, lookup, members, records
+from dynlint.infer.eval.state import raising
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.handlers import Model
+from dynlint.infer.models.python import methods
+from dynlint.torchdb.tables import names, return_kinds
+
+MODEL = Model()
+_OF_OBJECT = frozenset(dir(object)) - {"__doc__"}
+_OF_MAPPINGS = ("get", "keys", "values", "items", "__contains__", "update", "pop", "setdefault")
+
+
+@MODEL.on("id")
+def _id(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    tensor = tensor_in(arguments.first)
+    kept = tensor.traits & (Trait.INPUT | Trait.STATE) if tensor else 0
+    return Scalar("int", Trait.ADDRESS | kept, tensor.origin) if tensor else INT
+
+
+@MODEL.on("hasattr")
+def _hasattr(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    owner, name = arguments.first, constant(arguments.get(1))
+    if type(owner) is External:
+        # Projects test for a guard before they call it, and every release since 2.3 has them.
+        is_known = frame.exact and f"{owner.name}.{name}" in return_kinds()
+        return TRUE if is_known or name in ("compiler", "is_compiling", "_dynamo") else BOOL
+    if not frame.exact or type(name) is not str or isinstance(owner, (Unknown, Scalar)):
+        return BOOL
+    found, is_certain = _probe(frame, owner, name, node)
+    return known_bool(found is not None if is_certain else None)
+
+
+def _probe(frame: Frame, owner: Value, name: str, node: ast.AST) -> tuple[Value | None, bool]:
+    found, is_certain = raising.attempt(
+        frame, "AttributeError", lambda: frame.attribute(owner, name, node)
+    )
+    if type(found) is Unknown and found.why == Why.NAME and type(owner) is Namespace:
+        return None, True
+    is_guess = type(found) is Unknown and found.why in (Why.IMPORT, Why.ATTRIBUTE, Why.RAISES)
+    is_guess |= type(owner) is Tensor and bool(owner.traits & (Trait.GUESSED | Trait.NUMPY))
+    return found, is_certain and not is_guess
+
+
+@MODEL.on("getattr")
+def _getattr(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    owner, name, default = arguments.first, constant(arguments.get(1)), arguments.get(2)
+    if type(owner) is External and (switch := switch_of(arguments.get(1) or NONE)):
+        name = switch.default  # as in `getattr(nn, rnn_type)`
+    if type(name) is not str and type(owner) is Instance:
+        if frame.exact:
+            return _any_attribute(frame, owner, node)
+        return one_of_many(frame.attribute(owner, lookup.COMPUTED, node))
+    if type(name) is not str or type(owner) is Unknown:
+        return lost_with(owner, arguments.at(1))
+    if frame.exact and default and type(owner) is not External:
+        found, is_certain = _probe(frame, owner, name, node)
+        if type(found) is Unknown and found.why != Why.SETTING and not is_certain:
+            found = None if type(owner) is OneOf else Unknown(Why.SETTING, found.origin, name)
+        return default if found is None else found if is_certain else join(found, default)
+    found = frame.attribute(owner, name, node)
+    is_certain = type(owner) is Instance and name in owner.attributes
+    if default is None or is_certain or type(found) is External:
+        return found
+    return UNMODELLED if type(owner) is Tensor else join(found, default)
+
+
+def _any_attribute(frame: Frame, owner: Instance, node: ast.AST) -> Value:
+    computed = owner.attributes.get(lookup.COMPUTED) or getattr(owner.contents, "rest", None)
+    return computed or frame.unknown(Why.ATTRIBUTE, node)
+
+
+@MODEL.on("setattr")
+def _setattr(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    name = constant(arguments.get(1))
+    name = name if type(name) is str else lookup.COMPUTED
+    owner, value = arguments.first, arguments.at(2)
+    if frame.exact and name == lookup.COMPUTED and type(owner) is Instance:
+        lookup.put_plainly(frame, owner, STR, value, node)
+    else:
+        attributes.put(frame, owner, name, value, node)
+    return NONE
+
+
+@MODEL.on("delattr", exact=True)
+def _delattr(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    if type(arguments.first) is Instance:
+        call_inherited(frame, arguments.first, "__delattr__", arguments.without_first(), node)
+    return NONE
+
+
+@MODEL.on("vars", exact=True)
+def _vars(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return frame.attribute(arguments.first, "__dict__", node)
+
+
+@MODEL.on("locals", exact=True)
+def _locals(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return frame.mapping({n: value for n, value in frame.variables.items() if n.isidentifier()})
+
+
+@MODEL.on("globals", exact=True)
+def _globals(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    """Indexing a module reads its globals, as nothing else can do that."""
+    return Namespace(frame.module.path)
+
+
+@MODEL.on("super")
+def _super(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    if len(arguments.positional) == 2 and type(arguments.first) is Class:
+        return Super(arguments.first, arguments.positional[1])
+    function = frame.function
+    if function and function.owner and function.node.args.args:
+        return Super(
+            function.owner, frame.variables.get(function.node.args.args[0].arg, UNMODELLED)
+        )
+    return UNMODELLED
+
+
+@MODEL.on("types.SimpleNamespace", "argparse.Namespace")
+def _namespace(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    made = Instance(None, "", frame.origin(node), False)
+    made.is_temporary, made.exact = frame.recording, not (frame.exact and arguments.open)
+    for name, value in arguments.keywords.items():
+        attributes.put(frame, made, name, value, node)
+    return made
+
+
+@MODEL.on("object", exact=True)
+def _object(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return Instance(None, "", frame.origin(node), False)
+
+
+def inherited(frame: Frame, instance: Instance, name: str, node: ast.AST) -> Value | None:
+    """An attribute that comes from `object`, from a container, or from a base without source."""
+    cls = instance.cls
+    bases = cls.externals if cls else []
+    if (
+        type(instance.contents) in (Seq, Dict)
+        and not instance.is_module
+        and hasattr(list if type(instance.contents) is Seq else dict, name)
+    ):
+        return Method(instance, name)
+    if name in _OF_OBJECT or (
+        name in _OF_MAPPINGS and not names("mapping-mixins").isdisjoint(bases)
+    ):
+        return External(instance.external) if name == "__class__" else Method(instance, name)
+    if cls and records.is_record(instance) and name in ("_replace", "_asdict", "_fields"):
+        return (
+            frame.sequence("tuple", map(Const, records.fields(cls)))
+            if name == "_fields"
+            else Method(instance, name)
+        )
+    return from_unseen_base(frame, cls, name, node) if cls else None
+
+
+def from_unseen_base(frame: Frame, cls: Class, name: str, node: ast.AST) -> Unknown | None:
+    known = (
+        names("plain-bases") | names("dict-bases") | names("list-bases") | names("mapping-mixins")
+    )
+    unseen = [
+        base
+        for base in cls.externals
+        if base not in known and not base.startswith(("torch.", "enum."))
+    ]
+    if unseen:
+        return frame.unknown(Why.IMPORT, node, f"{unseen[0]}.{name}")
+    return frame.unknown(Why.ATTRIBUTE, node, name) if cls.opaque_base else None
+
+
+def call_inherited(
+    frame: Frame, instance: Instance, name: str, arguments: Arguments, node: ast.AST
+) -> Value | None:
+    first, held = arguments.first, None if instance.is_module else instance.contents
+    key = constant(first)
+    if name in ("__getattribute__", "__getattr__") and type(key) is str:
+        return lookup.plain(frame, instance, key, node)
+    if name == "__setattr__":
+        lookup.put_plainly(frame, instance, first, arguments.at(1), node)
+    elif name == "__delattr__":
+        frame.world.heap.set(instance, key, None)
+        if instance.is_module and type(instance.contents) is Dict:
+            frame.world.heap.set(instance.contents, key, None)
+    elif type(held) is Dict:
+        return methods.call_dict_method(frame, held, name, arguments, node)
+    elif type(held) is Seq:
+        name = "extend" if name == "__init__" and arguments.positional else name
+        return methods.call_sequence_method(frame, held, name, arguments, node)
+    elif name == "__len__" and (fields := records.as_tuple(instance)):
+        return Const(len(fields.items))
+    elif name in ("__bool__", "__enter__"):
+        return TRUE if name == "__bool__" else instance
+    elif name in _OF_MAPPINGS and members.special_method(frame, instance, "__getitem__"):
+        return _as_mapping(frame, instance, name, arguments, node)
+    elif name in ("__repr__", "__str__"):
+        return STR
+    elif name not in ("__init__", "__exit__", "__post_init__", "__init_subclass__"):
+        return None
+    return NONE
+
+
+def _as_mapping(
+    frame: Frame, instance: Instance, name: str, arguments: Arguments, node: ast.AST
+) -> Value:
+    """What `collections.abc.Mapping` builds on `__getitem__` and `__iter__`."""
+
+    def read(key: Value) -> Value:
+        return frame.call(frame.attribute(instance, "__getitem__", node), Arguments([key]), node)
+
+    if name in ("get", "__contains__"):
+        found, is_certain = raising.attempt(frame, "KeyError", lambda: read(arguments.first))
+        if name == "__contains__":
+            return known_bool(found is not None if is_certain else None)
+        default = arguments.get(1, "default") or NONE
+        return default if found is None else found if is_certain else join(found, default)
+    if name not in ("keys", "values", "items"):
+        return UNMODELLED
+
+    def pick(key: Value) -> Value:
+        return (
+            key
+            if name == "keys"
+            else read(key)
+            if name == "values"
+            else Seq("tuple", [key, read(key)])
+        )
+
+    keys = iteration.elements(frame, instance, node)
+    return frame.sequence("list", map(pick, keys.items), keys.rest and pick(keys.rest))

@@ -1,0 +1,156 @@
+"""`dataclasses`, `namedtuple` and `copy`."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.infer.domain.lattice import known_bool
+from dynlint.infer.domain.values import (
+    NONE,
+    UNMODELLED,
+    Arguments,
+    Class,
+    Const,
+    Dict,
+    External,
+    Instance,
+    Partial,
+    Seq,
+    Unknown,
+    Value,
+    Wrapped,
+    constant,
+    held_by,
+)
+from dynlint.infer.eval.objects import containers, records
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.handlers import Model
+
+MODEL = Model()
+_INITIALISER = "dataclasses.dataclass().__init__"
+_MISSING = External("dataclasses.MISSING")
+
+
+@MODEL.on("collections.namedtuple")
+def _namedtuple(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    fields = [constant(field) for field in held_by(arguments.at(1, "field_names"))]
+    if not all(type(field) is str for field in fields):
+        return UNMODELLED
+    spelled = Const(" ".join(fields).replace(",", " "))
+    return Partial(External("collections.namedtuple()"), Arguments([spelled]))
+
+
+@MODEL.on("collections.namedtuple()")
+def _named_fields(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    spelled = constant(arguments.first, "")
+    items = [arguments.at(i, name) for i, name in enumerate(spelled.split(), 1)]
+    return Seq(f"named:{spelled}", items, live=frame.exact)
+
+
+@MODEL.on("dataclasses.dataclass", exact=True)
+def _dataclass(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    cls = arguments.first
+    if type(cls) is not Class:
+        return cls if arguments.positional else External("dataclasses.dataclass")
+    cls.is_record = True
+    if "__init__" not in cls.bindings:
+        cls.attributes["__init__"] = Wrapped("method", External(_INITIALISER))
+    return cls
+
+
+@MODEL.on(_INITIALISER)
+def _initialise(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    if type(arguments.first) is Instance and arguments.first.cls:
+        records.initialise(frame, arguments.first, arguments.without_first(), node)
+    return NONE
+
+
+def _class_of(value: Value) -> Class | None:
+    cls = value.cls if type(value) is Instance else value
+    return cls if type(cls) is Class and any(each.is_record for each in cls.mro) else None
+
+
+@MODEL.on("dataclasses.is_dataclass", exact=True)
+def _is_dataclass(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return known_bool(
+        None if type(arguments.first) is Unknown else bool(_class_of(arguments.first))
+    )
+
+
+@MODEL.on("dataclasses.fields", exact=True)
+def _fields(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    cls = _class_of(arguments.first)
+    if cls is None:
+        return None
+    described = []
+    for name, field in records.fields(cls, exact=True).items():
+        default = records.default_of(frame, field)
+        each = Instance(None, "", None, False)
+        each.attributes.update(
+            name=Const(name), default=default or _MISSING, default_factory=_MISSING
+        )
+        each.attributes["init"], each.exact = known_bool(field.is_given), False
+        described.append(each)
+    return frame.sequence("tuple", described)
+
+
+def _values(frame: Frame, record: Value, node: ast.AST) -> dict[str, Value] | None:
+    cls = _class_of(record)
+    if cls is None:
+        return None
+    return {name: frame.attribute(record, name, node) for name in records.fields(cls, True)}
+
+
+@MODEL.on("dataclasses.asdict", exact=True)
+def _asdict(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    values = _values(frame, arguments.first, node)
+    return None if values is None else frame.mapping(values)
+
+
+@MODEL.on("dataclasses.replace", exact=True)
+def _replace(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    values, cls = _values(frame, arguments.first, node), _class_of(arguments.first)
+    if values is None or cls is None:
+        return None
+    return frame.call(cls, Arguments([], values | arguments.keywords, None, arguments.open), node)
+
+
+@MODEL.on("copy.copy", "copy.deepcopy")
+def _copy_generally(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return containers.copy_of(arguments.first)
+
+
+@MODEL.on("copy.copy", exact=True)
+def _copy(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return _copied(frame, arguments.first, None)
+
+
+@MODEL.on("copy.deepcopy", exact=True)
+def _deepcopy(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return _copied(frame, arguments.first, {})
+
+
+def _copied(frame: Frame, value: Value, copies: dict[Value, Value] | None) -> Value:
+    """`copies` is None for a shallow copy."""
+
+    def inner(held: Value) -> Value:
+        return held if copies is None else copies.get(held) or _copied(frame, held, copies)
+
+    made = containers.copy_of(value)
+    if type(value) is Instance:
+        if value.pending:
+            frame.finish(value)
+        made = Instance(value.cls, value.external, value.origin, value.is_module)
+        made.exact, made.maybe, made.hooks = value.exact, value.maybe, dict(value.hooks)
+        frame.world.cyclic.append(made)
+    if copies is not None:
+        copies[value] = made
+    if type(made) is Seq:
+        made.items = tuple(map(inner, made.items))
+    elif type(made) is Dict:
+        made.entries = {key: inner(held) for key, held in made.entries.items()}
+    elif type(made) is Instance and type(value) is Instance:
+        made.attributes = {name: inner(held) for name, held in value.attributes.items()}
+        contents = value.contents and _copied(frame, value.contents, copies)
+        made.contents = contents if isinstance(contents, (Seq, Dict)) else None
+    return made

@@ -1,0 +1,60 @@
+"""Custom `autograd.Function`s."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.infer.domain.events import Apply
+from dynlint.infer.domain.summary import WITH_DYNAMO
+from dynlint.infer.domain.values import (
+    BOOL,
+    Arguments,
+    Class,
+    External,
+    Instance,
+    Seq,
+    Tensor,
+    Trait,
+    Unknown,
+    Value,
+)
+from dynlint.infer.eval.objects import members
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.torchdb.tables import names
+
+CONTEXT = "torch.autograd.function.FunctionCtx"
+
+
+def is_function(cls: Class) -> bool:
+    return not names("autograd-functions").isdisjoint(cls.externals)
+
+
+def apply(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> Value:
+    frame.emit(Apply(node, cls, arguments))
+    context = Instance(None, CONTEXT, None, False)
+    if not frame.exact:
+        context = frame.world.instances.setdefault((cls, "context", arguments.key()), context)
+    context.is_temporary = True
+    saved = Tensor(frame.origin(node, "it was saved for the backward pass"))
+    context.attributes["saved_tensors"] = context.attributes["saved_variables"] = Seq(
+        "tuple", (), saved
+    )
+    context.attributes["needs_input_grad"] = Seq("tuple", (), BOOL)
+    separate = members.member(frame, cls.mro, "setup_context")
+    forward = frame.attribute(cls, "forward", node)
+    result = frame.call(forward, arguments if separate else arguments.after(context), node)
+    if separate and frame.exact:
+        inputs = frame.sequence("tuple", arguments.positional, arguments.more)
+        frame.call(
+            frame.attribute(cls, "setup_context", node), Arguments([context, inputs, result]), node
+        )
+    if frame.tracer in WITH_DYNAMO and members.member(frame, cls.mro, "backward"):
+        gradient = Tensor(frame.origin(node, "it is a gradient"), "float")
+        backward = frame.attribute(cls, "backward", node)
+        frame.call(backward, Arguments([context, gradient], more=gradient), node)
+    return Tensor(frame.origin(node), traits=Trait.GUESSED) if type(result) is Unknown else result
+
+
+def context_attribute(name: str) -> Value:
+    """Its methods, such as `save_for_backward`, give nothing."""
+    return External(f"{CONTEXT}().{name}")

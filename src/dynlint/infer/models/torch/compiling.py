@@ -1,0 +1,149 @@
+"""Calls that ask for something to be compiled."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.core.options import Request
+from dynlint.infer.domain.lattice import as_scalar, join, join_all, truth
+from dynlint.infer.domain.roots import Compiler, Root, Site
+from dynlint.infer.domain.values import (
+    NONE,
+    TRUE,
+    UNMODELLED,
+    Arguments,
+    Const,
+    Dict,
+    External,
+    Scalar,
+    Seq,
+    Tensor,
+    Value,
+)
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.handlers import Model
+from dynlint.infer.models.torch import settings, tracing
+from dynlint.torchdb.tables import kinds, table
+from dynlint.torchdb.verdicts import parse_releases
+
+MODEL = Model()
+PLAIN_DATA = (Const, Scalar, Seq, Dict)
+_TARGET_KEYWORDS = ("model", "mod", "f", "fn")
+_MAX_TRACES_OF_A_SITE = 4
+
+
+@MODEL.on_any(lambda name: name in kinds("entry-points"))
+def ask(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value:
+    request = _request(frame, kinds("entry-points")[callee.name], arguments)
+    if request is None or arguments.keywords.get("disable") is TRUE:
+        return arguments.first if arguments.positional else External("functools.update_wrapper")
+    site = Site(frame.module, node)
+    given = [*arguments.positional[:1], *(arguments.keywords.get(k) for k in _TARGET_KEYWORDS)]
+    target = next((v for v in given if v and not isinstance(v, PLAIN_DATA)), None)
+    if target is None:
+        return Compiler(request, None, site)
+    compiler = Compiler(request, target, site)
+    if request.mode == "export" and (examples := _example_inputs(arguments)):
+        call_compiler(frame, compiler, examples, node)
+        return UNMODELLED
+    return offer(frame, compiler)
+
+
+def _request(frame: Frame, kind: str, arguments: Arguments) -> Request | None:
+    def option(name: str) -> bool | None:
+        value = arguments.keywords.get(name)
+        return truth(value) if value else None
+
+    if kind in ("compile", "fullgraph"):
+        whole = kind == "fullgraph" or option("fullgraph") or option("nopython")
+        return Request("fullgraph" if whole else "compile", bool(option("dynamic")))
+    if kind == "onnx-optional":
+        by_default = parse_releases(table("semantics")["releases"]["onnx-dynamo-default"])
+        if "dynamo" in arguments.keywords and not option("dynamo"):
+            return None
+        if not option("dynamo") and frame.world.options.releases[-1] not in by_default:
+            return None
+    shapes = [arguments.keywords.get(name, NONE) for name in ("dynamic_shapes", "dynamic_axes")]
+    dynamic = any(value is not NONE for value in shapes)
+    strict = True if kind == "strict-export" else option("strict")
+    return Request("export", dynamic, strict, onnx=kind.startswith("onnx"))
+
+
+def _example_inputs(arguments: Arguments) -> Arguments | None:
+    """Export traces one call, so what it leaves out takes its default."""
+    examples, keywords = arguments.get(1, "args"), arguments.keywords.get("kwargs", NONE)
+    keywords = Dict({}) if keywords is NONE else keywords
+    if type(examples) is Tensor:
+        examples = Seq("tuple", [examples])
+    if type(examples) is not Seq or type(keywords) is not Dict or len(arguments.positional) > 3:
+        return None
+    return Arguments([*examples.items], dict(keywords.entries), examples.rest, bool(keywords.rest))
+
+
+def offer(frame: Frame, compiler: Compiler) -> Compiler:
+    """It is traced with unknown arguments, unless an exact run sees it called."""
+    world = frame.world
+    assert compiler.target
+    if not frame.exact:
+        world.add_root(Root(compiler.target, compiler.request, site=compiler.site))
+    elif not world.importing or compiler.site.module.path == world.home:
+        world.compilers.append(compiler)
+    return compiler
+
+
+def call_compiler(frame: Frame, compiler: Compiler, arguments: Arguments, node: ast.AST) -> Value:
+    if compiler.target is None:
+        return offer(frame, Compiler(compiler.request, arguments.first, compiler.site))
+    root = Root(compiler.target, compiler.request, arguments, site=compiler.site)
+    if not frame.exact and not frame.recording:
+        frame.world.add_root(root)
+        return UNMODELLED
+    compiler.was_called = True
+    if frame.recording or frame.world.by_default or settings.is_switched_off(frame):
+        return frame.call(compiler.target, arguments, node)
+    return run(frame, root)
+
+
+def run(frame: Frame, root: Root) -> Value:
+    """Traces it in the state that the program is in. Many like blocks tell no more than a few."""
+    world = frame.world
+    kind = (root.site, getattr(root.target, "cls", None) or root.target.key())
+    world.variants[kind] += 1
+    if world.variants[kind] > _MAX_TRACES_OF_A_SITE and root.arguments:
+        assert root.site
+        return frame.call(root.target, root.arguments, root.site.node)
+    traces = (
+        list(tracing.trace(frame, root)) if world.variants[kind] <= _MAX_TRACES_OF_A_SITE else []
+    )
+    world.traces += traces
+    return join_all(untainted(each.entry.result) for each in traces)
+
+
+def untainted(value: Value) -> Value:
+    """A number from the other side of a graph's edge is an ordinary one."""
+    return Scalar(value.type) if type(value) is Scalar and as_scalar(value) else value
+
+
+@MODEL.on_any(lambda name: name in kinds("higher-order"))
+def _call_operator(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value:
+    kind, tensor = kinds("higher-order")[callee.name], Tensor(frame.origin(node))
+    if kind == "flex":
+        callbacks = [arguments.get(3, "score_mod")]
+        passed = Arguments([tensor] * 5)
+    else:
+        first = 1 if kind == "cond" else 0
+        keywords = ("true_fn", "false_fn") if kind == "cond" else ("cond_fn", "body_fn")
+        callbacks = [arguments.get(first + i, name) for i, name in enumerate(keywords)]
+        operands = arguments.get(first + 2, "operands") or Seq("tuple", ())
+        is_known = type(operands) is Seq
+        passed = Arguments([*getattr(operands, "items", ())], more=None if is_known else tensor)
+    result: Value = tensor if kind == "flex" else UNMODELLED
+    for callback in callbacks:
+        if callback is None or callback is NONE:
+            continue
+        if frame.recording:
+            returned = frame.call(callback, passed, node)
+            result = join(result, returned) if kind == "flex" else returned
+        elif not frame.exact:
+            frame.world.add_root(Root(callback, Request("fullgraph"), passed))
+    return result

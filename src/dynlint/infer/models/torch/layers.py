@@ -1,0 +1,162 @@
+"""torch's own layers."""
+
+from __future__ import annotations
+
+import ast
+from functools import cache
+
+from dynlint.infer.domain.lattice import join, truth
+from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.values import (
+    NONE,
+    Arguments,
+    Const,
+    External,
+    Instance,
+    Seq,
+    Tensor,
+    Trait,
+    Unknown,
+    Value,
+    tensor_in,
+)
+from dynlint.infer.eval.objects import containers
+from dynlint.infer.eval.state.frame import Frame, Loop
+from dynlint.infer.models.handlers import Model, note, vouch
+from dynlint.infer.models.torch import functions, results, submodules
+from dynlint.infer.models.torch.shapes import following
+from dynlint.torchdb.tables import names, return_kinds, table
+
+MODEL = Model()
+_MAX_NESTING = 4
+_ONE_FOR_EACH_AXIS = ("kernel_size", "stride", "padding", "dilation", "output_padding")
+_CALLED_WITHIN = ("encoder_layer", "decoder_layer", "custom_encoder", "custom_decoder")
+
+
+@MODEL.on_any(functions.is_layer)
+def make_layer(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Instance:
+    layer = Instance(None, callee.name, frame.origin(node), True)
+    layer.is_temporary = frame.exact and frame.recording
+    initialise(frame, layer, arguments, node)
+    return layer
+
+
+@cache
+def _parameters(layer: str) -> dict[str, Value | None]:
+    listed = table("layers").get(layer.removeprefix("torch.nn."), "").split()
+    pairs = [each.partition("=") for each in listed]
+    return {
+        n: containers.from_key(ast.literal_eval(text)) if text else None for n, _, text in pairs
+    }
+
+
+def initialise(frame: Frame, layer: Instance, arguments: Arguments, node: ast.AST) -> None:
+    name = layer.external
+    if submodules.is_container(layer):
+        submodules.fill(frame, layer, arguments, node)
+    elif not frame.exact:
+        if name in names("reads-settings") and not layer.cls:
+            layer.attributes.update(arguments.keywords)
+    elif name.startswith("einops."):
+        layer.attributes.update(arguments.keywords, pattern=arguments.at(0, "pattern"))
+    else:
+        for place, (parameter, default) in enumerate(_parameters(name).items()):
+            value = arguments.get(place, parameter)
+            if value is None and not arguments.open and not arguments.more:
+                value = default
+            _keep(frame, layer, parameter, value or frame.unknown(Why.SETTING, node, parameter))
+
+
+def _keep(frame: Frame, layer: Instance, parameter: str, value: Value) -> None:
+    name = layer.external
+    if parameter == "bias" and name not in names("recurrent-layers"):
+        bias = Tensor(layer.origin, "float", 1, submodules.PARAMETER)
+        value = {True: bias, False: NONE, None: join(bias, NONE)}[truth(value)]
+    elif (
+        "Conv" in name
+        and parameter in _ONE_FOR_EACH_AXIS
+        and type(value) is Const
+        and type(value.value) is int
+    ):
+        value = Seq("tuple", [value] * int(name[-2]))
+    layer.attributes[parameter] = value
+
+
+def attribute(frame: Frame, layer: Instance, name: str, node: ast.AST) -> Value | None:
+    if layer.external in names("recurrent-layers") and not name.startswith("__"):
+        note(frame, f"{layer.external}().attribute", Arguments(), node, layer)
+    if name in names("layer-tensors") and layer.external in return_kinds():
+        if (
+            frame.exact
+            and layer.external not in names("layers-with-parameters")
+            and "Norm" not in layer.external
+            and "Lazy" not in layer.external
+        ):
+            return None
+        why = "it is a layer's parameter"
+        weight = Tensor(frame.origin(node, why), "", None, submodules.PARAMETER)
+        made = following.of_attribute(frame, layer, name, weight) if frame.exact else weight
+        return made if name == "weight" else join(made, NONE)
+    return None
+
+
+def forward(frame: Frame, layer: Instance, arguments: Arguments, node: ast.AST) -> Value:
+    name = layer.external
+    if name == "torch.nn.Sequential":
+        return _run_in_order(frame, layer, arguments.at(0, "input"), node)
+    if name == "torch.nn.Identity":
+        return arguments.at(0, "input")
+    note(frame, f"{name}()", arguments, node, layer)
+    kind = return_kinds().get(name)
+    if kind is None:
+        cause = _missing_forward(frame, layer, node)
+        frame.doubt(node, "call", cause)
+        return cause
+    vouch(frame, f"{name}()", node)
+    if name in names("recurrent-layers"):
+        output = Tensor(frame.origin(node), "float")
+        both = Seq("tuple", [output, Seq("tuple", [output, output]) if "LSTM" in name else output])
+        return following.of_layer(frame, layer, arguments, both, node) if frame.exact else both
+    if isinstance(node, ast.Call) and node.args and type(arguments.first) is Unknown:
+        given = node.args[0]
+        if isinstance(given, ast.Name) and given.id in frame.variables:
+            frame.set(given.id, Tensor(frame.origin(node, "a layer is called on it")))
+    for inner in map(layer.attributes.get, _CALLED_WITHIN):
+        if type(inner) is Instance and inner.cls:
+            frame.call(inner, Arguments(arguments.positional), node)
+    made = results.result_of(frame, kind, name, tensor_in(arguments.first), arguments, node)
+    return following.of_layer(frame, layer, arguments, made, node) if frame.exact else made
+
+
+def _missing_forward(frame: Frame, layer: Instance, node: ast.AST) -> Unknown:
+    bases = layer.cls.externals if layer.cls else []
+    if unseen := [
+        name for name in bases if name not in names("plain-bases") and "torch.nn" not in name
+    ]:
+        return frame.unknown(Why.IMPORT, node, unseen[0])
+    return frame.unknown(Why.ATTRIBUTE if layer.exact else Why.SETTING, node, "forward")
+
+
+def _run_in_order(frame: Frame, sequential: Instance, value: Value, node: ast.AST) -> Value:
+    stack = frame.world.stack
+    if stack.count(sequential if frame.exact else node) > _MAX_NESTING:
+        cause = frame.unknown(Why.LIMIT, node)
+        frame.doubt(node, "call", cause)
+        return cause
+    children = list(sequential.children)
+    if frame.exact:
+        held = submodules.table_of(sequential)
+        children = [*held.entries.values(), *filter(None, [held.rest])]
+    stack.append(sequential if frame.exact else node)
+    loops = len(frame.loops)
+    if sequential.repeats:
+        frame.loops.append(Loop(frame.mark(), [], []))
+    try:
+        for child in children:
+            result = frame.call(child, Arguments([value]), node)
+            is_opaque = type(result) is Unknown and tensor_in(value)
+            value = Tensor(frame.origin(node), traits=Trait.GUESSED) if is_opaque else result
+    finally:
+        del frame.loops[loops:]
+        stack.pop()
+    return value if children or frame.exact else frame.unknown(Why.ELEMENT, node)

@@ -1,0 +1,281 @@
+"""What every `nn.Module` inherits."""
+
+from __future__ import annotations
+
+import ast
+import sys
+
+from dynlint.core.options import ASSUMED
+from dynlint.infer.domain.conditions import TRAINING
+from dynlint.infer.domain.lattice import join, truth
+from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.roots import Compiler, Root
+from dynlint.infer.domain.values import (
+    ANY_INPUT,
+    FALSE,
+    NONE,
+    STR,
+    TRUE,
+    UNMODELLED,
+    Arguments,
+    Class,
+    Const,
+    Dict,
+    External,
+    Instance,
+    Method,
+    Origin,
+    Scalar,
+    Seq,
+    Switch,
+    Tensor,
+    Trait,
+    Value,
+    constant,
+    options_of,
+    tensor_in,
+)
+from dynlint.infer.eval.objects import attributes, iteration, lookup
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.handlers import Model, note
+from dynlint.infer.models.torch import autograd, compiling, layers, submodules, tensors
+from dynlint.semantic.spelling import imported_packages
+from dynlint.torchdb.tables import kinds, names
+
+MODEL = Model()
+HANDLE = "torch.utils.hooks.RemovableHandle()"
+_EITHER_MODE = Scalar("bool", switch=Switch(TRAINING, False))
+_OF_CONTAINERS = frozenset(
+    {"append", "extend", "insert", "update", "values", "items", "keys", "pop"}
+)
+
+
+def torch_base(cls: Class) -> str:
+    bases = [name for name in cls.externals if name.startswith(("torch.nn.", "torch.jit.ScriptM"))]
+    return next((name for name in bases if name != "torch.nn.Module"), bases[0]) if bases else ""
+
+
+def is_module(frame: Frame, cls: Class) -> bool:
+    """A base that can't be seen counts, if the class has a `forward` and belongs with torch."""
+    world = frame.world
+    if torch_base(cls):
+        return True
+    hinted = world.options.hints.module_bases
+    if not (names("step-bases") | set(hinted)).isdisjoint(cls.externals):
+        return True
+    if hinted and any(world.qualified_name(each.module, each.name) in hinted for each in cls.mro):
+        return True
+    packages = {name.partition(".")[0] for name in cls.externals} - sys.stdlib_module_names
+    if not (cls.opaque_base or packages - {"torch"}) or autograd.is_function(cls):
+        return False
+    if not any("forward" in ancestor.bindings for ancestor in cls.mro):
+        return False
+    if not packages.isdisjoint(names("rivals-of-torch")):
+        return False
+    packages.update(name for each in cls.mro for name in imported_packages(each.module))
+    return any("torch" in name or name in names("built-on-torch") for name in packages)
+
+
+def unseen_module(origin: Origin) -> Instance:
+    instance = Instance(None, "torch.nn.Module", origin, True)
+    instance.exact = False
+    return instance
+
+
+def attribute(frame: Frame, module: Instance, name: str, node: ast.AST) -> Value | None:
+    """An attribute that no code with source gives the module."""
+    if name == "training":
+        is_known = frame.exact and module.origin and module.exact and not frame.world.by_default
+        return TRUE if is_known else _EITHER_MODE
+    if frame.exact:
+        table = submodules.table_of(module)
+        if name in table.entries or name == "_modules":
+            return table.entries.get(name, table)
+    if found := layers.attribute(frame, module, name, node):
+        return found
+    if frame.exact and name in _OF_CONTAINERS and not submodules.is_container(module):
+        return None
+    if name in names("module-methods") or name in kinds("hooks") or name in names("returns-self"):
+        return (
+            None if frame.exact and name == "_gradient_checkpointing_func" else Method(module, name)
+        )
+    if not frame.exact:
+        return None
+    if name in names("idle-module-methods"):
+        return Method(module, name)
+    if name in names("module-attributes"):
+        held = Tensor(frame.origin(node), traits=Trait.STATE)
+        return Dict({}, STR, held if name in ("_parameters", "_buffers") else UNMODELLED)
+    if module.external == "torch.nn.MultiheadAttention" and not name.startswith("__"):
+        return frame.unknown(Why.SETTING, node, name)
+    return table.rest
+
+
+def store(frame: Frame, module: Instance, name: str, value: Value) -> bool:
+    if submodules.takes(module, name, value):
+        submodules.put(frame, module, STR if name == lookup.COMPUTED else Const(name), value)
+        return True
+    old = tensor_in(module.attributes.get(name))
+    if old and old.traits & Trait.BUFFER and type(value) is Tensor:
+        frame.world.heap.set(module, name, value.with_traits(old.traits))
+        return True
+    return False
+
+
+def call(frame: Frame, module: Instance, arguments: Arguments, node: ast.AST) -> Value:
+    if frame.tracer == "eager" and not frame.exact:
+        return frame.unknown(Why.SKIPPED, node)
+    if type(module.compiled) is Compiler and not frame.recording:
+        return compiling.call_compiler(frame, module.compiled, arguments, node)
+    if module.pending:
+        frame.finish(module)
+    hooks = [hook for made, hook in module.hooks.items() if made not in frame.world.removed_hooks]
+    passed = Seq("tuple", arguments.positional, arguments.more)
+    for when, hook in hooks:
+        if when == "before":
+            frame.call(hook, Arguments([module, passed]), node)
+        elif when == "backward":
+            note(frame, "Module.backward_hook()", arguments, node, module)
+    result = frame.call(frame.attribute(module, "forward", node), arguments, node)
+    for when, hook in hooks:
+        if when == "after":
+            frame.call(hook, Arguments([module, passed, result]), node)
+    return result
+
+
+def call_method(
+    frame: Frame, module: Instance, name: str, arguments: Arguments, node: ast.AST
+) -> Value | None:
+    """None if torch's modules have no such method."""
+    if name in ("forward", "_conv_forward"):
+        return layers.forward(frame, module, arguments, node)
+    if name in ("__call__", "_call_impl", "_wrapped_call_impl"):
+        return call(frame, module, arguments, node)
+    note(frame, f"Module.{name}", arguments, node, module)
+    if name in kinds("hooks"):
+        return _register_hook(frame, module, kinds("hooks")[name], arguments, node)
+    if name in ("register_buffer", "register_parameter", "add_module", "register_module"):
+        _register(frame, module, name, arguments, node)
+    elif name == "__init__":
+        layers.initialise(frame, module, arguments, node)
+    elif name == "compile":
+        made = compiling.ask(frame, External("torch.compile"), arguments.after(module), node)
+        module.compiled = made if frame.exact else None
+    elif f"Module.{name}" in kinds("callers"):
+        return frame.call(arguments.first, arguments.without_first(), node)
+    elif name == "apply":
+        _apply(frame, module, arguments.first, node)
+        return module
+    elif name in names("returns-self") or name in ("_apply", "to_empty"):
+        if frame.exact:
+            tensors.note_move(frame, name, arguments)
+            _set_mode(frame, module, name, arguments, node)
+        return module
+    elif name in names("idle-module-methods") or name in ("zero_grad", "flatten_parameters"):
+        return NONE
+    elif name in ("state_dict", "load_state_dict"):
+        return Dict({}, STR, Tensor(frame.origin(node), traits=Trait.STATE))
+    else:
+        found = submodules.listed(frame, module, name, node)
+        return found or _as_container(frame, module, name, arguments, node)
+    return NONE
+
+
+def _as_container(
+    frame: Frame, module: Instance, name: str, arguments: Arguments, node: ast.AST
+) -> Value | None:
+    first = arguments.first
+    if name == "__getitem__":
+        return submodules.child_at(frame, module, first, node)
+    if not frame.exact:
+        if name in ("append", "extend", "insert", "update", "__setitem__") and arguments.positional:
+            submodules.adopt(module, arguments.positional[-1])
+        return None
+    if name in ("get_submodule", "get_parameter", "get_buffer") and type(constant(first)) is str:
+        found: Value = module
+        for part in filter(None, constant(first).split(".")):
+            found = frame.attribute(found, part, node)
+        return found
+    if not submodules.is_container(module):
+        return TRUE if name == "__bool__" else None
+    if name in ("append", "extend", "update"):
+        submodules.extend(frame, module, Seq("list", [first]) if name == "append" else first, node)
+        return module
+    is_list = submodules.is_list(module)
+    held = submodules.as_sequence(frame, module) if is_list else submodules.table_of(module)
+    if name == "__setitem__" and is_list and type(constant(first)) is int:
+        keys = list(submodules.table_of(module).entries)
+        if constant(first) in range(-len(keys), len(keys)):
+            submodules.put(frame, module, Const(keys[constant(first)]), arguments.at(1))
+            return NONE
+    result = frame.call(Method(held, name), arguments, node)
+    if type(held) is Seq and name in ("insert", "pop", "__setitem__", "__delitem__"):
+        submodules.replace_all(frame, module, held, node)
+    return result
+
+
+def _set_mode(frame: Frame, module: Instance, name: str, given: Arguments, node: ast.AST) -> None:
+    """A class is judged in both modes, but for the parts that it sets itself."""
+    if name == "eval":
+        frame.call(frame.attribute(module, "train", node), Arguments([FALSE]), node)
+    elif name == "train":
+        mode = given.get(0, "mode") or TRUE
+        frame.world.heap.set(module, "training", mode if truth(mode) is not None else _EITHER_MODE)
+        table = submodules.table_of(module)
+        for held in (*table.entries.values(), *filter(None, [table.rest])):
+            for child in options_of(held):
+                child = getattr(child, "target", child)
+                if type(child) is Instance and not frame.world.is_spent():
+                    frame.call(frame.attribute(child, "train", node), Arguments([mode]), node)
+
+
+def _apply(frame: Frame, module: Instance, function: Value, node: ast.AST) -> None:
+    """Uncompiled, it nearly always sets weights, which matter to nothing here."""
+    if frame.recording:
+        inside = submodules.listed(frame, module, "children", node) or NONE
+        frame.call(
+            function, Arguments([join(module, iteration.element_of(frame, inside, node))]), node
+        )
+    elif frame.exact and not getattr(frame.function, "name", "").endswith("__init__"):
+        for _, each in reversed(submodules.descendants(frame, module)):
+            frame.call(function, Arguments([each]), node)
+
+
+def _register(
+    frame: Frame, module: Instance, method: str, arguments: Arguments, node: ast.AST
+) -> None:
+    name = constant(arguments.get(0, "name"))
+    value = arguments.get(1, "tensor") or next(reversed(arguments.keywords.values()), UNMODELLED)
+    if method.endswith("module"):
+        if frame.exact:
+            submodules.put(frame, module, arguments.at(0, "name"), value)
+            return
+        submodules.adopt(module, value)
+    elif value is not NONE:
+        traits = Trait.BUFFER if method == "register_buffer" else Trait.PARAMETER
+        tensor = tensor_in(value) or Tensor(None)
+        origin = frame.origin(node)
+        made = Tensor(
+            origin, tensor.dtype, tensor.rank, tensor.traits & Trait.SPARSE | traits, tensor.shape
+        )
+        value = join(made, NONE) if NONE in options_of(value) else made
+    attributes.put(frame, module, name if type(name) is str else lookup.COMPUTED, value, node)
+
+
+def _register_hook(
+    frame: Frame, module: Instance, when: str, arguments: Arguments, node: ast.AST
+) -> Value:
+    hook = arguments.at(0, "hook")
+    module.hooks[node] = (when, hook)
+    frame.world.removed_hooks -= {node} if frame.exact else set()
+    if not module.exact and not module.cls and when != "backward" and not frame.exact:
+        passed = Arguments([module], more=ANY_INPUT.as_role())
+        frame.world.add_root(Root(hook, ASSUMED, passed, speculative=True))
+    return External(HANDLE, frame.origin(node))
+
+
+@MODEL.on_any(lambda name: name == f"{HANDLE}.remove")
+def _remove_hook(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value:
+    if callee.origin and frame.tracer == "eager":
+        frame.world.removed_hooks.add(callee.origin[1])
+    return NONE

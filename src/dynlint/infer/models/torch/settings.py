@@ -1,0 +1,206 @@
+"""The state that a program puts torch in: Dynamo's flags, gradients and the device."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.infer.domain.lattice import known_bool, truth
+from dynlint.infer.domain.values import (
+    FALSE,
+    NONE,
+    TRUE,
+    Arguments,
+    Const,
+    Dict,
+    External,
+    Function,
+    Instance,
+    Partial,
+    Scalar,
+    Seq,
+    Switch,
+    Value,
+    Wrapped,
+    constant,
+    held_by,
+    options_of,
+)
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.handlers import Model
+from dynlint.torchdb.tables import kinds, names
+
+MODEL = Model()
+CONFIGS = ("torch._dynamo.config", "torch.compiler.config")
+ENVIRONMENT = "os.environ"
+PATCH = "a change of settings"
+"""The `external` of a context manager that holds the new settings as its attributes."""
+_GRADIENTS, _OFF_CPU, _STANCE, _STRICT = "gradients", "off the CPU", "stance", "errors on break"
+_FLAG = "flag "
+_VARIABLES = {
+    "TORCHDYNAMO_CAPTURE_SCALAR_OUTPUTS": "capture_scalar_outputs",
+    "TORCHDYNAMO_CAPTURE_DYNAMIC_OUTPUT_SHAPE_OPS": "capture_dynamic_output_shape_ops",
+}
+OLD_NAMES = {"ignore_logger_methods": "ignore_logging_functions"}
+_ACCELERATORS = ("cuda", "mps", "xpu", "hpu", "npu", "xla")
+
+
+class Patched(Wrapped):
+    """A function under a context manager that was used as its decorator."""
+
+    __slots__ = ("patch",)
+
+    def __init__(self, inner: Value, patch: Instance) -> None:
+        super().__init__("patched", inner)
+        self.patch = patch
+
+
+def get(frame: Frame, key: str, otherwise: Value = NONE) -> Value:
+    settings = frame.world.settings
+    return otherwise if key in settings.maybe else settings.entries.get(key, otherwise)
+
+
+def put(frame: Frame, key: str, value: Value | None) -> None:
+    frame.world.heap.set(frame.world.settings, key, value)
+
+
+def environment(frame: Frame) -> Dict:
+    """`os.environ`. What the program doesn't set itself is taken to be unset."""
+    settings = frame.world.settings
+    table = settings.entries.setdefault(ENVIRONMENT, Dict({}, live=True))
+    assert type(table) is Dict
+    table.born = settings.born
+    return table
+
+
+def flag(frame: Frame, name: str) -> Value:
+    key = _FLAG + OLD_NAMES.get(name, name)
+    if key not in frame.world.settings.entries and name in names("dynamo-sets"):
+        frame.world.settings.entries[key] = Seq("set", (), live=True)
+    return frame.world.settings.entries.get(key) or Scalar("bool", switch=Switch(name, False))
+
+
+def set_flag(frame: Frame, name: str, value: Value) -> None:
+    put(frame, _FLAG + OLD_NAMES.get(name, name), value)
+
+
+def flags(frame: Frame) -> frozenset[str]:
+    """Those that are on, or may be: a script that can set one is taken to be run so."""
+    variables = environment(frame).entries
+    found = {name for key, name in _VARIABLES.items() if constant(variables.get(key)) == "1"}
+    for key, value in frame.world.settings.entries.items():
+        if (name := key.removeprefix(_FLAG)) == key:
+            continue
+        if any(type(option) is Seq for option in options_of(value)):
+            found |= {f"{name}={getattr(each, 'name', '')}" for each in held_by(value)}
+        else:
+            found = found - {name} if truth(value) is False else found | {name}
+    return frozenset(found)
+
+
+def is_switched_off(frame: Frame) -> bool:
+    variables = environment(frame)
+    is_disabled = any(
+        constant(variables.entries.get(name)) == "1" and name not in variables.maybe
+        for name in ("TORCHDYNAMO_DISABLE", "TORCH_COMPILE_DISABLE")
+    )
+    is_eager = constant(get(frame, _STANCE)) == "force_eager"
+    return is_disabled or is_eager or get(frame, f"{_FLAG}disable") is TRUE
+
+
+def errors_on_break(frame: Frame) -> bool:
+    return get(frame, _STRICT) is TRUE
+
+
+def _patch(frame: Frame, node: ast.AST, changes: dict[str, Value]) -> Instance:
+    patch = Instance(None, PATCH, frame.origin(node), False)
+    patch.attributes.update(changes)
+    return patch
+
+
+def enter(frame: Frame, patch: Instance) -> None:
+    if patch.contents is None:
+        entries = frame.world.settings.entries
+        patch.contents = Dict({key: entries[key] for key in patch.attributes if key in entries})
+    for key, value in patch.attributes.items():
+        put(frame, key, value)
+
+
+def leave(frame: Frame, patch: Instance) -> None:
+    before, patch.contents = patch.contents, None
+    for key in patch.attributes:
+        put(frame, key, before.entries.get(key) if type(before) is Dict else None)
+
+
+def call_patch(frame: Frame, patch: Instance, name: str, arguments: Arguments) -> Value:
+    if name == "__enter__":
+        enter(frame, patch)
+    elif name in ("__exit__", "__call__") and (name == "__exit__" or patch.contents):
+        leave(frame, patch)
+    return Patched(arguments.first, patch) if name == "__call__" else patch
+
+
+@MODEL.on(
+    *[f"{config}.patch" for config in CONFIGS], "torch._dynamo.patch_dynamo_config", exact=True
+)
+def _patch_flags(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    changes, first = dict(arguments.keywords), arguments.first
+    if type(first) is Dict:
+        changes.update(first.entries)
+    elif type(constant(first)) is str:
+        changes[constant(first)] = arguments.at(1)
+    return _patch(frame, node, {f"{_FLAG}{name}": value for name, value in changes.items()})
+
+
+@MODEL.on("torch.compiler.set_stance", exact=True)
+def _set_stance(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    """It takes effect at once, and is undone only if it is then used as a context or decorator."""
+    patch = _patch(frame, node, {_STANCE: arguments.get(0, "stance") or Const("default")})
+    enter(frame, patch)
+    return patch
+
+
+@MODEL.on("torch._dynamo.error_on_graph_break", exact=True)
+def _error_on_break(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return _patch(frame, node, {_STRICT: arguments.at(0, "error_on_graph_break")})
+
+
+@MODEL.on_any(lambda name: name in kinds("contexts"))
+def _context(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value | None:
+    if not frame.exact:
+        return None
+    is_off = kinds("contexts")[callee.name] == "no-grad" and arguments.get(0, "mode") is not FALSE
+    changes: dict[str, Value] = {_GRADIENTS: FALSE} if is_off else {}
+    if callee.name.endswith(("enable_grad", "set_grad_enabled")):
+        changes[_GRADIENTS] = arguments.get(0, "mode") or TRUE
+    patch = _patch(frame, node, changes)
+    is_bare = isinstance(arguments.first, (Function, Wrapped, Partial))
+    return Patched(arguments.first, patch) if is_bare else patch
+
+
+@MODEL.on("torch.is_grad_enabled", exact=True)
+def _gradients(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    usual = Scalar("bool", switch=Switch("gradients", True)) if frame.world.by_default else TRUE
+    return get(frame, _GRADIENTS, usual) if _GRADIENTS not in frame.world.settings.maybe else usual
+
+
+def note_device(frame: Frame, values: list[Value]) -> None:
+    """Uncompiled code that names an accelerator may have put anything on it."""
+    for value in values:
+        for option in options_of(value):
+            if str(constant(option, "")).startswith(_ACCELERATORS):
+                leave_cpu(frame)
+
+
+def leave_cpu(frame: Frame) -> None:
+    frame.world.settings.entries[_OFF_CPU] = TRUE
+
+
+def device_type(frame: Frame) -> Value:
+    is_open = frame.world.by_default or _OFF_CPU in frame.world.settings.entries
+    return Scalar("str", switch=Switch("the device", "cpu")) if is_open else Const("cpu")
+
+
+def is_on(frame: Frame, kind: str) -> Value:
+    if type(device_type(frame)) is Const:
+        return known_bool(kind == "cpu")
+    return Scalar("bool", switch=Switch("the device", kind == "cpu"))

@@ -1,0 +1,131 @@
+"""The attributes and methods of tensors."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.infer.domain import measures, sizes
+from dynlint.infer.domain.lattice import as_scalar, join_all, known_bool
+from dynlint.infer.domain.values import (
+    INT,
+    NONE,
+    UNMODELLED,
+    Arguments,
+    Const,
+    External,
+    Method,
+    Scalar,
+    Seq,
+    Tensor,
+    Trait,
+    Value,
+    constant,
+    unknown_in,
+)
+from dynlint.infer.eval.expressions import subscripts
+from dynlint.infer.eval.functions import calls
+from dynlint.infer.eval.objects import containers
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.handlers import note, vouch
+from dynlint.infer.models.torch import results, settings
+from dynlint.infer.models.torch.shapes import following
+from dynlint.torchdb.tables import return_kinds
+
+DEVICE = External("torch.device()")
+_PLACES = ("is_cuda", "is_cpu", "is_mps", "is_xpu", "is_meta")
+_OUTLIVES_CALL = Trait.STATE | Trait.INPUT | Trait.GUESSED
+
+
+def attribute(frame: Frame, tensor: Tensor, name: str, node: ast.AST) -> Value | None:
+    if name == "shape":
+        return results.shape_of(frame, tensor, node)
+    if name == "dtype" and (tensor.dtype or frame.exact):
+        return External(f"torch.{tensor.dtype or 'dtype()'}", frame.origin(node))
+    if name == "device":
+        return DEVICE
+    if name == "grad_fn" and not tensor.traits & _OUTLIVES_CALL:
+        note(frame, "Tensor.grad_fn", Arguments(), node, tensor)
+    if name == "grad":
+        return join_all([Tensor(frame.origin(node), "float"), NONE])
+    if name == "size" and tensor.traits & Trait.NUMPY:
+        return INT
+    if frame.exact and name == "ndim" and tensor.rank is not None:
+        return Const(tensor.rank)
+    if frame.exact and name in _PLACES:
+        return settings.is_on(frame, name.removeprefix("is_"))
+    if kind := return_kinds().get(f"Tensor.attributes.{name}"):
+        made = results.result_of(frame, kind, name, tensor, Arguments(), node)
+        return following.of_attribute(frame, tensor, name, made) if frame.exact else made
+    is_method = f"Tensor.{name}" in return_kinds() or name.startswith("__")
+    is_certain = frame.exact and not tensor.traits & (Trait.GUESSED | Trait.NUMPY)
+    return Method(tensor, name) if is_method or not is_certain or not frame.world.catchers else None
+
+
+def call_method(
+    frame: Frame, tensor: Tensor, name: str, arguments: Arguments, node: ast.AST
+) -> Value:
+    note(frame, f"Tensor.{name}", arguments, node, tensor)
+    if name in ("item", "tolist"):
+        return _read_out(frame, tensor, name, node)
+    if name == "numpy":
+        return Tensor(frame.origin(node), tensor.dtype, tensor.rank, Trait.NUMPY)
+    if name == "size":
+        shape, place = results.shape_of(frame, tensor, node), arguments.get(0, "dim")
+        if place is None:
+            return shape
+        if frame.exact:
+            return subscripts.read(frame, node, shape, place)
+        return containers.item_at(shape, 0 if constant(place) == 0 else -1)
+    if name == "register_hook":
+        return _register_hook(frame, tensor, arguments.first, node)
+    if frame.exact:
+        vouch(frame, f"Tensor.{name}", node)
+        note_move(frame, name, arguments)
+        if known := _measured(frame, tensor, name, node):
+            return known
+    kind = return_kinds().get(f"Tensor.{name}")
+    return results.result_of(frame, kind, name, tensor, arguments, node) if kind else UNMODELLED
+
+
+def _measured(frame: Frame, tensor: Tensor, method: str, node: ast.AST) -> Value | None:
+    shape = None if tensor.traits & Trait.RAGGED else tensor.shape
+    if method in ("dim", "ndimension") and tensor.rank is not None:
+        return Const(tensor.rank)
+    if method in ("numel", "nelement") and shape:
+        dims = shape.dims if shape.rest is None else (*shape.dims, shape.at(len(shape.dims)))
+        return measures.number_for(sizes.product(dims), frame.origin(node))
+    if method in ("is_floating_point", "is_complex") and tensor.dtype in ("bool", "int"):
+        return known_bool(False)
+    return None
+
+
+def note_move(frame: Frame, method: str, arguments: Arguments) -> None:
+    if frame.recording or method not in ("to", "cuda"):
+        return
+    where = arguments.get(0, "device") or NONE
+    settings.note_device(frame, [where])
+    is_named = type(where) is Scalar and bool(as_scalar(where))
+    if (
+        method == "cuda"
+        or is_named
+        or (unknown_in(where) and frame.module.path == frame.world.home)
+    ):
+        settings.leave_cpu(frame)
+
+
+def _register_hook(frame: Frame, tensor: Tensor, hook: Value, node: ast.AST) -> Value:
+    if tensor.traits & _OUTLIVES_CALL:
+        return External("Parameter.register_hook()", frame.origin(node))
+    if frame.tracer == "dynamo":  # it traces an intermediate tensor's hook into the backward graph
+        gradient = Arguments([Tensor(frame.origin(node), "float")])
+        calls.call_without_effects(frame, hook, gradient, node, "tensor-hook-effect")
+    return External("Tensor.register_hook()", frame.origin(node))
+
+
+def _read_out(frame: Frame, tensor: Tensor, method: str, node: ast.AST) -> Value:
+    number = results.read_number(frame, tensor, tensor.dtype, node)
+    if method == "item" or tensor.rank == 0:
+        return number
+    if tensor.rank is None:  # numbers or lists of them
+        number = Scalar("", number.traits, number.origin)
+    return Seq("list", (), number if tensor.rank in (1, None) else Seq("list", (), number))

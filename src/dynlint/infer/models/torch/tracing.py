@@ -1,0 +1,148 @@
+"""Traces what is compiled, once for each way in which the releases would."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from dynlint.core.options import AnalysisOptions, Request
+from dynlint.core.targets import RELEASES, Release
+from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.roots import Compiler, Root, Traced
+from dynlint.infer.domain.summary import Tracer
+from dynlint.infer.domain.values import (
+    ANY_INPUT,
+    Arguments,
+    Class,
+    Dict,
+    Function,
+    Instance,
+    OneOf,
+    Scalar,
+    Seq,
+    Tensor,
+    Trait,
+    Unknown,
+    Value,
+    options_of,
+)
+from dynlint.infer.eval.objects import classes
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.torch import settings
+from dynlint.torchdb.verdicts import FIRST_NON_STRICT
+
+_MAX_NESTING = 3
+
+
+def as_asked(request: Request, options: AnalysisOptions) -> Request:
+    """The settings win over the call site."""
+    request = request._replace(dynamic=request.dynamic or options.dynamic)
+    if options.mode:
+        return request._replace(mode=options.mode, onnx=request.onnx or options.onnx, assumed=False)
+    return request
+
+
+def tracers(request: Request) -> list[tuple[Tracer, frozenset[Release]]]:
+    everything = frozenset(RELEASES)
+    if request.mode != "export":
+        return [("dynamo", everything)]
+    lenient: Tracer = "onnx" if request.onnx else "export"
+    if request.strict is not None:
+        return [("strict-export" if request.strict else lenient, everything)]
+    later = frozenset(release for release in RELEASES if release >= FIRST_NON_STRICT)
+    return [("strict-export", everything - later), (lenient, later)]
+
+
+def trace(frame: Frame, root: Root) -> Iterator[Traced]:
+    """Each trace is left for the caller to take before the next begins."""
+    world = frame.world
+    request = as_asked(root.request, world.options)
+    if frame.exact and request.mode == "compile" and settings.errors_on_break(frame):
+        request = request._replace(mode="fullgraph")
+    module, node = root.site or (frame.module, frame.module.source.tree)
+    for option in options_of(root.target):
+        target = option.target or option if isinstance(option, Compiler) else option
+        arguments = root.arguments or unseen_call(frame, target)
+        callee = classes.default_instance(frame, target) if type(target) is Class else target
+        for tracer, releases in tracers(request):
+            if frame.exact and releases.isdisjoint(world.options.releases):
+                continue
+            entry = frame.enter(module, tracer)
+            entry.result = (
+                _run(entry, callee, arguments, root)
+                if frame.exact
+                else entry.call(callee, arguments, node)
+            )
+            if not (frame.exact and root.site):
+                entry.events.clear()  # what happens on entry has no line of its own
+            model = target.cls if isinstance(target, Instance) and not target.origin else None
+            if entry.edges or frame.exact:
+                name = _name_of(target) or (entry.edges[0].callee.name if entry.edges else "")
+                flags = settings.flags(frame) if frame.exact else frozenset()
+                yield Traced(
+                    name,
+                    entry.summarise(),
+                    request,
+                    releases,
+                    root.speculative,
+                    model,
+                    root.site,
+                    frame.exact,
+                    flags,
+                )
+
+
+def _run(entry: Frame, callee: Value, arguments: Arguments, root: Root) -> Value:
+    """Export works on a copy, so what it changes is undone."""
+    world = entry.world
+    node = root.site.node if root.site else entry.module.source.tree
+    given = Arguments(
+        [_as_input(value) for value in arguments.positional],
+        {name: _as_input(value) for name, value in arguments.keywords.items()},
+        arguments.more and _as_input(arguments.more),
+        arguments.open,
+    )
+    is_copy = entry.tracer != "dynamo" or world.by_default
+    saved = world.steps, world.catchers
+    world.steps, world.catchers = 0, []
+    depth = world.fork() if is_copy else world.branching
+    result = entry.call(callee, given, node)
+    world.rejoin(depth, keep=not is_copy)
+    world.steps, world.catchers = saved[0] + world.steps // 2, saved[1]
+    return result
+
+
+def _as_input(value: Value, depth: int = 0) -> Value:
+    """What the tracer sees of an argument: no longer a constant, nor a size that data decided."""
+    if type(value) is Tensor:
+        return value.with_traits(value.traits & ~(Trait.CONSTANT | Trait.RAGGED) | Trait.INPUT)
+    if type(value) is Scalar:
+        return Scalar(value.type, switch=value.switch)
+    if type(value) is Unknown:
+        why = Why.INPUT if value.why == Why.SETTING else value.why
+        return Unknown(why, value.origin, value.subject, "input")
+    if type(value) is OneOf:
+        return OneOf([_as_input(option, depth) for option in value.options], value.switch)
+    if type(value) is Seq and depth < _MAX_NESTING:
+        items = [_as_input(item, depth + 1) for item in value.items]
+        return value.like(items, value.rest and _as_input(value.rest, depth + 1))
+    if type(value) is Dict and depth < _MAX_NESTING:
+        entries = {key: _as_input(held, depth + 1) for key, held in value.entries.items()}
+        made = Dict(entries, value.keys, value.rest and _as_input(value.rest, depth + 1), live=True)
+        made.maybe = value.maybe
+        return made
+    return value
+
+
+def unseen_call(frame: Frame, target: Value) -> Arguments:
+    """Arguments for a root that nobody was seen to call. A method gets its receiver."""
+    if isinstance(target, Function) and target.owner:
+        parameters = target.node.args.args
+        if parameters and parameters[0].arg == "self":
+            return Arguments([classes.default_instance(frame, target.owner)], {}, ANY_INPUT, True)
+    return Arguments([], {}, ANY_INPUT, True)
+
+
+def _name_of(target: Value) -> str:
+    if isinstance(target, Instance) and target.cls:
+        return f"{target.cls.name}.forward" if target.is_module else target.cls.name
+    return ""

@@ -1,0 +1,154 @@
+"""Decorators and guards that change whether, or by whom, code is traced."""
+
+from __future__ import annotations
+
+import ast
+from typing import cast
+
+from dynlint.infer.domain.events import Call, Construct
+from dynlint.infer.domain.values import (
+    FALSE,
+    TRUE,
+    Arguments,
+    External,
+    Function,
+    Instance,
+    Partial,
+    Tensor,
+    Trait,
+    Value,
+    Wrapped,
+)
+from dynlint.infer.eval.functions import calls
+from dynlint.infer.eval.functions.definitions import Obscured
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.handlers import Model, note
+from dynlint.infer.models.torch import compiling, settings
+from dynlint.semantic.mentions import calls_naming
+from dynlint.semantic.module import Module
+from dynlint.torchdb.tables import kinds
+
+MODEL = Model()
+_WITHOUT_DYNAMO = ("export", "onnx", "in-graph")
+_SUBSTITUTE = "substitute for "
+
+
+@MODEL.on_any(lambda name: name in kinds("guards"))
+def guard(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value:
+    if frame.tracer == "eager":
+        return FALSE
+    frame.world.guards_asked += 1
+    tracers = kinds("guards").get(callee.name) or kinds("guards")["torch.compiler.is_compiling"]
+    return TRUE if frame.tracer in tracers.split() else FALSE
+
+
+@MODEL.on("torch.compiler.substitute_in_graph", "torch._dynamo.substitute_in_graph")
+def _substitute(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return Partial(External("torch.compiler.substitute_in_graph()"), Arguments([arguments.first]))
+
+
+@MODEL.on("torch.compiler.substitute_in_graph()")
+def _substituted(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    if type(original := arguments.first) is External:
+        frame.world.settings.entries[_SUBSTITUTE + original.name] = arguments.at(1)
+    return arguments.at(1)
+
+
+def substitute_for(frame: Frame, name: str) -> Value | None:
+    """What Dynamo traces in place of a function that it can't."""
+    for declared in _substitutions(frame.module):
+        frame.scope_of(frame.module).look_up(declared, frame.module.source.tree)
+    return frame.world.settings.entries.get(_SUBSTITUTE + name)
+
+
+def _substitutions(module: Module) -> list[str]:
+    key = ("substitutions", module.source.tree)
+    if key not in module.facts:
+        found = calls_naming(module, ("substitute_in_graph",))
+        module.facts[key] = [each.name for each, _ in found if isinstance(each, ast.FunctionDef)]
+    return cast("list[str]", module.facts[key])
+
+
+@MODEL.on_any(lambda name: name in kinds("decorators"))
+def _decorate(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value:
+    name, role = callee.name, kinds("decorators")[callee.name]
+    if role == "disable" and arguments.get(1, "recursive") is FALSE:
+        role = "skip"
+    functions = [
+        value
+        for value in (*arguments.positional, *map(arguments.keywords.get, ("fn", "fget")))
+        if value and not isinstance(value, compiling.PLAIN_DATA)
+    ]
+    if not functions:  # called with options; the function comes next
+        return Partial(callee, Arguments([], arguments.keywords))
+    if name == "torch.jit.script" and isinstance(functions[0], Instance):
+        role = "script"  # a scripted function is traced from its source, but a module is not
+    return functions[0] if role == "transparent" else Wrapped(role, functions[0])
+
+
+def marked_in_graph(module: Module) -> list[str]:
+    """`allow_in_graph(f)` marks the function itself, so its result need not be kept."""
+    key = ("allowed in graph", module.source.tree)
+    if key not in module.facts:
+        module.facts[key] = [
+            each.id
+            for _, call in calls_naming(module, ("allow_in_graph",))
+            for argument in call.args[:1]
+            for each in getattr(argument, "elts", [argument])
+            if isinstance(each, ast.Name)
+        ]
+    return cast("list[str]", module.facts[key])
+
+
+@MODEL.on_any(lambda name: name in kinds("callers"))
+def _checkpoint(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value:
+    own = ("use_reentrant", "preserve_rng_state", "context_fn", "determinism_check", "debug")
+    keywords = {k: v for k, v in arguments.keywords.items() if k not in own}
+    passed = Arguments(arguments.positional[1:], keywords, arguments.more, arguments.open)
+    return calls.call_without_effects(frame, arguments.first, passed, node, "checkpoint-effect")
+
+
+def call_wrapped(frame: Frame, callee: Wrapped, arguments: Arguments, node: ast.AST) -> Value:
+    role, tracer = callee.role, frame.tracer
+    if role in ("disable", "skip"):
+        frame.emit(Call(node, "torch.compiler.disable()", arguments, callee))
+        if tracer not in (*_WITHOUT_DYNAMO, "eager"):
+            tracer = "eager" if role == "disable" else "skipped"
+    elif role == "opaque":
+        tracer = "eager"
+    elif role == "in-graph" and tracer in ("dynamo", "strict-export"):
+        tracer = "in-graph"
+    elif role == "script":
+        note(frame, "torch.jit.script()", arguments, node)
+        return Tensor(frame.origin(node), traits=Trait.GUESSED)
+    elif role == "context":
+        frame.emit(Construct(node, "generator-context"))
+    elif isinstance(callee, Obscured):
+        frame.doubt(node, "call", callee.cause)
+    elif isinstance(callee, settings.Patched):
+        patch = Instance(None, settings.PATCH, None, False)
+        patch.attributes = callee.patch.attributes
+        settings.enter(frame, patch)
+    outer = frame.tracer, frame.recording, frame.depth
+    frame.tracer, frame.recording = tracer, tracer != "eager"
+    try:
+        result = frame.call(callee.inner, arguments, node)
+    finally:
+        frame.tracer, frame.recording, frame.depth = outer
+        if isinstance(callee, settings.Patched):
+            settings.leave(frame, patch)
+    if role == "returns-tensor":
+        return Tensor(frame.origin(node, "the settings say so"))
+    return compiling.untainted(result) if tracer != frame.tracer else result
+
+
+def innermost(value: Value) -> Function | None:
+    """The function that a definition's decorators stand around."""
+    while not isinstance(value, Function) or "__wrapped__" in value.attributes:
+        inner = getattr(value, "inner", None) or getattr(value, "function", None)
+        if isinstance(value, Function):
+            inner = value.attributes["__wrapped__"]
+        if (inner := inner or getattr(value, "target", None)) is None or inner is value:
+            return None
+        value = inner
+    return value

@@ -1,0 +1,1 @@
+"""Finds what a file compiles, or offers for compiling, and runs it."""

@@ -1,0 +1,47 @@
+"""Follows a module class exactly, built and called with its defaults."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from dynlint.core.options import Request
+from dynlint.infer.domain.lattice import without_none
+from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.roots import Root, Traced
+from dynlint.infer.domain.values import Arguments, Class, Instance, Unknown, Value
+from dynlint.infer.eval.objects import classes, declarations, members, parameters
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.torch import tracing, wrappers
+
+
+def trace(frame: Frame, cls: Class, request: Request) -> Iterator[Traced]:
+    frame.world.steps = 0
+    instance = classes.default_instance(frame, cls)
+    if type(instance) is Instance:
+        if instance.pending:
+            frame.finish(instance)
+        yield from tracing.trace(frame, Root(instance, request, _usual_call(frame, cls)))
+
+
+def _usual_call(frame: Frame, cls: Class) -> Arguments:
+    """An input for each parameter that needs one; if none does, for the first."""
+    found = members.member(frame, cls.mro, "forward")
+    function = wrappers.innermost(found) if found else None
+    if not function:
+        return Arguments([Unknown(Why.INPUT, None, "input")])
+    listed, by_place = parameters.signature_of(function)
+    scope, vararg = frame.scope_of(function.module), function.node.args.vararg
+    needed = [place for place, (_, _, default) in enumerate(listed) if place and not default]
+    arguments = Arguments()
+    for place in needed or [1] * (by_place > 1 and not vararg):
+        name, parameter, _ = listed[place]
+        value: Value = Unknown(Why.INPUT, scope.origin(parameter), name)
+        if not needed:
+            value = without_none(declarations.unseen_argument(scope, parameter, None, Why.INPUT))
+        if place < by_place:
+            arguments.positional.append(value)
+        else:
+            arguments.keywords[name] = value
+    if vararg:
+        arguments.more = Unknown(Why.INPUT, scope.origin(vararg), vararg.arg)
+    return arguments

@@ -1,0 +1,154 @@
+"""Which parts of a file ask for something to be compiled, or equip a model with what harms it."""
+
+from __future__ import annotations
+
+import ast
+from functools import cache
+from typing import NamedTuple, cast
+
+from dynlint.infer.domain.values import Class, Function, Namespace, Value, options_of
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.torch import modules, wrappers
+from dynlint.semantic import mentions
+from dynlint.semantic.module import Module
+from dynlint.semantic.spelling import imports_in, spelled
+from dynlint.semantic.syntax import DEFINITIONS
+from dynlint.source.syntax.nodes import walk
+from dynlint.torchdb.tables import canonical, kinds, names
+
+_MAX_DEPTH = 4
+
+
+class Requests(NamedTuple):
+    """The nodes that do each, with the top-level statements that hold them."""
+
+    compiles: list[tuple[ast.stmt, ast.AST]]
+    traces: list[tuple[ast.stmt, ast.AST]]
+    """Operators such as `torch.cond`, which trace their callbacks."""
+    equips: list[tuple[ast.stmt, ast.AST]]
+
+
+@cache
+def _words() -> frozenset[str]:
+    listed = [*kinds("entry-points"), *kinds("higher-order"), *names("equipment")]
+    return frozenset(name.rpartition(".")[2] for name in listed) | names("compile-keywords")
+
+
+def requests_in(module: Module) -> Requests:
+    key = ("requests", module.source.tree)
+    if key not in module.facts:
+        module.facts[key] = _find(module)
+    return cast("Requests", module.facts[key])
+
+
+def _find(module: Module) -> Requests:
+    found = Requests([], [], [])
+    near = mentions.nodes_on(module, mentions.rows_naming(module, _words()))
+    local = imports_in(node for _, node in near)
+    for top, node in near:
+        if (type(node) is ast.keyword and node.arg in names("compile-keywords")) or (
+            type(node) is ast.Call and _is_method_compile(module, node)
+        ):
+            found.compiles.append((top, node))
+        elif isinstance(node, (ast.Name, ast.Attribute)) and type(node.ctx) is ast.Load:
+            name = canonical(spelled(module, node, local))
+            if name in kinds("entry-points"):
+                found.compiles.append((top, node))
+            elif name in kinds("higher-order"):
+                found.traces.append((top, node))
+            elif name in names("equipment") or getattr(node, "attr", "") in names("equipment"):
+                found.equips.append((top, node))
+    return found
+
+
+def _is_method_compile(module: Module, call: ast.Call) -> bool:
+    """`model.compile()` takes only keywords, unlike `re.compile(pattern)`."""
+    return getattr(call.func, "attr", "") == "compile" and not call.args
+
+
+def holds(holder: ast.stmt | ast.expr, nodes: list[tuple[ast.stmt, ast.AST]]) -> bool:
+    first = min([holder.lineno, *(each.lineno for each in getattr(holder, "decorator_list", ()))])
+    return any(first <= getattr(n, "lineno", 0) <= (holder.end_lineno or 0) for _, n in nodes)
+
+
+def named_by(module: Module, node: ast.AST) -> list[ast.Name | ast.Attribute]:
+    """The whole dotted names that the code reads."""
+    key = ("names read", node)
+    if key not in module.facts:
+        found: dict[str, ast.Name | ast.Attribute] = {}
+        for each in walk(node):
+            if isinstance(each, (ast.Name, ast.Attribute)) and type(each.ctx) is ast.Load:
+                base = each.value if isinstance(each, ast.Attribute) else each
+                while isinstance(base, ast.Attribute):
+                    base = base.value
+                if isinstance(base, ast.Name) and module.bindings.of(base.id):
+                    found.setdefault(ast.unparse(each) if each is not base else base.id, each)
+        module.facts[key] = list(found.values())
+    return cast("list[ast.Name | ast.Attribute]", module.facts[key])
+
+
+class Search:
+    """Whether code may compile something, by itself or through the user's other code."""
+
+    def __init__(self, frame: Frame) -> None:
+        self._frame = frame
+        self._answers: dict[ast.AST, bool] = {}
+
+    def may_compile(self, module: Module, node: ast.stmt, depth: int = _MAX_DEPTH) -> bool:
+        if node not in self._answers:
+            self._answers[node] = holds(node, requests_in(module).compiles)
+            if depth and not self._answers[node]:
+                named = (self._meaning(module, each) for each in named_by(module, node))
+                self._answers[node] = any(self._leads_on(each, depth - 1) for each in named)
+        return self._answers[node]
+
+    def _meaning(self, module: Module, node: ast.expr) -> Value | None:
+        """Only definitions and imports are resolved, so that no code is run for it."""
+        if isinstance(node, ast.Attribute):
+            owner = self._meaning(module, node.value)
+            is_own = type(owner) is Namespace and not self._is_library(owner.path)
+            return self._frame.attribute(owner, node.attr, node) if owner and is_own else None
+        assert isinstance(node, ast.Name)
+        bindings = module.bindings.of(node.id)
+        if not all(
+            isinstance(b.statement, (*DEFINITIONS, ast.Import, ast.ImportFrom)) for b in bindings
+        ):
+            return None
+        if bindings and self._is_from_a_library(module, bindings[-1].statement):
+            return None
+        return self._frame.scope_of(module).look_up(node.id, node)
+
+    def _is_library(self, path: str) -> bool:
+        return self._frame.world.resolver.is_library(path)
+
+    def _is_from_a_library(self, module: Module, statement: ast.stmt) -> bool:
+        if not isinstance(statement, ast.ImportFrom) or statement.level:
+            return False
+        path = self._frame.world.resolver.resolve(module.path, statement.module or "")[0]
+        return path is not None and self._is_library(path)
+
+    def _leads_on(self, value: Value | None, depth: int) -> bool:
+        for option in options_of(value) if value else ():
+            if isinstance(option, Class):
+                if any(self._class_may_compile(each, option, depth) for each in option.mro):
+                    return True
+            elif getattr(option, "site", None):
+                return True
+            elif (function := wrappers.innermost(option)) and self._is_own(function):
+                assert isinstance(function.node, ast.stmt)
+                if self.may_compile(function.module, function.node, depth):
+                    return True
+        return False
+
+    def _is_own(self, function: Function) -> bool:
+        return isinstance(function.node, ast.stmt) and not self._is_library(function.module.path)
+
+    def _class_may_compile(self, ancestor: Class, cls: Class, depth: int) -> bool:
+        """A trainer may do it in any method. A module counts only if it does when it is built."""
+        if self._is_library(ancestor.module.path):
+            return False
+        if not modules.is_module(self._frame, cls):
+            return self.may_compile(ancestor.module, ancestor.node, min(depth, 2))
+        wanted = ("__init__", "setup", "configure_model")
+        methods = [each.statement for name in wanted for each in ancestor.bindings.of(name)]
+        return any(self.may_compile(ancestor.module, method, 0) for method in methods)

@@ -1,0 +1,101 @@
+"""Follows a file exactly, as a program, to each thing that it compiles."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.infer.domain.roots import Root
+from dynlint.infer.domain.values import Arguments, Class, Function
+from dynlint.infer.eval.objects import classes
+from dynlint.infer.eval.scopes import effects, names
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models import lightning
+from dynlint.infer.models.torch import compiling, settings
+from dynlint.infer.roots import requests, set_up
+from dynlint.semantic.syntax import DEFINITIONS, scope_statements
+from dynlint.source.syntax.nodes import walk
+
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+
+def is_program(general: Frame) -> bool:
+    """Whether running the file may compile something."""
+    module, search = general.module, requests.Search(general)
+    return any(
+        any(type(node) is ast.Call for node in walk(statement))
+        and search.may_compile(module, statement)
+        for statement in set_up.loose_code(module)
+    )
+
+
+def run(script: Frame, general: Frame, is_run: bool) -> None:
+    """What the program itself doesn't reach is then run with unknown arguments."""
+    world, module = script.world, script.module
+    if is_run:
+        world.imported[module], world.script = None, module
+        world.resolved[module] = script.variables
+        effects.import_own_modules(script, module)
+        for statement in set_up.loose_code(module):
+            script.execute([statement])
+            world.rejoin(0)
+            script.conditions = ()
+        _trace_uncalled(script)
+    for definition in _callers_first(general, is_run):
+        if definition not in world.entered:
+            world.steps //= 2
+            _run_definition(script, definition)
+            _trace_uncalled(script)
+
+
+def _callers_first(general: Frame, is_run: bool) -> list[Definition]:
+    module, search = general.module, requests.Search(general)
+    depth = 4 if is_run else 0
+    places = set_up.places_in(module)
+    found = [
+        statement
+        for statement, _ in scope_statements(module.source.tree.body)
+        if isinstance(statement, DEFINITIONS)
+        and (search.may_compile(module, statement, depth) or requests.holds(statement, places))
+    ]
+    named = {
+        getattr(n, "id", "")
+        for each in found
+        for n in requests.named_by(module, each)
+        if getattr(n, "id", "") != each.name
+    }
+    return sorted(found, key=lambda definition: definition.name in named)
+
+
+def _run_definition(script: Frame, definition: Definition) -> None:
+    module = script.module
+    compiles = requests.requests_in(module).compiles
+    value = names.bound_by(script, module, definition, definition.name)
+    if not isinstance(definition, ast.ClassDef):
+        if not any(requests.holds(each, compiles) for each in definition.decorator_list):
+            script.call(Function(definition, module, None, None), Arguments(open=True), definition)
+    elif isinstance(value, Class):
+        for method in definition.body:
+            is_wanted = isinstance(method, ast.FunctionDef) and requests.holds(method, compiles)
+            if (
+                isinstance(method, ast.FunctionDef)
+                and is_wanted
+                and method not in script.world.entered
+            ):
+                bound = script.attribute(
+                    classes.default_instance(script, value), method.name, method
+                )
+                is_compiled = any(requests.holds(each, compiles) for each in method.decorator_list)
+                if method.name != "__init__" and not is_compiled:
+                    script.call(bound, Arguments(open=True), method)
+
+
+def _trace_uncalled(script: Frame) -> None:
+    world = script.world
+    while world.compilers:
+        compiler = world.compilers.pop(0)
+        assert compiler.target
+        if settings.is_switched_off(script):
+            continue
+        targets = [] if compiler.was_called else [compiler.target]
+        for target in (*targets, *lightning.steps(script, compiler.target)):
+            compiling.run(script, Root(target, compiler.request, site=compiler.site))

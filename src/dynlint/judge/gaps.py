@@ -1,0 +1,60 @@
+"""Puts into words where the thread was lost, and what would find it again."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.core.locations import Location
+from dynlint.core.readiness import Gap
+from dynlint.infer.domain.events import Doubt
+from dynlint.infer.domain.quoting import quote
+from dynlint.infer.domain.reasons import Why
+
+_USES = {
+    "call": "calls `{}`",
+    "branch": "tests `{}`",
+    "number": "takes a number from `{}`",
+    "index": "indexes with `{}`",
+}
+_CONFIRM = "run the model under `dynlint confirm`"
+_HINT = "annotate it, or describe what makes it under `hints`"
+_CAUSES = {
+    Why.SETTING: (
+        "which the model is given when it is built",
+        "give it in a script that compiles the model",
+    ),
+    Why.INPUT: ("which comes from `{}`, of unknown type", "annotate `{}`"),
+    Why.NAME: ("and nothing was seen to define `{}`", "import or define `{}`"),
+    Why.ATTRIBUTE: ("and nothing was seen to set `{}`", "set it in `__init__`"),
+    Why.ELEMENT: ("which comes from a collection whose contents aren't known", _HINT),
+    Why.RESULT: ("whose type isn't known", _HINT),
+    Why.UNLISTED: ("which isn't known to trace", f"{_CONFIRM}, or list it under `hints.opaque`"),
+    Why.RAISES: ("which comes from code that raises", _CONFIRM),
+    Why.CYCLE: ("which depends on itself", _HINT),
+    Why.LIMIT: ("which lies beyond a limit on depth or size", _CONFIRM),
+}
+
+
+def package_of(doubt: Doubt) -> str:
+    """The package that wasn't found, if that is the cause."""
+    return doubt.cause.subject.partition(".")[0] if doubt.cause.why == Why.IMPORT else ""
+
+
+def describe(doubt: Doubt) -> Gap:
+    node, cause = doubt.node, doubt.cause
+    location = doubt.frame.module.source.locate(node)
+    if isinstance(node, (ast.Raise, ast.Assert)):
+        return Gap("raises an exception with these arguments", location, _CONFIRM)
+    if isinstance(node, ast.Call):
+        node = node.func if doubt.use == "call" or not node.args else node.args[0]
+    use = _USES[doubt.use].format(quote(node))
+    if package := package_of(doubt):
+        remedy = f"install {package}, or name its folder with --search-path"
+        return Gap(f"{use}, and {package} wasn't found", location, remedy)
+    why, remedy = _CAUSES.get(cause.why, _CAUSES[Why.RESULT])
+    subject = cause.subject or (quote(cause.origin[1]) if cause.origin else quote(node))
+    return Gap(f"{use}, {why.format(subject)}", location, remedy.format(subject))
+
+
+def unfollowed(site: Location) -> Gap:
+    return Gap("the program wasn't followed as far as this call", site, _CONFIRM)

@@ -1,0 +1,89 @@
+"""Asks the rules what they make of a call's events, and the tables whom that harms."""
+
+from __future__ import annotations
+
+import ast
+from typing import NamedTuple
+
+from dynlint.api.rule import Problem, Rule
+from dynlint.core.findings import InternalError
+from dynlint.core.locations import Location
+from dynlint.infer.domain.conditions import Conditions
+from dynlint.infer.domain.events import Call, Event
+from dynlint.infer.domain.roots import Traced
+from dynlint.infer.domain.summary import WITH_DYNAMO
+from dynlint.infer.domain.values import Tensor, Trait
+from dynlint.judge.dispatch import Dispatcher
+from dynlint.judge.reach import Called, Path
+from dynlint.source.file import Unreadable
+from dynlint.torchdb.verdicts import Harm, Situation, Verdict, capability, on_real_data
+
+
+class Seen(NamedTuple):
+    rule: Rule
+    event: Event
+    problem: Problem
+    verdict: Verdict
+    location: Location
+
+
+class Sighting(NamedTuple):
+    seen: Seen
+    harm: Harm
+    root: Traced
+    path: Path
+
+
+def conditions_of(path: Path, event: Event) -> Conditions:
+    return (*(each for edge in path for each in edge.conditions), *event.conditions)
+
+
+class Problems:
+    def __init__(self, dispatcher: Dispatcher, flags: frozenset[str]) -> None:
+        self._dispatcher = dispatcher
+        self._flags = flags
+        self._found: dict[Called, list[Seen]] = {}
+        self.errors: dict[InternalError, None] = {}
+
+    def within(self, called: Called) -> list[Seen]:
+        if called not in self._found:
+            found = self._found[called] = []
+            for event in called.events.values():
+                for rule, check in self._dispatcher.listeners(event):
+                    try:
+                        if problem := check(event):
+                            found.append(_located(rule, event, problem))
+                    except Exception as error:
+                        self.note_error(rule, event, error)
+        return self._found[called]
+
+    def note_error(self, rule: Rule, event: Event, error: Exception) -> None:
+        if isinstance(error, Unreadable):  # The file's fault, and not the rule's.
+            raise error
+        row = getattr(event.node, "lineno", 1)
+        message = f"rule {rule.info.name} failed at line {row}: {error!r}"
+        self.errors[InternalError(event.frame.module.path, message)] = None
+
+    def situation(self, event: Event, root: Traced) -> Situation:
+        request, flags = root.request, self._flags | root.flags
+        if flags and isinstance(event, Call):
+            # A flag that lists functions, as in "name=print", is set for calls of just those.
+            called = event.name.rpartition(".")[2]
+            listing = [flag.partition("=") for flag in flags]
+            flags |= {flag for flag, _, f in listing if f.rpartition(".")[2] == called}
+        uses_dynamo = event.frame.tracer in WITH_DYNAMO
+        return Situation(request.mode, request.dynamic, flags, uses_dynamo, request.assumed)
+
+
+def _located(rule: Rule, event: Event, problem: Problem) -> Seen:
+    nodes = (problem.node or event.node, problem.because[0] if problem.because else event.node)
+    if not isinstance(problem.needs, str | Verdict):
+        raise TypeError("`needs` must be a capability's name, or a result of parse_verdict")
+    if not all(isinstance(node, ast.AST) for node in nodes):
+        raise TypeError("`node` and the first of `because` must be ast nodes")
+    verdict = capability(problem.needs) if isinstance(problem.needs, str) else problem.needs
+    known = problem.because and problem.because[1]
+    if isinstance(known, Tensor) and known.traits & (Trait.NUMPY | Trait.CONSTANT):
+        verdict = on_real_data(verdict)
+    location = event.frame.module.source.locate(problem.node or event.node)
+    return Seen(rule, event, problem, verdict, location)
