@@ -407,6 +407,9 @@ EXAMPLES = {
         "self.eps = 2",
     ),
     "selection-after-exp": Example("return x[x > 0].exp().sum()", "1).exp(), 0).sum()"),
+    "selection-of-a-result": Example(
+        "return (x - y).abs()[y.sum(1) >= y.sum(1).max()].mean()", "whole = (x - y).abs()\n"
+    ),
     "selected-peak": Example("return x[y >= y.mean()].max()", "-torch.inf).max()"),
     "selected-columns": Example("return x[:, y.sum(0) > 0].sum(dim=1)", ".flatten(1, "),
     "selected-loss": Example(

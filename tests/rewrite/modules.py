@@ -86,7 +86,13 @@ SLOTS = {
     "reduce": ["sum()", "sum()", "mean()", "mean()", "max()", "sum(0)", "mean(dim=0)", "std()"],
     "after": [
         *("pass", "pass", "pass", "pass", "h += 1", "x += 1", "h[:1] = 0", "g = h.t()\ng.mul_(2)"),
-        *("h = self.act(h)", "h = bump(h)", "h = h.t()", "h = F.relu(h, inplace=True)"),
+        *(
+            "h = self.act(h)",
+            "h = bump(h)",
+            "h = h.t()",
+            "h = h.view(-1)",
+            "h = F.relu(h, inplace=True)",
+        ),
     ],
     "update": ["+=", "*=", "/=", "-="],
     "size": ["x.shape[0]", "x.size(1)", "x.numel()", "(x.shape[0] - 4)", "3", "self.k"],

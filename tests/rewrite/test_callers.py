@@ -49,6 +49,22 @@ def test_a_metric_that_the_model_itself_reads_stays_a_number(use, tmp_path):
     assert "loss.item()}" in fixed(tmp_path, source)
 
 
+def test_the_read_passes_through_a_module_that_holds_the_model(tmp_path):
+    outer = """
+
+class Outer(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.inner = Model()
+
+    def forward(self, x):
+        loss, report = self.inner(x, x)
+        return loss * 2, report
+"""
+    after = fixed(tmp_path, model(METRICS) + outer)
+    assert after.endswith(outer) and findings_in(tmp_path, after) == []
+
+
 def test_a_logger_that_takes_tensors_gets_one(tmp_path):
     source = model('loss = x.mean()\nself.log("loss", loss.item())\nreturn loss')
     assert 'self.log("loss", loss.detach())' in fixed(tmp_path, source)

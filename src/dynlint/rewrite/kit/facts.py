@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from dynlint.infer.domain.events import Event
 from dynlint.infer.domain.values import Class, Function, Instance, Partial, Tensor, Value
-from dynlint.infer.models.torch.usage import tensor_uses
 from dynlint.semantic.module import Module
 from dynlint.semantic.syntax import FunctionNode
 
@@ -51,10 +50,6 @@ def memo_of(event: Event) -> Memo:
             return memo
     _recent.appendleft((event.frame, {}))
     return _recent[0][1]
-
-
-def is_used_as_tensor(module: Module, function: FunctionNode, parameter: str) -> bool:
-    return parameter in tensor_uses(module, function)
 
 
 def origin_of(value: Value) -> tuple[Module, ast.AST] | None:

@@ -32,6 +32,7 @@ class Scope:
         self._parameters = {
             each.arg: each for each in children(function.args) if isinstance(each, ast.arg)
         }
+        self._versions: dict[tuple[str, ast.AST], ast.AST] = {}
         pending: list[ast.AST] = [function]
         while pending:
             node = pending.pop()
@@ -54,6 +55,7 @@ class Scope:
             for child in children(node):
                 self.parents[child] = node
                 pending.append(child)
+        self._has_inner = not set(map(type, self.parents)).isdisjoint(_OWN_SCOPES)
 
     def _note_binding(self, node: ast.AST) -> None:
         if isinstance(node, (ast.Global, ast.Nonlocal)):
@@ -86,13 +88,18 @@ class Scope:
 
     def is_deferred(self, node: ast.AST) -> bool:
         """Whether it lies in a nested function or class, which may run at any time."""
-        return any(isinstance(each, _OWN_SCOPES) for each in self._between(node))
+        return self._has_inner and any(isinstance(n, _OWN_SCOPES) for n in self._between(node))
 
     def version(self, name: str, place: ast.AST) -> ast.AST:
         """The last thing before `place` that may bind `name`; the function itself if none does.
 
         Two reads with one version see one object.
         """
+        if (name, place) not in self._versions:
+            self._versions[name, place] = self._version(name, place)
+        return self._versions[name, place]
+
+    def _version(self, name: str, place: ast.AST) -> ast.AST:
         binders = self._binders_of(name)
         node = place
         while binders and node is not self.function:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Container, Hashable, Iterable, Sequence
 
+from dynlint.infer.domain.values import Trait
 from dynlint.rewrite.kit.body import Body
 from dynlint.rewrite.kit.code import alike
 from dynlint.rewrite.kit.refusal import require
@@ -53,10 +54,15 @@ class Past:
                 given = body.scope.definition(node)
                 if given and len(self.seen) < _MOST_NODES:
                     pending.append((given, through or node))
+                    if not everything and _is_written_since(body, node, given):
+                        self.inputs[key] = node
                 elif given not in known and not (body.is_global(node.id) or body.is_self(node)):
                     self.inputs[key] = node
             elif key is not node:
-                self.state[key] = node
+                # Any tensor but a parameter or a buffer may have been computed by the model.
+                held = body.tensor(node)
+                is_leaf = not held or held.traits & (Trait.PARAMETER | Trait.BUFFER)
+                (self.state if is_leaf else self.inputs)[key] = node
             else:
                 self.steps.append((node, through or node))
                 pending += [(part, through) for part in _operands(body, node)]
@@ -147,6 +153,10 @@ def has_elements(body: Body, step: ast.AST, test: ast.expr) -> bool:
         if is_whole and needed <= roots(body, operands[0]).keys():
             return True
     return not needed
+
+
+def _is_written_since(body: Body, read: ast.Name, given: ast.expr) -> bool:
+    return any(start_of(given) < start_of(each) < start_of(read) for each in writes_to(body, read))
 
 
 def _key(body: Body, node: ast.AST) -> Hashable:

@@ -5,14 +5,19 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer.domain.values import Const, Trait, Unknown, scalar_with
-from dynlint.rewrite.kit import facts
 from dynlint.rewrite.kit.body import Body
 from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof.calls import layer_kind, operation
 from dynlint.source.syntax.nodes import children
+from dynlint.torchdb.tables import names
 
 _MOST_STEPS = 8
 _GIVE_TENSORS = (ops.PURE | ops.NEW) - ops.GIVE_NO_TENSOR
+_TORCH_ONLY = ops.words("""
+    clamp clone contiguous cpu detach dim expand expand_as float long masked_fill new_zeros numel
+    permute relu requires_grad sigmoid softmax tanh type_as unsqueeze
+""")
+"""Attributes that no numpy array has."""
 _NOT_NEGATIVE = ops.words("abs square relu norm var exp sqrt sigmoid softplus count_nonzero")
 
 
@@ -110,7 +115,7 @@ def shows_tensor(
             if parameter and parameter.annotation:
                 return body.meaning(parameter.annotation) in ("torch.Tensor", "torch.FloatTensor")
             if parameter:
-                return facts.is_used_as_tensor(body.module, body.function, name)
+                return _is_used_as_tensor(body, name, or_array=trusts_callers)
         case ast.Attribute(value=owner, attr=name):
             return shows(body, owner, steps) if name in ("data", "T") else bool(body.tensor(node))
         case ast.Subscript(value=whole):
@@ -130,6 +135,24 @@ def shows_tensor(
                 )
             return bool(layer_kind(body, node))
     return False
+
+
+def _is_used_as_tensor(body: Body, parameter: str, or_array: bool) -> bool:
+    key = ("used as a tensor", parameter, or_array)
+    if key not in body.memo:
+        marks = names("tensor-attributes") | _TORCH_ONLY if or_array else _TORCH_ONLY
+        body.memo[key] = any(
+            getattr(body.parent(read), "attr", "") in marks or _is_given_to_torch(body, read)
+            for read in body.scope.reads_of_parameter(parameter)
+        )
+    return bool(body.memo[key])
+
+
+def _is_given_to_torch(body: Body, read: ast.Name) -> bool:
+    user = body.parent(read)
+    name, operands, _ = operation(body, user)
+    takes_tensors = name in ops.ELEMENTWISE | ops.REDUCTIONS and operands[:1] == (read,)
+    return takes_tensors or bool(layer_kind(body, user))
 
 
 def is_positive(body: Body, node: ast.AST, steps: int = _MOST_STEPS) -> bool:

@@ -62,7 +62,7 @@ GIVE_ARRAYS = _of(
     linalg.cholesky linalg.norm linalg.det linalg.solve fft.fft fft.rfft fft.fftfreq fft.rfftfreq
     """,
 )
-GIVE_ARRAYS |= _of("scipy.special", "comb binom factorial gamma gammaln erf erfinv expit i0 iv")
+GIVE_ARRAYS |= _of("scipy.special", "binom gamma gammaln erf erfinv expit i0 iv")
 GIVE_ARRAYS |= _of("scipy.linalg", "hadamard toeplitz circulant dft inv pinv expm block_diag")
 GIVE_ARRAYS |= _of("scipy.signal", "get_window firwin windows.hann windows.hamming windows.kaiser")
 """They give an array or a numpy scalar, unless a keyword asks for a tuple."""
@@ -73,6 +73,7 @@ REPEATABLE = GIVE_IMMUTABLES | GIVE_ARRAYS
 REPEATABLE |= _of("builtins", "abs min max sum tuple list sorted range")
 REPEATABLE |= _of("numpy", "unique where nonzero meshgrid allclose array_equal any all polyfit")
 REPEATABLE |= _of("numpy", "polyval finfo iinfo triu_indices tril_indices float32 float64 int64")
+REPEATABLE |= _of("scipy.special", "comb factorial perm")
 REPEATABLE |= _of("hashlib", "md5 sha1 sha256 sha512 blake2b")
 REPEATABLE |= words("""
     json.loads ast.literal_eval re.findall re.split collections.Counter heapq.nlargest

@@ -9,7 +9,7 @@ from dynlint.infer.domain.values import Unknown
 from dynlint.rewrite.kit.body import Body
 from dynlint.rewrite.kit.code import Code, alike
 from dynlint.rewrite.kit.refusal import refuse, require
-from dynlint.rewrite.kit.site import Site
+from dynlint.rewrite.kit.site import Site, Swaps
 from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof.calls import operation, user_of
 from dynlint.rewrite.proof.kinds import is_number, is_tensor
@@ -87,13 +87,13 @@ def is_aligned(body: Body, use: Masked) -> bool:
     return use.skipped in (None, BROADCAST) or covers(body, use)
 
 
-def aligned(site: Site, use: Masked, name: str = "") -> Code:
+def aligned(site: Site, use: Masked, name: str = "", swaps: Swaps | None = None) -> Code:
     """`name` is a variable that holds the mask."""
     mask = Code(name) if name else site.code(use.mask)
     if is_aligned(site, use):
         return mask
     require(site.has_builtins("list"))  # TorchScript has no `shape + tuple`.
-    missing = f"{site.code(use.base).dot('dim()').text} - {mask.dot('dim()').text}"
+    missing = f"{site.code(use.base, swaps).dot('dim()').text} - {mask.dot('dim()').text}"
     missing += f" - {use.skipped}" if use.skipped else ""
     return mask.dot(f"reshape(list({mask.dot('shape').text}) + [1] * ({missing}))")
 

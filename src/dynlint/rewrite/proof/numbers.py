@@ -37,31 +37,28 @@ def reads_after(body: Body, node: ast.AST) -> list[ast.Name] | None:
     return body.scope.reads_of(node.id, body.statement_of(node))
 
 
-def feeds_tensors(site: Site, node: ast.AST, is_flag: bool = False) -> bool:
+def feeds_tensors(site: Site, node: ast.AST, kind: str = "") -> bool:
     """Whether a 0-d tensor would do with no further edit."""
     try:
-        return not plan_for_tensor(site, node, is_flag)
+        return not plan_for_tensor(site, node, kind)
     except Refused:
         return False
 
 
-def plan_for_tensor(
-    site: Site, node: ast.AST, is_flag: bool = False, is_float: bool = False
-) -> Plan:
+def plan_for_tensor(site: Site, node: ast.AST, kind: str = "") -> Plan:
     """What else must change for `node` to be a 0-d tensor. Refuses if it must stay a number.
 
-    A boolean tensor does for a flag only as a factor.
+    `kind` is "bool", "int" or "float", if that is known. A bool does only as a factor.
     """
-    flow = _Flow(site, is_flag, is_float)
+    flow = _Flow(site, kind)
     flow.follow(site, node, ())
     return flow.plan
 
 
 class _Flow:
-    def __init__(self, site: Site, is_flag: bool, is_float: bool) -> None:
+    def __init__(self, site: Site, kind: str) -> None:
         self.site = site
-        self.is_flag = is_flag
-        self.is_float = is_float
+        self.is_flag, self.is_int, self.is_float = (kind == k for k in ("bool", "int", "float"))
         self.plan: Plan = {}
         self._seen: set[tuple[ast.AST, ...]] = set()
 
@@ -103,12 +100,13 @@ class _Flow:
                 require(value is node and is_tensor(body, whole))
                 require(all(isinstance(p, ast.Slice) or is_number(body, p) for p in parts))
             case ast.Slice():
-                require(not self.is_float)
+                require(self.is_int)
                 bounded_axis(body, node)
             case ast.Subscript() | ast.Tuple() if isinstance(node, ast.expr):
-                require(not self.is_float)
+                require(self.is_int)
                 indexed = axis_of(body, node).subscript
                 require(isinstance(indexed.ctx, ast.Load) or filled_with(body, indexed))
+                require(isinstance(getattr(body.parent(indexed), "ctx", ast.Load()), ast.Load))
             case ast.Call():
                 self._follow_call(body, node, user, calls)
             case _:

@@ -139,6 +139,8 @@ def _traffic(
             for each in scope.bindings.get(name, [])
             if not any(isinstance(outer, ast.comprehension) for outer in scope.ancestors(each))
         ]
+        if not bindings:
+            continue
         uses = scope.reads_since(name, site.function, site.function)
         require(
             not any(scope.is_deferred(use) and use not in inside for use in uses)

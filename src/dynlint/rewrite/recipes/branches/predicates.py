@@ -73,6 +73,9 @@ def split(site: Site, test: ast.expr, holds: bool = True) -> tuple[Code | None, 
         plain.append(site.code(term.node) if term.holds else site.code(term.node).negated())
     require(any(site.scope.is_inside(site.node, term.node) for term in terms) or site.node is test)
     require(terms)
+    for step, _ in Past(site, [test], everything=True).steps:
+        called = operation(site, step)
+        require(not (called.name == "type" and called.subject))  # That gives a string.
     return chain("and", plain) if plain else None, terms
 
 
@@ -199,9 +202,7 @@ def _compared(site: Site, node: ast.Compare) -> Code:
 
 def _is_array(site: Site, node: ast.expr) -> bool:
     """Whether it is a tensor, or numpy's view of one, which Dynamo traces as a tensor."""
-    value, called = site.value(node), operation(site, node)
-    if called.name == "type" and called.subject:  # The name of its type.
-        return False
+    value = site.value(node)
     if isinstance(value, Tensor) and value.traits & Trait.NUMPY:
         steps = Past(site, [node], everything=True).steps
         return any(operation(site, step).name == "numpy" for step, _ in steps)

@@ -14,7 +14,7 @@ from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof import risks
 from dynlint.rewrite.proof.aliasing import is_new
 from dynlint.rewrite.proof.calls import helper_of, layer_kind, operation
-from dynlint.rewrite.proof.idle import Test, has_elements
+from dynlint.rewrite.proof.idle import Past, Test, has_elements
 from dynlint.rewrite.proof.kinds import is_number, is_read, is_setting, is_tensor, settings_in
 from dynlint.rewrite.proof.shapes import Roots, roots
 from dynlint.rewrite.recipes.branches.predicates import Predicate
@@ -22,6 +22,7 @@ from dynlint.source.syntax.nodes import walk
 
 _COND_TRAINS = (2, 6)
 _UPDATES = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
+_MAKE_CONTIGUOUS = ops.MIXING | {"masked_fill", "contiguous"}
 _CHANGE_STORAGE = ops.words("double half bfloat16 to type_as cpu contiguous")
 
 
@@ -68,6 +69,9 @@ class Selector:
                 site.assume(f"{setting} is a number")
             site.changes("both sides now run, and the result is always a new tensor")
             code = self.where(True, self._written(taken, True), self._written(otherwise, False))
+            # `where` would pass on the other side's strides, which a later `view` may not take.
+            if any(self._is_relaid(side, other) for side, other in (sides, sides[::-1])):
+                code = code.dot("contiguous()")
         for side, other in (sides, sides[::-1]):
             self.check_idle(side, other)
         return code
@@ -109,6 +113,13 @@ class Selector:
         self.uses += 1
         pair = (chosen, other) if when == self.predicate.holds else (other, chosen)
         return call(self.site.spell("torch.where"), self.predicate.code, *pair)
+
+    def _is_relaid(self, side: Side, other: Side) -> bool:
+        """Whether it may be contiguous where the other side is not."""
+        site = self.site
+        own = Past(site, side.parts, Past(site, other.parts).seen)
+        is_relaid = any(operation(site, step).name in _MAKE_CONTIGUOUS for step, _ in own.steps)
+        return is_relaid and bool(self._roots(side))
 
     def _is_bound(self, node: ast.expr) -> bool:
         """A variable may have been bound under an earlier test that implies this one."""

@@ -69,6 +69,8 @@ class _Dense:
         )
         self._check(kinds)
         self.where = partial(call, site.spell("torch.where"))
+        self.named: dict[ast.AST, Code] = {}
+        """A costly tensor that is indexed, if the rewrite gives it a name."""
         self.keep, self.binding = self._mask()
 
     def edits(self) -> list[Edit]:
@@ -137,10 +139,15 @@ class _Dense:
             require(first is last)
             return code, []
         name = site.new_local(self._stem(first))
-        values = [code]
-        if not lined_up and not isinstance(use.mask, ast.Name):
-            values = [site.code(use.mask), aligned(site, use, name)]
-        lines = [Line(f"{name} = {value.text}") for value in values]
+        lines = []
+        is_computed = any(isinstance(each, ast.Call | ast.BinOp) for each in walk(use.base))
+        if is_computed and len(self.uses) == len(self.places) == 1 and not self.is_write:
+            self.named[use.base] = whole = Code(site.new_local("whole"))
+            lines.append(Line(f"{whole.text} = {site.code(use.base).text}", first))
+        held = name if lined_up or not isinstance(use.mask, ast.Name) else ""
+        lines += [Line(f"{name} = {site.code(use.mask).text}", first)] * bool(held)
+        if not lined_up:
+            lines.append(Line(f"{name} = {aligned(site, use, held, self.named).text}", first))
         return Code(name), [statements.before(site, first, lines)]
 
     def _stem(self, first: ast.stmt) -> str:
@@ -173,7 +180,8 @@ class _Dense:
     def _whole(self, use: Masked, code: Writer) -> Code:
         if self.is_direct:
             return code(use.base)
-        return self.where(self.keep, code(use.base), number(0 if self.keeps_zero else 1))
+        whole = self.named.get(use.base) or code(use.base)
+        return self.where(self.keep, whole, number(0 if self.keeps_zero else 1))
 
     def _write(self, end: End, swaps: dict[ast.AST, Code]) -> Edit:
         site, statement = self.site, end.node
@@ -206,7 +214,7 @@ class _Dense:
             return total if kind == "sum" else total.op("/", self.keep.dot("sum()"))
         if kind == "sum":
             return zeroed.dot("sum()")
-        count = self._elements(end, terms)
+        count = self._elements(end, terms, code)
         return count if kind == "elements" else zeroed.dot("sum()").op("/", count)
 
     def _terms(self, end: End, code: Writer) -> Code:
@@ -240,7 +248,7 @@ class _Dense:
             zeroed = zeroed.dot(f"flatten({use.skipped}, {last.text})")
         return zeroed.dot(f"sum({use.skipped})")
 
-    def _elements(self, end: End, terms: Code) -> Code:
+    def _elements(self, end: End, terms: Code, code: Writer) -> Code:
         site, bases = self.site, [use.base for _, use in self.uses]
         if not self.flow.shared and not self.flow.calls_modules:
             # An index that covers one tensor selects a row of elements from each.
@@ -248,12 +256,17 @@ class _Dense:
             if enough(covers(site, use) for _, use in self.uses):
                 return self.keep.dot("sum()")
             if len(self.places) == 1:
-                tensors = dict.fromkeys(site.code(base) for base in bases)
+                tensors = dict.fromkeys(site.code(base, self.named) for base in bases)
                 if len(tensors) > 1 or enough is all:
-                    spread = call(site.spell("torch.broadcast_tensors"), self.keep, *tensors)
-                    return Code(f"{spread.text}[0].sum()")
-                terms = site.code(bases[0])
+                    return self._spread(*tensors)
+                terms = site.code(bases[0], self.named)
+        if isinstance(end.node, ast.Call) and end.node in self.flow.losses:
+            return self._spread(*map(code, end.node.args))
         return self.keep.dot(f"expand_as({terms.text}).sum()")
+
+    def _spread(self, *tensors: Code) -> Code:
+        spread = call(self.site.spell("torch.broadcast_tensors"), self.keep, *tensors)
+        return Code(f"{spread.text}[0].sum()")
 
     def _keeps_zero(self, step: ast.AST) -> bool:
         name, given, keywords = operation(self.site, step)

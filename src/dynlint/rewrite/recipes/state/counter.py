@@ -52,8 +52,7 @@ def build(site: Site) -> Fix:
             require(reader is site and site.is_self(read.value))
             plan |= plan_for_tensor(site, read)
             # A gradient may need this value after the next call has changed the buffer.
-            copy = site.code(read).dot("clone()")
-            plan[read] = lambda _, copy=copy: copy  # type: ignore[misc]
+            plan[read] = lambda _: site.code(counter).dot("clone()")
     site.assume(f"no other file reads or sets `{name}`")
     site.changes("arithmetic on it is now in a tensor's dtype, and DDP copies it from rank 0")
     site.changes("a model that was pickled whole must be built again")

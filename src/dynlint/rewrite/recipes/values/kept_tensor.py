@@ -36,8 +36,7 @@ def build(site: Site) -> Fix:
         code = code.dot("unbind()")
         plan: Plan = {}
     else:
-        is_float = wanted == "float" or name.startswith("math.")
-        plan = plan_for_tensor(site, node, wanted == "bool", is_float)
+        plan = plan_for_tensor(site, node, "float" if name.startswith("math.") else wanted)
         code = code.dot("reshape(())") if roots(site, subject) else code
         if name.startswith("math."):
             site.changes("a value outside the function's domain gives NaN or inf, not an error")

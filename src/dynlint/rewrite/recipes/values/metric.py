@@ -9,12 +9,13 @@ import ast
 import json
 
 from dynlint.core.fixes import Edit, Fix
-from dynlint.rewrite.kit import statements
-from dynlint.rewrite.kit.body import Body
+from dynlint.rewrite.kit import facts, statements
+from dynlint.rewrite.kit.body import Body, body_at
 from dynlint.rewrite.kit.callers import calls_of_instances, reads_of_name, uses_of_result
+from dynlint.rewrite.kit.changes import changes_of
 from dynlint.rewrite.kit.code import ternary
 from dynlint.rewrite.kit.guards import is_compiling
-from dynlint.rewrite.kit.refusal import refuse, require
+from dynlint.rewrite.kit.refusal import Refused, refuse, require
 from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.kit.statements import Line
 from dynlint.rewrite.proof import operations as ops
@@ -31,7 +32,6 @@ ANY = object()
 Path = tuple[object, ...]
 """The keys and positions under which an expression holds the number."""
 
-_LOGGERS = ops.words("log log_dict add_scalar add_scalars")
 _ADDERS = ops.words("append update")
 _MOST_PLACES = 200
 
@@ -41,6 +41,8 @@ def build(site: Site) -> Fix:
     record = _Record(site)
     record.follow(site, read, ())
     require(record.is_kept and is_pure(site, tensor))
+    # Ints that go under no name are more likely choices, such as tokens, than measurements.
+    require(record.is_named or getattr(site.tensor(tensor), "dtype", "") not in ("int", "bool"))
     code = site.code(tensor)
     code = code if operation(site, tensor).name == "detach" else code.dot("detach()")
     # Like the number, the record must not follow later writes to the tensor.
@@ -85,15 +87,17 @@ class _Record:
     def __init__(self, site: Site) -> None:
         self.site = site
         self.is_kept = False
+        self.is_named = False
         self.escapes = False
-        self.results: list[tuple[Body, Path]] = []
-        """Where `forward` returns it."""
+        self.results: list[tuple[ast.stmt, ast.Call, Path]] = []
+        """Calls of the model, from outside it, that return the number."""
         self._seen: set[tuple[ast.AST, Path]] = set()
 
     def follow(self, body: Body, node: ast.AST, path: Path) -> None:
         if (node, path) in self._seen:
             return
         self._seen.add((node, path))
+        self.is_named |= any(isinstance(key, str) for key in path)
         require(len(self._seen) < _MOST_PLACES and len(path) < 5)
         if (reads := reads_after(body, node)) is not None:
             for read in reads:
@@ -106,7 +110,8 @@ class _Record:
                 self.follow(body, user, (_key(key), *path) if key else path)
             case ast.Tuple(elts=items) | ast.List(elts=items):
                 is_spread = any(isinstance(each, ast.Starred) for each in items)
-                self.follow(body, user, (ANY if is_spread else items.index(node), *path))  # type: ignore[arg-type]
+                place = next(at for at, each in enumerate(items) if each is node)
+                self.follow(body, user, (ANY if is_spread else place, *path))
             case ast.DictComp(value=item) | ast.ListComp(elt=item) if item is node:
                 self.follow(body, user, (ANY, *path))
             case ast.IfExp(test=test) if test is not node:
@@ -126,6 +131,11 @@ class _Record:
                     self.follow(body, user, path[1:])
             case ast.Return():
                 self._returned(body, path)
+            case ast.Attribute(attr="get" | "pop") if path:
+                taken = body.parent(user)
+                key = taken.args[0] if isinstance(taken, ast.Call) and taken.args else refuse()
+                if ANY in (path[0], _key(key)) or path[0] == _key(key):
+                    self.follow(body, taken, path[1:])
             case ast.Attribute(attr=method) if path:
                 require(method in _ADDERS | {"clear", "keys"})
             case ast.Expr() | ast.FormattedValue() | ast.Compare(ops=[ast.Is() | ast.IsNot()]):
@@ -144,10 +154,8 @@ class _Record:
             case ast.Call(func=ast.Attribute(value=held, attr="update"), args=[_], keywords=[]):
                 require(path)
                 self._held(body, held, path)
-            case ast.Call(func=ast.Attribute(attr=method)) if method in _LOGGERS:
-                require(not body.callee(user).startswith(("math.", "torch.", "numpy.")))
-                require(len(user.args) + len(user.keywords) > 1 or path)
-                self.is_kept = True
+            case ast.Call() if _takes_tensors(body, user):
+                self.is_kept = self.is_named = True
             case ast.Call(keywords=keywords) if body.callee(user) == "builtins.dict":
                 self.follow(
                     body,
@@ -185,12 +193,12 @@ class _Record:
             for binding in scope.bindings[holder.id]:
                 given = getattr(body.parent(binding), "value", None)
                 require(not isinstance(given, ast.Name | ast.Attribute | ast.Subscript))
-            uses = [(body, each) for each in scope.reads[holder.id]]
+            uses: list[tuple[Body, ast.expr]] = [(body, each) for each in scope.reads[holder.id]]
         else:
             require(isinstance(holder, ast.Attribute) and body.is_self(holder.value))
             require(not body.tensor(holder))
             self.is_kept = self.escapes = True
-            uses = list(reads_of_name(body, last_word(holder)))  # type: ignore[arg-type]
+            uses = reads_of_name(body, last_word(holder))
         for reader, use in uses:
             self.follow(reader, use, path)
 
@@ -199,37 +207,57 @@ class _Record:
         name = getattr(body.function, "name", "")
         require(path and (name == "forward" or len(path) > 1 or not isinstance(path[0], int)))
         self.is_kept = self.escapes = True
-        if name == "forward":
-            self.results.append((body, path))
+        if name != "forward":
+            for caller, use in uses_of_result(body):
+                self.follow(caller, use, path)
             return
-        for caller, use in uses_of_result(body):
-            self.follow(caller, use, path)
+        owner = body.enclosing[-1] if body.enclosing else refuse()
+        for statement, called in calls_of_instances(body.module, owner.name):
+            holder = body_at(body.module, called)
+            if not (holder and holder.is_self(getattr(called.func, "value", called))):
+                self.results.append((statement, called, path))
+                continue
+            try:  # A module that holds this one is compiled with it, so the read must go further.
+                self.follow(holder, called, path)
+            except Refused:
+                _doubt(self.site, statement)
+
+
+def _doubt(site: Site, caller: ast.stmt) -> None:
+    site.doubt(f"the call on line {caller.lineno} can take a tensor there")
+
+
+def _takes_tensors(body: Body, call: ast.Call) -> bool:
+    """Whether it is Lightning's, TensorBoard's or wandb's logger, and not the project's own."""
+    if not isinstance(call.func, ast.Attribute):
+        return False
+    owner, method = call.func.value, call.func.attr
+    is_logger = method in ("add_scalar", "add_scalars") or body.callee(call) == "wandb.log"
+    is_logger |= method in ("log", "log_dict") and body.is_self(owner)
+    is_own = facts.member(body.value(owner), method) or changes_of(body.module, method).assignments
+    return is_logger and not is_own
 
 
 def _key(node: ast.expr) -> object:
     return node.value if isinstance(node, ast.Constant) else ANY
 
 
-def _reads_in_callers(site: Site, results: list[tuple[Body, Path]]) -> list[Edit]:
+def _reads_in_callers(site: Site, results: list[tuple[ast.stmt, ast.Call, Path]]) -> list[Edit]:
     edits = []
-    for body, path in results:
-        owner = body.enclosing[-1] if body.enclosing else refuse()
-        for statement, called in calls_of_instances(site.module, owner.name):
-            text = _moved_read(site, statement, called, path)
-            if text is None:
-                site.doubt(f"the call on line {statement.lineno} can take a tensor there")
-            elif text:
-                header, _, read = text.rpartition("\n")
-                lines = statements.under(header, [Line(read)])
-                edits.append(statements.after(site, statement, lines))
+    for statement, called, path in results:
+        lines = _moved_read(site, statement, called, path)
+        if lines is None:
+            _doubt(site, statement)
+        elif lines:
+            edits.append(statements.after(site, statement, lines))
     return edits
 
 
-def _moved_read(site: Site, statement: ast.stmt, called: ast.Call, path: Path) -> str | None:
-    """The statement that reads it after the call; "" if none is needed, None if none will do."""
+def _moved_read(site: Site, statement: ast.stmt, called: ast.Call, path: Path) -> list[Line] | None:
+    """What reads it after the call, if anything need; None if nothing would do."""
     match statement:
         case ast.Expr(value=value) if value is called:
-            return ""
+            return []
         case ast.Assign(targets=[target], value=value) if value is called:
             pass
         case _:
@@ -240,10 +268,11 @@ def _moved_read(site: Site, statement: ast.stmt, called: ast.Call, path: Path) -
         return None
     name, test = target.id, site.spell("torch.is_tensor")
     if name == "_":
-        return ""
+        return []
     if not path:
-        return f"{name} = {name}.tolist() if {test}({name}) else {name}"
+        return [Line(f"{name} = {name}.tolist() if {test}({name}) else {name}")]
     if not isinstance(path[0], str):
         return None
     key = json.dumps(path[0], ensure_ascii=False)
-    return f"if {test}({name}.get({key})):\n{name}[{key}] = {name}[{key}].tolist()"
+    read = Line(f"{name}[{key}] = {name}[{key}].tolist()")
+    return statements.under(f"if {test}({name}.get({key})):", [read])

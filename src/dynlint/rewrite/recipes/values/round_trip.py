@@ -86,4 +86,5 @@ def _translate(site: Site, node: ast.expr, plan: Plan, seen: set[ast.AST]) -> bo
             return True
         case _:
             refuse()
-    return any([_translate(site, part, plan, seen) for part in parts])  # noqa: C419
+    arrays = [part for part in parts if _translate(site, part, plan, seen)]
+    return bool(arrays)
