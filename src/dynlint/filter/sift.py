@@ -15,7 +15,7 @@ from dynlint.core.rule_info import UNREADABLE, UNUSED_SUPPRESSION, RuleInfo
 from dynlint.filter import baseline
 from dynlint.filter.selection import Selection
 from dynlint.project.paths import Inputs
-from dynlint.project.settings import Settings, SettingsFinder, relative_to
+from dynlint.project.settings import WITHHELD, Settings, SettingsFinder, relative_to
 from dynlint.source.file import Unreadable, read_bytes
 
 if TYPE_CHECKING:
@@ -46,7 +46,8 @@ class Sieve:
         if settings not in self._selections:
             selection = Selection(settings.layers)
             # Loading the rules is slow, and a run from a warm cache needs them for nothing else.
-            if any(selection.selectors()) or settings.gather("plugins"):
+            is_named = any(selection.selectors()) or settings.gather("plugins")
+            if is_named and not settings.gather(WITHHELD):
                 selection.validate(self._rules(settings))
             if self._use_baseline and settings.baseline not in self._baselines:
                 self._baselines[settings.baseline] = self._load_baseline(settings)
@@ -116,6 +117,7 @@ class Sieve:
     ) -> None:
         settings = self._finder.for_file(path)
         selection = self.prepare(settings)
+        is_complete = is_complete and not settings.gather(WITHHELD)
         reports_unused = is_complete and selection.reports(*UNUSED_SUPPRESSION, path)
         if not (shown or hidden or reports_unused):
             return

@@ -9,6 +9,7 @@ from dynlint.core.findings import Analysis, Entry, Finding, InternalError
 from dynlint.core.options import AnalysisOptions
 from dynlint.core.rule_info import UNREADABLE
 from dynlint.infer.eval.state.world import Surroundings
+from dynlint.infer.models.registry import Run
 from dynlint.infer.roots.runs import Runs
 from dynlint.judge.dispatch import Dispatcher
 from dynlint.judge.findings import Judge
@@ -29,8 +30,10 @@ class Analyser:
         project: Project,
         options: AnalysisOptions,
         overrides: Mapping[str, bytes] = MappingProxyType({}),
+        frames: type[Run] = Run,
     ) -> None:
         self._options = options
+        self._frames = frames
         self._store = ModuleStore(overrides)
         self._resolver = Resolver(project)
         self._dispatcher = Dispatcher(load_rules(options.plugins))
@@ -47,7 +50,7 @@ class Analyser:
             shared = Surroundings(
                 module, self._store, self._resolver, self._options, watched, modules, consulted
             )
-            runs = Runs(shared)
+            runs = Runs(shared, self._frames)
             try:
                 # A later root may add to what is known, so none is judged before the last.
                 roots = runs.of_entry(entry) if entry else runs.of_file()

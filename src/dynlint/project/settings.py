@@ -20,6 +20,8 @@ from dynlint.source.patterns import Patterns
 
 BASELINE_NAME = "dynlint-baseline.jsonl"
 CACHE_NAME = ".dynlint_cache"
+WITHHELD = "withheld-plugins"
+"""Where a layer keeps the plugins that may not be run. Their rules' names are then not known."""
 
 
 class Settings:
@@ -137,8 +139,14 @@ class SettingsFinder:
     """Looks settings up by folder, reading each settings file once. Raises UsageError."""
 
     def __init__(
-        self, flags: Mapping[str, object], config: str | None = None, isolated: bool = False
+        self,
+        flags: Mapping[str, object],
+        config: str | None = None,
+        isolated: bool = False,
+        trusted: bool = True,
     ) -> None:
+        """Unless `trusted`, the plugins that settings files name are withheld."""
+        self._trusted = trusted
         self.cwd = os.getcwd()
         self.flags = check_layer(flags, self.cwd)
         self._searches = config is None and not isolated
@@ -194,6 +202,8 @@ class SettingsFinder:
         project = find_project(os.path.join(folder, "_"))
         key = (project, layer.path if layer else "")
         if key not in self._shared:
+            if layer and not self._trusted and (plugins := layer.values.get("plugins")):
+                layer = layer._replace(values={**layer.values, "plugins": (), WITHHELD: plugins})
             layers = (layer, self.flags) if layer else (self.flags,)
             self._shared[key] = Settings(project, layers, self.cwd)
         return self._shared[key]

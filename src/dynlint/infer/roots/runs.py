@@ -19,8 +19,9 @@ _MAX_ROOTS = 100_000
 class Runs:
     """Call `release` once the traces have been judged."""
 
-    def __init__(self, shared: Surroundings) -> None:
+    def __init__(self, shared: Surroundings, frames: type[Run] = Run) -> None:
         self._shared = shared
+        self._frames = frames
         self._worlds: list[World] = []
 
     def release(self) -> None:
@@ -56,7 +57,7 @@ class Runs:
 
     def _start(self, exact: bool = False, by_default: bool = False) -> Frame:
         self._worlds.append(World(self._shared, exact, by_default))
-        return Run(self._worlds[-1], self._shared.home, "eager")
+        return self._frames(self._worlds[-1], self._shared.home, "eager")
 
 
 def _in_general(frame: Frame) -> Iterator[Traced]:
