@@ -4,16 +4,11 @@ from __future__ import annotations
 
 import argparse
 import sys
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-import dynlint
-from dynlint.core.findings import Finding
-from dynlint.core.options import Mode
+from dynlint.cli.rule_modes import Reported, describe_modes, modes_of
 from dynlint.core.rule_info import RuleInfo
-from dynlint.core.targets import OLDEST_VERIFIED, describe_releases, release_name
 from dynlint.judge.registry import rule_infos
 
 PAGES = Path(__file__).resolve().parents[1] / "docs" / "rules"
@@ -32,59 +27,15 @@ the terminal. [Select rules](../configuration.md#selecting-rules) by code, prefi
 [write your own](../writing-rules.md)."""
 
 
-class Setting(NamedTuple):
-    title: str
-    mode: Mode
-    dynamic: bool = False
-
-
-SETTINGS = (
-    Setting("`torch.compile`", "compile"),
-    Setting("`torch.compile(fullgraph=True)`", "fullgraph"),
-    Setting("`torch.compile(dynamic=True)`", "compile", dynamic=True),
-    Setting("`torch.export`", "export"),
-    Setting("`torch.export` with dynamic sizes", "export", dynamic=True),
-)
-
-
-def lint_bad_examples(rules: Sequence[RuleInfo], setting: Setting) -> dict[str, list[Finding]]:
-    """What each rule finds in its own bad example."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "pyproject.toml").touch()
-        for rule in rules:
-            Path(folder, f"{rule.code}.py").write_text(rule.bad, encoding="utf-8")
-        findings = dynlint.check(
-            folder,
-            target_torch=f">={release_name(OLDEST_VERIFIED)}",
-            mode=setting.mode,
-            dynamic=setting.dynamic,
-            isolated=True,
-        )
-    own = [each for each in findings if Path(each.location.path).stem == each.code]
-    return {rule.code: [each for each in own if each.code == rule.code] for rule in rules}
-
-
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     lines = [f"| {' | '.join(row)} |" for row in (headings, *rows)]
     return "\n".join([lines[0], "|---" * len(headings) + "|", *lines[1:]])
 
 
-def verdict_row(setting: Setting, findings: Sequence[Finding]) -> tuple[str, str, str]:
-    releases = {release for finding in findings for release in finding.releases}
-    effects = sorted({f"`{finding.effect}`" for finding in findings})
-    return setting.title, describe_releases(releases, open_ended=True) or "none", ", ".join(effects)
-
-
-def page(rule: RuleInfo, found: Mapping[Setting, Sequence[Finding]]) -> str:
+def page(rule: RuleInfo, modes: Sequence[Reported]) -> str:
     parts = [NOTICE, f"# {rule.name} ({rule.code})", rule.summary, rule.explanation]
     if rule.bad:
-        rows = [verdict_row(setting, findings) for setting, findings in found.items()]
-        parts += [
-            "## Example",
-            f"```python\n{rule.bad}\n```",
-            "This example is reported as follows. The rule's other forms may differ.",
-            table(("Under", "On torch", "Effect"), rows),
-        ]
+        parts += ["## Example", f"```python\n{rule.bad}\n```", describe_modes(modes)]
     if rule.good:
         parts += ["## Use instead", f"```python\n{rule.good}\n```"]
     return "\n\n".join(filter(None, parts)) + "\n"
@@ -103,11 +54,8 @@ def index(rules: Sequence[RuleInfo]) -> str:
 
 def render_pages() -> dict[str, str]:
     rules = rule_infos()
-    found = {setting: lint_bad_examples(rules, setting) for setting in SETTINGS}
-    pages = {
-        f"{rule.name}.md": page(rule, {setting: found[setting][rule.code] for setting in SETTINGS})
-        for rule in rules
-    }
+    modes = modes_of(rules)
+    pages = {f"{rule.name}.md": page(rule, modes.get(rule.code, ())) for rule in rules}
     return {"README.md": index(rules), **pages}
 
 
