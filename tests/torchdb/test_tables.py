@@ -25,26 +25,10 @@ ENTRIES = {
 LISTED = Counter(name for entry in table("calls")["calls"] for name in entry["names"].split())
 
 
-def columns():
-    for name, entry in ENTRIES.items():
-        verdict = parse_verdict(entry)
-        for column in sorted(COLUMNS & entry.keys()):
-            yield f"{name} {column}", getattr(verdict, column.replace("-", "_"))
-
-
 def test_no_verdict_has_a_misspelt_key_or_effect():
     for name, entry in ENTRIES.items():
         assert entry.keys() <= KEYS | {"rule", "names", "positions", "keywords"}, name
         assert parse_verdict(entry).effect in ("break", "recompile"), name
-
-
-def test_the_unrecorded_release_takes_the_worse_of_its_neighbours():
-    assert [
-        name
-        for name, releases in columns()
-        if ((2, 11) in releases) != ((2, 10) in releases or (2, 12) in releases)
-        and not name.startswith("activation-hook-with-effect")  # activation-hook covers 2.11
-    ] == []
 
 
 def test_every_capability_harms_something_and_is_named_by_a_rule():

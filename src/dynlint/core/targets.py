@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 Release = tuple[int, int]
 
-NEWEST: Release = (2, 14)
+NEWEST: Release = (2, 16)
 RELEASES: tuple[Release, ...] = tuple((2, minor) for minor in range(NEWEST[1] + 1))
 OLDEST_VERIFIED: Release = (2, 4)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import NamedTuple
 
+from dynlint.torchdb.spelling import public_name
 from dynlint.torchdb.tables import table
 from dynlint.torchdb.verdicts import Verdict, parse_verdict
 
@@ -34,6 +35,7 @@ def _listings() -> dict[str, Listing]:
 @cache
 def listing_of(name: str) -> Listing | None:
     listings = _listings()
+    name = name if name in listings else public_name(name)
     if name in listings or "()" in name:
         return listings.get(name)
     while name := name.rpartition(".")[0]:

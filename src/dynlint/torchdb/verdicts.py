@@ -15,7 +15,6 @@ Releases = frozenset[Release]
 
 FIRST_NON_STRICT: Release = (2, 8)
 """From here `torch.export.export` does not use Dynamo unless asked to."""
-_UNRECORDED: Release = (2, 11)
 _LAST_STRICT: Release = (2, 7)
 _STRICT = frozenset(release for release in RELEASES if release < FIRST_NON_STRICT)
 _NONE: Releases = frozenset()
@@ -77,18 +76,11 @@ def parse_releases(text: str) -> Releases:
     return frozenset(found)
 
 
-def _with_unrecorded(harmed: Releases) -> Releases:
-    """A release with no recording takes the worse of its neighbours."""
-    place = RELEASES.index(_UNRECORDED)
-    is_harmed = RELEASES[place - 1] in harmed or RELEASES[place + 1] in harmed
-    return harmed | {_UNRECORDED} if is_harmed else harmed
-
-
 def parse_verdict(entry: Mapping[str, Any]) -> Verdict:
     def column(name: str, otherwise: Releases) -> Releases:
-        return _with_unrecorded(parse_releases(entry[name])) if name in entry else otherwise
+        return parse_releases(entry[name]) if name in entry else otherwise
 
-    default = _with_unrecorded(parse_releases(entry["compile"]))
+    default = parse_releases(entry["compile"])
     effect = entry.get("effect", "break")
     varying = column("varying", _NONE)
     both = "capture_scalar_outputs capture_dynamic_output_shape_ops"

@@ -20,8 +20,8 @@ import numpy as np
 import torch
 
 from tests.conformance.label import label_runs
-from tests.conformance.observe import describe, observe, quiet, without_folders
-from tests.conformance.record import Break, Recording, recording
+from tests.conformance.observe import observe, quiet, without_folders
+from tests.conformance.record import Break, Recording, describe, recording
 from tests.conformance.verdicts import CASES
 
 Build = Callable[[], torch.nn.Module]

@@ -1,25 +1,24 @@
-"""What the tables claim. Read apart from dynlint's loader: an old torch's Python may lack it."""
+"""What the tables claim. Read apart from dynlint's loader, so that each checks the other."""
 
 from __future__ import annotations
 
 from pathlib import Path
 from typing import Any
 
-try:
-    import tomli as tomllib
-except ImportError:
-    import tomllib
+import tomli
 
 TABLES = Path(__file__).parents[3] / "src" / "dynlint" / "torchdb"
 MODES = ("compile", "fullgraph", "capture", "dynamic", "export")
-UNRECORDED = 11
+FLAGS = {"scalars": "capture_scalar_outputs", "shapes": "capture_dynamic_output_shape_ops"}
+"""Two more modes: each flag of `capture` alone."""
+CAPTURED_BY = {"calls": " ".join(FLAGS.values()), "arguments": FLAGS["scalars"]}
 LAST_STRICT_EXPORT = 7
 
 Entry = dict[str, str]
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    return tomllib.loads(path.read_text(encoding="utf-8"))
+    return tomli.loads(path.read_text(encoding="utf-8"))
 
 
 def covers(releases: str, minor: int) -> bool:
@@ -38,8 +37,8 @@ def covers(releases: str, minor: int) -> bool:
 def harms(entry: Entry | None, mode: str, minor: int) -> bool:
     if entry is None:
         return False
-    if minor == UNRECORDED:
-        return harms(entry, mode, minor - 1) or harms(entry, mode, minor + 1)
+    if mode in FLAGS:
+        mode = "capture" if entry.get("captured-by") == FLAGS[mode] else "compile"
     if mode == "export" and mode not in entry and minor > LAST_STRICT_EXPORT:
         return False
     return covers(entry.get(mode, entry["compile"]), minor)
@@ -47,13 +46,17 @@ def harms(entry: Entry | None, mode: str, minor: int) -> bool:
 
 def call_entries() -> list[tuple[str, Entry]]:
     entries = read_toml(TABLES / "calls.toml")["calls"]
-    return [(name, entry) for entry in entries for name in entry["names"].split()]
+    return [
+        (name, {"captured-by": CAPTURED_BY["calls"], **entry})
+        for entry in entries
+        for name in entry["names"].split()
+    ]
 
 
 def argument_entries() -> list[tuple[str, Entry]]:
     """Keyed by a name, a space and a keyword, a position, or an open range such as "0-"."""
     return [
-        (f"{name} {place}", entry)
+        (f"{name} {place}", {"captured-by": CAPTURED_BY["arguments"], **entry})
         for entry in read_toml(TABLES / "number_arguments.toml")["arguments"]
         for name in entry["names"].split()
         for place in f"{entry.get('positions', '')} {entry.get('keywords', '')}".split()

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import warnings
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
 import torch
 
-from tests.conformance.tables.claims import Entry, harms, key_for
+from tests.conformance.tables.claims import FLAGS, Entry, harms, key_for
+from tests.conformance.tables.corrections import Disagreement
 from tests.conformance.tables.probes import Probe
 from tests.conformance.tables.return_values import resolve, true_kinds
 from tests.conformance.tables.sweep import Outcome, sweep
@@ -33,25 +34,31 @@ def check_returns(
 
 def check_verdicts(
     entries: dict[str, Entry], probes: Sequence[Probe], modes: Sequence[str], tally: Tally
-) -> Iterator[str]:
+) -> Iterator[Disagreement]:
+    """Each mode is run only for what the table and the earlier modes show that it can matter to."""
+    harmed: set[tuple[str, str]] = set()
+
+    def claim(subject: str) -> Entry | None:
+        return entries.get(key_for(subject, entries) or "")
+
+    def matters(subject: str, mode: str) -> bool:
+        if mode in FLAGS:
+            return (subject, "compile") in harmed and (subject, "capture") not in harmed
+        return mode == "compile" or claim(subject) is not None or (subject, "compile") in harmed
+
+    for mode in modes:
+        for probe, outcome in mildest([p for p in probes if matters(p.subject, mode)], mode, tally):
+            if outcome.harmed:
+                harmed.add((probe.subject, mode))
+            if outcome.harmed != harms(claim(probe.subject), mode, MINOR):
+                yield Disagreement(probe, mode, outcome.reason)
+
+
+def mildest(probes: Sequence[Probe], mode: str, tally: Tally) -> Iterable[tuple[Probe, Outcome]]:
     """A subject counts as harmed only if every probe of it that can run is harmed."""
-    claims = {probe: entries.get(key_for(probe.subject, entries) or "") for probe in probes}
-    runs = [
-        (probe, mode)
-        for probe in probes
-        for mode in modes
-        if mode == "compile" or claims[probe] is not None
-    ]
-    seen: dict[tuple[str, str], list[tuple[Probe, Outcome]]] = defaultdict(list)
-    for (probe, mode), outcome in sweep(runs):
+    found: dict[str, tuple[Probe, Outcome]] = {}
+    for (probe, _), outcome in sweep([(probe, mode) for probe in probes]):
         tally["checked" if outcome.harmed is not None else "unavailable"] += 1
-        if outcome.harmed is not None:
-            seen[probe.subject, mode].append((probe, outcome))
-    for (subject, mode), results in seen.items():
-        probe, outcome = min(results, key=lambda result: bool(result[1].harmed))
-        if outcome.harmed == harms(claims[probe], mode, MINOR):
-            continue
-        if outcome.harmed:
-            yield f"{subject} [{mode}]: harmed ({probe.rule}), not listed so: {outcome.reason}"
-        else:
-            yield f"{subject} [{mode}]: listed as harmed, but this traces: {probe.statement}"
+        if outcome.harmed is False or (outcome.harmed and probe.subject not in found):
+            found[probe.subject] = probe, outcome
+    return found.values()

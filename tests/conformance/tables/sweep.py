@@ -4,21 +4,17 @@ from __future__ import annotations
 
 import gc
 import itertools
-import logging
 import multiprocessing
 import os
 import signal
 import tempfile
-import warnings
 from collections.abc import Iterator, Sequence
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
-import torch
-import torch._dynamo.guards
-
+from tests.conformance.record import describe, work_quickly
 from tests.conformance.tables.probes import Probe
-from tests.conformance.tables.tracing import describe, harm, what_to_return
+from tests.conformance.tables.tracing import harm, what_to_return
 
 FORK = multiprocessing.get_context("fork")
 SECONDS_PER_RUN = 120
@@ -37,11 +33,7 @@ class Outcome(NamedTuple):
 
 def warm_up(modes: set[str]) -> None:
     """Load the parts of torch that are imported lazily, so that no child has to."""
-    warnings.simplefilter("ignore")
-    logging.disable(logging.CRITICAL)
-    torch.set_num_threads(1)
-    # Newer releases time each compiled frame's guards for 20 ms, only to log the figure.
-    torch._dynamo.guards.profile_guard_manager = lambda *_: 0.0
+    work_quickly()
     for mode in modes:
         harm(WARM_UP._replace(statement="result = x.nonzero()"), "result", mode)
     harm(WARM_UP, "x", "compile")

@@ -45,7 +45,7 @@ from tests.conformance.tables import claims, disagreements, probes
 table = {"torch.median": {"compile": "all"}, "torch.nonzero": {"compile": "all", "export": "none"}}
 chosen = [each for each in probes.call_probes() if each.subject in {*table, "time.time"}]
 for line in disagreements.check_verdicts(table, chosen, ["compile", "capture"], Counter()):
-    print(line.partition(":")[0])
+    print(str(line).partition(":")[0])
 """
 
 
@@ -53,6 +53,7 @@ def test_missing_and_false_verdicts_are_reported():
     done = python("-c", WRONG_VERDICTS)
     assert set(done.stdout.splitlines()) == {
         "time.time [compile]",
+        "time.time [capture]",
         "torch.median [compile]",
         "torch.median [capture]",
         "torch.nonzero [capture]",

@@ -10,6 +10,7 @@ import pytest
 from tests.conformance.tables import claims, probes
 
 RELEASES = re.compile(r"all|none|(?:(?:[<>]=2\.\d+|2\.\d+(?:-2\.\d+)?)(?:, |$))+")
+KEYS = {*claims.MODES, "rule", "names", "positions", "keywords", "captured-by"}
 VERDICT_TABLES = pytest.mark.parametrize(
     ("entries", "known"),
     [(claims.call_entries, probes.call_probes), (claims.argument_entries, probes.argument_probes)],
@@ -40,7 +41,7 @@ def test_nothing_is_listed_twice(entries):
 def test_verdicts_are_well_formed(entries):
     for key, entry in entries():
         assert "compile" in entry, key
-        assert set(entry) <= {*claims.MODES, "rule", "names", "positions", "keywords"}, key
+        assert set(entry) <= KEYS, key
         assert all(RELEASES.fullmatch(entry[mode]) for mode in claims.MODES if mode in entry), key
 
 
@@ -55,9 +56,9 @@ def test_a_call_is_listed_under_the_rule_of_its_probe():
     ("entry", "mode", "harmed"),
     [
         ({"compile": "<=2.5, 2.8-2.9, >=2.14"}, "dynamic", [4, 5, 8, 9, 14]),
-        ({"compile": "2.10"}, "compile", [10, 11]),
+        ({"compile": "2.10"}, "compile", [10]),
         ({"compile": "all"}, "export", [4, 5, 6, 7]),
-        ({"compile": "none", "export": ">=2.12"}, "export", [11, 12, 13, 14]),
+        ({"compile": "none", "export": ">=2.12"}, "export", [12, 13, 14]),
         ({"compile": "all", "capture": "none"}, "capture", []),
     ],
 )

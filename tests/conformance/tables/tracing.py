@@ -14,7 +14,8 @@ import numpy as np
 import torch
 from torch._dynamo import config
 
-from tests.conformance.record import Break, recording
+from tests.conformance.record import Break, describe, recording
+from tests.conformance.tables.claims import FLAGS
 from tests.conformance.tables.probes import Probe
 
 MODEL = """
@@ -28,7 +29,6 @@ class Model(nn.Module):
         {statement}
         return {returned}
 """
-CAPTURE = {"capture_scalar_outputs": True, "capture_dynamic_output_shape_ops": True}
 
 
 class StopAtFirst(list[Break]):
@@ -91,7 +91,7 @@ def what_to_return(probe: Probe) -> str:
 def harm(probe: Probe, returned: str, mode: str) -> str:
     """Torch's words for the first break or error; empty when the probe traces."""
     model = load(probe, returned)
-    flags = CAPTURE if mode == "capture" else {}
+    flags = {flag: True for alone, flag in FLAGS.items() if mode in (alone, "capture")}
     with recording() as seen, config.patch(disable=False, **flags):
         if mode not in ("fullgraph", "export"):
             seen.breaks = StopAtFirst()
@@ -105,8 +105,3 @@ def harm(probe: Probe, returned: str, mode: str) -> str:
         except Exception as error:
             return describe(error)
     return seen.breaks[0].reason if seen.breaks and mode != "fullgraph" else ""
-
-
-def describe(error: Exception) -> str:
-    first_line = str(error).strip().partition("\n")[0]
-    return f"{type(error).__name__}: {first_line}"[:160]
