@@ -1,10 +1,11 @@
 """Write the installed torch's part of a generated table.
 
-    python -m tests.conformance.generate traceable [--check]
+    python -m tests.conformance.generate traceable|onnx [--check]
 
-Run it from the repository's root, with Python 3.11 or newer, dynlint, torch, torchvision, numpy,
-scipy, tqdm, einops and expecttest. Prints what changes against the stored table: the rows of this
-release, or for a new release those of the one before it.
+Run it from the repository's root, with Python 3.11 or newer, dynlint, torch, torchvision, numpy
+and einops. `traceable` also needs scipy, tqdm and expecttest, and `onnx` needs onnxscript and this
+release's rows of `traceable`. Prints what changes against the stored rows of this release, or for
+a new release those of the one before it.
 """
 
 from __future__ import annotations
@@ -16,7 +17,21 @@ import sys
 from tests.conformance.generate.store import read_table, write_table
 from tests.conformance.tables.claims import TABLES
 
-NEEDS = {"traceable": "dynlint torch torchvision numpy scipy tqdm einops expecttest"}
+NEEDS = {
+    "traceable": "dynlint torch torchvision numpy einops scipy tqdm expecttest",
+    "onnx": "dynlint torch torchvision numpy einops onnxscript",
+}
+
+
+def generate(table: str) -> tuple[set[str], dict[str, str]]:
+    """The table's names, and torch's words about any name."""
+    if table == "onnx":
+        from tests.conformance.generate.onnx import find_untranslated
+
+        return find_untranslated()
+    from tests.conformance.generate.traceable import find_traceable
+
+    return find_traceable()
 
 
 def main() -> int:
@@ -30,10 +45,9 @@ def main() -> int:
     args = parser.parse_args()
     if absent := [each for each in NEEDS[args.table].split() if not importlib.util.find_spec(each)]:
         parser.error(f"the table would lose names without {', '.join(absent)}")
-    from tests.conformance.generate.traceable import find_traceable
     from tests.conformance.tables.disagreements import MINOR
 
-    names, reasons = find_traceable()
+    names, reasons = generate(args.table)
     path = TABLES / f"{args.table}.toml"
     stored = read_table(path)
     before = stored.get(max((each for each in stored if each <= MINOR), default=MINOR), set())
