@@ -7,19 +7,16 @@ of jobs, and a case that crashes torch costs one cell.
 from __future__ import annotations
 
 import gc
-import logging
 import multiprocessing
 import signal
 import sys
-import warnings
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from multiprocessing.connection import Connection
 from threading import Lock
 
-import torch
-
-from tests.conformance.observe import RELEASE, describe, forward_line, observe, run_eagerly
+from tests.conformance.observe import RELEASE, forward_line, observe, run_eagerly
+from tests.conformance.record import describe, work_quickly
 from tests.conformance.verdicts import CASES, Verdict, modes_for
 
 # Between them these load the parts of Dynamo, export and sympy that are imported lazily.
@@ -33,14 +30,12 @@ class BrokenCase(Exception):
     """The case fails without torch.compile, so it proves nothing."""
 
 
-def warm_up() -> None:
-    warnings.simplefilter("ignore")
-    logging.disable(logging.CRITICAL)
+def warm_up(modes: set[str]) -> None:
+    work_quickly()
     sys.dont_write_bytecode = True
-    torch.set_num_threads(1)
     gc.disable()  # children are short-lived, and a collection would copy every shared page
     for name in WARM_UP:
-        for mode in modes_for(name, RELEASE):
+        for mode in filter(modes.__contains__, modes_for(name, RELEASE, thorough=True)):
             observe(CASES / name, mode)
     gc.freeze()
 
@@ -56,9 +51,9 @@ def report(name: str, modes: list[str], pipe: Connection) -> None:
         pipe.send(observe(CASES / name, mode))
 
 
-def observe_case(name: str) -> dict[str, Verdict] | BrokenCase:
+def observe_case(name: str, wanted: list[str]) -> dict[str, Verdict] | BrokenCase:
     verdicts: dict[str, Verdict] = {}
-    while modes := [mode for mode in modes_for(name, RELEASE) if mode not in verdicts]:
+    while modes := [mode for mode in wanted if mode not in verdicts]:
         with FORKING:
             reader, writer = FORK.Pipe(duplex=False)
             child = FORK.Process(target=report, args=(name, modes, writer))
@@ -80,8 +75,9 @@ def observe_case(name: str) -> dict[str, Verdict] | BrokenCase:
 
 
 def observe_cases(
-    names: list[str], jobs: int
+    wanted: dict[str, list[str]], jobs: int
 ) -> Iterator[tuple[str, dict[str, Verdict] | BrokenCase]]:
-    warm_up()
+    """`wanted` holds the modes to run, by case."""
+    warm_up({mode for modes in wanted.values() for mode in modes})
     with ThreadPoolExecutor(jobs) as pool:
-        yield from zip(names, pool.map(observe_case, names), strict=True)
+        yield from zip(wanted, pool.map(observe_case, wanted, wanted.values()), strict=True)

@@ -15,6 +15,7 @@ import sys
 import traceback
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -24,8 +25,9 @@ import numpy as np
 import torch
 from torch._dynamo import config, convert_frame
 
-from tests.conformance.record import Line, Recording, recording
-from tests.conformance.verdicts import EXPORT_DYNAMIC, Verdict, release_order
+from tests.conformance.record import Line, Recording, describe, first_cause, recording
+from tests.conformance.varying import Exporter, named_axes, to_onnx, to_program, try_other_sizes
+from tests.conformance.verdicts import EXPORT_DYNAMIC, ONNX, VARYING, Verdict, release_order
 
 RELEASE = ".".join(torch.__version__.split(".")[:2])
 CALLS = 3
@@ -66,20 +68,8 @@ def run_export(case: ModuleType, model: torch.nn.Module) -> None:
     torch.export.export(model, case.inputs())
 
 
-def run_export_dynamic(case: ModuleType, model: torch.nn.Module) -> Verdict:
-    """Free each size that differs between the two sets of inputs, and run the second set."""
-    first, second = case.inputs(), case.other_inputs()
-    sizes = [
-        {dim: torch.export.Dim.AUTO for dim in range(a.ndim) if a.shape[dim] != b.shape[dim]}
-        for a, b in zip(first, second, strict=True)
-    ]
-    program = torch.export.export(model, first, dynamic_shapes=tuple(sizes))
-    expected = model(*second)
-    try:
-        torch.testing.assert_close(program.module()(*second), expected)
-    except Exception as error:
-        return {"pinned": True, "reason": describe(error)}
-    return {}
+def run_varying(export: Exporter, case: ModuleType, _: torch.nn.Module) -> Verdict:
+    return try_other_sizes(export, case, lambda: load(Path(case.__file__)).Model())
 
 
 RUNNERS: dict[str, Callable[[ModuleType, torch.nn.Module], Verdict | None]] = {
@@ -88,9 +78,10 @@ RUNNERS: dict[str, Callable[[ModuleType, torch.nn.Module], Verdict | None]] = {
     "dynamic": run_dynamic,
     "capture": run_capture,
     "export": run_export,
-    EXPORT_DYNAMIC: run_export_dynamic,
+    EXPORT_DYNAMIC: partial(run_varying, to_program),
+    ONNX: partial(run_varying, to_onnx),
 }
-ALL_OR_NOTHING = {"fullgraph", "export", EXPORT_DYNAMIC}
+ALL_OR_NOTHING = {"fullgraph", "export", *VARYING}
 
 
 def load(path: Path) -> ModuleType:
@@ -133,11 +124,6 @@ def forward_line(path: Path) -> int:
     return int(load(path).Model.forward.__code__.co_firstlineno)
 
 
-def describe(error: BaseException) -> str:
-    text = getattr(error, "gb_type", None) or str(error).strip().split("\n")[0]
-    return f"{type(error).__name__}: {text}"[:160]
-
-
 def without_folders(reason: str) -> str:
     return FOLDERS.sub("", reason)
 
@@ -159,11 +145,17 @@ def observe(path: Path, mode: str) -> Verdict:
         try:
             extra = RUNNERS[mode](case, model) or {}
         except Exception as error:
-            found.append((error_line(error, path), describe(error)))
+            # The ONNX exporter's own message only names the step that failed.
+            cause = first_cause(error) if mode == ONNX else error
+            found.append((error_line(error, path), describe(cause)))
             if mode not in ALL_OR_NOTHING:
                 extra = {"raises": True}
+    if mode in VARYING:
+        extra["axes"] = named_axes(case)
     if mode not in ALL_OR_NOTHING:
         found += [(deepest(each.stack, path), each.reason) for each in seen.breaks]
+    if "reason" in extra:
+        extra["reason"] = without_folders(extra["reason"])
     if not found:
         return {"lines": [], **extra}
     located = [(line, reason) for line, reason in found if line]

@@ -15,6 +15,8 @@ import sys
 from collections.abc import Iterator
 
 from tests.conformance.verdicts import (
+    MODES,
+    ONNX,
     Verdict,
     Verdicts,
     case_names,
@@ -22,6 +24,7 @@ from tests.conformance.verdicts import (
     outcome,
     read_verdicts,
     release_order,
+    without_slow_cells,
     write_verdicts,
 )
 
@@ -57,8 +60,9 @@ def compare_with_dynlint(recorded: Verdicts) -> None:
     from dynlint.core.errors import UsageError
     from tests.conformance.score import columns_of, score
 
+    everyday = without_slow_cells(recorded)
     try:
-        print(score(recorded, columns_of(recorded)).describe())
+        print(score(everyday, columns_of(everyday)).describe())
     except UsageError as error:
         print(f"dynlint cannot be compared with this release yet: {error}")
 
@@ -68,7 +72,11 @@ def parse_arguments() -> argparse.Namespace:
     parser.description = __doc__
     parser.add_argument("globs", nargs="*", default=["*/*.py"], help="such as 'branch/*.py'")
     parser.add_argument("--check", action="store_true", help="write nothing; fail on a difference")
-    parser.add_argument("--missing", action="store_true", help="only cases with a cell to fill")
+    parser.add_argument("--missing", action="store_true", help="only the cells that are empty")
+    parser.add_argument("--modes", nargs="+", choices=MODES, default=MODES, help="only these")
+    parser.add_argument(
+        "--thorough", action="store_true", help="also the slow cells of export_dynamic and onnx"
+    )
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="default: one per core")
     options = parser.parse_args()
     if options.jobs < 1:
@@ -77,6 +85,9 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"no case matches {unmatched[0]}")
     if importlib.util.find_spec("torch") is None:
         parser.error("recording needs torch, numpy, scipy and tqdm")
+    needs_onnx = options.thorough and ONNX in options.modes
+    if needs_onnx and not all(map(importlib.util.find_spec, ("onnxscript", "onnxruntime"))):
+        parser.error("the onnx mode needs onnxscript and onnxruntime")
     return options
 
 
@@ -86,13 +97,15 @@ def main() -> int:
     from tests.conformance.observe import RELEASE
 
     stored = read_verdicts()
-    names = [name for name in case_names(options.globs) if modes_for(name, RELEASE)]
-    if options.missing:
-        filled = {name: set(stored.get(name, {}).get(RELEASE, ())) for name in names}
-        names = [name for name in names if not filled[name].issuperset(modes_for(name, RELEASE))]
+    wanted = {}
+    for name in case_names(options.globs):
+        filled = stored.get(name, {}).get(RELEASE, ()) if options.missing else ()
+        modes = modes_for(name, RELEASE, options.thorough)
+        if modes := [mode for mode in modes if mode in options.modes and mode not in filled]:
+            wanted[name] = modes
     recorded: Verdicts = {}
     broken = differing = 0
-    for name, seen in observe_cases(names, options.jobs):
+    for name, seen in observe_cases(wanted, options.jobs):
         if isinstance(seen, BrokenCase):
             print(f"{name}: broken case, fails eagerly: {seen}", flush=True)
             broken += 1

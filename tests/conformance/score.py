@@ -8,12 +8,13 @@ from __future__ import annotations
 
 import argparse
 import ast
+import contextlib
 import functools
 import shutil
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -24,10 +25,13 @@ from tests.conformance.verdicts import (
     CASES,
     EXPORT_DYNAMIC,
     MODES,
+    ONNX,
+    VARYING,
     Verdict,
     Verdicts,
     read_verdicts,
     release_order,
+    without_slow_cells,
 )
 
 Column = tuple[str, str]  # release and mode
@@ -135,6 +139,14 @@ def judge_dynamic_export(
     return "found" if reported else "missed"
 
 
+def judge_varying(source: str, verdict: Verdict, rows: set[int]) -> Result | None:
+    """With the axes stated, every pin counts. `rows` holds the rows of dynlint's errors."""
+    if verdict.get("pinned") and "pinned_at" not in verdict:
+        return "found" if rows else "missed"
+    lines = [verdict["pinned_at"]] if verdict.get("pinned") else verdict["lines"]
+    return judge(source, EXPORT_DYNAMIC, {**verdict, "lines": lines}, {"break": rows})
+
+
 def rows_by_case(findings: Iterable[Finding], root: Path) -> dict[str, dict[str, set[int]]]:
     rows: dict[str, dict[str, set[int]]] = defaultdict(dict)
     for finding in findings:
@@ -148,18 +160,45 @@ def columns_of(verdicts: Verdicts) -> list[Column]:
     return sorted(seen, key=lambda column: (release_order(column[0]), MODES.index(column[1])))
 
 
+@contextlib.contextmanager
+def copy_of_cases() -> Iterator[Path]:
+    """Cases are linted in a copy, so that this repository's own settings play no part."""
+    with tempfile.TemporaryDirectory() as scratch:
+        yield Path(shutil.copytree(CASES, Path(scratch).resolve() / "cases"))
+
+
+def column_of(verdicts: Verdicts, release: str, mode: str) -> dict[str, Verdict]:
+    return {
+        name: releases[release][mode]
+        for name, releases in verdicts.items()
+        if mode in releases.get(release, ())
+    }
+
+
+def score_with_axes(verdicts: Verdicts, columns: Sequence[Column]) -> Score:
+    """For the VARYING modes: each case is linted with the axes that it was exported with."""
+    cells = []
+    with copy_of_cases() as root:
+        for release, mode in columns:
+            for name, verdict in column_of(verdicts, release, mode).items():
+                findings = dynlint.check(
+                    root / name,
+                    target_torch=release,
+                    mode="onnx" if mode == ONNX else "export",
+                    dynamic_axes=verdict.get("axes"),
+                )
+                rows = {f.location.start.row for f in findings if f.severity == "error"}
+                if result := judge_varying((root / name).read_text("utf-8"), verdict, rows):
+                    cells.append(Cell(name, release, mode, result))
+    return Score(cells)
+
+
 def score(verdicts: Verdicts, columns: Sequence[Column]) -> Score:
     cells = []
     sources = {name: (CASES / name).read_text(encoding="utf-8") for name in verdicts}
-    with tempfile.TemporaryDirectory() as scratch:
-        # Linted in a copy, so that this repository's own settings play no part.
-        root = Path(shutil.copytree(CASES, Path(scratch).resolve() / "cases"))
+    with copy_of_cases() as root:
         for release, mode in columns:
-            column = {
-                name: releases[release][mode]
-                for name, releases in verdicts.items()
-                if mode in releases.get(release, ())
-            }
+            column = column_of(verdicts, release, mode)
             paths = [str(root / name) for name in column]
             rows = rows_by_case(dynlint.check(paths, target_torch=release, **SETTINGS[mode]), root)
             for name, verdict in column.items():
@@ -177,16 +216,20 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m tests.conformance.score", description=__doc__)
     parser.add_argument("--releases", nargs="+", help="default: all that were recorded")
     parser.add_argument("--modes", nargs="+", choices=MODES, default=MODES)
+    parser.add_argument(
+        "--axes", action="store_true", help="every cell of export_dynamic and onnx, with its axes"
+    )
     options = parser.parse_args()
-    verdicts = read_verdicts()
+    verdicts = read_verdicts() if options.axes else without_slow_cells(read_verdicts())
+    modes = [mode for mode in options.modes if mode in VARYING or not options.axes]
     columns = [
         (release, mode)
         for release, mode in columns_of(verdicts)
-        if mode in options.modes and release in (options.releases or [release])
+        if mode in modes and release in (options.releases or [release])
     ]
     if not columns:
         parser.error("nothing was recorded for these releases and modes")
-    print(score(verdicts, columns).describe())
+    print((score_with_axes if options.axes else score)(verdicts, columns).describe())
     return 0
 
 

@@ -10,6 +10,7 @@ from tests.conformance.verdicts import (
     case_names,
     modes_for,
     read_verdicts,
+    without_slow_cells,
     write_verdicts,
 )
 
@@ -51,7 +52,8 @@ def test_dynlint_agrees_with_recorded_torch(verdicts):
 
 
 def test_dynlint_agrees_with_recorded_export_of_dynamic_sizes(verdicts):
-    result = score(verdicts, [each for each in columns_of(verdicts) if each[1] == EXPORT_DYNAMIC])
+    columns = [each for each in columns_of(verdicts) if each[1] == EXPORT_DYNAMIC]
+    result = score(without_slow_cells(verdicts), columns)
     assert result.cells
     assert result.found >= DYNAMIC_EXPORT_FOUND_FLOOR, result.describe()
     assert result.quiet >= DYNAMIC_EXPORT_QUIET_FLOOR, result.describe()
@@ -63,7 +65,7 @@ def test_every_case_is_recorded_under_every_release(verdicts):
         (name, release, mode)
         for name in case_names(["*/*.py"])
         for release in releases
-        for mode in modes_for(name, release)
+        for mode in modes_for(name, release, thorough=True)
     }
     stored = {
         (name, release, mode)

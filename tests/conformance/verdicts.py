@@ -9,11 +9,16 @@ raises      The call raised in a mode that should fall back to eager, or torch c
 recompiles  How many later calls compiled the same code again. `compile` makes three
             calls with fresh inputs of one shape, so 2 means every call. `dynamic`
             makes two, the second with `other_inputs()`.
+axes        In `export_dynamic` and `onnx`: the axes that were left free, as `--dynamic-axes`.
 pinned      The export succeeded, but does not serve the sizes of `other_inputs()`.
+pinned_at   The first line that assumed something of the sizes which the other inputs deny.
+silently_wrong  It ran on them, and gave other "shapes" or "values" than the model.
 """
 
 from __future__ import annotations
 
+import ast
+import functools
 import json
 from pathlib import Path
 from typing import Any
@@ -24,7 +29,11 @@ Verdicts = dict[str, dict[str, dict[str, Verdict]]]  # by case, release and mode
 CASES = Path(__file__).resolve().parent / "cases"
 VERDICTS = CASES.parent / "verdicts.json"
 EXPORT_DYNAMIC = "export_dynamic"
-MODES = ("compile", "fullgraph", "dynamic", "capture", "export", EXPORT_DYNAMIC)
+ONNX = "onnx"
+VARYING = (EXPORT_DYNAMIC, ONNX)
+MODES = ("compile", "fullgraph", "dynamic", "capture", "export", *VARYING)
+THOROUGHLY_RECORDED = ("2.13",)
+"""The releases that have the VARYING modes for every case with other inputs."""
 
 # Cases that use an API which older releases lack.
 FIRST_RELEASE = {
@@ -50,16 +59,38 @@ def case_names(globs: list[str]) -> list[str]:
     return sorted({path.relative_to(CASES).as_posix() for g in globs for path in CASES.glob(g)})
 
 
-def modes_for(case: str, release: str) -> list[str]:
-    """The modes in which a case has a verdict under a release."""
+def modes_for(case: str, release: str, thorough: bool = False) -> list[str]:
+    """The modes in which a case has a verdict under a release; less the slow ones, by default."""
     if release_order(release) < FIRST_RELEASE.get(case, (2, 0)):
         return []
     if release_order(release) < (2, 4):  # the recorder cannot hook these, so only errors show
         return ["fullgraph"] if case in BEFORE_THE_RECORDER else []
     # Dim.AUTO arrived in 2.5, where it raises KeyError even on integer arithmetic.
     has_automatic_sizes = release_order(release) >= (2, 6)
-    sized = has_automatic_sizes and case.startswith("shape_math/")
-    return [mode for mode in MODES if sized or mode != EXPORT_DYNAMIC]
+    fixed = [] if case.startswith("varying/") else [each for each in MODES if each not in VARYING]
+    if thorough and release in THOROUGHLY_RECORDED and has_other_inputs(case):
+        return [*fixed, *VARYING]
+    return [*fixed, EXPORT_DYNAMIC] if has_automatic_sizes and is_shape_math(case) else fixed
+
+
+def is_shape_math(case: str) -> bool:
+    return case.startswith("shape_math/")
+
+
+@functools.cache
+def has_other_inputs(case: str) -> bool:
+    body = ast.parse((CASES / case).read_bytes()).body
+    return any(getattr(node, "name", "") == "other_inputs" for node in body)
+
+
+def without_slow_cells(verdicts: Verdicts) -> Verdicts:
+    return {
+        name: {
+            release: {mode: modes[mode] for mode in modes_for(name, release) if mode in modes}
+            for release, modes in releases.items()
+        }
+        for name, releases in verdicts.items()
+    }
 
 
 def outcome(verdict: Verdict) -> Verdict:

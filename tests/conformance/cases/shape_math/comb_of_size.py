@@ -13,3 +13,7 @@ class Model(nn.Module):
 
 def inputs():
     return (torch.randn(4, 4),)
+
+
+def other_inputs():
+    return (torch.randn(6, 4),)

@@ -7,7 +7,7 @@ from torch import nn
 class Model(nn.Module):
     def __init__(self):
         super().__init__()
-        self.heads = nn.ModuleDict({"8": nn.Identity()})
+        self.heads = nn.ModuleDict({"8": nn.Identity(), "16": nn.Identity()})
 
     def forward(self, img):
         return self.heads[str(img.size(-1))](img) + 1
@@ -15,3 +15,7 @@ class Model(nn.Module):
 
 def inputs():
     return (torch.randn(2, 3, 8, 8),)
+
+
+def other_inputs():
+    return (torch.randn(2, 3, 16, 16),)

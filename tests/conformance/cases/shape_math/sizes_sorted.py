@@ -12,3 +12,7 @@ class Model(nn.Module):
 
 def inputs():
     return (torch.randn(2, 3, 8, 8),)
+
+
+def other_inputs():
+    return (torch.randn(2, 3, 10, 6),)
