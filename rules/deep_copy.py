@@ -46,7 +46,7 @@ def copied(call: Call) -> Problem | None:
     if not holds_tensor(call.subject):
         return None
     advice = f"read the fields of `{subject}` directly"
-    return Problem(f"`{call.callee}` deep-copies tensors", "deep-copy-of-tensor", advice)
+    return Problem(f"`{call.callee}` deep-copies tensors", "deep-copy-of-state", advice)
 
 
 @rule.on_call("copy.deepcopy")
@@ -58,6 +58,8 @@ def check(call: Call) -> Problem:
         advice = f"copy `{subject}` in `__init__`, or rebuild it, cloning any tensors in it"
     else:
         advice = f"rebuild `{subject}`, cloning any tensors in it"
-    needs = "deep-copy-of-tensor" if holds_tensor(call.subject) else "deep-copy-of-data"
+    needs = "deep-copy-of-state" if holds_tensor(call.subject) else "deep-copy-of-data"
+    if tensor_in(call.subject):
+        needs = "deep-copy-of-tensor"
     because = (call.subject_node, call.subject)
     return Problem("Dynamo can't trace this deep copy", needs, advice, None, because)

@@ -56,4 +56,4 @@ def flagged(call: Call) -> Problem | None:
     node = call.argument_node("is_causal")
     advice = f"pass `True if {call.code(node)} else False`"
     message = "`is_causal` is given a comparison of sizes"
-    return Problem(message, "needs-constant-size", advice, None, (node, size))
+    return Problem(message, "size-comparison-as-flag", advice, None, (node, size))

@@ -45,6 +45,8 @@ def check(branch: Branch) -> Problem | None:
     match branch.value:
         case Tensor(traits=traits) if traits & Trait.NUMPY:
             needs = "tensor-branch"
+        case Tensor() if branch.form == "assert-function":
+            needs = "assert-function"
         case Tensor():
             needs = "plain-assert" if is_plain else "tensor-branch"
         case Scalar(traits=traits) if traits & Trait.READ and not is_plain:

@@ -112,7 +112,7 @@ def _as_state(frame: Frame, arguments: Arguments, node: ast.AST, trait: int) -> 
 @MODEL.on("torch._assert")
 def _assert(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     if isinstance(node, ast.Call) and node.args and (tensor := tensor_in(arguments.first)):
-        frame.emit(Branch(node.args[0], "assert-branch", node.args[0], tensor))
+        frame.emit(Branch(node.args[0], "assert-function", node.args[0], tensor))
     return NONE
 
 
