@@ -62,3 +62,46 @@ def test_a_fullgraph_error_that_pytest_catches_is_confirmed(project):
         ("confirmed", "tensor-branch", "model.py", 16),
         ("unreached", "print-call", "model.py", 19),
     ]
+
+
+EXPORTS = """\
+import pkgutil
+
+import torch
+from torch.export import Dim, export
+
+
+class Branches(torch.nn.Module):
+    def forward(self, x):
+        return x + 1 if x.sum() > 0 else x
+
+
+class Pins(torch.nn.Module):
+    def forward(self, x):
+        return x / pkgutil.resolve_name("builtins:len")(x)
+
+
+class Pools(torch.nn.Module):
+    def forward(self, x):
+        x = torch.cond(x.sum() > 0, torch.sin, torch.cos, (x,))
+        return x / pkgutil.resolve_name("builtins:int")(x.shape[1])
+
+
+x = torch.ones(3, 5)
+export(Pools(), (x,), dynamic_shapes=({1: Dim.AUTO},), strict=False)
+try:
+    export(Branches(), (x,), strict=False)
+except Exception:
+    export(Pins(), (x,), dynamic_shapes=({0: Dim("batch")},), strict=False)
+"""
+
+
+def test_non_strict_export_shows_a_caught_error_and_pinned_sizes(project):
+    (project / "model.py").write_text(EXPORTS)
+    done, results = confirm(project, PYTHON, "model.py")
+    assert "Constraints violated" in done.stderr
+    assert results == [
+        ("confirmed", "tensor-branch", "model.py", 9),
+        ("missed", None, "model.py", 14),
+        ("pinned", None, "model.py", 20),
+    ]

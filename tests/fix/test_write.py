@@ -5,7 +5,7 @@ import stat
 import pytest
 
 from dynlint.fix.change import Change
-from dynlint.fix.write import write_change
+from dynlint.fix.write import write_change, write_together
 
 CHANGE = Change(b"old\r\n", b"new\r\n")
 
@@ -77,3 +77,11 @@ def test_a_full_disk_or_an_interrupt_leaves_the_old_file_whole(file, monkeypatch
     with pytest.raises(KeyboardInterrupt):
         write_change(str(file), CHANGE)
     assert file.read_bytes() == CHANGE.before
+
+
+def test_files_that_go_together_are_put_back_if_one_cannot_be_written(file):
+    other = file.with_name("other.py")
+    other.write_bytes(b"edited meanwhile")
+    (problem,) = write_together({str(file): CHANGE, str(other): CHANGE})
+    assert "changed on disk" in problem
+    assert (file.read_bytes(), other.read_bytes()) == (CHANGE.before, b"edited meanwhile")

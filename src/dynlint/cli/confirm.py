@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
+import signal
 import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -14,7 +19,12 @@ from dynlint.core.errors import UsageError
 from dynlint.core.targets import RELEASES, release_name
 
 if TYPE_CHECKING:
+    from dynlint.confirm.comparison import Result
+    from dynlint.confirm.numbers import Numbers
+    from dynlint.confirm.proving import Proof
     from dynlint.confirm.running import Run
+
+_UNCHANGED = "no file was changed"
 
 app = typer.Typer(
     add_completion=False,
@@ -35,6 +45,14 @@ def confirm(
             "--path", metavar="PATH", help="What to lint; repeatable. Default: this folder."
         ),
     ] = None,
+    fix: Annotated[
+        bool,
+        typer.Option(
+            "--fix",
+            help="Run COMMAND on rewritten copies too, and apply the rewrites, safe or unsafe,"
+            " that change none of the compiled models' numbers.",
+        ),
+    ] = False,
     fail_on_break: Annotated[
         bool,
         typer.Option(
@@ -71,23 +89,27 @@ def confirm(
     if output_file and not os.path.isdir(os.path.dirname(os.path.abspath(output_file))):
         raise UsageError(f"{output_file}: no such folder")
 
+    cwd = os.getcwd()
+    stream = {None: sys.stderr, "-": sys.stdout}.get(output_file)
+    report = Report(cwd=cwd, colour=wants_colour(stream))
+    if fix:
+        from dynlint.confirm import render_proof
+
+        proof, before, after = _prove(command, paths, config)
+        if output_format == "json":
+            _deliver(render_proof.render_json(proof, before, after, cwd), output_file)
+        else:
+            _deliver(render_proof.render_text(proof, before, after, report), output_file)
+        raise typer.Exit(int(fail_on_break and any(each.is_new_break for each in after)))
+
     run = running.run_command(command)
     linter = Workspace(_settings_for(run.torch), config=config).batch(paths)
     outcome = linter.run()
-    cwd = os.getcwd()
     results = comparison.compare(run, outcome.sifted, linter.rules(), cwd)
-
-    stream = {None: sys.stderr, "-": sys.stdout}.get(output_file)
     if output_format == "json":
-        text = render.render_json(results, cwd)
+        _deliver(render.render_json(results, cwd), output_file)
     else:
-        text = render.render_text(results, run.torch, Report(cwd=cwd, colour=wants_colour(stream)))
-    if output_file in (None, "-"):
-        write(stream, text)
-    else:
-        from dynlint.source.atomic import write_whole
-
-        write_whole(os.path.abspath(output_file or ""), text.encode(errors="backslashreplace"))
+        _deliver(render.render_text(results, run.torch, report), output_file)
 
     silence = _why_silent(run)
     faults = (f"{error.path} was not fully checked: {error.message}" for error in outcome.errors)
@@ -97,6 +119,86 @@ def confirm(
         raise typer.Exit(run.status)
     # A gate that saw nothing must not pass.
     raise typer.Exit(2 if silence else int(any(result.is_new_break for result in results)))
+
+
+def _prove(
+    command: list[str], paths: list[str], config: str | None
+) -> tuple[Proof, list[Result], list[Result]]:
+    """Applies the harmless rewrites, and gives the breaks before and after."""
+    from dynlint.confirm.comparison import compare
+    from dynlint.confirm.proving import Unrepeatable, prove
+    from dynlint.confirm.render_proof import real_breaks
+    from dynlint.confirm.trials import Trials
+    from dynlint.fix.write import write_together
+    from dynlint.workspace.linting import Workspace
+
+    cwd = os.getcwd()
+    with (
+        _on_signals(_stop),
+        tempfile.TemporaryDirectory(prefix="dynlint-", ignore_cleanup_errors=True) as folder,
+    ):
+        trials = Trials(command, Path(folder))
+        first = trials.first
+        if first.status:
+            say(f"error: the command exited {first.status} on the code as it is; {_UNCHANGED}")
+            raise typer.Exit(first.status)
+        if why := _why_silent(first) or _why_nothing_to_compare(trials.numbers):
+            raise UsageError(f"{why}; {_UNCHANGED}")
+        linter = Workspace(_settings_for(first.torch), config=config, cache=False).batch(paths)
+        outcome = linter.run()
+        for error in outcome.errors:
+            say(f"warning: {error.path} was not fully checked: {error.message}")
+        before = real_breaks(compare(first, outcome.sifted, linter.rules(), cwd))
+        given = set(outcome.files)
+        own = [each for each in outcome.findings if each.location.path in given]
+        try:
+            proof = prove(trials, own, linter.relint, say)
+        except Unrepeatable as error:
+            raise UsageError(
+                f"the command is not repeatable: with the same code and seeds, {error};"
+                f" {_UNCHANGED}"
+            ) from None
+    with _on_signals(signal.SIG_IGN):
+        if problems := write_together(proof.changes):
+            raise UsageError("; ".join(problems))
+    if not proof.changes:
+        return proof, before, before
+    return proof, before, real_breaks(compare(proof.run, linter.run().sifted, linter.rules(), cwd))
+
+
+def _why_nothing_to_compare(numbers: Numbers) -> str:
+    if numbers.faults:
+        return f"what a compiled model gave could not be read ({numbers.faults[0]})"
+    if all(value.text is not None for value in numbers.values.values()):
+        return "no call of a torch.compile model gave numbers to compare"
+    return ""
+
+
+def _stop(number: int, _: object) -> None:
+    say(f"interrupted; {_UNCHANGED}")
+    raise SystemExit(128 + number)
+
+
+@contextlib.contextmanager
+def _on_signals(handler: Callable[[int, object], None] | signal.Handlers) -> Iterator[None]:
+    stops = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    # One that is ignored, as under nohup, stays so.
+    numbers = [each for each in stops if signal.getsignal(each) != signal.SIG_IGN]
+    former = {number: signal.signal(number, handler) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, each in former.items():
+            signal.signal(number, each)
+
+
+def _deliver(text: str, output_file: str | None) -> None:
+    if output_file is None or output_file == "-":
+        write(sys.stdout if output_file else sys.stderr, text)
+    else:
+        from dynlint.source.atomic import write_whole
+
+        write_whole(os.path.abspath(output_file), text.encode(errors="backslashreplace"))
 
 
 def _settings_for(torch: str) -> dict[str, object]:
@@ -113,6 +215,6 @@ def _why_silent(run: Run) -> str:
             "nothing was recorded: the command started no Python that reads PYTHONPATH"
             " (python -I, -E and -S do not, nor do containers and tox by default)"
         )
-    if not run.traced and not run.breaks:
-        return "Dynamo traced none of your code: the command must call a compiled model"
+    if not (run.traced or run.exported or run.breaks):
+        return "Dynamo traced none of your code: the command must compile or export a model"
     return ""

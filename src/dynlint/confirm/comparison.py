@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from dynlint.confirm.running import Run
+from dynlint.confirm.running import Guard, Run
 from dynlint.core.findings import Finding
 from dynlint.core.locations import Location, Position
 from dynlint.core.rule_info import RuleInfo
@@ -18,7 +18,7 @@ from dynlint.triage.problems import Problem, explain, localise
 from dynlint.triage.sources import Sources
 from dynlint.triage.statics import Statics
 
-Status = Literal["confirmed", "traced", "unreached", "missed"]
+Status = Literal["confirmed", "traced", "unreached", "missed", "pinned"]
 
 _COVER_CALLEES = ("deep-copy", "hook-handle", "module-in-forward", "logging-call", "progress-bar")
 
@@ -30,6 +30,15 @@ class Result(NamedTuple):
     problem: Problem | None
     accepted: bool
     """Whether the baseline or a suppression comment covers it."""
+    pin: Guard | None = None
+    """For a pinned size that no finding foretold, in place of a problem."""
+
+    @property
+    def place(self) -> tuple[str, int] | None:
+        if self.finding:
+            return self.finding.location.path, self.finding.location.start.row
+        frame = self.pin.stack[-1] if self.pin else self.problem and self.problem.place
+        return frame[:2] if frame else None
 
     @property
     def is_new_break(self) -> bool:
@@ -46,17 +55,19 @@ def compare(run: Run, sifted: Sifted, rules: Sequence[RuleInfo], folder: str) ->
         breaks = [each for each in group.sightings if each.signature.kind != "user-error"]
         group.sightings = breaks or group.sightings
 
-    confirmed: set[Finding] = set()
-    missed = []
+    confirmed, missed, is_placed = _pins(run.guards, statics, sources)
     for problem in explain(run.breaks, statics):
         if predictions := _predictions(problem, statics):
             confirmed.update(predictions)
+        elif is_placed and "Constraints violated" in problem.sighting.said:
+            continue  # The guards say which line it was.
         elif problem.kind in ("break", "dynamic-shape"):
             # The probe drops repeats, so its count says nothing.
             once = problem._replace(times=1)
-            missed.append(Result("missed", None, once, _is_suppressed(problem, rules)))
+            is_accepted = _is_suppressed(problem.place, problem.rule, rules)
+            missed.append(Result("missed", None, once, is_accepted))
 
-    traced = _traced(run.traced, findings, statics, sources)
+    traced = _traced(run.traced | run.exported, findings, statics, sources)
     accepted = set(held)
     results = []
     for finding in findings:
@@ -66,6 +77,26 @@ def compare(run: Run, sifted: Sifted, rules: Sequence[RuleInfo], folder: str) ->
             status: Status = "traced" if finding in traced else "unreached"
             results.append(Result(status, finding, None, finding in accepted))
     return results + missed
+
+
+def _pins(
+    guards: Iterable[Guard], statics: Statics, sources: Sources
+) -> tuple[set[Finding], list[Result], bool]:
+    """The findings that guards bear out, the other pins, and whether a refusal got its line."""
+    confirmed: set[Finding] = set()
+    others: dict[tuple[str, int], Result] = {}
+    is_placed = False
+    for guard in sorted(guards, key=lambda each: not each.failed):
+        place = sources.find(guard.stack[-1]) or guard.stack[-1]
+        found = [each for each in statics.at(place) if each.effect == "dynamic-shape"]
+        confirmed.update(found)
+        is_placed |= guard.failed and (guard.pins or bool(found))
+        if guard.pins and not found:
+            status: Status = "missed" if guard.failed else "pinned"
+            pin = guard._replace(stack=(place,))
+            result = Result(status, None, None, _is_suppressed(place, None, ()), pin)
+            others.setdefault(place[:2], result)
+    return confirmed, [others[place] for place in sorted(others)], is_placed
 
 
 def _predictions(problem: Problem, statics: Statics) -> list[Finding]:
@@ -100,14 +131,14 @@ def _traced(
     }
 
 
-def _is_suppressed(problem: Problem, rules: Sequence[RuleInfo]) -> bool:
-    if problem.place is None:
+def _is_suppressed(place: Frame | None, name: str | None, rules: Sequence[RuleInfo]) -> bool:
+    if place is None:
         return False
-    path, start = problem.place.path, Position(problem.place.row, 1)
+    path, start = place.path, Position(place.row, 1)
     try:
         comments = FileSuppressions(path, read_bytes(path))
     except Unreadable:
         return False
-    code = next((rule.code for rule in rules if rule.name == problem.rule), "")
+    code = next((rule.code for rule in rules if rule.name == name), "")
     where = Location(path, 0, start, start)
-    return comments.suppresses(Finding(code, problem.rule or "", "break", "error", "", where))
+    return comments.suppresses(Finding(code, name or "", "break", "error", "", where))

@@ -1,8 +1,9 @@
 """Records Dynamo's logs inside the command that `dynlint confirm` runs.
 
-This file is copied to a temporary folder as `sitecustomize.py`. It runs in the user's Python,
-which may be as old as 3.8 and may not have dynlint, and it never imports torch. It listens on
-torch's loggers and leaves their levels alone, so the command prints what it always did.
+This file is copied to a temporary folder as `sitecustomize.py`, with the `probe_` files beside it.
+They run in the user's Python, which may be as old as 3.8 and may not have dynlint, and they never
+import torch. It listens on torch's loggers and leaves their levels alone, so the command prints
+what it always did.
 """
 
 from __future__ import annotations
@@ -23,10 +24,14 @@ _BREAK_LOGGERS = (_TRACER, "torch._dynamo.convert_frame", "torch._dynamo.exc")
 
 class _Recorder:
     def __init__(self) -> None:
-        self.traced: set[str] = set()
+        self.traced: set[tuple[str, bool]] = set()
         self.logged: set[int] = set()
         self.line_is_unexplained = False
         """Whether no break has been logged since Dynamo began its latest line."""
+        self.is_exporting = False
+        self.export_errors: set[str] = set()
+        self.folder = _FOLDER
+        self.after_import = _Imports().after
 
     def write(self, **record: object) -> None:
         # Opened each time, so that it works after a fork and nothing is lost on a kill.
@@ -39,14 +44,17 @@ class _Recorder:
             self.logged.add(hash(text))
             self.write(log=text)
 
+    def note_version(self) -> None:
+        self.write(torch=str(sys.modules["torch"].__version__))
+
     def on_line(self, text: str) -> None:
         if not self.traced:
-            self.write(torch=str(sys.modules["torch"].__version__))
+            self.note_version()
             self.watch_errors()
         self.line_is_unexplained = True
-        if text not in self.traced:
-            self.traced.add(text)
-            self.write(traced=text)
+        if (text, self.is_exporting) not in self.traced:
+            self.traced.add((text, self.is_exporting))
+            self.write(traced=text, exporting=self.is_exporting)
 
     def on_tracer(self, message: str, arguments: tuple[Any, ...]) -> None:
         """Breaks that older releases mention only in Dynamo's general log."""
@@ -77,14 +85,55 @@ class _Recorder:
         module.augment_exc_message = augment_exc_message
 
     def on_error(self, error: BaseException) -> None:
-        self.log("".join(traceback.format_exception(type(error), error, error.__traceback__)))
+        if "Constraints violated" in str(error):
+            self.write(violation=str(error))
+        lines = traceback.format_exception(type(error), error, error.__traceback__)
+        self.log("".join(line for line in lines if not line.startswith(f'  File "{_FOLDER}')))
+
+    def on_export_error(self, error: BaseException) -> None:
+        self.export_errors.add(repr(error))
+        self.on_error(error)
 
     def on_exit(self) -> None:
-        """Non-strict export fails without Dynamo, so only the final traceback shows it."""
+        """A backend or the ONNX exporter may fail where only the final traceback shows it."""
         with contextlib.suppress(Exception):
             if "torch" in sys.modules and hasattr(sys, "last_value"):
-                self.write(torch=str(sys.modules["torch"].__version__))
-                self.on_error(sys.last_value)  # type: ignore[arg-type]
+                self.note_version()
+                error: Any = sys.last_value
+                if self.export_errors.isdisjoint(map(repr, (error, error.__cause__))):
+                    self.on_error(error)
+
+
+class _Imports:
+    """An import finder that finds nothing itself, and calls back once a module has run."""
+
+    def __init__(self) -> None:
+        self.listeners: dict[str, list[Callable[[Any], None]]] = {}
+        sys.meta_path.insert(0, self)
+
+    def after(self, name: str, listener: Callable[[Any], None]) -> None:
+        if name in sys.modules:
+            listener(sys.modules[name])
+        else:
+            self.listeners.setdefault(name, []).append(listener)
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
+        if name not in self.listeners:
+            return None
+        others = (each for each in sys.meta_path if each is not self and hasattr(each, "find_spec"))
+        spec: Any = next(filter(None, (e.find_spec(name, path, target) for e in others)), None)
+        if spec is None or spec.loader is None:
+            return spec
+        run = spec.loader.exec_module
+
+        def exec_module(module: Any) -> None:
+            run(module)
+            for listener in self.listeners.pop(module.__name__, ()):
+                with contextlib.suppress(Exception):
+                    listener(module)
+
+        spec.loader.exec_module = exec_module
+        return spec
 
 
 def _listen_to_artifact(name: str, listener: Callable[[str], None]) -> None:
@@ -125,6 +174,9 @@ def _install() -> None:
         _listen_to_artifact(f"{name}.__graph_breaks", recorder.log)
     for name in (_TRACER, "torch._dynamo.output_graph"):
         _listen_to_messages(name, recorder.on_tracer)
+    for name in sorted(os.listdir(_FOLDER)):
+        if name.startswith("dynlint_probe_"):
+            __import__(os.path.splitext(name)[0]).install(recorder)
     atexit.register(recorder.on_exit)
     with contextlib.suppress(OSError), open(os.path.join(_FOLDER, "started"), "w"):
         pass

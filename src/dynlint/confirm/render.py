@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from dynlint.confirm.comparison import Result, Status
+from dynlint.confirm.running import Guard
 from dynlint.report.colour import Role, painter
 from dynlint.report.json_text import dump
 from dynlint.report.model import Report
@@ -18,6 +19,7 @@ _SECTIONS: dict[Status, tuple[Role, str, str]] = {
     "traced": ("good", "Predicted, but traced without a break", "traced without a break"),
     "unreached": ("warning", "Not reached", "not reached"),
     "missed": ("error", "Missed by dynlint", "missed"),
+    "pinned": ("warning", "Pinned to one size, where nothing was predicted", "pinned"),
 }
 _UNREACHED_SHOWN = 20
 
@@ -27,7 +29,8 @@ def render_text(results: Sequence[Result], torch: str, report: Report) -> str:
     lines, totals = [""], []
     for status, (role, heading, noun) in _SECTIONS.items():
         section = [result for result in results if result.status == status]
-        totals.append(f"{len(section):,} {noun}")
+        if section or status != "pinned":
+            totals.append(f"{len(section):,} {noun}")
         if not section:
             continue
         shown = section[:_UNREACHED_SHOWN] if status == "unreached" else section
@@ -46,16 +49,19 @@ def _describe(result: Result, report: Report) -> list[str]:
     if finding := result.finding:
         where = show_position(finding.location, report.cwd)
         return [f"{where}: {rule_label(finding)}: {printable(finding.message)}{mark}"]
+    if pin := result.pin:
+        where = f"{printable(relative_path(pin.stack[-1].path, report.cwd))}:{pin.stack[-1].row}"
+        return [f"{where}: {printable(_pin_message(pin))}{mark}"]
     assert result.problem
     first, *rest = describe(result.problem, report)
     return [first + mark, *rest, ""]
 
 
 def render_json(results: Sequence[Result], cwd: str) -> str:
-    return dump([_as_json(result, cwd) for result in results])
+    return dump([result_as_json(result, cwd) for result in results])
 
 
-def _as_json(result: Result, cwd: str) -> dict[str, object]:
+def result_as_json(result: Result, cwd: str) -> dict[str, object]:
     fields: dict[str, object]
     if finding := result.finding:
         fields = {
@@ -65,9 +71,22 @@ def _as_json(result: Result, cwd: str) -> dict[str, object]:
             "row": finding.location.start.row,
             "message": finding.message,
         }
+    elif pin := result.pin:
+        fields = {
+            "rule": None,
+            "filename": relative_path(pin.stack[-1].path, cwd),
+            "cell": None,
+            "row": pin.stack[-1].row,
+            "message": _pin_message(pin),
+        }
     else:
         assert result.problem
         triaged = as_json(result.problem, cwd)
         triaged["cell"] = None  # A log's frames are never matched to a notebook.
         fields = {key: triaged[key] for key in ("rule", "filename", "cell", "row", "message")}
     return {"status": result.status, **fields, "accepted": result.accepted}
+
+
+def _pin_message(pin: Guard) -> str:
+    size, _, value = pin.test.removeprefix("Eq(").removesuffix(")").rpartition(", ")
+    return f"`{pin.stack[-1].code}` pins {size} to {value}"

@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from importlib import resources
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dynlint.core.errors import UsageError
 from dynlint.triage.frames import Frame, frame_at, is_users
@@ -24,6 +24,20 @@ _TRACED = (
 )
 
 
+class Guard(NamedTuple):
+    """Something that a line asked of a size that varies."""
+
+    test: str
+    sources: tuple[str, ...]
+    """The input axes in it, as torch names them."""
+    stack: tuple[Frame, ...]
+    """The user's frames, outermost first."""
+    pins: bool
+    """Whether Python read the size as a number, or an error says that it had to be one."""
+    failed: bool
+    """Whether torch refused the model over one of its axes."""
+
+
 class Run(NamedTuple):
     status: int
     """As a shell would give it."""
@@ -32,7 +46,10 @@ class Run(NamedTuple):
     torch: str
     """Its version; empty if nothing was traced."""
     traced: set[Frame]
+    exported: set[Frame]
+    """Like `traced`, which leaves out what only export traced."""
     breaks: list[Group]
+    guards: list[Guard]
     warnings: list[str]
 
 
@@ -40,18 +57,29 @@ def run_command(command: Sequence[str]) -> Run:
     """Raises UsageError if the command cannot be started."""
     with tempfile.TemporaryDirectory(prefix="dynlint-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
-        probe = resources.files("dynlint.confirm").joinpath("probe.py")
-        (folder / "sitecustomize.py").write_bytes(probe.read_bytes())
-        search_path = os.pathsep.join(filter(None, [name, os.environ.get("PYTHONPATH")]))
-        status = _wait_for(command, {**os.environ, "PYTHONPATH": search_path})
-        return _read(folder, status)
+        return read_run(folder, _wait_for(start(command, plant_probe(folder))))
 
 
-def _wait_for(command: Sequence[str], environment: dict[str, str]) -> int:
+def plant_probe(folder: Path, *parts: str) -> dict[str, str]:
+    """Gives the environment in which Python loads it."""
+    package = resources.files("dynlint.confirm")
+    (folder / "sitecustomize.py").write_bytes(package.joinpath("probe.py").read_bytes())
+    for name in (f"probe_{part}.py" for part in ("export", *parts)):
+        (folder / f"dynlint_{name}").write_bytes(package.joinpath(name).read_bytes())
+    search_path = os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
+    return {**os.environ, "PYTHONPATH": search_path}
+
+
+def start(
+    command: Sequence[str], environment: dict[str, str], **options: Any
+) -> subprocess.Popen[bytes]:
     try:
-        child = subprocess.Popen(command, env=environment)
+        return subprocess.Popen(command, env=environment, **options)
     except OSError as error:
         raise UsageError(f"cannot run {command[0]}: {error.strerror or error}") from None
+
+
+def _wait_for(child: subprocess.Popen[bytes]) -> int:
     # The terminal sends Ctrl-C to the command too. A run that is cut short is still reported.
     handlers = {
         signal.SIGINT: signal.signal(signal.SIGINT, lambda *_: None),
@@ -62,35 +90,69 @@ def _wait_for(command: Sequence[str], environment: dict[str, str]) -> int:
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
-    return status if status >= 0 else 128 - status
+    return status
 
 
-def _read(folder: Path, status: int) -> Run:
+def read_run(folder: Path, status: int) -> Run:
     versions: list[str] = []
     traced: set[Frame] = set()
+    exported: set[Frame] = set()
+    guards: list[dict[str, Any]] = []
+    violations: list[str] = []
 
     def logs() -> Iterator[list[str]]:
-        for record in _records(folder):
-            if "log" in record:
-                yield record["log"].split("\n")
-            elif "torch" in record:
-                versions.append(record["torch"])
-            elif frame := _traced_frame(record["traced"]):
-                traced.add(frame)
+        for path in sorted(folder.glob("*.jsonl")):
+            for record in records(path):
+                match record:
+                    case {"log": text}:
+                        yield text.split("\n")
+                    case {"torch": version}:
+                        versions.append(version)
+                    case {"traced": text} if frame := _traced_frame(text):
+                        (exported if record["exporting"] else traced).add(frame)
+                    case {"exported": (name, row, code)} if is_users(frame_at(name, row).path):
+                        exported.add(frame_at(name, row, code=code))
+                    case {"guard": guard}:
+                        guards.append(guard)
+                    case {"violation": text}:
+                        violations.append(text)
 
     breaks, warnings = gather(logs())
-    version = versions[0] if versions else ""
-    return Run(status, (folder / "started").exists(), version, traced, breaks, warnings)
+    placed = [each for fields in guards if (each := _guard(fields, violations)).stack]
+    return Run(
+        status=status if status >= 0 else 128 - status,
+        probed=(folder / "started").exists(),
+        torch=versions[0] if versions else "",
+        traced=traced,
+        exported=exported,
+        breaks=breaks,
+        guards=placed,
+        warnings=warnings,
+    )
 
 
-def _records(folder: Path) -> Iterator[dict[str, str]]:
-    for path in sorted(folder.glob("*.jsonl")):
-        with path.open("rb") as file:
-            for line in file:
-                try:
-                    yield json.loads(line)
-                except ValueError:  # the process was killed as it wrote
-                    continue
+def records(path: Path) -> Iterator[dict[str, Any]]:
+    with path.open("rb") as file:
+        for line in file:
+            try:
+                yield json.loads(line)
+            except ValueError:  # the process was killed as it wrote
+                continue
+
+
+def _guard(fields: dict[str, Any], violations: Sequence[str]) -> Guard:
+    frames = (frame_at(*each) for each in fields["stack"])
+    failed = any(source in text for source in fields["sources"] for text in violations)
+    is_single = len(fields["sources"]) == 1 and fields["test"].startswith(
+        f"Eq({fields['sources'][0]}, "
+    )
+    return Guard(
+        test=fields["test"],
+        sources=tuple(fields["sources"]),
+        stack=tuple(frame for frame in frames if is_users(frame.path)),
+        pins=fields["is_equality"] and (fields["is_read"] or (failed and is_single)),
+        failed=failed,
+    )
 
 
 def _traced_frame(text: str) -> Frame | None:

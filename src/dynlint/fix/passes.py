@@ -14,7 +14,7 @@ from dynlint.fix.checked import apply_fixes
 from dynlint.fix.protected import is_generated, is_read_only
 from dynlint.source.file import Unreadable, read_bytes
 
-__all__ = ["Change", "FixOutcome", "fix_files"]
+__all__ = ["Change", "FixOutcome", "Relint", "fix_files", "read_fixable"]
 
 Relint = Callable[[Sequence[str], Mapping[str, bytes]], Sequence[Finding]]
 
@@ -80,7 +80,8 @@ class _Work:
                 continue  # A link to a file that is being fixed under another name.
             if path not in self._originals:
                 try:
-                    self._originals[path] = self.contents[path] = self._read(path)
+                    data = read_fixable(path, self.contents.get(path))
+                    self._originals[path] = self.contents[path] = data
                 except CannotEdit as error:
                     self.problems[path] = [f"{path}: not fixed: {error}"]
                     continue
@@ -119,20 +120,21 @@ class _Work:
             if before != self.contents[path]
         }
 
-    def _read(self, path: str) -> bytes:
-        data = self.contents.get(path)
-        if data is None:
-            try:
-                if is_read_only(path):
-                    raise CannotEdit("the file is read-only")
-                data = read_bytes(path)
-            except Unreadable as error:
-                raise CannotEdit(error.message) from None
-            except OSError as error:
-                raise CannotEdit(error.strerror) from None
-        if is_generated(data):
-            raise CannotEdit("the file says that it is generated")
-        return data
+
+def read_fixable(path: str, data: bytes | None = None) -> bytes:
+    """`data` stands in for the file. Raises CannotEdit for one that is never fixed."""
+    if data is None:
+        try:
+            if is_read_only(path):
+                raise CannotEdit("the file is read-only")
+            data = read_bytes(path)
+        except Unreadable as error:
+            raise CannotEdit(error.message) from None
+        except OSError as error:
+            raise CannotEdit(error.strerror) from None
+    if is_generated(data):
+        raise CannotEdit("the file says that it is generated")
+    return data
 
 
 def _fixable(findings: Iterable[Finding], unsafe: bool) -> dict[str, list[tuple[Finding, Fix]]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 
 from dynlint.fix.change import Change
 from dynlint.fix.protected import is_read_only
@@ -26,3 +27,14 @@ def write_change(path: str, change: Change) -> str | None:
     except OSError as error:
         return f"{path}: not written: {error.strerror or error}"
     return None
+
+
+def write_together(changes: Mapping[str, Change]) -> list[str]:
+    """Writes every file, or puts back those that it wrote. Gives the reasons if it failed."""
+    written: list[str] = []
+    for path, change in changes.items():
+        if problem := write_change(path, change):
+            undone = (write_change(each, Change(*changes[each][::-1])) for each in written)
+            return [problem, *filter(None, undone)]
+        written.append(path)
+    return []

@@ -1,0 +1,198 @@
+"""Finds the rewrites that change none of a command's numbers. It writes no file of the user's."""
+
+from __future__ import annotations
+
+import difflib
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from dynlint.confirm.running import Run
+from dynlint.confirm.trials import Trial, Trials
+from dynlint.core.findings import Finding
+from dynlint.core.fixes import Fix
+from dynlint.fix.change import CannotEdit, Change
+from dynlint.fix.checked import apply_fixes
+from dynlint.fix.conflicts import compatible
+from dynlint.fix.passes import Relint, read_fixable
+
+Fate = Literal["kept", "harmful", "untested"]
+
+_MOST_ROUNDS = 50
+_NOT_TRACED = "torch.compile never traced this line"
+_NOT_LOADED = "the command doesn't load this file by import or as its script"
+
+
+class Verdict(NamedTuple):
+    fate: Fate
+    finding: Finding
+    row: int
+    """In the file as it was."""
+    reason: str = ""
+
+
+class Proof(NamedTuple):
+    verdicts: list[Verdict]
+    changes: dict[str, Change]
+    run: Run
+    """Of the code with those changes."""
+
+
+def prove(
+    trials: Trials, findings: Sequence[Finding], relint: Relint, tell: Callable[[str], None]
+) -> Proof:
+    """Works in rounds, since a rewrite can open the way to another, or let Dynamo reach it."""
+    search = _Search(trials, tell)
+    paths = sorted({finding.location.path for finding in findings})
+    search.open(paths)
+    waiting: list[Finding] = []
+    for _ in range(_MOST_ROUNDS):
+        # Linted again, so that every edit comes from the very bytes that it is applied to.
+        findings = relint(paths, dict(search.contents)) if paths else []
+        waiting = [each for each in findings if _fix_of(each) and search.is_new(each)]
+        if not search.try_round(waiting):
+            break
+    for finding in {each.fix: each for each in waiting if search.is_new(each)}.values():
+        search.settle("untested", finding, _NOT_TRACED)
+    changes = {path: Change(search.originals[path], data) for path, data in search.copies().items()}
+    if trials.latest != search.copies():
+        tell("running once more, so that what the command writes comes from the code that is kept")
+        if harm := trials.run(search.copies()).harm:
+            raise Unrepeatable(harm)
+    verdicts = sorted(search.verdicts, key=lambda each: (each.finding.location.path, each.row))
+    return Proof(verdicts, changes, search.run)
+
+
+class Unrepeatable(Exception):
+    """The same code gave other numbers. The message says which."""
+
+
+class _Search:
+    def __init__(self, trials: Trials, tell: Callable[[str], None]) -> None:
+        self.originals: dict[str, bytes] = {}
+        self.contents: dict[str, bytes] = {}
+        """With the rewrites of the rounds so far."""
+        self.verdicts: list[Verdict] = []
+        self.run = trials.first
+        self._trials = trials
+        self._tell = tell
+        self._closed: dict[str, str] = {}
+        self._refused: set[object] = set()
+        self._tried: dict[frozenset[tuple[str, bytes]], Trial] = {}
+
+    def open(self, paths: Sequence[str]) -> None:
+        names: dict[str, str] = {}
+        for path in paths:
+            try:
+                if names.setdefault(os.path.realpath(path), path) != path:
+                    raise CannotEdit("it is a link to a file that is tried under another name")
+                self.originals[path] = self.contents[path] = read_fixable(path)
+            except CannotEdit as error:
+                self._closed[path] = str(error)
+
+    def copies(self, findings: Sequence[Finding] = ()) -> dict[str, bytes]:
+        """The files that differ from their originals, given these further rewrites."""
+        contents = dict(self.contents)
+        for path in {finding.location.path for finding in findings}:
+            fixes = [each.fix for each in findings if each.fix and each.location.path == path]
+            contents[path] = apply_fixes(path, contents[path], fixes).data
+        return {path: data for path, data in contents.items() if data != self.originals[path]}
+
+    def is_new(self, finding: Finding) -> bool:
+        return self._identity(finding) not in self._refused
+
+    def settle(self, fate: Fate, finding: Finding, reason: str = "") -> None:
+        self.verdicts.append(Verdict(fate, finding, self._row(finding), reason))
+        if fate != "kept":
+            self._refused.add(self._identity(finding))
+
+    def try_round(self, findings: Sequence[Finding]) -> bool:
+        """Tries those that the run reaches and that fit together. False if there are none."""
+        reached = self._reached(findings)
+        by_path: dict[str, dict[Fix, Finding]] = {}
+        for finding in sorted(reached, key=lambda each: (_is_unsafe(each), each.location)):
+            if fix := finding.fix:
+                by_path.setdefault(finding.location.path, {}).setdefault(fix, finding)
+        batch = [fixes[fix] for fixes in by_path.values() for fix in compatible(fixes)]
+        kept: list[Finding] = []
+        self._halve([each for each in batch if self._applies(each)], kept)
+        for finding in kept:
+            self.settle("kept", finding)
+        self.contents.update(self.copies(kept))
+        return bool(batch)
+
+    def _halve(self, batch: Sequence[Finding], kept: list[Finding]) -> None:
+        """Adds the harmless ones to `kept`. Each is tried on top of those before it."""
+        if not batch:
+            return
+        trial = self._trial(self.copies([*kept, *batch]), len(batch))
+        unloaded = [each for each in batch if each.location.path in trial.unloaded]
+        if unloaded and not trial.harm:
+            for finding in unloaded:
+                self.settle("untested", finding, _NOT_LOADED)
+            self._halve([each for each in batch if each not in unloaded], kept)
+        elif not trial.harm:
+            kept += batch
+            self.run = trial.run
+        elif len(batch) == 1:
+            self.settle("harmful", batch[0], trial.harm)
+        else:
+            self._halve(batch[: len(batch) // 2], kept)
+            self._halve(batch[len(batch) // 2 :], kept)
+
+    def _trial(self, copies: Mapping[str, bytes], size: int) -> Trial:
+        key = frozenset(copies.items())
+        if key not in self._tried:
+            if not self._tried:
+                self._tell("run 2: the code as it is, to see that the command repeats")
+                if harm := self._trials.run({}).harm:
+                    raise Unrepeatable(harm)
+            self._tell(f"run {self._trials.count + 1}: trying {size} rewrite{'s' * (size > 1)}")
+            self._tried[key] = self._trials.run(copies)
+        return self._tried[key]
+
+    def _applies(self, finding: Finding) -> bool:
+        path = finding.location.path
+        cause = self._closed.get(path)
+        if not cause and finding.fix:
+            cause = apply_fixes(path, self.contents[path], [finding.fix]).refused.get(finding.fix)
+        if cause:
+            self.settle("untested", finding, cause)
+        return not cause
+
+    def _reached(self, findings: Sequence[Finding]) -> list[Finding]:
+        """The rows of a run are those of the copies that it ran, as are the findings'."""
+        traced = {(os.path.realpath(frame.path), frame.row) for frame in self.run.traced}
+        return [
+            finding
+            for finding in findings
+            for where in [finding.location]
+            for path in [os.path.realpath(where.path)]
+            if any((path, row) in traced for row in range(where.start.row, where.end.row + 1))
+        ]
+
+    def _identity(self, finding: Finding) -> object:
+        """What stays the same of a rewrite when lines move."""
+        assert finding.fix
+        written = tuple(edit.content for edit in finding.fix.edits if "import " not in edit.content)
+        return finding.location.path, self._row(finding), finding.fix.message, written
+
+    def _row(self, finding: Finding) -> int:
+        path, row = finding.location.path, finding.location.start.row
+        if self.contents.get(path) == self.originals.get(path):
+            return row
+        old, new = self.originals[path].splitlines(), self.contents[path].splitlines()
+        for _, first, last, start, end in difflib.SequenceMatcher(None, old, new).get_opcodes():
+            if start < row <= end:
+                return min(first + row - start, max(last, first + 1))
+        return row
+
+
+def _fix_of(finding: Finding) -> Fix | None:
+    fix = finding.fix
+    is_local = fix and {edit.location.path for edit in fix.edits} == {finding.location.path}
+    return fix if fix and is_local and fix.grade != "suggestion" else None
+
+
+def _is_unsafe(finding: Finding) -> bool:
+    return bool(finding.fix and finding.fix.grade != "safe")

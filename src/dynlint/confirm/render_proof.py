@@ -1,0 +1,95 @@
+"""What `confirm --fix` found, as text and as JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from dynlint.confirm.comparison import Result
+from dynlint.confirm.proving import Fate, Proof, Verdict
+from dynlint.confirm.render import result_as_json
+from dynlint.report.colour import Role, painter
+from dynlint.report.json_text import dump
+from dynlint.report.model import Report
+from dynlint.report.places import relative_path
+from dynlint.report.text import counted, printable
+
+_SECTIONS: dict[Fate, tuple[Role, str]] = {
+    "kept": ("good", "Applied, as they changed no number"),
+    "harmful": ("error", "Not applied, as they changed the run"),
+    "untested": ("warning", "Not applied, as the run could not test them"),
+}
+_UNTESTED_SHOWN = 20
+
+
+def real_breaks(results: Sequence[Result]) -> list[Result]:
+    """One for each line at which the run broke."""
+    lines: dict[object, Result] = {}
+    for result in results:
+        effect = result.finding.effect if result.finding else result.problem and result.problem.kind
+        if result.status in ("confirmed", "missed") and effect == "break":
+            lines.setdefault(result.place or len(lines), result)
+    return sorted(lines.values(), key=lambda each: each.place or ("", 0))
+
+
+def render_text(
+    proof: Proof, before: Sequence[Result], after: Sequence[Result], report: Report
+) -> str:
+    paint = painter(report.colour)
+    lines = [""]
+    for fate, (role, heading) in _SECTIONS.items():
+        if section := [each for each in proof.verdicts if each.fate == fate]:
+            shown = section[:_UNTESTED_SHOWN] if fate == "untested" else section
+            lines.append(paint(role, f"{heading}:"))
+            lines += [printable(line) for each in shown for line in _describe(each, report.cwd)]
+            if len(shown) < len(section):
+                lines.append(f"  and {len(section) - len(shown):,} more")
+            lines.append("")
+    for heading, breaks in (("Breaks before:", before), ("Breaks after:", after)):
+        if breaks:
+            lines += [paint("warning", heading), *(_break(b, report.cwd) for b in breaks), ""]
+    kept = sum(each.fate == "kept" for each in proof.verdicts)
+    total = (
+        f"{counted(len(before), 'break')} before, {len(after):,} after."
+        f" Applied {kept:,} of {counted(len(proof.verdicts), 'rewrite')}"
+        f" under torch {printable(proof.run.torch)}."
+    )
+    return "\n".join([*lines, total, ""])
+
+
+def _describe(verdict: Verdict, cwd: str) -> list[str]:
+    finding = verdict.finding
+    assert finding.fix
+    where = f"{relative_path(finding.location.path, cwd)}:{verdict.row}"
+    # Other inputs may take other paths, so the condition still matters.
+    note = finding.fix.condition if verdict.fate == "kept" else verdict.reason
+    return [f"  {where}: {finding.name}: {finding.fix.message}", *[f"    {note}"] * bool(note)]
+
+
+def _break(result: Result, cwd: str) -> str:
+    fields = result_as_json(result, cwd)
+    where = f"{fields['filename']}:{fields['row']}" if fields["filename"] else "(no line)"
+    return printable(f"  {where}: {fields['rule'] or fields['message']}")
+
+
+def render_json(proof: Proof, before: Sequence[Result], after: Sequence[Result], cwd: str) -> str:
+    rewrites = [
+        {
+            "status": each.fate,
+            "rule": each.finding.name,
+            "filename": relative_path(each.finding.location.path, cwd),
+            "row": each.row,
+            "message": fix.message,
+            "grade": fix.grade,
+            "condition": fix.condition,
+            "reason": each.reason or None,
+        }
+        for each in proof.verdicts
+        if (fix := each.finding.fix)
+    ]
+    return dump(
+        {
+            "rewrites": rewrites,
+            "breaks_before": [result_as_json(each, cwd) for each in before],
+            "breaks_after": [result_as_json(each, cwd) for each in after],
+        }
+    )
