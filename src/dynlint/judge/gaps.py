@@ -29,6 +29,10 @@ _CAUSES = {
     Why.ELEMENT: ("which comes from a collection whose contents aren't known", _HINT),
     Why.RESULT: ("whose type isn't known", _HINT),
     Why.UNLISTED: ("which isn't known to trace", f"{_CONFIRM}, or list it under `hints.opaque`"),
+    Why.CHOICE: (
+        "whose class `{}` picks when the program runs",
+        "name the model's class, or give the name as a literal",
+    ),
     Why.RAISES: ("which comes from code that raises", _CONFIRM),
     Why.CYCLE: ("which depends on itself", _HINT),
     Why.LIMIT: ("which lies beyond a limit on depth or size", _CONFIRM),
@@ -46,7 +50,9 @@ def describe(doubt: Doubt) -> Gap:
     if isinstance(node, (ast.Raise, ast.Assert)):
         return Gap("raises an exception with these arguments", location, _CONFIRM)
     if isinstance(node, ast.Call):
-        node = node.func if doubt.use == "call" or not node.args else node.args[0]
+        is_site = doubt.frame.function is None  # the call that compiles it
+        is_callee = doubt.use == "call" and not is_site
+        node = node.func if is_callee or not node.args else node.args[0]
     use = _USES[doubt.use].format(quote(node))
     if package := package_of(doubt):
         remedy = f"install {package}, or name its folder with --search-path"

@@ -11,6 +11,7 @@ from dynlint.core.targets import Release
 from dynlint.infer.domain.conditions import TRAINING, Condition, Conditions, switched_off
 from dynlint.infer.domain.events import Doubt, Event
 from dynlint.infer.domain.quoting import quote
+from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.roots import Traced
 from dynlint.infer.domain.values import Class
 from dynlint.judge import gaps
@@ -62,7 +63,10 @@ class Verdicts:
                     tally.failures.setdefault(blocker, []).append(conditions)
                 elif not self._place(called):
                     tally.possible.setdefault(blocker, conditions)
+        judged = {seen.event.node for seen in self._problems.within(called)}
         for doubt in called.events.values():
+            if type(doubt) is Doubt and doubt.cause.why == Why.UNLISTED and doubt.node in judged:
+                continue
             if type(doubt) is Doubt and self._may_hide_a_break(doubt, root):
                 off = [c for c in switched_off(conditions_of(path, doubt)) if c.switch != TRAINING]
                 if off and not self._place(called):

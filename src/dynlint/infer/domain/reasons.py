@@ -13,6 +13,7 @@ class Why:
     RESULT = "result"  # of an operation that has no model
     UNLISTED = "unlisted"  # a library call that no table knows to trace
     DECORATOR = "decorator"  # one that couldn't be followed stands around the function
+    CHOICE = "choice"  # a library picks its class by a name or a file that is not known
     RAISES = "raises"  # the code that should give it raises
     CYCLE = "cycle"  # it depends on itself
     LIMIT = "limit"  # a bound on depth, size or steps was hit

@@ -138,12 +138,21 @@ def result(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) 
         if not listing_of(name) and name not in frame.world.options.hints.opaque:
             frame.doubt(node, "call", cause)
         return cause
+    if frame.exact and _is_question(name):
+        return BOOL
     is_plain = name.partition(".")[0] in sys.stdlib_module_names and not name.startswith(
         ("builtins.", "operator.", "itertools.", "functools.", "pickle.")
     )
     return frame.unknown(
         Why.SETTING if is_plain or name in names("plain-results") else Why.RESULT, node, name
     )
+
+
+def _is_question(name: str) -> bool:
+    """Those of torch's that take a tensor and give one are all in the table of returns."""
+    short = name.rpartition(".")[2].lstrip("_")
+    asks = short.startswith(("is_", "are_", "has_")) or short.endswith(("_enabled", "_available"))
+    return asks and name.startswith("torch.")
 
 
 def check(frame: Frame, name: str, node: ast.AST) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from functools import cache
 from typing import TypeVar
 
 from dynlint.infer.domain.events import Call
@@ -11,6 +12,7 @@ from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import Arguments, External, Value
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.torchdb.calls import listing_of
+from dynlint.torchdb.tables import table
 from dynlint.torchdb.traceable import is_known_to_trace
 
 Handler = Callable[[Frame, Arguments, ast.AST], Value | None]
@@ -66,6 +68,12 @@ def vouch(frame: Frame, name: str, node: ast.AST) -> None:
         frame.exact
         and frame.recording
         and not listing_of(name)
+        and name not in _traced_elsewhere()
         and not is_known_to_trace(name, frame.world.options.releases[-1])
     ):
         frame.doubt(node, "call", frame.unknown(Why.UNLISTED, node, name))
+
+
+@cache
+def _traced_elsewhere() -> frozenset[str]:
+    return frozenset(f"einx.{name}" for name in table("frameworks")["names"]["einx"].split())

@@ -39,6 +39,7 @@ from dynlint.infer.eval.interpreter import Interpreter
 from dynlint.infer.eval.objects import classes, members
 from dynlint.infer.eval.state.frame import Frame, Operator
 from dynlint.infer.models import externals, numpy
+from dynlint.infer.models.frameworks import accelerate, hydra, lightning, listed, timm, transformers
 from dynlint.infer.models.handlers import Family, Handler, note
 from dynlint.infer.models.python import (
     collections,
@@ -74,6 +75,7 @@ MODELS = [
     for each in (
         *(collections, functions, numbers, objects, records, text, types),
         *(settings, versions, wrappers, compiling, torch_functions, layers, modules),
+        *(accelerate, hydra, lightning, listed, timm, transformers),
         *(numpy, environment),
     )
 ]
@@ -103,8 +105,8 @@ class Libraries:
             ):
                 return frame.call(substitute, given, node)
             _note_call(frame, callee, given, node)
-        elif frame.exact and "device" in given.keywords:
-            settings.note_device(frame, [given.keywords["device"]])
+        elif frame.exact:
+            settings.note_call(frame, name, given)
         handlers, families = _answerers(name, frame.exact)
         for handler in handlers:
             if result := handler(frame, given, node):
@@ -244,6 +246,8 @@ class Libraries:
         self, frame: Frame, instance: Instance, name: str, node: ast.AST
     ) -> Value | None:
         if instance.is_module and (found := modules.attribute(frame, instance, name, node)):
+            return found
+        if found := lightning.attribute(frame, instance, name, node):
             return found
         if instance.external == autograd.CONTEXT:
             return autograd.context_attribute(name)

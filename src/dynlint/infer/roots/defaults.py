@@ -15,7 +15,7 @@ from dynlint.infer.models.torch import tracing, wrappers
 
 
 def trace(frame: Frame, cls: Class, request: Request) -> Iterator[Traced]:
-    frame.world.steps = 0
+    frame.world.restart_steps()
     instance = classes.default_instance(frame, cls)
     if type(instance) is Instance:
         if instance.pending:

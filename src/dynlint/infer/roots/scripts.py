@@ -9,7 +9,7 @@ from dynlint.infer.domain.values import Arguments, Class, Function
 from dynlint.infer.eval.objects import classes
 from dynlint.infer.eval.scopes import effects, names
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models import lightning
+from dynlint.infer.models.frameworks import lightning
 from dynlint.infer.models.torch import compiling, settings
 from dynlint.infer.roots import requests, set_up
 from dynlint.semantic.syntax import DEFINITIONS, scope_statements

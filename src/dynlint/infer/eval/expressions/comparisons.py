@@ -156,7 +156,9 @@ def equal(left: Value, right: Value, depth: int = 0) -> bool | None:
             else left.entries == right.entries
         )
     if type(left) is External and type(right) is External:
-        return None if "()" in left.name + right.name else left.name == right.name
+        # What was read off an object, as a tensor's dtype is, is known only by its kind.
+        is_vague = left.origin or right.origin or "()" in left.name + right.name
+        return None if is_vague else left.name == right.name
     if isinstance(left, _BY_IDENTITY) and isinstance(right, _BY_IDENTITY):
         return left is right or (None if getattr(left, "contents", None) else False)
     for one, other in ((left, right), (right, left)):
@@ -186,7 +188,8 @@ def _equal_sequences(left: Seq, right: Seq, depth: int) -> bool | None:
 
 def _never_a_number(value: Value) -> bool:
     scalar = as_scalar(value)
-    return value is NONE or type(value) in (Seq, Dict) or bool(scalar and scalar.type == "str")
+    is_object = type(value) is Const and not scalar and type(value.value) is not complex
+    return is_object or type(value) in (Seq, Dict) or bool(scalar and scalar.type == "str")
 
 
 def holds(op: ast.cmpop, left: Any, right: Any) -> bool | None:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer.domain.events import Branch
-from dynlint.infer.domain.lattice import join_all, truth, without_none
+from dynlint.infer.domain.lattice import as_scalar, join_all, truth, without_none
 from dynlint.infer.domain.values import (
     BOOL,
     FALSE,
     TRUE,
+    UNTRACKED,
     Arguments,
     Const,
     Dict,
@@ -25,6 +26,7 @@ from dynlint.infer.domain.values import (
     options_of,
     scalar_with,
     tensor_in,
+    unknown_in,
 )
 from dynlint.infer.eval.expressions import comparisons
 from dynlint.infer.eval.objects import members
@@ -76,7 +78,8 @@ def test_truth(
         return truth(value)
     if form != "assert":
         frame.doubt(operand, "branch", value)
-    if _is_maybe_a_collection(value):
+    if _is_maybe_a_collection(value) or (frame.exact and _is_mixed(value)):
+        frame.doubt(operand, "branch", UNTRACKED if not unknown_in(value) else value)
         return None
     if data := tensor_in(value) or scalar_with(value, _DATA):
         is_tensor = tensor_in(data) is not None
@@ -111,6 +114,13 @@ def _is_maybe_a_collection(value: Value) -> bool:
     if tensor is None or tensor is value or tensor.dtype == "bool" or tensor.rank == 0:
         return False
     return any(isinstance(option, (Unknown, Seq, Dict)) for option in options_of(value))
+
+
+def _is_mixed(value: Value) -> bool:
+    """A plain tensor or a constant comes of losing track of which item is which."""
+    tensor = tensor_in(value)
+    is_plain = tensor and tensor.dtype != "bool" and tensor.rank not in (0, None)
+    return bool(is_plain) and any(as_scalar(option) for option in options_of(value))
 
 
 def decide_and_assume(frame: Frame, test: ast.expr) -> bool | None:

@@ -27,7 +27,7 @@ MAX_DEPTH = 80
 MAX_EXACT_DEPTH = 250
 MAX_VARIANTS = 24
 _MAX_UNDECIDED_RECURSION = 2
-_COST_OF_RUNAWAY = 2000
+_COST_OF_RUNAWAY = 100
 """In steps, so that a recursion that branches spends them soon."""
 
 

@@ -75,12 +75,14 @@ def _imported_paths(frame: Frame, module: Module) -> list[str]:
     return found
 
 
-def run_registrations(frame: Frame) -> None:
+def run_registrations(frame: Frame, own_only: bool = False) -> None:
     """Applies the decorators that nothing has asked for yet."""
     world = frame.world
     if world.importing:  # a registration is checking that its name is free
         return
     for module in [each for each in world.imported if each not in world.registered]:
+        if own_only and world.resolver.is_library(module.path):
+            continue
         world.registered.add(module)
         for name in module.bindings.decorated():
             frame.scope_of(module).look_up(name, module.source.tree)

@@ -68,7 +68,7 @@ def global_value(
         world.globals[key] = value
         if value is not None:
             world.resolved[module][name] = value
-            if frame.exact:
+            if frame.exact and module not in world.binding:
                 effects.run_loose_code(frame, module)
                 return world.globals[key]
     return value
@@ -125,8 +125,10 @@ def bound_by(frame: Frame, module: Module, statement: ast.stmt, name: str) -> Va
         scope = frame.enter(module)
         scope.before = statement.lineno
         if frame.exact:
+            world.binding.append(module)
             with world.at_import():
                 world.bound[key] = scope.bind_name(statement, name)
+            world.binding.pop()
         else:
             world.bound[key] = scope.bind_name(statement, name)
     return world.bound[key]

@@ -98,10 +98,12 @@ class World:
         """The functions that an exact run has called."""
         self.heap = Heap()
         self.catchers: list[Catcher] = []
-        self.steps = 0
+        self.steps = self._other_steps = 0
         self.guards: dict[ast.AST, bool | None] = {}
         """Which way each `if` and `try` at the top of a module went."""
         self.imported: dict[Module, None] = {}
+        self.binding: list[Module] = []
+        """Those with a name half bound, whose other statements must wait for it."""
         self.registries: set[Dict] = set()
         """Dicts that were made empty while a module was imported."""
         self.importing = 0
@@ -134,15 +136,22 @@ class World:
             self.heap.close(depth, keep)
         self.branching = depth
 
+    def restart_steps(self) -> None:
+        self.steps = self._other_steps = 0
+
     @contextmanager
     def at_import(self) -> Iterator[None]:
         """A module's code is run on demand, but it really ran earlier and unconditionally."""
         saved = self.heap.regions, self.branching, self.catchers
         self.heap.regions, self.branching, self.catchers = [], 0, []
         self.importing += 1
+        if is_outermost := self.importing == 1:  # imports have steps of their own
+            self.steps, self._other_steps = self._other_steps, self.steps
         try:
             yield
         finally:
+            if is_outermost:
+                self.steps, self._other_steps = self._other_steps, self.steps
             self.importing -= 1
             self.heap.regions, self.branching, self.catchers = saved
 

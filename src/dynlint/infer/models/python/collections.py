@@ -431,3 +431,8 @@ def _defaultdict(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     made = make_dict(frame, arguments.without_first(), node)
     made.factory = arguments.get(0)
     return made
+
+
+@MODEL.on("weakref.WeakKeyDictionary", "weakref.WeakValueDictionary", exact=True)
+def _weak_dict(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return make_dict(frame, arguments, node)

@@ -27,6 +27,7 @@ from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
 from dynlint.infer.models.python import objects, types
 from dynlint.infer.models.torch import wrappers
+from dynlint.source.syntax.nodes import walk
 
 MODEL = Model()
 EMPTY = External("inspect.Parameter.empty")
@@ -123,6 +124,8 @@ def attribute(frame: Frame, owner: Value, name: str, node: ast.AST) -> Value | N
             if name == "__call__"
             else Partial(External("types.MethodType"), Arguments([owner]))
         )
+    if name == "__code__" and type(owner) is Function:
+        return _code(frame, owner)
     function = wrappers.innermost(owner)
     if function and name in (*_NAMES, "__module__"):
         own = function.name.rpartition(".")[2] if name == "__name__" else function.name
@@ -134,6 +137,22 @@ def attribute(frame: Frame, owner: Value, name: str, node: ast.AST) -> Value | N
         if name.startswith("__") and name != "__wrapped__"
         else None
     )
+
+
+def _code(frame: Frame, function: Function) -> Instance:
+    spec = function.node.args
+    by_place = [*spec.posonlyargs, *spec.args]
+    parameters = [*by_place, *spec.kwonlyargs, *filter(None, [spec.vararg, spec.kwarg])]
+    stored = [n.id for n in walk(function.node) if type(n) is ast.Name and type(n.ctx) is ast.Store]
+    variables = dict.fromkeys([*(each.arg for each in parameters), *stored])
+    code = _record(
+        co_varnames=frame.sequence("tuple", map(Const, variables)),
+        co_argcount=Const(len(by_place)),
+        co_kwonlyargcount=Const(len(spec.kwonlyargs)),
+        co_name=Const(function.name.rpartition(".")[2]),
+    )
+    code.exact = False
+    return code
 
 
 def store(owner: Value, name: str, value: Value) -> None:

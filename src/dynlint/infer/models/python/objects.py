@@ -38,7 +38,8 @@ from dynlint.infer.eval.state import raising
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
 from dynlint.infer.models.python import methods
-from dynlint.torchdb.tables import names, return_kinds
+from dynlint.torchdb.known import is_known_name
+from dynlint.torchdb.tables import names
 
 MODEL = Model()
 _OF_OBJECT = frozenset(dir(object)) - {"__doc__"}
@@ -57,7 +58,7 @@ def _hasattr(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     owner, name = arguments.first, constant(arguments.get(1))
     if type(owner) is External:
         # Projects test for a guard before they call it, and every release since 2.3 has them.
-        is_known = frame.exact and f"{owner.name}.{name}" in return_kinds()
+        is_known = frame.exact and is_known_name(f"{owner.name}.{name}")
         return TRUE if is_known or name in ("compiler", "is_compiling", "_dynamo") else BOOL
     if not frame.exact or type(name) is not str or isinstance(owner, (Unknown, Scalar)):
         return BOOL

@@ -7,6 +7,7 @@ import ast
 from dynlint.infer.domain.events import Branch
 from dynlint.infer.domain.lattice import as_scalar
 from dynlint.infer.domain.values import (
+    FALSE,
     NONE,
     UNMODELLED,
     Arguments,
@@ -23,7 +24,7 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
-from dynlint.infer.models.torch import arithmetic, results
+from dynlint.infer.models.torch import arithmetic, results, settings
 from dynlint.torchdb.tables import names, return_kinds
 
 MODEL = Model()
@@ -38,6 +39,8 @@ def is_layer(name: str) -> bool:
 
 @MODEL.on_any(lambda name: name in names("false-by-default"))
 def _switched_off(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value:
+    if frame.exact and settings.is_alone(frame) and ".distributed." in callee.name:
+        return FALSE
     return Scalar("bool", switch=Switch(callee.name.rpartition(".")[2], False))
 
 

@@ -35,6 +35,7 @@ ENVIRONMENT = "os.environ"
 PATCH = "a change of settings"
 """The `external` of a context manager that holds the new settings as its attributes."""
 _GRADIENTS, _OFF_CPU, _STANCE, _STRICT = "gradients", "off the CPU", "stance", "errors on break"
+_DISTRIBUTED = "distributed"
 _FLAG = "flag "
 _VARIABLES = {
     "TORCHDYNAMO_CAPTURE_SCALAR_OUTPUTS": "capture_scalar_outputs",
@@ -181,6 +182,19 @@ def _context(frame: Frame, callee: External, arguments: Arguments, node: ast.AST
 def _gradients(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     usual = Scalar("bool", switch=Switch("gradients", True)) if frame.world.by_default else TRUE
     return get(frame, _GRADIENTS, usual) if _GRADIENTS not in frame.world.settings.maybe else usual
+
+
+def note_call(frame: Frame, name: str, given: Arguments) -> None:
+    """Of a library, by uncompiled code."""
+    if "device" in given.keywords:
+        note_device(frame, [given.keywords["device"]])
+    if name.rpartition(".")[2] in names("starts-distributed"):
+        frame.world.settings.entries[_DISTRIBUTED] = TRUE
+
+
+def is_alone(frame: Frame) -> bool:
+    """Whether a program that was followed from its start is certainly one process."""
+    return frame.world.script is not None and _DISTRIBUTED not in frame.world.settings.entries
 
 
 def note_device(frame: Frame, values: list[Value]) -> None:

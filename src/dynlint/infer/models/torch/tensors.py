@@ -16,6 +16,7 @@ from dynlint.infer.domain.values import (
     Method,
     Scalar,
     Seq,
+    Switch,
     Tensor,
     Trait,
     Value,
@@ -29,7 +30,7 @@ from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import note, vouch
 from dynlint.infer.models.torch import results, settings
 from dynlint.infer.models.torch.shapes import following
-from dynlint.torchdb.tables import return_kinds
+from dynlint.torchdb.tables import names, return_kinds
 
 DEVICE = External("torch.device()")
 _PLACES = ("is_cuda", "is_cpu", "is_mps", "is_xpu", "is_meta")
@@ -51,6 +52,12 @@ def attribute(frame: Frame, tensor: Tensor, name: str, node: ast.AST) -> Value |
         return INT
     if frame.exact and name == "ndim" and tensor.rank is not None:
         return Const(tensor.rank)
+    if frame.exact and name in names("rare-layouts") and not tensor.traits & Trait.SPARSE:
+        return (
+            Scalar("bool", switch=Switch(name, False))
+            if frame.world.by_default
+            else known_bool(False)
+        )
     if frame.exact and name in _PLACES:
         return settings.is_on(frame, name.removeprefix("is_"))
     if kind := return_kinds().get(f"Tensor.attributes.{name}"):
@@ -96,6 +103,8 @@ def _measured(frame: Frame, tensor: Tensor, method: str, node: ast.AST) -> Value
         return measures.number_for(sizes.product(dims), frame.origin(node))
     if method in ("is_floating_point", "is_complex") and tensor.dtype in ("bool", "int"):
         return known_bool(False)
+    if method in ("is_floating_point", "is_complex") and tensor.traits & Trait.PARAMETER:
+        return known_bool(method != "is_complex")
     return None
 
 

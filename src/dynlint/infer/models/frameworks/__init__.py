@@ -1,0 +1,1 @@
+"""Libraries that stand between a script and its model."""

@@ -1,0 +1,131 @@
+"""Hydra and OmegaConf, which build a model from the `_target_` of a config."""
+
+from __future__ import annotations
+
+import ast
+import os
+
+from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.values import (
+    FALSE,
+    TRUE,
+    UNMODELLED,
+    Arguments,
+    Dict,
+    External,
+    Instance,
+    Partial,
+    Seq,
+    Value,
+    constant,
+)
+from dynlint.infer.eval.objects import containers
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.handlers import Model
+from dynlint.infer.models.python import environment
+from dynlint.project import composition
+
+MODEL = Model()
+_CONFIG = "omegaconf.DictConfig"
+_MAIN = "hydra.main()"
+_OWN_KEYS = ("_target_", "_partial_", "_args_", "_recursive_", "_convert_")
+_MAX_NESTING = 12
+
+
+def _as_config(frame: Frame, value: object, node: ast.AST, depth: int = 0) -> Value:
+    """A mapping's keys are its attributes too."""
+    if depth > _MAX_NESTING or value is composition.UNRESOLVED:
+        return frame.unknown(Why.SETTING, node)
+    if isinstance(value, Dict) and value.is_complete:
+        value = value.entries
+    if isinstance(value, Seq) and value.is_complete:
+        value = list(value.items)
+    if isinstance(value, list):
+        return frame.sequence("list", [_as_config(frame, each, node, depth + 1) for each in value])
+    if not isinstance(value, dict):
+        return containers.from_key(value)
+    made = Instance(None, _CONFIG, frame.origin(node), False)
+    made.attributes.update({k: _as_config(frame, v, node, depth + 1) for k, v in value.items()})
+    made.contents = Dict(made.attributes, live=True)
+    return made
+
+
+def _from_file(frame: Frame, folder: str, name: str, node: ast.AST) -> Value:
+    loaded = composition.compose(folder, name, frame.world.consulted)
+    return _as_config(frame, loaded, node)
+
+
+@MODEL.on("omegaconf.OmegaConf.create", _CONFIG, exact=True)
+def _create(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    return _as_config(frame, arguments.first, node) if type(arguments.first) is Dict else None
+
+
+@MODEL.on("omegaconf.OmegaConf.load", exact=True)
+def _load(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    """A program is taken to be run from its project's root."""
+    if type(path := constant(arguments.first)) is not str:
+        return None
+    return _from_file(frame, frame.world.resolver.project.root, path, node)
+
+
+@MODEL.on("omegaconf.OmegaConf.to_container", "omegaconf.OmegaConf.structured", exact=True)
+def _convert(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return arguments.first
+
+
+@MODEL.on("hydra.main", exact=True)
+def _main(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    folder = constant(arguments.get(0, "config_path")) or ""
+    name = constant(arguments.get(1, "config_name"))
+    config: Value = frame.unknown(Why.SETTING, node, "the config")
+    if type(name) is str and type(folder) is str:
+        config = _from_file(
+            frame, os.path.join(os.path.dirname(frame.module.path), folder), name, node
+        )
+    return Partial(External(_MAIN), Arguments([config]))
+
+
+@MODEL.on(_MAIN)
+def _decorate(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return Partial(arguments.at(1), Arguments([arguments.first]))
+
+
+@MODEL.on("hydra.utils.instantiate", "hydra.utils.call", exact=True)
+def _instantiate(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return _built(frame, arguments.at(0, "config"), arguments.without_first(), node, 0)
+
+
+@MODEL.on("hydra.utils.get_class", "hydra.utils.get_method", "hydra.utils.get_object", exact=True)
+def _locate(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    if type(name := constant(arguments.first)) is not str:
+        return frame.unknown(Why.CHOICE, node, "_target_")
+    return environment.locate(frame, name, node)
+
+
+def _built(frame: Frame, config: Value, given: Arguments, node: ast.AST, depth: int) -> Value:
+    if depth > _MAX_NESTING:
+        return UNMODELLED
+    if type(config) is Seq:
+        items = [_built(frame, each, Arguments(), node, depth + 1) for each in config.items]
+        return config.like(items, config.rest)
+    is_mapping = type(config) is Dict or (type(config) is Instance and not config.is_module)
+    entries = getattr(config, "entries" if type(config) is Dict else "attributes", {})
+    entries = {**entries, **given.keywords} if is_mapping else {}
+    if "_target_" not in entries:
+        return config if depth else frame.unknown(Why.CHOICE, node, "_target_")
+
+    def inner(value: Value) -> Value:
+        is_flat = entries.get("_recursive_") is FALSE
+        return value if is_flat else _built(frame, value, Arguments(), node, depth + 1)
+
+    leading = given.positional or [*map(inner, getattr(entries.get("_args_"), "items", ()))]
+    keywords = {name: inner(value) for name, value in entries.items() if name not in _OWN_KEYS}
+    target, passed = (
+        _locate(frame, Arguments([entries["_target_"]]), node),
+        Arguments(leading, keywords),
+    )
+    return (
+        Partial(target, passed)
+        if entries.get("_partial_") is TRUE
+        else frame.call(target, passed, node)
+    )

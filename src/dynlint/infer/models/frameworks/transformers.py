@@ -1,0 +1,135 @@
+"""How transformers and diffusers load a model, and how the `Trainer` compiles one."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.core.options import Request
+from dynlint.infer.domain.lattice import truth
+from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.roots import Compiler, Site
+from dynlint.infer.domain.values import (
+    NONE,
+    Arguments,
+    Class,
+    External,
+    Instance,
+    Value,
+)
+from dynlint.infer.eval.objects import attributes, members
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.handlers import Model
+from dynlint.infer.models.torch import compiling
+
+MODEL = Model()
+_ASKS_TO_COMPILE = ("torch_compile", "torch_compile_backend", "torch_compile_mode")
+_IMPLEMENTATIONS = ("attn_implementation", "experts_implementation")
+
+
+@MODEL.instead_of(
+    "transformers", "PreTrainedConfig.from_pretrained", "PretrainedConfig.from_pretrained"
+)
+def _load_config(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    """The saved settings aren't at hand, so each is a switch, with its default."""
+    return frame.call(arguments.first, Arguments([], arguments.keywords, open=True), node)
+
+
+@MODEL.instead_of("transformers", "PreTrainedModel.from_pretrained")
+def _load_model(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    cls, given = arguments.first, arguments.keywords
+    config = given.get("config")
+    if type(config) is not Instance:
+        made_by = _config_class(frame, cls) if type(cls) is Class else None
+        if made_by is None:
+            return frame.unknown(Why.CHOICE, node, "from_pretrained")
+        overrides = {k: v for k, v in given.items() if k in made_by.bindings or k == "num_labels"}
+        config = _load_config(frame, Arguments([made_by], overrides), node)
+    for name in _IMPLEMENTATIONS:
+        attributes.put(frame, config, f"_{name}", given.get(name, NONE), node)
+    return _for_inference(frame, frame.call(cls, Arguments([config]), node), node)
+
+
+def _config_class(frame: Frame, cls: Class) -> Class | None:
+    for ancestor in cls.mro:
+        for statement, _ in (
+            *ancestor.bindings.of("config_class"),
+            *ancestor.bindings.of("config"),
+        ):
+            named = getattr(statement, "value", None) or getattr(statement, "annotation", None)
+            found = named and members.body_frame(frame, ancestor, statement.lineno).evaluate(named)
+            if type(found) is Class:
+                return found
+    return None
+
+
+@MODEL.instead_of("diffusers", "ModelMixin.from_pretrained")
+def _load_diffusion_model(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return _for_inference(frame, frame.call(arguments.first, Arguments(open=True), node), node)
+
+
+def _for_inference(frame: Frame, model: Value, node: ast.AST) -> Value:
+    frame.call(frame.attribute(model, "eval", node), Arguments(), node)
+    return model
+
+
+@MODEL.instead_of("transformers", "_BaseAutoModelClass.from_pretrained")
+def _load_any_model(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    """Without a config, only the checkpoint knows its class."""
+    config = arguments.keywords.get("config")
+    if type(config) is not Instance:
+        return frame.unknown(Why.CHOICE, node, "from_pretrained")
+    chosen = {name: value for name, value in arguments.keywords.items() if name in _IMPLEMENTATIONS}
+    build = frame.attribute(arguments.first, "from_config", node)
+    return _for_inference(frame, frame.call(build, Arguments([config], chosen), node), node)
+
+
+@MODEL.instead_of("transformers", "AutoConfig.from_pretrained")
+def _load_any_config(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return frame.unknown(Why.CHOICE, node, "from_pretrained")
+
+
+def _is_unread(name: str, ending: str) -> bool:
+    return name.startswith(("transformers.", "trl.")) and name.endswith(ending)
+
+
+@MODEL.on_any(lambda name: _is_unread(name, "TrainingArguments"))
+def _training_arguments(frame: Frame, callee: External, given: Arguments, node: ast.AST) -> Value:
+    made = Instance(None, "", frame.origin(node), False)
+    made.attributes.update(given.keywords)
+    made.exact = False
+    return made
+
+
+@MODEL.on_any(lambda name: _is_unread(name, "Trainer"))
+def _trainer(frame: Frame, callee: External, given: Arguments, node: ast.AST) -> None:
+    _compile_for_training(frame, given)
+
+
+@MODEL.instead_of("transformers", "Trainer.__init__")
+def _initialise_trainer(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    trainer, given = arguments.first, arguments.without_first()
+    _compile_for_training(frame, given)
+    if type(trainer) is Instance:
+        trainer.exact = False
+        trainer.attributes.update(model=given.at(0, "model"), args=given.at(1, "args"))
+    return NONE
+
+
+@MODEL.instead_of("transformers", "Trainer.train", "Trainer.evaluate", "Trainer.predict")
+def _run_trainer(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return frame.unknown(Why.SETTING, node)
+
+
+def _compile_for_training(frame: Frame, given: Arguments) -> None:
+    """The site is where the arguments are made, as that is the line that asks."""
+    model, options = given.get(0, "model"), given.get(1, "args")
+    if model and type(options) is Instance and options.origin:
+        asked = [options.attributes.get(name, NONE) for name in _ASKS_TO_COMPILE]
+        if any(truth(value) is not False for value in asked):
+            if frame.exact and type(model) is Instance:
+                frame.call(
+                    frame.attribute(model, "train", options.origin[1]),
+                    Arguments(),
+                    options.origin[1],
+                )
+            compiling.offer(frame, Compiler(Request("compile"), model, Site(*options.origin[:2])))
