@@ -118,6 +118,22 @@ def counted(call: Call) -> Problem | None:
     return None
 
 
+@rule.on_call("axis argument")
+def axis(call: Call) -> Problem:
+    advice = "work out the axes with Python numbers, as in `list(range(2, x.dim()))`"
+    return Problem("a number read from a tensor names an axis", "captured-number-decides", advice)
+
+
+@rule.on_call("builtins.set", "builtins.frozenset", "builtins.sorted")
+def compared(call: Call) -> Problem | None:
+    if not isinstance(call.subject, Seq) or "key" in call.arguments.keywords:
+        return None
+    if not any(scalar_with(each, Trait.READ) for each in held_by(call.subject)):
+        return None
+    message = f"`{call.callee}` compares numbers that were read from a tensor"
+    return Problem(message, "captured-number-decides", "compare them while they are a tensor")
+
+
 @rule.on_call(where=lambda name: name in number_parameters())
 def argument(call: Call) -> Problem | None:
     given: list[tuple[int | str, Value]] = [*enumerate(call.arguments.positional)]

@@ -77,3 +77,12 @@ def native(call: Call) -> Problem:
 @rule.on_call(*_BY_USE)
 def by_use(call: Call) -> Problem:
     return _untraceable(call, _BY_USE[call.name])
+
+
+@rule.on_call("lightning.LightningModule().log", "lightning.LightningModule().log_dict")
+def lightning_log(call: Call) -> Problem:
+    advice = (
+        "compile the network inside the module, as in `self.net = torch.compile(self.net)`, and "
+        "leave the step uncompiled; with Lightning 2.6 and torch 2.13 this call raises"
+    )
+    return Problem(f"Dynamo can't trace Lightning's `{call.callee}`", "native-call", advice)

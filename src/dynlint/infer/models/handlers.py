@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from dynlint.infer.domain.events import Call
 from dynlint.infer.domain.reasons import Why
-from dynlint.infer.domain.values import Arguments, External, Value
+from dynlint.infer.domain.values import Arguments, External, Trait, Value, held_by, scalar_with
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.torchdb.calls import listing_of
 from dynlint.torchdb.tables import table
@@ -60,6 +60,14 @@ def note(
 ) -> None:
     if frame.recording and frame.world.is_watched(name):
         frame.emit(Call(node, name, arguments, receiver), name)
+
+
+def note_axes(frame: Frame, arguments: Arguments, node: ast.AST) -> None:
+    """Of a call of torch's, whose axes must be known when it is traced."""
+    for keyword in ("dim", "dims", "axis"):
+        given = arguments.keywords.get(keyword)
+        if given and any(scalar_with(each, Trait.READ) for each in held_by(given)):
+            note(frame, "axis argument", Arguments([], {keyword: given}), node)
 
 
 def vouch(frame: Frame, name: str, node: ast.AST) -> None:

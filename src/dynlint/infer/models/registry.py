@@ -40,7 +40,7 @@ from dynlint.infer.eval.objects import classes, members
 from dynlint.infer.eval.state.frame import Frame, Operator
 from dynlint.infer.models import externals, numpy
 from dynlint.infer.models.frameworks import accelerate, hydra, lightning, listed, timm, transformers
-from dynlint.infer.models.handlers import Family, Handler, note
+from dynlint.infer.models.handlers import Family, Handler, note, note_axes
 from dynlint.infer.models.python import (
     collections,
     environment,
@@ -347,6 +347,7 @@ def _note_call(frame: Frame, callee: External, given: Arguments, node: ast.AST) 
         for value in given.positional:
             if type(value) is Tensor and value.traits & Trait.SPARSE:
                 note(frame, "sparse operand", Arguments([value]), node)
+        note_axes(frame, given, node)
         if "generator" in given.keywords:
             note(frame, "generator argument", given, node)
     if frame.exact:

@@ -9,6 +9,7 @@ from typing import Literal
 from dynlint.infer.domain.events import Branch, KeyUse
 from dynlint.infer.domain.lattice import as_scalar, join_all, kept
 from dynlint.infer.domain.values import (
+    INT,
     NONE,
     STR,
     Arguments,
@@ -35,6 +36,7 @@ from dynlint.infer.eval.state import narrowing
 from dynlint.infer.eval.state.frame import Frame
 
 _MAX_ROUNDS = 2000
+_MAX_INDEXED = 128
 _MAX_DEFAULT_ROUNDS = 12
 
 
@@ -50,6 +52,8 @@ def as_sequence(frame: Frame, value: Value, node: ast.AST) -> Seq | None:
             return result if type(result) is Seq else Seq("list", (), lost_with(result))
         if frame.exact and value.contents and not value.is_module:
             return as_sequence(frame, value.contents, node)
+        if frame.exact and (indexed := _by_index(frame, value, node)):
+            return indexed
         return records.as_tuple(value) or frame.library.iterate(frame, value, node)
     if type(value) is Unknown:
         return Seq("list", (), value if value.role == "input" else value.as_role())
@@ -63,6 +67,21 @@ def as_sequence(frame: Frame, value: Value, node: ast.AST) -> Seq | None:
         letters = map(Const, value.value) if type(value) is Const else ()
         return frame.sequence("list", letters, None if is_known else STR)
     return frame.library.iterate(frame, value, node)
+
+
+def _by_index(frame: Frame, instance: Instance, node: ast.AST) -> Seq | None:
+    item, length = (members.special_method(frame, instance, n) for n in ("__getitem__", "__len__"))
+    if item is None or records.is_record(instance):
+        return None
+    count = constant(frame.call(length, Arguments(), node)) if length else None
+    if type(count) is int and count <= _MAX_INDEXED:
+        return frame.sequence(
+            "list", [frame.call(item, Arguments([Const(n)]), node) for n in range(count)]
+        )
+    depth = frame.world.fork()
+    any_item = frame.call(item, Arguments([INT]), node)
+    frame.world.rejoin(depth)
+    return frame.sequence("list", (), any_item)
 
 
 def elements(frame: Frame, value: Value, node: ast.AST) -> Seq:

@@ -31,6 +31,7 @@ from dynlint.source.syntax.nodes import walk
 
 MODEL = Model()
 EMPTY = External("inspect.Parameter.empty")
+_BODY = "the function"
 _NAMES = ("__name__", "__qualname__")
 _DISPATCHER = "functools.singledispatch()"
 
@@ -152,7 +153,20 @@ def _code(frame: Frame, function: Function) -> Instance:
         co_name=Const(function.name.rpartition(".")[2]),
     )
     code.exact = False
+    code.attributes["replace"] = Partial(External("functools.update_wrapper"), Arguments([code]))
+    code.attributes[_BODY] = function
     return code
+
+
+@MODEL.on("types.FunctionType", exact=True)
+def _from_code(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    """A copy of a function, which is taken to keep its globals and defaults."""
+    body = getattr(arguments.first, "attributes", {}).get(_BODY)
+    if type(body) is not Function:
+        return UNMODELLED
+    made = Function(body.node, body.module, body.closure, body.owner)
+    made.defaults = body.defaults
+    return made
 
 
 def store(owner: Value, name: str, value: Value) -> None:

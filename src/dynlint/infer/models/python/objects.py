@@ -77,7 +77,7 @@ def _probe(frame: Frame, owner: Value, name: str, node: ast.AST) -> tuple[Value 
     return found, is_certain and not is_guess
 
 
-@MODEL.on("getattr")
+@MODEL.on("getattr", "inspect.getattr_static")
 def _getattr(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     owner, name, default = arguments.first, constant(arguments.get(1)), arguments.get(2)
     if type(owner) is External and (switch := switch_of(arguments.get(1) or NONE)):

@@ -13,6 +13,7 @@ from dynlint.infer.domain.values import (
     INT,
     STR,
     Arguments,
+    Class,
     Const,
     External,
     Scalar,
@@ -46,6 +47,8 @@ def _text(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 
 @MODEL.on("str", exact=True)
 def _str(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    if type(cls := arguments.first) is Class:
+        return Const(f"<class '{frame.world.qualified_name(cls.module, cls.name)}'>")
     return folding.fold(frame, str, arguments.positional[:1])
 
 

@@ -7,6 +7,7 @@ A general run keeps a bag of `children`. An exact run keeps them by name and in 
 from __future__ import annotations
 
 import ast
+import itertools
 from collections.abc import Iterator
 
 from dynlint.infer.domain.lattice import join_all
@@ -161,6 +162,18 @@ def descendants(frame: Frame, module: Instance) -> list[tuple[str, Value]]:
     return [("", module), *_walk(frame, module, "", {module})]
 
 
+def _has_parameters(frame: Frame, module: Instance) -> bool:
+    for _, each in itertools.chain([("", module)], _walk(frame, module, "", {module})):
+        if type(each) is Instance and (
+            each.external in names("layers-with-parameters")
+            or any(
+                type(v) is Tensor and v.traits & Trait.PARAMETER for v in each.attributes.values()
+            )
+        ):
+            return True
+    return False
+
+
 def listed(frame: Frame, module: Instance, name: str, node: ast.AST) -> Value | None:
     """The result of a method that lists parameters or submodules."""
     kind = name.removeprefix("named_")
@@ -170,6 +183,9 @@ def listed(frame: Frame, module: Instance, name: str, node: ast.AST) -> Value | 
         member = Tensor(
             frame.origin(node), traits=PARAMETER if kind == "parameters" else Trait.STATE
         )
+        if frame.exact and kind == "parameters" and _has_parameters(frame, module):
+            each = Seq("tuple", [STR, member]) if with_names else member
+            return frame.sequence("iterator", [each], each)
     elif kind not in ("children", "modules", "values", "items", "keys"):
         return None
     elif frame.exact and kind == "modules":

@@ -27,7 +27,7 @@ from dynlint.infer.eval.expressions import subscripts
 from dynlint.infer.eval.functions import calls
 from dynlint.infer.eval.objects import containers
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import note, vouch
+from dynlint.infer.models.handlers import note, note_axes, vouch
 from dynlint.infer.models.torch import results, settings
 from dynlint.infer.models.torch.shapes import following
 from dynlint.torchdb.tables import names, return_kinds
@@ -72,6 +72,8 @@ def call_method(
     frame: Frame, tensor: Tensor, name: str, arguments: Arguments, node: ast.AST
 ) -> Value:
     note(frame, f"Tensor.{name}", arguments, node, tensor)
+    if arguments.keywords:
+        note_axes(frame, arguments, node)
     if name in ("item", "tolist"):
         return _read_out(frame, tensor, name, node)
     if name == "numpy":
