@@ -468,6 +468,7 @@ class Class(Value):
         "is_record",
         "maybe",
         "members",
+        "metaclass",
         "module",
         "mro",
         "name",
@@ -494,6 +495,7 @@ class Class(Value):
         self.opaque_base = False
         """Some ancestor could not be resolved at all."""
         self.bases: list[Value] = []
+        self.metaclass: Class | None = None
         self.is_record = False
         """A dataclass or the like, whose fields are its annotations."""
         self.attributes: dict[str, Value] = {}

@@ -26,7 +26,7 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.eval.expressions import comparisons
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import vouch
-from dynlint.infer.models.torch import settings, tensors, versions
+from dynlint.infer.models.torch import precision, settings, tensors, versions
 from dynlint.torchdb.calls import listing_of, makers
 from dynlint.torchdb.tables import canonical, kinds, names
 
@@ -100,6 +100,8 @@ def compare(frame: Frame, op: ast.cmpop, left: Value, right: Value) -> Value | N
     if len(answers) == 1:
         return known_bool(bool(answers.pop()))
     if frame.exact and is_dtype(left) and is_dtype(right):
+        if (answer := precision.are_equal(frame, left, right)) is not None:
+            return known_bool(answer is (type(op) is ast.Eq))
         # A tensor's dtype is known only by its class, and carries the place where it was read.
         classes = {kinds("dtypes").get(getattr(each, "name", "")) for each in (left, right)}
         is_apart = len(classes) == 2 and None not in classes

@@ -36,7 +36,7 @@ from dynlint.infer.domain.values import (
     tensor_in,
 )
 from dynlint.infer.eval.interpreter import Interpreter
-from dynlint.infer.eval.objects import classes, members
+from dynlint.infer.eval.objects import classes, instances, members
 from dynlint.infer.eval.state.frame import Frame, Operator
 from dynlint.infer.models import externals, numpy
 from dynlint.infer.models.frameworks import accelerate, hydra, lightning, listed, timm, transformers
@@ -59,6 +59,7 @@ from dynlint.infer.models.torch import (
     indexing,
     layers,
     modules,
+    precision,
     settings,
     submodules,
     tensors,
@@ -107,6 +108,8 @@ class Libraries:
             _note_call(frame, callee, given, node)
         elif frame.exact:
             settings.note_call(frame, name, given)
+        if frame.exact and not name.startswith("builtins."):
+            precision.note(frame, name.rpartition(".")[2], given)
         handlers, families = _answerers(name, frame.exact)
         for handler in handlers:
             if result := handler(frame, given, node):
@@ -126,6 +129,8 @@ class Libraries:
             return self.call_method(frame, given.first, method, given.without_first(), node)
         if frame.exact and name.startswith("torch.Tensor.") and type(given.first) is Tensor:
             return self.call_method(frame, given.first, method, given.without_first(), node)
+        if name == "builtins.type.__call__" and type(given.first) is Class:
+            return self.call_method(frame, given.first, method, given.without_first(), node)
         if frame.exact and method == "__new__" and type(given.first) is Class:
             return self.instantiate(frame, given.first, frame.origin(node))
         return externals.result(frame, callee, given, node)
@@ -134,6 +139,8 @@ class Libraries:
         self, frame: Frame, receiver: Value, name: str, given: Arguments, node: ast.AST
     ) -> Value:
         result: Value | None = None
+        if frame.exact and (type(receiver) is Tensor or getattr(receiver, "is_module", False)):
+            precision.note(frame, name, given)
         if type(receiver) is Tensor:
             is_array = receiver.traits & Trait.NUMPY and name not in numpy.AS_FOR_TENSORS
             result = (numpy if is_array else tensors).call_method(
@@ -203,6 +210,8 @@ class Libraries:
     ) -> Value | None:
         if name == "apply" and autograd.is_function(cls):
             return autograd.apply(frame, cls, given, node)
+        if name == "__call__" and frame.exact:  # from its metaclass's
+            return instances.construct_anew(frame, cls, given, node)
         if name == "__new__" and type(given.first) is Class:
             return self.instantiate(frame, given.first, frame.origin(node))
         if type(given.first) is Instance and (frame.exact or name in ("__init__", "forward")):

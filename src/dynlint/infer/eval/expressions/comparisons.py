@@ -281,6 +281,9 @@ def _finds(
         return None
     if type(container) is Class:
         container = iteration.elements(frame, container, node)
+    if type(container) is Seq and container.is_complete and type(item) is External and item.origin:
+        each = {truth(compare(frame, node, ast.Eq(), item, held)) for held in container.items}
+        return True if True in each else None if None in each else False
     if type(container) is Seq:
         answers = {equal(held, item) for held in (*container.items, container.rest) if held}
         is_found = any(equal(held, item) for held in container.items)

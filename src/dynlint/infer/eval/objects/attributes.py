@@ -19,6 +19,7 @@ from dynlint.infer.domain.values import (
     Method,
     Namespace,
     OneOf,
+    Partial,
     Super,
     Tensor,
     Trait,
@@ -137,6 +138,16 @@ def _is_reassigned(frame: Frame, instance: Instance, name: str) -> bool:
 
 def _of_class(frame: Frame, cls: Class, name: str, node: ast.AST) -> Value:
     member = members.member(frame, cls.mro, name)
+    if member is None and cls.metaclass and (own := members.member(frame, cls.metaclass.mro, name)):
+        is_property = type(own) is Wrapped and own.role == "property"
+        bound = Partial(getattr(own, "inner", own), Arguments([cls]))
+        return (
+            frame.call(bound, Arguments(), node)
+            if is_property
+            else bound
+            if type(own) is Function
+            else own
+        )
     if member is None:
         return frame.library.attribute(frame, cls, name, node) or _absent(frame, name, node)
     if classes.is_enum(cls) and not isinstance(member, (Function, Wrapped)):

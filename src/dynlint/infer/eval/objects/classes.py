@@ -40,6 +40,10 @@ def define_class(frame: Frame, node: ast.ClassDef) -> Class:
         else:
             cls.opaque_base = True
     cls.mro += _linearise(parents)
+    if frame.exact:
+        own = [frame.evaluate(each.value) for each in node.keywords if each.arg == "metaclass"]
+        candidates = [*own, *(parent.metaclass for parent in parents)]
+        cls.metaclass = next((each for each in candidates if type(each) is Class), None)
     cls.is_record = "typing.NamedTuple" in cls.externals or (
         bool(node.decorator_list) and not _RECORD_DECORATORS.isdisjoint(decorator_names(cls))
     )

@@ -37,7 +37,9 @@ def construct(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> 
     if classes.is_enum(cls):
         return _member_for(frame, cls, arguments.first, node) if frame.exact else UNMODELLED
     if frame.exact:
-        return _construct_anew(frame, cls, arguments, node)
+        if cls.metaclass and (maker := members.member(frame, cls.metaclass.mro, "__call__")):
+            return frame.call(maker, arguments.after(cls), node)
+        return construct_anew(frame, cls, arguments, node)
     world = frame.world
     if (
         frame.tracer == "eager"
@@ -64,7 +66,7 @@ def construct(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> 
     return world.instances[key]
 
 
-def _construct_anew(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> Value:
+def construct_anew(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> Value:
     if maker := members.member(frame, cls.mro, "__new__"):
         made = frame.call(getattr(maker, "inner", maker), arguments.after(cls), node)
     else:

@@ -65,7 +65,7 @@ def _regex(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) 
 def _is_quick(arguments: Arguments) -> bool:
     texts = [str(getattr(each, "pattern", each)) for each in map(constant, arguments.positional)]
     repeats_a_repeat = any(re.search(r"[*+}|][^(]*\)[*+{]", text) for text in texts[:1])
-    return not repeats_a_repeat and all(len(text) <= _MAX_MATCHED for text in texts)
+    return not repeats_a_repeat and all(len(text) <= _MAX_MATCHED for text in texts[1:])
 
 
 def call_method(frame: Frame, text: Value, name: str, arguments: Arguments, node: ast.AST) -> Value:

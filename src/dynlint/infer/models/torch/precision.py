@@ -1,0 +1,46 @@
+"""Which floating-point types a program may have made. Until it names one, all are float32."""
+
+from __future__ import annotations
+
+from dynlint.infer.domain.values import TRUE, Arguments, External, Value, options_of, unknown_in
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.torchdb.tables import kinds
+
+_USUAL = "float32"
+_ANY = "any"
+_MADE = "made "
+
+
+def note(frame: Frame, call: str, given: Arguments) -> None:
+    """`call` is the last word of a call of torch's, or of a method of a tensor or a module."""
+    made = [kinds("precisions").get(call)]
+    for value in (*given.positional, *given.keywords.values()):
+        made += [_named(option) for option in options_of(value) if type(option) is External]
+    is_cast = call in ("to", "type") and not frame.recording
+    if unknown_in(given.keywords.get("dtype") or (given.get(0) if is_cast else None)):
+        made += [] if frame.world.resolver.is_library(frame.module.path) else [_ANY]
+    for precision in made:
+        if precision and precision != _USUAL:
+            frame.world.settings.entries[_MADE + precision] = TRUE
+
+
+def _named(value: Value) -> str | None:
+    """A dtype that was read off a tensor has an origin, and is known only by its kind."""
+    is_literal = type(value) is External and not value.origin
+    return kinds("precisions").get(getattr(value, "name", "")) if is_literal else None
+
+
+def are_equal(frame: Frame, left: Value, right: Value) -> bool | None:
+    """Of two dtypes."""
+    wanted = _named(left) or _named(right)
+    if wanted and _named(left) and _named(right):
+        return _named(left) == _named(right)
+    if wanted is None or frame.world.script is None:
+        return None
+    made = {
+        key.removeprefix(_MADE) for key in frame.world.settings.entries if key.startswith(_MADE)
+    }
+    if wanted != _USUAL:
+        return None if made & {wanted, _ANY} else False
+    read = right if _named(left) else left
+    return True if not made and kinds("dtypes").get(getattr(read, "name", "")) == "float" else None
