@@ -2,6 +2,7 @@
 
 import pytest
 
+from dynlint.cli.main import run
 from tests.rewrite.fixing import findings_in, fixed, load, model
 
 METRICS = """
@@ -125,3 +126,44 @@ def test_a_check_of_a_captured_int_compiles_and_still_raises(tmp_path, monkeypat
     assert compiled(x, x).shape == (3,)
     with pytest.raises(RuntimeError):
         compiled(x, -x)
+
+
+TRAIN = """\
+import json
+
+from torch import compile, ones
+
+from model import Model as Net
+
+net = compile(Net())
+for batch in [ones(3)]:
+    net(batch, batch)[0].backward()
+    loss, report = net(batch, batch)
+    print(json.dumps(report))
+"""
+
+
+def fix_project(folder, monkeypatch, train):
+    (folder / "pyproject.toml").touch()
+    (folder / "model.py").write_text(model(METRICS))
+    (folder / "train.py").write_text(train)
+    monkeypatch.chdir(folder)
+    run(["--fix", "--unsafe-fixes", "--python", "none", "--target-torch", "2.13"])
+    return (folder / "model.py").read_text(), (folder / "train.py").read_text()
+
+
+def test_the_read_moves_to_another_file_that_compiles_the_model(tmp_path, monkeypatch):
+    changed, train = fix_project(tmp_path, monkeypatch, TRAIN)
+    assert changed.count("is_compiling") == 2
+    assert "\nimport torch\n" in train
+    for key in ("loss", "peak"):
+        read = f'    if torch.is_tensor(report.get("{key}")):\n        report["{key}"] = report['
+        assert train.count(read) == 1
+        assert train.index("report = net") < train.index(read) < train.index("json.dumps")
+    assert fix_project(tmp_path, monkeypatch, train) == (changed, train)
+
+
+def test_a_metric_stays_if_another_file_has_no_place_for_the_read(tmp_path, monkeypatch, capsys):
+    train = f"{TRAIN}print(json.dumps(net(batch, batch)[1]))\n"
+    assert fix_project(tmp_path, monkeypatch, train) == (model(METRICS), train)
+    assert "train.py:12 would get a tensor" in capsys.readouterr().err

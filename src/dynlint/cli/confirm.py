@@ -149,10 +149,8 @@ def _prove(
         for error in outcome.errors:
             say(f"warning: {error.path} was not fully checked: {error.message}")
         before = real_breaks(compare(first, outcome.sifted, linter.rules(), cwd))
-        given = set(outcome.files)
-        own = [each for each in outcome.findings if each.location.path in given]
         try:
-            proof = prove(trials, own, linter.relint, say)
+            proof = prove(trials, outcome.findings, set(outcome.files), linter.relint, say)
         except Unrepeatable as error:
             raise UsageError(
                 f"the command is not repeatable: with the same code and seeds, {error};"

@@ -16,6 +16,14 @@ class Edit(NamedTuple):
     content: str
 
 
+class MovedRead(NamedTuple):
+    """A number in a model's result that is a tensor once compiled, for its callers to read."""
+
+    model: str
+    keys: tuple[str | int | None, ...]
+    """The keys and positions that lead to it; None for one that isn't known."""
+
+
 class Fix(NamedTuple):
     """Edits to one file that apply together or not at all.
 
@@ -27,3 +35,5 @@ class Fix(NamedTuple):
     message: str
     edits: tuple[Edit, ...]
     condition: str = ""
+    moved_reads: tuple[MovedRead, ...] = ()
+    """Applying the fix adds these reads to the other files that compile the model."""

@@ -10,6 +10,7 @@ from dynlint.core.fixes import Edit
 from dynlint.rewrite.kit.body import Body, Definition
 from dynlint.rewrite.kit.code import comments_in
 from dynlint.rewrite.kit.refusal import require
+from dynlint.semantic.module import Module
 from dynlint.semantic.syntax import first_line
 from dynlint.source.syntax.outline import statements_at
 
@@ -23,7 +24,7 @@ class Line(NamedTuple):
     depth: int = 0
 
 
-def indent_of(body: Body, statement: ast.stmt) -> str:
+def indent_of(body: Body | Module, statement: ast.stmt) -> str:
     """Refuses a statement that shares its first line with something before it."""
     before = body.source.lines[statement.lineno - 1].encode()[: statement.col_offset].decode()
     require(not before.strip())
@@ -44,7 +45,7 @@ def is_elif(body: Body, statement: ast.stmt) -> bool:
     return is_only and getattr(outer, "col_offset", -1) == statement.col_offset
 
 
-def text_of(body: Body, first: ast.stmt, last: ast.stmt) -> str:
+def text_of(body: Body | Module, first: ast.stmt, last: ast.stmt) -> str:
     """From the start of one statement to the end of another's line."""
     rows = body.source.lines[first.lineno - 1 : last.end_lineno]
     after = rows[-1].encode()[last.end_col_offset :].strip()
@@ -94,7 +95,7 @@ def before(body: Body, statement: ast.stmt, lines: list[Line]) -> Edit:
     return Edit(body.source.location(row, 0, row, 0), "".join(f"{text}\n" for text in texts))
 
 
-def after(body: Body, statement: ast.stmt, lines: list[Line]) -> Edit:
+def after(body: Body | Module, statement: ast.stmt, lines: list[Line]) -> Edit:
     text_of(body, statement, statement)
     texts = _laid_out(body, lines, indent_of(body, statement))
     row = statement.end_lineno or statement.lineno
@@ -119,10 +120,10 @@ def above(body: Body, definition: Definition, lines: list[Line]) -> Edit:
     return Edit(source.location(row, 0, row, 0), "\n".join(_laid_out(body, lines, "")) + "\n\n\n")
 
 
-def _laid_out(body: Body, lines: list[Line], indent: str) -> list[str]:
+def _laid_out(body: Body | Module, lines: list[Line], indent: str) -> list[str]:
     texts = []
     for text, origin, depth in lines:
-        new = indent + step(body) * depth if depth else indent
+        new = indent + step(body) * depth if depth and isinstance(body, Body) else indent
         row = body.source.lines[origin.lineno - 1] if origin else new
         old = row[: len(row) - len(row.lstrip())]
         if "\n" in text and old != new:
@@ -133,5 +134,5 @@ def _laid_out(body: Body, lines: list[Line], indent: str) -> list[str]:
     return texts
 
 
-def _width(body: Body, row: int) -> int:
+def _width(body: Body | Module, row: int) -> int:
     return len(body.source.lines[row - 1].encode())

@@ -1,23 +1,22 @@
 """A number that is read only to be recorded stays a tensor when compiled, for the caller to read.
 
-Eager callers still get the number. A caller in the same file that builds the model gets the read.
+Eager callers still get the number. A caller that builds the model gets the read.
 """
 
 from __future__ import annotations
 
 import ast
-import json
 
-from dynlint.core.fixes import Edit, Fix
-from dynlint.rewrite.kit import facts, statements
+from dynlint.core.fixes import Edit, Fix, MovedRead
+from dynlint.rewrite.kit import facts
 from dynlint.rewrite.kit.body import Body, body_at
 from dynlint.rewrite.kit.callers import calls_of_instances, reads_of_name, uses_of_result
 from dynlint.rewrite.kit.changes import changes_of
 from dynlint.rewrite.kit.code import ternary
 from dynlint.rewrite.kit.guards import is_compiling
+from dynlint.rewrite.kit.moved_reads import Keys, read_after
 from dynlint.rewrite.kit.refusal import Refused, refuse, require
 from dynlint.rewrite.kit.site import Site
-from dynlint.rewrite.kit.statements import Line
 from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof.aliasing import is_new, writes_to
 from dynlint.rewrite.proof.calls import operation, user_of
@@ -54,13 +53,12 @@ def build(site: Site) -> Fix:
         return site.fix("log the tensor", site.replace(read, code))
     site.changes(
         f"when compiled, {site.quote(tensor)} is recorded as a tensor, "
-        "which code in other files must read with `.item()` or `.tolist()`"
+        "which code that is handed the model must read with `.item()` or `.tolist()`"
     )
     guarded = ternary(code, is_compiling(site), site.code(read))
     edits = [site.replace(read, guarded), *_reads_in_callers(site, record.results)]
-    return site.fix(
-        "keep it a tensor when compiling, and read it in the caller", *dict.fromkeys(edits)
-    )
+    message = "keep it a tensor when compiling, and read it in the caller"
+    return site.fix(message, *dict.fromkeys(edits))._replace(moved_reads=tuple(record.returned))
 
 
 def _read(site: Site) -> tuple[ast.expr, ast.expr]:
@@ -91,6 +89,7 @@ class _Record:
         self.escapes = False
         self.results: list[tuple[ast.stmt, ast.Call, Path]] = []
         """Calls of the model, from outside it, that return the number."""
+        self.returned: dict[MovedRead, None] = {}
         self._seen: set[tuple[ast.AST, Path]] = set()
 
     def follow(self, body: Body, node: ast.AST, path: Path) -> None:
@@ -212,6 +211,7 @@ class _Record:
                 self.follow(caller, use, path)
             return
         owner = body.enclosing[-1] if body.enclosing else refuse()
+        self.returned[MovedRead(owner.name, _keys(path))] = None
         for statement, called in calls_of_instances(body.module, owner.name):
             holder = body_at(body.module, called)
             if not (holder and holder.is_self(getattr(called.func, "value", called))):
@@ -242,37 +242,15 @@ def _key(node: ast.expr) -> object:
     return node.value if isinstance(node, ast.Constant) else ANY
 
 
+def _keys(path: Path) -> Keys:
+    return tuple(key if isinstance(key, str | int) else None for key in path)
+
+
 def _reads_in_callers(site: Site, results: list[tuple[ast.stmt, ast.Call, Path]]) -> list[Edit]:
     edits = []
     for statement, called, path in results:
-        lines = _moved_read(site, statement, called, path)
-        if lines is None:
+        try:
+            edits += read_after(site.module, statement, called, _keys(path), site.spell)
+        except Refused:
             _doubt(site, statement)
-        elif lines:
-            edits.append(statements.after(site, statement, lines))
     return edits
-
-
-def _moved_read(site: Site, statement: ast.stmt, called: ast.Call, path: Path) -> list[Line] | None:
-    """What reads it after the call, if anything need; None if nothing would do."""
-    match statement:
-        case ast.Expr(value=value) if value is called:
-            return []
-        case ast.Assign(targets=[target], value=value) if value is called:
-            pass
-        case _:
-            return None
-    if isinstance(target, ast.Tuple) and isinstance(path[0], int) and path[0] < len(target.elts):
-        target, path = target.elts[path[0]], path[1:]
-    if not isinstance(target, ast.Name) or len(path) > 1:
-        return None
-    name, test = target.id, site.spell("torch.is_tensor")
-    if name == "_":
-        return []
-    if not path:
-        return [Line(f"{name} = {name}.tolist() if {test}({name}) else {name}")]
-    if not isinstance(path[0], str):
-        return None
-    key = json.dumps(path[0], ensure_ascii=False)
-    read = Line(f"{name}[{key}] = {name}[{key}].tolist()")
-    return statements.under(f"if {test}({name}.get({key})):", [read])
