@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dynlint.semantic.module import Module
 from dynlint.semantic.search.imports import read_code
 from dynlint.source.file import Unreadable, read_source
+from dynlint.source.interrupt import checkpoint
 from dynlint.source.syntax.outline import Outlined
 from dynlint.source.syntax.pieces import top_level_words
 
@@ -33,6 +34,7 @@ class ModuleStore:
 
     def load(self, path: str) -> Module | Unreadable:
         """Its parts may be parsed only as they are used, and raise Unreadable then."""
+        checkpoint()
         if path not in self._modules:
             self._keep(path, self._read(path, lazily=True))
         self._modules.move_to_end(path)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from dynlint.source.refusal import Unreadable
 
-__all__ = ["Decoded", "Unreadable", "decode", "unify_line_ends", "wide_encoding"]
+__all__ = ["Decoded", "Unreadable", "decode", "encode", "unify_line_ends", "wide_encoding"]
 
 _LINE_END = re.compile(rb"\r\n?|\n")
 _WIDE_MARKS = (
@@ -47,6 +47,16 @@ def decode(data: bytes) -> Decoded:
     except ValueError:
         raise Unreadable(f"the file cannot be decoded as {encoding}") from None
     return Decoded(unify_line_ends(text), encoding, bom)
+
+
+def encode(text: str) -> bytes:
+    """An editor's text as a file would hold it, with "?" for what its encoding can't spell."""
+    data = text.encode(errors="replace")
+    try:
+        encoding = _declared_encoding(data)
+        return data if encoding == "utf-8" else text.encode(encoding, "replace")
+    except (Unreadable, LookupError, ValueError):
+        return data  # `decode` says what is wrong.
 
 
 def unify_line_ends(text: str) -> str:

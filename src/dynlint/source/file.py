@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from dynlint.core.locations import Location, Position
 from dynlint.source.decode import decode, unify_line_ends, wide_encoding
+from dynlint.source.interrupt import checkpoint
 from dynlint.source.kept import kept_sources
 from dynlint.source.refusal import Unreadable
 from dynlint.source.syntax.parse import parse
@@ -128,6 +129,7 @@ def read_source(path: str, data: bytes | None = None, *, lazily: bool = False) -
 
 def read_bytes(path: str) -> bytes:
     """The bytes of a regular file within the size limit. Raises Unreadable."""
+    checkpoint()
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dynlint.core.errors import UsageError
 from dynlint.core.findings import Analysis, Finding, InternalError
 from dynlint.core.locations import Location
 from dynlint.core.options import AnalysisOptions
 from dynlint.core.readiness import Model
-from dynlint.core.rule_info import UNREADABLE, RuleInfo
+from dynlint.core.rule_info import UNREADABLE, UNUSED_SUPPRESSION, RuleInfo
 from dynlint.core.targets import Target
 from dynlint.filter.sift import Sieve, Sifted
 from dynlint.judge.merge import merge
@@ -19,10 +19,16 @@ from dynlint.project.root import Project
 from dynlint.project.settings import Settings, SettingsFinder
 from dynlint.source.refusal import Unreadable
 from dynlint.workspace.cache.memory import Memory
+from dynlint.workspace.stack import on_deep_stack
+
+if TYPE_CHECKING:
+    from dynlint.workspace.probing import Known
+    from dynlint.workspace.run import Extent
 
 Progress = Callable[[int, int], None]
 
 _NAMED = 8
+_PROBED = 4
 
 
 class Running(NamedTuple):
@@ -97,7 +103,46 @@ class Batch:
             check_entry_points(self._groups, self.overrides)
 
     def run(self, progress: Progress | None = None) -> Outcome:
-        analysis, unread = self._analyse(self._groups, self.overrides, progress, may_follow=True)
+        return self._outcome(
+            *self._analyse(self._groups, self.overrides, progress, may_follow=True)
+        )
+
+    def glance(self) -> Outcome:
+        """A quick forecast of `run`, for a resident workspace's unsaved texts.
+
+        It analyses the files and the few callers that gave their findings last time, and takes
+        the rest of the project to be as it was. So a rewrite in it may not hold for every caller.
+        """
+        analysis, unread = self._analyse(self._groups, self.overrides, extent="witnesses")
+        outcome = self._outcome(analysis, unread)
+        memory = self._running.memory
+        if memory and all(memory.is_acquainted(path) for path in self.inputs.files):
+            return outcome
+        # A comment may be there for a caller that has not been met yet.
+        kept = [each for each in outcome.findings if each.code != UNUSED_SUPPRESSION[0]]
+        return outcome._replace(findings=kept)
+
+    def verdicts(self) -> tuple[Model, ...]:
+        """Those that the files' own analyses give, which are all there are for their classes."""
+        return self._analyse(self._groups, self.overrides, extent="verdicts")[0].models
+
+    def values(self) -> dict[Location, list[Known]]:
+        """What is known of each expression in the first file, once it has been checked."""
+        from dynlint.workspace.probing import values_in
+        from dynlint.workspace.tasks import project_of
+
+        memory = self._running.memory
+        path = next(iter(self.inputs.files), "")
+        if memory is None or path not in memory.acquaintances:
+            return {}
+        project, witnesses, readers, _ = memory.acquaintances[path]
+        near = list(dict.fromkeys([path, *witnesses, *readers]))[:_PROBED]
+        units = [(unit, project_of(unit, project)) for unit in near]
+        options = self.finder.for_file(path).options
+        with memory.sources.in_use():
+            return on_deep_stack(lambda: values_in(path, units, options, self.overrides))
+
+    def _outcome(self, analysis: Analysis, unread: set[str]) -> Outcome:
         unlisted = tuple(map(_unlisted_folder, self.inputs.unlisted.items()))
         analysis = analysis._replace(findings=analysis.findings + unlisted)
         # Without these, a finding that is still there may not show.
@@ -121,7 +166,7 @@ class Batch:
     def relint(self, files: Sequence[str], overrides: Mapping[str, bytes]) -> list[Finding]:
         """What would be reported in `files` if they had these contents."""
         contents = {**self.overrides, **overrides}
-        analysis, unread = self._analyse(self._group(files), contents, None, may_follow=False)
+        analysis, unread = self._analyse(self._group(files), contents)
         inputs = Inputs(list(files), [], {})
         return self._sieve.sift(analysis, inputs, contents, bool(unread)).findings
 
@@ -141,8 +186,9 @@ class Batch:
         self,
         groups: Mapping[Settings, Sequence[str]],
         overrides: Mapping[str, bytes],
-        progress: Progress | None,
-        may_follow: bool,
+        progress: Progress | None = None,
+        may_follow: bool = False,
+        extent: Extent = "callers",
     ) -> tuple[Analysis, set[str]]:
         """Also the files that could not be analysed, callers among them."""
         from dynlint.workspace.run import run
@@ -154,7 +200,7 @@ class Batch:
         for settings, files in groups.items():
             job = _Job(
                 settings.checkout,
-                settings.options._replace(verdicts=verdicts),
+                settings.options._replace(verdicts=verdicts or extent == "verdicts"),
                 may_follow and settings.get("follow-calls", False),
                 settings.cache_dir if cache else None,
             )
@@ -171,6 +217,7 @@ class Batch:
                     jobs=workers,
                     cache_dir=job.cache_dir,
                     memory=memory,
+                    extent=extent,
                     on_unread=unread.add,
                     overrides=overrides,
                     progress=progress and _share_of(progress, done, len(files), total),

@@ -42,12 +42,19 @@ def free_later(held: object) -> None:
 
 
 class Sweeper:
-    def __init__(self) -> None:
-        self._limit: float = sys.getallocatedblocks() + _BLOCKS_BEFORE_FULL
+    """A `resident` process must not creep, so it allows less growth."""
+
+    def __init__(self, resident: bool = False) -> None:
+        self._floor = 0 if resident else _BLOCKS_BEFORE_FULL
+        self._limit: float = sys.getallocatedblocks() + self._floor
         self._units = 0
 
     def between_units(self) -> None:
         self._units += 1
-        if self._units % _UNITS_BETWEEN_LOOKS == 0 and sys.getallocatedblocks() > self._limit:
+        if self._units % _UNITS_BETWEEN_LOOKS == 0:
+            self.sweep()
+
+    def sweep(self) -> None:
+        if sys.getallocatedblocks() > self._limit:
             gc.collect()
-            self._limit = max(sys.getallocatedblocks() * _GROWTH_BEFORE_FULL, _BLOCKS_BEFORE_FULL)
+            self._limit = max(sys.getallocatedblocks() * _GROWTH_BEFORE_FULL, self._floor)

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from types import MappingProxyType
 from typing import Any
 
 from dynlint.filter.sift import Sieve
 from dynlint.project.paths import absolute
 from dynlint.project.settings import SettingsFinder
+from dynlint.source.file import Unreadable, read_source
 from dynlint.workspace.batch import Batch, Outcome, Progress, Running
 from dynlint.workspace.cache.memory import Memory
+from dynlint.workspace.stack import on_deep_stack
 
 Paths = Iterable[str | os.PathLike[str]]
 
@@ -23,7 +26,8 @@ class Workspace:
 
     `settings` has the keys of a settings file, and wins over it. It need not be told of a change
     on disk, to settings or to source. A `resident` one keeps parsed files between runs, and
-    results too if there is no `cache` on disk. It serves one call at a time.
+    results too if there is no `cache` on disk. It serves one call at a time. Unless it is
+    `trusted`, it runs no plugin that a settings file names.
     """
 
     def __init__(
@@ -38,9 +42,11 @@ class Workspace:
         creates_baseline: bool = False,
         verdicts: bool = False,
         resident: bool = True,
+        trusted: bool = True,
     ) -> None:
         self._settings = settings
         self._config = config
+        self._trusted = trusted
         self._isolated = isolated
         self._use_baseline = use_baseline
         self._creates_baseline = creates_baseline
@@ -52,11 +58,24 @@ class Workspace:
         self._texts[absolute(os.fspath(path), os.getcwd())] = data
 
     def drop_text(self, path: str | os.PathLike[str]) -> None:
-        self._texts.pop(absolute(os.fspath(path), os.getcwd()), None)
+        path = absolute(os.fspath(path), os.getcwd())
+        self._texts.pop(path, None)
+        if self._running.memory:
+            self._running.memory.acquaintances.pop(path, None)
+
+    def fault_in(self, path: str, data: bytes) -> Unreadable | None:
+        """Why `data` would not parse. If it does, a resident workspace keeps the tree."""
+        memory = self._running.memory
+        with memory.sources.in_use() if memory else nullcontext():
+            try:
+                on_deep_stack(lambda: read_source(path, data))
+            except Unreadable as fault:
+                return fault.with_traceback(None)
+        return None
 
     def batch(self, paths: Paths) -> Batch:
         """Finds the files and reads their settings. Raises UsageError for a bad path or setting."""
-        finder = SettingsFinder(self._settings, self._config, self._isolated)
+        finder = SettingsFinder(self._settings, self._config, self._isolated, self._trusted)
         sieve = Sieve(finder, self._use_baseline, self._creates_baseline)
         given = [os.fspath(path) for path in paths]
         return Batch(given, finder, sieve, self._texts, self._running)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, nullcontext
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from dynlint.core.findings import Analysis
 from dynlint.core.options import AnalysisOptions
@@ -19,8 +19,9 @@ from dynlint.semantic.resolve import Resolver, folder_of
 from dynlint.semantic.search.callers import Callers
 from dynlint.semantic.search.mentions import syntax_faults
 from dynlint.source.ignores import ancestors
+from dynlint.source.interrupt import checkpoint
 from dynlint.workspace.cache.files import FileStates
-from dynlint.workspace.cache.memory import Memory
+from dynlint.workspace.cache.memory import Acquaintances, Memory
 from dynlint.workspace.cache.store import Store
 from dynlint.workspace.cache.units import UnitCache, code_version
 from dynlint.workspace.cache.words import WordCache
@@ -35,6 +36,13 @@ from dynlint.workspace.tasks import Result, Task
 SMALL_PROJECT_BYTES = 300_000
 
 
+Extent = Literal["callers", "witnesses", "verdicts"]
+"""Which other files are analysed: all that may call the given ones, the few that found something
+in them last time, or none. The last two are for a resident workspace, and keep its last survey."""
+
+_READERS_KEPT = 3
+
+
 class _Request(NamedTuple):
     project: Project
     options: AnalysisOptions
@@ -43,6 +51,8 @@ class _Request(NamedTuple):
     overrides: Mapping[str, bytes]
     progress: Callable[[int, int], None]
     on_unread: Callable[[str], None]
+    memory: Memory | None
+    extent: Extent
 
 
 def run(
@@ -57,6 +67,7 @@ def run(
     progress: Callable[[int, int], None] | None = None,
     memory: Memory | None = None,
     on_unread: Callable[[str], None] = lambda path: None,
+    extent: Extent = "callers",
 ) -> Analysis:
     """The findings located in `files`; with `follow_calls`, also those that they reach.
 
@@ -64,7 +75,9 @@ def run(
     told of each file that could not be analysed in full, be it one of `files` or a caller.
     """
     progress = progress or _no_progress
-    request = _Request(project, options, follow_calls, jobs, overrides, progress, on_unread)
+    request = _Request(
+        project, options, follow_calls, jobs, overrides, progress, on_unread, memory, extent
+    )
 
     def analyse() -> Analysis:
         parts: list[Analysis] = []
@@ -72,8 +85,10 @@ def run(
         sources = memory.sources.in_use() if memory else nullcontext()
         with rare_collections(), closing(store), sources:
             for scope, members in split_by_scope(set(files), project).items():
-                parts += _analyse_scope(set(members), scope, request, store)
-                store.commit()
+                try:
+                    parts += _analyse_scope(set(members), scope, request, store)
+                finally:  # What an interrupted run had done is kept for the next.
+                    store.commit()
             return merge(parts)
 
     return on_deep_stack(analyse)
@@ -84,8 +99,12 @@ def _analyse_scope(
 ) -> Iterator[Analysis]:
     project, overrides = request.project, request.overrides
     states = FileStates(store, project.root)
-    version = code_version(states) if store.enabled else ""
-    known = survey(scope, store, states, version, overrides)
+    memory, is_thorough = request.memory, request.extent == "callers"
+    version = (memory and memory.version) or (code_version(states) if store.enabled else "")
+    known = None if is_thorough or not memory else memory.surveys.get(scope)
+    known = known or survey(scope, store, states, version, overrides)
+    if memory:
+        memory.version, memory.surveys[scope] = version, known._replace(removed=[])
     if scope.marked:
         project = scope
     elif project.marked:  # A loose file in an ignored folder still imports from what is around it.
@@ -94,7 +113,13 @@ def _analyse_scope(
     request = request._replace(project=project)
     words = WordCache(store, states, scope.root, version, overrides)
     whole_scope = files.issuperset(known.imports)
-    units = files if whole_scope else files | _callers(files, known, project, states, words)
+    units = set(files)
+    if is_thorough and not whole_scope:
+        units |= _callers(files, known, project, states, words)
+    elif memory and request.extent == "witnesses":
+        met = (memory.acquaintances[path] for path in files if path in memory.acquaintances)
+        others = {unit for each in met for unit in each.witnesses if unit in known.imports}
+        units |= {unit for unit in others if unit in overrides or states.stamp(unit).kind == "file"}
 
     cache = None
     if store.enabled:
@@ -104,7 +129,7 @@ def _analyse_scope(
             cache.prefetch()
 
     def results_of(tasks: list[Task]) -> dict[Task, Result]:
-        return _results(tasks, request, states, cache, [*known.imports, *files])
+        return _results(tasks, request, states, cache, [*known.imports, *files] * is_thorough)
 
     results = {t.path: result for t, result in results_of([*map(Task, sorted(units))]).items()}
     # A caller may follow the sound parts of a file that has a syntax error elsewhere.
@@ -117,18 +142,50 @@ def _analyse_scope(
         is_followed = request.follow_calls and unit in files and not project.library_of(place)
         return is_followed and not words.scan(syntax_faults, place)
 
+    found: dict[str, list[Analysis]] = {}
     for path, (analysis, consulted) in results.items():
         if analysis.errors or any(finding.code == UNREADABLE[0] for finding in analysis.findings):
             request.on_unread(path)
         if not consulted or not files.isdisjoint(consulted):
-            yield located_in(analysis, {p for p in _places_in(analysis) if may_report(path, p)})
-    tables = follow(results, lambda path: request.follow_calls or path in units, results_of)
+            places = {place for place in _places_in(analysis) if may_report(path, place)}
+            found[path] = [located_in(analysis, places)]
+    is_any = request.follow_calls or not is_thorough
+    tables = follow(results, lambda path: is_any or path in units, results_of)
     for _, (analysis, _), ways in tables:
         yield Analysis(errors=analysis.errors)
         for place in _places_in(analysis):
-            if usable := [way for unit, way in ways.items() if may_report(unit, place)]:
-                shortest = min(usable, key=lambda way: (len(way), way))
-                yield reached_by(located_in(analysis, {place}), shortest)
+            if usable := [unit for unit in ways if may_report(unit, place)]:
+                nearest = min(usable, key=lambda unit: (len(ways[unit]), ways[unit]))
+                reached = reached_by(located_in(analysis, {place}), ways[nearest])
+                found.setdefault(nearest, []).append(reached)
+    for path in files.intersection(overrides) if memory else ():
+        assert memory
+        if is_thorough:
+            readers = [unit for unit in results if path in results[unit].consulted and unit != path]
+            witnesses = _witnesses(path, found)
+            met_now = Acquaintances(project, witnesses, tuple(readers[:_READERS_KEPT]), True)
+            memory.acquaintances[path] = met_now
+        memory.acquaintances.setdefault(path, Acquaintances(project))
+    yield from (each for parts in found.values() for each in parts)
+
+
+def _witnesses(path: str, found: Mapping[str, list[Analysis]]) -> tuple[str, ...]:
+    """A few other files that, with this one, give every result in it, each as it is shown."""
+
+    def marks(analyses: list[Analysis]) -> set[object]:
+        findings = [each for one in analyses for each in (*one.findings, *one.hidden)]
+        given = [(each.location, each.name, each.severity, bool(each.sites)) for each in findings]
+        sites = [(each.location, each.name) for one in analyses for each in one.models]
+        return {*(x for x in given if x[0].path == path), *(x for x in sites if x[0].path == path)}
+
+    own = marks(found.get(path, []))
+    others = {unit: new for unit, parts in found.items() if (new := marks(parts) - own)}
+    chosen = []
+    while others:
+        chosen.append(max(others, key=lambda unit: len(others[unit])))
+        given = others[chosen[-1]]
+        others = {unit: each - given for unit, each in others.items() if each - given}
+    return tuple(chosen)
 
 
 def _callers(
@@ -170,27 +227,31 @@ def _results(
     if misses := [task for task in tasks if task not in results]:
         if cache:
             states.before_analysis(project_files)
-        for task, result in _compute(misses, request, states).items():
-            results[task] = result
-            if cache:
-                cache.save(task, result)
+        try:
+            for task, result in _compute(misses, request, states):
+                results[task] = result
+        finally:
+            for task in misses:
+                if cache and task in results:
+                    cache.save(task, results[task])
     return results
 
 
-def _compute(tasks: Sequence[Task], request: _Request, states: FileStates) -> dict[Task, Result]:
+def _compute(
+    tasks: Sequence[Task], request: _Request, states: FileStates
+) -> Iterator[tuple[Task, Result]]:
     """Entries of tables are few and small, so they get neither workers nor a progress bar."""
     are_files = tasks[0].entry is None
     sizes = [states.stamp(task.path).size for task in tasks]
     workers = worker_count(request.jobs, sizes) if are_files else 1
     progress = request.progress if are_files else _no_progress
-    results = {}
     progress(0, len(tasks))
     answers = run_tasks(tasks, request.project, request.options, request.overrides, workers)
     with closing(answers):
-        for task, result in answers:
-            results[task] = result
-            progress(len(results), len(tasks))
-    return results
+        for done, answer in enumerate(answers, 1):
+            yield answer
+            progress(done, len(tasks))
+            checkpoint()
 
 
 def _no_progress(done: int, total: int) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextvars
 import sys
 import threading
 from collections.abc import Callable
@@ -32,12 +33,13 @@ def on_deep_stack(fn: Callable[[], T]) -> T:
     results: list[T] = []
     failures: list[BaseException] = []
     finished = threading.Event()
+    context = contextvars.copy_context()
 
     def work(stack_size: int) -> None:
         try:
             try:
                 _enter(stack_size // _BYTES_PER_FRAME)
-                results.append(_in_one_chunk(fn))
+                results.append(context.run(_in_one_chunk, fn))
             finally:
                 _leave()
         except BaseException as failure:

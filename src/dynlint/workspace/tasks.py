@@ -31,6 +31,14 @@ def failed(task: Task, cause: str) -> Result:
     return Result(Analysis(errors=(InternalError(task.path, cause),)), frozenset())
 
 
+def project_of(path: str, checkout: Project) -> Project:
+    return checkout._replace(root=_root_of(path, Resolver(checkout)))
+
+
+def _root_of(path: str, resolver: Resolver) -> str:
+    return resolver.root_of(folder_of(path)) if resolver.project.marked else find_project(path).root
+
+
 class TaskRunner:
     """Imports the interpreter when it is made, so a run that the cache answers never does."""
 
@@ -53,18 +61,13 @@ class TaskRunner:
     def __call__(self, task: Task) -> Result:
         self._sweeper.between_units()
         try:
-            analyser = self._analyser_for(self._root_of(task.path))
+            analyser = self._analyser_for(_root_of(task.path, self._resolver))
             analysis, consulted = analyser.analyse(task.path, task.entry)
             if is_notebook(task.path):
                 analysis = with_cells_checked(analysis, task.path, self._overrides.get(task.path))
         except Exception as error:
             return failed(task, f"{type(error).__name__}: {error}")
         return Result(analysis, self._with_packages({task.path, *consulted}))
-
-    def _root_of(self, path: str) -> str:
-        if self._resolver.project.marked:
-            return self._resolver.root_of(folder_of(path))
-        return find_project(path).root
 
     def _with_packages(self, paths: set[str]) -> frozenset[str]:
         """A new or deleted `__init__.py` renames every module below it."""

@@ -15,6 +15,7 @@ from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple, TypeVar
 
+from dynlint.source.interrupt import checkpoint
 from dynlint.workspace.collector import collect_rarely
 from dynlint.workspace.stack import on_deep_stack
 
@@ -71,6 +72,7 @@ def map_in_workers(
         for worker in range(jobs):
             feed(worker)
         while running:
+            checkpoint()
             for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
                 worker, item = running.pop(future)
                 error = future.exception()

@@ -2,8 +2,14 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING, NamedTuple
+
+from dynlint.project.root import Project
 from dynlint.source.kept import KeptSources
 from dynlint.workspace.cache.store import Store
+
+if TYPE_CHECKING:
+    from dynlint.workspace.survey import Survey
 
 _MOST_SPACES = 64
 
@@ -31,7 +37,25 @@ class MemoryStore(Store):
             del self._spaces[space]
 
 
+class Acquaintances(NamedTuple):
+    """What the last run learnt of a file that has unsaved text."""
+
+    project: Project
+    witnesses: tuple[str, ...] = ()
+    """Other files whose analyses, between them, gave all that was found in it."""
+    readers: tuple[str, ...] = ()
+    """A few whose analyses ran its code."""
+    is_complete: bool = False
+
+
 class Memory:
     def __init__(self) -> None:
         self.sources = KeptSources()
         self.store = MemoryStore()
+        self.version = ""
+        """Of the code that this process has loaded, which an upgrade does not change."""
+        self.surveys: dict[Project, Survey] = {}
+        self.acquaintances: dict[str, Acquaintances] = {}
+
+    def is_acquainted(self, path: str) -> bool:
+        return path in self.acquaintances and self.acquaintances[path].is_complete

@@ -1,0 +1,1 @@
+"""The language server. Only `dynlint server` imports it, and pygls with it."""
