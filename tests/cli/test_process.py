@@ -43,7 +43,8 @@ def test_a_plain_run_leaves_the_heavy_libraries_unloaded():
     script = (
         "import sys, dynlint; light = set(sys.modules)\n"
         "from dynlint.cli.main import run; run(['-q'])\n"
-        "print(*sorted({'libcst', 'packaging', 'rich', 'pathspec', 'torch'} & set(sys.modules)))\n"
+        "heavy = {'libcst', 'packaging', 'rich', 'pathspec', 'pygls', 'torch'}\n"
+        "print(*sorted(heavy & set(sys.modules)))\n"
         "print(*[name for name in light if name.startswith('dynlint.')])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []

@@ -1,6 +1,5 @@
 """The server, through the protocol. Most tests share one, each in a project of its own."""
 
-import json
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -11,7 +10,7 @@ import dynlint
 import dynlint.rules
 from dynlint.cli.main import run
 from tests.cli.projects import CALLER, CLEAN, HELPER, MODEL
-from tests.lsp.client import Client, applied, summary
+from tests.lsp.client import Client, applied
 from tests.semantic.trees import write_tree
 
 SETTINGS = '[tool.dynlint]\ntarget-torch = "2.13"\n'
@@ -192,7 +191,9 @@ def test_each_class_and_compile_call_has_its_verdict(editor, root):
         (10, "dynlint: Net is blocked by tensor-branch"),
     ]
     command = lenses[0]["command"]
-    editor.ask("workspace/executeCommand", command=command["command"], arguments=command["arguments"])
+    editor.ask(
+        "workspace/executeCommand", command=command["command"], arguments=command["arguments"]
+    )
     assert editor.told("window/showDocument", "ops.py")["selection"]["start"]["line"] == 1
 
 

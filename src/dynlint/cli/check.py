@@ -24,6 +24,7 @@ Other commands:
   dynlint rule [NAME]   List the rules, or explain one.
   dynlint triage LOG    Explain a Dynamo log or traceback.
   dynlint confirm ...   Check findings against real Dynamo.
+  dynlint server        Serve an editor by the Language Server Protocol.
 
 Exit code: 1 if a finding is an error, 2 for a usage, settings or internal error, else 0.
 """

@@ -12,7 +12,7 @@ from typing import NoReturn
 from dynlint.cli.streams import say
 from dynlint.core.errors import UsageError
 
-COMMANDS = ("check", "init", "rule", "triage", "confirm")
+COMMANDS = ("check", "init", "rule", "triage", "confirm", "server")
 # What other tools call the same things.
 _BORROWED_COMMANDS = {"help": "--help", "version": "--version", "explain": "rule", "fix": "--fix"}
 _INTERRUPTED = 130

@@ -64,7 +64,7 @@ class Actions:
                 yield self._action(title, finding, comments.additions([finding]), False)
 
     def workspace_edit(self, edits: Iterable[Edit]) -> types.WorkspaceEdit:
-        """With versions, if the client takes them, it refuses an edit of a text that has changed."""
+        """A client that takes versions refuses an edit of a text that has changed since."""
         by_part = self._places.edits(edits)
         if not self._is_versioned:
             return types.WorkspaceEdit(changes={part.uri: each for part, each in by_part.items()})
