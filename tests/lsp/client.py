@@ -59,11 +59,12 @@ class Client:
 
     def wait(self, is_wanted):
         while message := self._inbox.get(timeout=PATIENCE):
-            self.heard.append(message)
+            self.heard.append({**message, "params": message.get("params") or {}})
             if message.get("method") == "textDocument/publishDiagnostics":
                 self.latest[message["params"]["uri"]] = message["params"]["diagnostics"]
             elif "method" in message and "id" in message:
-                self._send(id=message["id"], result=None)
+                is_shown = message["method"] == "window/showDocument"
+                self._send(id=message["id"], result={"success": True} if is_shown else None)
             if is_wanted(message):
                 return message
         raise EOFError("the server has gone")

@@ -14,15 +14,15 @@ from tests.lsp.client import Client, applied
 from tests.semantic.trees import write_tree
 
 SETTINGS = '[tool.dynlint]\ntarget-torch = "2.13"\n'
-PRINTS = """import torch
+LEGACY = """import torch
 
 
 class Net(torch.nn.Module):
     def forward(self, x):
         name = "\U0001f600"; y = x.relu()
-        print(name)
+        y = torch.autograd.Variable(y)
         z = y * 2
-        print("done")
+        z = torch.autograd.Variable(z)
         return z
 """
 
@@ -102,7 +102,7 @@ def test_only_the_newest_of_many_edits_is_analysed(editor, root):
     for count in range(50):
         last = editor.type(root / "model.py", "\n" * count + MODEL + filler)
     editor.shows(root / "model.py", "55 DYN101")
-    versions = [each["params"].get("version") for each in editor.heard[start:] if each["params"]]
+    versions = [each["params"].get("version") for each in editor.heard[start:]]
     assert last in versions and len(versions) < 25
 
 
@@ -113,7 +113,7 @@ def test_suppressed_baselined_and_excluded_findings_stay_hidden(editor, root, mo
     extra = MODEL.replace("> 0:", "> 0:  # dynlint: ignore[DYN101]\n            print(x)")
     for name, text in (("ops.py", None), ("old/net.py", None), ("new.py", extra)):
         editor.open(root / name, text)
-    editor.shows(root / "new.py", "7 DYN401")
+    editor.shows(root / "new.py", "7 DYN201")
     editor.actions(root / "new.py", 7)  # Waits for the callers.
     assert editor.shows(root / "ops.py") == editor.shows(root / "old/net.py") == []
 
@@ -147,14 +147,14 @@ def test_the_clients_settings_win_and_a_bad_one_is_named(editor, root):
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_actions_rewrite_suppress_and_fix_all_as_the_command_line_does(editor, root, end):
-    path, text = root / "net.py", PRINTS.replace("\n", end)
+    path, text = root / "net.py", LEGACY.replace("\n", end)
     path.write_bytes(text.encode())
     editor.open(path)
-    editor.shows(path, "7 DYN401", "9 DYN401")
+    editor.shows(path, "7 DYN403", "9 DYN403")
     rewrite, suppress, everything = editor.actions(path, 7)
     assert rewrite["title"].startswith("Safe fix: ") and rewrite["isPreferred"]
-    assert applied(rewrite, text).count("is_compiling()") == 1
-    assert applied(suppress, text) == text.replace("(name)", "(name)  # dynlint: ignore[DYN401]")
+    assert applied(rewrite, text) == text.replace("torch.autograd.Variable(y)", "y.detach()")
+    assert applied(suppress, text) == text.replace("(y)", "(y)  # dynlint: ignore[DYN403]")
     [on_save] = editor.actions(path, 1, only=["source.fixAll"])
     assert path.read_bytes() == text.encode()
     run([str(path), "--fix", "--no-cache", "-q"])
@@ -175,8 +175,8 @@ def test_an_unsafe_rewrite_states_its_condition_and_is_not_applied_on_save(edito
 
 
 def test_a_generated_file_is_offered_no_edit(editor, root):
-    editor.open(root / "net.py", f"# @generated\n{PRINTS}")
-    editor.shows(root / "net.py", "8 DYN401", "10 DYN401")
+    editor.open(root / "net.py", f"# @generated\n{LEGACY}")
+    editor.shows(root / "net.py", "8 DYN403", "10 DYN403")
     assert editor.actions(root / "net.py", 8) == []
 
 
@@ -210,8 +210,8 @@ model = torch.compile(Net(), dynamic=True)
 model(torch.ones(4, 3))
 """
     editor.open(root / "net.py", text)
-    assert "tensor of shape (varying, varying)" in editor.hover(root / "net.py", 4, 22)
-    assert "varies with axis 0 of `x`" in editor.hover(root / "net.py", 5, 8)
+    assert "as the program runs it: a float tensor of" in editor.hover(root / "net.py", 4, 22)
+    assert "an int, computed from a size" in editor.hover(root / "net.py", 5, 8)
     assert "absent" in editor.hover(root / "net.py", 6, 8)
     assert "a bool tensor" in editor.hover(root / "net.py", 7, 17)
     assert editor.hover(root / "net.py", 2, 0) is editor.hover(root / "net.py", 99, 9) is None
@@ -221,7 +221,7 @@ model(torch.ones(4, 3))
 
 
 def test_a_notebook_is_checked_cell_by_cell_as_it_changes(editor, root):
-    texts = {"cell:a": "# Title", "cell:b": "%load_ext x\nimport torch", "cell:c": PRINTS[15:]}
+    texts = {"cell:a": "# Title", "cell:b": "%load_ext x\nimport torch", "cell:c": LEGACY[15:]}
     book = {"uri": (root / "book.ipynb").as_uri(), "version": 0}
     kinds = {"cell:a": (1, "markdown"), "cell:b": (2, "python"), "cell:c": (2, "python")}
     cells = [{"kind": kinds[uri][0], "document": uri} for uri in texts]
@@ -233,9 +233,9 @@ def test_a_notebook_is_checked_cell_by_cell_as_it_changes(editor, root):
             for uri, text in texts.items()
         ],
     )
-    editor.shows("cell:c", "4 DYN401", "6 DYN401")
+    editor.shows("cell:c", "4 DYN403", "6 DYN403")
     [on_save] = editor.actions("cell:c", 1, only=["source.fixAll"])
-    assert applied(on_save, texts["cell:c"]).count("is_compiling()") == 2
+    assert applied(on_save, texts["cell:c"]).count(".detach()") == 2
     assert [each["range"]["start"]["line"] for each in editor.lenses("cell:c")] == [0]
     assert editor.lenses("cell:b") == []
     change = {"document": {"uri": "cell:c", "version": 1}, "changes": [{"text": MODEL[15:]}]}
@@ -252,7 +252,7 @@ def test_odd_texts_and_names_are_checked(editor, root):
     line = 'name = "é\x0c"; print(name)'
     text = "# coding: latin-1\n" + MODEL.replace("if x.sum() > 0:", f"{line}\n        if True:")
     editor.open(root / "café #1.py", text)
-    [shown] = editor.shows(root / "café #1.py", "7 DYN401")
+    [shown] = editor.shows(root / "café #1.py", "7 DYN201")
     assert shown["range"]["start"]["character"] == 8 + line.index("print")
     editor.open("untitled:Untitled-1", MODEL + "# \ud83d\n")
     editor.shows("untitled:Untitled-1", "6 DYN101")
@@ -291,10 +291,10 @@ def test_a_projects_plugins_run_only_once_the_client_allows_them(editor, root):
 
 def test_a_plain_client_gets_its_encoding_and_has_the_disk_watched_for_it(root):
     editor = Client(root, {"general": {"positionEncodings": ["utf-8"]}}, {"cache": False})
-    line = 'name = "\U0001f600"; print(name)'
-    editor.open(root / "net.py", PRINTS.replace("print(name)", line))
-    found = editor.shows(root / "net.py", "7 DYN401", "9 DYN401")
-    assert found[0]["range"]["start"]["character"] == 8 + line.encode().index(b"print")
+    line = 'name = "\U0001f600"; y = torch'
+    editor.open(root / "net.py", LEGACY.replace("y = torch", line))
+    found = editor.shows(root / "net.py", "7 DYN403", "9 DYN403")
+    assert found[0]["range"]["start"]["character"] == 8 + line.encode().index(b"torch")
     assert all(each["edit"]["changes"] for each in editor.actions(root / "net.py", 9))
     editor.open(root / "ops.py")
     editor.shows(root / "ops.py", "2 DYN101")

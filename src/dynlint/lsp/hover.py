@@ -31,7 +31,7 @@ def hover_at(
     by_view = {
         view: texts
         for view in _VIEWS
-        if (texts := [each.text for each in values[place] if each.view == view][:_MOST_PER_VIEW])
+        if (texts := _distinct([each.text for each in values[place] if each.view == view]))
     }
     if len({tuple(texts) for texts in by_view.values()}) == 1 and "anyone" in by_view:
         lines = [f"dynlint: {text}" for text in by_view["anyone"]]
@@ -39,3 +39,9 @@ def hover_at(
         lines = [f"dynlint, {_VIEWS[view]}: {text}" for view in by_view for text in by_view[view]]
     content = types.MarkupContent(types.MarkupKind.PlainText, "\n".join(map(printable, lines)))
     return types.Hover(content, places.range(place))
+
+
+def _distinct(texts: list[str]) -> list[str]:
+    """One that only adds detail to another says no more of them all."""
+    plain = [text for text in texts if not any(text.startswith(f"{x},") for x in texts)]
+    return plain[:_MOST_PER_VIEW]
