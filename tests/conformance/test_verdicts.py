@@ -21,6 +21,7 @@ DYNAMIC_EXPORT_FOUND_FLOOR = 0.883
 DYNAMIC_EXPORT_QUIET_FLOOR = 1.0
 
 NOT_YET_RECORDED = {
+    *case_names(["field/*.py"]),
     "shape_math/comb_of_size.py",
     "shape_math/size_in_string_key.py",
     "shape_math/sizes_sorted.py",

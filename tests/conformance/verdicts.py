@@ -34,6 +34,8 @@ VARYING = (EXPORT_DYNAMIC, ONNX)
 MODES = ("compile", "fullgraph", "dynamic", "capture", "export", *VARYING)
 THOROUGHLY_RECORDED = ("2.13",)
 """The releases that have the VARYING modes for every case with other inputs."""
+SAMPLED_RELEASES = ("2.8", "2.11", "2.13", "2.15", "2.16")
+"""The only ones under which the cases of field/ are recorded."""
 
 # Cases that use an API which older releases lack.
 FIRST_RELEASE = {
@@ -62,6 +64,8 @@ def case_names(globs: list[str]) -> list[str]:
 def modes_for(case: str, release: str, thorough: bool = False) -> list[str]:
     """The modes in which a case has a verdict under a release; less the slow ones, by default."""
     if release_order(release) < FIRST_RELEASE.get(case, (2, 0)):
+        return []
+    if case.startswith("field/") and release not in SAMPLED_RELEASES:
         return []
     if release_order(release) < (2, 4):  # the recorder cannot hook these, so only errors show
         return ["fullgraph"] if case in BEFORE_THE_RECORDER else []
