@@ -8,6 +8,8 @@ Do these outside the compiled function. For a gradient that the model needs, `to
 traces. `Variable(t)` is `t.detach()`, which traces too.
 """
 
+import ast
+
 from dynlint.api import (
     Call,
     Instance,
@@ -16,9 +18,11 @@ from dynlint.api import (
     Scalar,
     Store,
     Trait,
+    Value,
     Verdict,
     constant,
     is_fixed,
+    is_graph_input,
     is_listed,
     receiver_code,
     tensor_in,
@@ -73,6 +77,8 @@ def called(call: Call) -> Problem | None:
     needs, advice = _CALLS[call.name]
     if call.name == "Tensor.requires_grad_" and not _turns_gradients_on(call):
         return None
+    if needs == "autograd-grad" and is_graph_input(call, call.argument_node(1)):
+        needs = "autograd-grad-of-input"
     return Problem(f"`{call.callee}` acts on the autograd graph", needs, advice.format(call.callee))
 
 
@@ -86,6 +92,17 @@ def made(call: Call) -> Problem | None:
     return Problem("a new tensor requires a gradient", "requires-grad", advice)
 
 
+def _is_cast(value: Value) -> bool:
+    match value.origin and value.origin[1]:
+        case ast.Call(ast.Attribute(attr="to" | "type"), [ast.Attribute(attr="dtype")]):
+            return True
+        case ast.Call(ast.Attribute(attr="to"), keywords=keywords):
+            return any(each.arg == "dtype" for each in keywords)
+        case ast.Call(ast.Attribute(attr="half" | "bfloat16" | "double" | "type_as")):
+            return True
+    return False
+
+
 @rule.on(Store)
 def stored(store: Store) -> Problem | None:
     if isinstance(store.owner, Instance):
@@ -95,6 +112,9 @@ def stored(store: Store) -> Problem | None:
         return Problem("this changes whether a tensor requires a gradient", "requires-grad", advice)
     if store.name == "data" and tensor_in(store.owner):
         advice = f"write `{receiver_code(store, 'x')}.copy_(...)` under `torch.no_grad()`"
+        if _is_cast(store.value):
+            advice = "cast the tensor where it is used, and leave its `.data` alone"
+            return Problem("this casts a tensor in place", "data-of-another-dtype", advice)
         return Problem("this swaps a tensor's data", "data-assignment", advice)
     return None
 

@@ -8,7 +8,17 @@ State the size (`num_classes=`, `output_size=`, `torch.nonzero_static`), or keep
 shape in place of indices.
 """
 
-from dynlint.api import Call, Problem, Rule, Verdict, constant, options_of, tensor_in
+from dynlint.api import (
+    Call,
+    Problem,
+    Rule,
+    Verdict,
+    constant,
+    is_graph_input,
+    is_listed,
+    options_of,
+    tensor_in,
+)
 
 BAD = """
 import torch
@@ -79,7 +89,11 @@ def one_hot(call: Call) -> Problem | None:
 @rule.on_call("torch.repeat_interleave", "Tensor.repeat_interleave")
 def repeat_interleave(call: Call) -> Problem | None:
     place = 0 if call.receiver or call.has_exactly(1) else 1
-    repeats = tensor_in(call.arguments.get(place, "repeats"))
+    node = call.argument_node("repeats" if "repeats" in call.arguments.keywords else place)
+    is_counts = is_listed(call.code(node).rpartition("_")[2], "count-names")
+    repeats = tensor_in(call.arguments.get(place, "repeats")) or (
+        is_counts and is_graph_input(call, node)
+    )
     size = call.arguments.keywords.get("output_size")
     has_size = size and not any(constant(option, 0) is None for option in options_of(size))
     return _problem(call, "data-dependent-shape") if repeats and not has_size else None

@@ -59,3 +59,11 @@ def listed(call: Call, verdict: Verdict) -> Problem:
         verdict,
         f"use padded, dense tensors and a mask in place of `{call.callee}`",
     )
+
+
+@rule.on_call("torch.nested.nested_tensor", "torch.nested.as_nested_tensor")
+def nested(call: Call) -> Problem | None:
+    if "layout" in call.arguments.keywords or call.arguments.open:
+        return None
+    advice = "pass `layout=torch.jagged`, or pad the tensors and keep a mask"
+    return Problem("this makes a strided nested tensor", "strided-nested-tensor", advice)

@@ -71,6 +71,8 @@ def _data(value: Value | None) -> Tensor | None:
 
 def _is_graph_input(tensor: Tensor) -> bool:
     """Dynamo does read a 0-d tensor that comes into the graph, as an argument or a buffer."""
+    if tensor.traits & Trait.PARAMETER:
+        return False
     return tensor.dtype != "float" and bool(tensor.traits & (Trait.STATE | Trait.INPUT))
 
 

@@ -1,10 +1,12 @@
 """Python that Dynamo doesn't trace on the target releases.
 
-A `class` statement inside compiled code splits the graph on every release. Older releases also stop
-at a `contextlib.contextmanager`, at `list.remove`, at a stored set that holds objects, and at
-`min`, `max` or `sorted` with a size as the key.
+A `class` statement inside compiled code splits the graph on every release. So do an import that
+fails, even under `try`, and before Python 3.12 the first read of a `functools.cached_property`.
+Older releases also stop at a `contextlib.contextmanager`, at `list.remove`, at a stored set that
+holds objects, and at `min`, `max` or `sorted` with a size as the key.
 
-Define classes at module level, write the context manager as a class, and use a tuple for the set.
+Define classes and try imports at module level, compute the property in `__init__`, write the
+context manager as a class, and use a tuple for the set.
 """
 
 from dynlint.api import Construct, Problem, Rule
@@ -47,6 +49,14 @@ _PROBLEMS = {
     "generator-context": (
         "this context manager is a generator",
         "make `{}` a class with `__enter__` and `__exit__`, or use `try` and `finally`",
+    ),
+    "cached-property": (
+        "before Python 3.12, the first read of a `cached_property` takes a lock",
+        "compute `{}` in `__init__`, as a buffer if it is a tensor",
+    ),
+    "failed-import": (
+        "this optional import fails where the package isn't installed",
+        "move `{}` and its `try` to the top of the module",
     ),
     "list-remove": ("this removes from a list by value", "replace `{}` with a comprehension"),
     "sorted-by-size": ("this sorts by a tensor's size", "fix the order in place of `{}`"),

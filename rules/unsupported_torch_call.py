@@ -1,7 +1,8 @@
 """A torch call that Dynamo doesn't trace.
 
 Some of torch acts on storage or on global settings, and has no place in a graph: `data_ptr`,
-`resize_`, backend switches and the like.
+`resize_`, backend switches and the like. Nor can an input be reshaped in place, an empty `out=`
+tensor grow, or a Function leave out of its results a tensor that it marked dirty.
 
 Make the call outside the compiled code, or use the traceable form, such as `sdpa_kernel` for
 `sdp_kernel` or a new tensor for `resize_`.
@@ -9,7 +10,7 @@ Make the call outside the compiled code, or use the traceable form, such as `sdp
 
 import ast
 
-from dynlint.api import Apply, Call, Problem, Rule, Verdict, tensor_in
+from dynlint.api import Apply, Call, Problem, Rule, Verdict, is_graph_input, is_listed, tensor_in
 
 BAD = """
 import torch
@@ -66,3 +67,48 @@ def repeated_input(applied: Apply) -> Problem | None:
             advice = f"pass `{name}.view_as({name})` for the second"
             return Problem(f"`{name}` is passed to a Function twice", "repeated-input", advice)
     return None
+
+
+@rule.on(Apply)
+def dirty_input(applied: Apply) -> Problem | None:
+    for forward, _ in applied.cls.bindings.of("forward"):
+        nodes = list(ast.walk(forward))
+        results = [each.value for each in nodes if isinstance(each, ast.Return) and each.value]
+        returned = [part for each in results for part in getattr(each, "elts", [each])]
+        # A name may be an alias of the input. A call, even one that works in place, is not.
+        if not returned or not all(isinstance(each, ast.Call) for each in returned):
+            continue
+        for node in nodes:
+            match node:
+                case ast.Call(ast.Attribute(attr="mark_dirty"), [ast.Name(id=name), *_]):
+                    message = f"`{applied.cls.name}` marks `{name}` dirty and doesn't return it"
+                    advice = f"change `{name}` in a statement of its own, then `return {name}`"
+                    return Problem(message, "dirty-input-not-returned", advice)
+    return None
+
+
+@rule.on_call(where=lambda name: is_listed(name, "reshape-in-place"))
+def reshaped_input(call: Call) -> Problem | None:
+    if not is_graph_input(call, call.subject_node):
+        return None
+    name, method = call.code(call.subject_node), call.name.removeprefix("Tensor.").rstrip("_")
+    advice = f"write `{name} = {name}.{method}(...)`"
+    return Problem("this reshapes an input in place", "input-reshaped-in-place", advice)
+
+
+@rule.on_call("out argument")
+def resized_out(call: Call) -> Problem | None:
+    out = tensor_in(call.arguments.keywords["out"])
+    if not (out and out.origin and _makes_empty(out.origin[1])):
+        return None
+    advice = f"drop `out=`, and take what `{call.callee}` returns"
+    return Problem("this resizes an empty `out=` tensor", "resized-out", advice)
+
+
+def _makes_empty(node: ast.AST) -> bool:
+    match node:
+        case ast.Call(ast.Attribute(attr=name), [ast.Constant(0) | ast.Tuple([ast.Constant(0)])]):
+            return name in ("empty", "new_empty", "zeros", "new_zeros")
+        case ast.Call(ast.Attribute(attr=name), [] | [ast.List([])]):
+            return name in ("new", "new_tensor", "tensor", "Tensor", "FloatTensor", "LongTensor")
+    return False

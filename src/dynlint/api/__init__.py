@@ -4,6 +4,7 @@ from dynlint.api.draft import Draft
 from dynlint.api.questions import (
     holds_tensor,
     is_fixed,
+    is_graph_input,
     is_listed,
     is_never_emptied,
     is_on_self,
@@ -70,6 +71,7 @@ __all__ = [
     "held_by",
     "holds_tensor",
     "is_fixed",
+    "is_graph_input",
     "is_listed",
     "is_logging",
     "is_never_emptied",

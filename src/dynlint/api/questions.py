@@ -5,7 +5,17 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer.domain.events import Call, Event
-from dynlint.infer.domain.values import Dict, Instance, Seq, Tensor, Trait, Value, options_of
+from dynlint.infer.domain.values import (
+    Dict,
+    Instance,
+    Seq,
+    Tensor,
+    Trait,
+    Value,
+    has_role,
+    options_of,
+    tensor_in,
+)
 from dynlint.rewrite.kit import facts
 from dynlint.rewrite.kit.body import Body
 from dynlint.rewrite.kit.changes import changes_of
@@ -77,6 +87,25 @@ def is_never_emptied(call: Call) -> bool:
             changes = changes_of(facts.module_of(call), name)
             return len(changes.assignments) <= 1 and not changes.shrinks
     return False
+
+
+def is_graph_input(event: Event, node: ast.AST) -> bool:
+    """Whether an expression is a compile root's argument itself, and nothing computed from it."""
+    value = event.value_of(node)
+    tensor = tensor_in(value)
+    is_input = bool(tensor and tensor.traits & Trait.INPUT) or has_role(value, "input")
+    return is_input and isinstance(node, ast.Name) and not _is_rebound(event, node)
+
+
+def _is_rebound(event: Event, name: ast.Name) -> bool:
+    function = event.frame.function
+    return function is None or any(
+        isinstance(each, ast.Name)
+        and isinstance(each.ctx, ast.Store)
+        and each.id == name.id
+        and (each.lineno < name.lineno or event.in_loop)
+        for each in ast.walk(function.node)
+    )
 
 
 def receiver_code(event: Event, otherwise: str) -> str:

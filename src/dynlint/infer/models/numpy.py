@@ -67,6 +67,8 @@ def _dtype(name: str, arguments: Arguments, inputs: list[Value]) -> str:
         return results.explicit_dtype(arguments)
     if name in names("numpy-int"):
         return "int"
+    if name in names("numpy-float"):
+        return "float"
     if name in names("numpy-bool"):
         return "bool"
     return arithmetic.promoted(inputs) if name in ("array", "asarray", "prod") else ""

@@ -316,7 +316,8 @@ class Libraries:
             known = modules.unseen_module(frame.origin(node.value))
         elif usage.shows_a_tensor(owner, node.attr):
             dtype = "bool" if owner.role == "comparison" else ""
-            known = Tensor(frame.origin(node, "it is used as one"), dtype, traits=Trait.GUESSED)
+            traits = Trait.GUESSED | (Trait.INPUT if owner.role == "input" else 0)
+            known = Tensor(frame.origin(node, "it is used as one"), dtype, traits=traits)
         else:
             return owner
         if type(node.value) is ast.Name and node.value.id in frame.variables:
@@ -333,6 +334,8 @@ class Libraries:
             return model if not frame.owner else Wrapped(getattr(defined, "role", "method"), model)
         if not frame.owner and node.name in wrappers.marked_in_graph(frame.module):
             defined = Wrapped("in-graph", defined)
+        if not frame.owner and (stand_in := wrappers.own_substitutes(frame.module).get(node.name)):
+            defined = wrappers.Substituted(defined, Function(stand_in, frame.module, None, None))
         return _hinted(frame, node, defined)
 
     def instantiate(self, frame: Frame, cls: Class, origin: Origin | None) -> Value:
@@ -359,6 +362,10 @@ def _note_call(frame: Frame, callee: External, given: Arguments, node: ast.AST) 
         note_axes(frame, given, node)
         if "generator" in given.keywords:
             note(frame, "generator argument", given, node)
+        if "out" in given.keywords:
+            note(frame, "out argument", given, node)
+        if name.startswith("torch.ops."):
+            wrappers.note_operator(frame, name, node)
     if frame.exact:
         externals.check(frame, name, node)
 

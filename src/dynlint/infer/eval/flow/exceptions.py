@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from functools import partial
 
+from dynlint.infer.domain.events import Construct
 from dynlint.infer.domain.lattice import join_all
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
@@ -20,11 +21,13 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.flow import branches
 from dynlint.infer.eval.objects import containers, members
+from dynlint.infer.eval.scopes import guards, names
 from dynlint.infer.eval.state import narrowing, raising
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.eval.state.world import Catcher
 
 _CAUGHT = "the exception being handled"
+_IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 
 
 def execute_raise(frame: Frame, node: ast.Raise) -> bool:
@@ -59,7 +62,27 @@ def execute_assert(frame: Frame, node: ast.Assert) -> bool:
     return True
 
 
+def _note_optional_imports(frame: Frame, node: ast.Try) -> None:
+    """An import that is expected to fail somewhere, of a package that isn't seen to be here."""
+    caught = [name for each in node.handlers if each.type for name in ast.walk(each.type)]
+    if not any(getattr(each, "id", "") in _IMPORT_ERRORS for each in caught):
+        return
+    for statement in node.body:
+        match statement:
+            case (
+                ast.Import(names=[ast.alias(name=name), *_])
+                | ast.ImportFrom(module=str(name), level=0)
+            ):
+                package = name.partition(".")[0]
+                is_outside = type(names.module_named(frame, frame.module, package, 0)) is External
+                if is_outside and not guards.is_available(frame, package):
+                    frame.emit(Construct(statement, "failed-import"))
+                    return
+
+
 def execute_try(frame: Frame, node: ast.Try) -> bool:
+    if frame.recording:
+        _note_optional_imports(frame, node)
     try:
         goes_on = _try_exactly(frame, node) if frame.exact else _try_generally(frame, node)
     except raising.Raised:

@@ -6,10 +6,11 @@ import ast
 from dataclasses import replace
 
 from dynlint.infer.domain.conditions import Condition
-from dynlint.infer.domain.events import Call, Construct, Dispatch, Store
+from dynlint.infer.domain.events import Call, Construct, Dispatch, Event, Store
 from dynlint.infer.domain.lattice import join_all, one_of_many
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.roots import Compiler
+from dynlint.infer.domain.summary import Edge, Summary
 from dynlint.infer.domain.values import (
     NONE,
     UNMODELLED,
@@ -114,16 +115,34 @@ def call_without_effects(
     """Call code that becomes a graph of its own, and mark where it changes outside state."""
     before = len(frame.edges)
     result = call(frame, callee, arguments, node)
-    for place, edge in enumerate(frame.edges[before:], before):
-        events = dict(edge.callee.events)
-        summary = replace(edge.callee, events=events)
-        for event in edge.callee.events.values():
-            is_store = isinstance(event, Store) and not getattr(event.owner, "is_temporary", False)
-            if is_store or (isinstance(event, Call) and event.name == "list.append"):
+    marked: dict[Summary[Event], Summary[Event]] = {}
+    frame.edges[before:] = [_marking(edge, construct, marked) for edge in frame.edges[before:]]
+    return result
+
+
+def _marking(edge: Edge, construct: str, marked: dict[Summary[Event], Summary[Event]]) -> Edge:
+    """Summaries are shared with other callers, so those that lead to an effect are copied."""
+    callee = edge.callee
+    if callee not in marked:
+        marked[callee] = callee
+        edges = tuple(_marking(each, construct, marked) for each in callee.edges)
+        effects = list(filter(_is_effect, callee.events.values()))
+        if effects or edges != callee.edges:
+            events = dict(callee.events)
+            summary = marked[callee] = replace(callee, events=events, edges=edges)
+            for event in effects:
                 mark = events[Construct, event.node, construct] = Construct(event.node, construct)
                 mark.frame, mark.in_loop, mark.conditions = summary, event.in_loop, event.conditions
-                frame.edges[place] = edge._replace(callee=summary)
-    return result
+    return edge._replace(callee=marked[callee])
+
+
+def _is_effect(event: Event) -> bool:
+    if isinstance(event, Store):
+        owner = event.owner
+        return owner is None or (
+            isinstance(owner, Instance | Class) and not getattr(owner, "is_temporary", False)
+        )
+    return isinstance(event, Call) and event.name == "list.append"
 
 
 def _call_any(frame: Frame, options: list[Value], arguments: Arguments, node: ast.AST) -> Value:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ast
+from pathlib import Path
 
+from dynlint.infer.domain.events import Construct
 from dynlint.infer.domain.lattice import join_all
 from dynlint.infer.domain.roots import Compiler
 from dynlint.infer.domain.values import (
@@ -20,6 +22,8 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.scopes import names
 from dynlint.infer.eval.state.frame import END_OF_SCOPE, Frame
+
+_LOCKING_PYTHONS = ("python3.8", "python3.9", "python3.10", "python3.11")
 
 
 def look_up(frame: Frame, name: str, node: ast.AST) -> Value:
@@ -98,10 +102,19 @@ def bind(frame: Frame, found: Value, receiver: Instance | Class, node: ast.AST) 
         if found.role in ("property", "cached"):
             if isinstance(receiver, Class):
                 return found
+            if found.role == "cached" and frame.recording and _takes_a_lock(frame):
+                frame.emit(Construct(node, "cached-property"))
             return frame.call(found.inner, Arguments([receiver]), node)
     if isinstance(receiver, Instance) and isinstance(found, (Function, Wrapped, Compiler)):
         return Partial(found, Arguments([receiver]))
     return found
+
+
+def _takes_a_lock(frame: Frame) -> bool:
+    """`cached_property` does through Python 3.11, which an environment's folders may rule out."""
+    folders = [Path(each).parent.name for each in frame.world.resolver.project.search_paths]
+    pythons = [each for each in folders if each.startswith("python3.")]
+    return not pythons or any(each in _LOCKING_PYTHONS for each in pythons)
 
 
 def special_method(frame: Frame, instance: Instance, name: str) -> Value | None:

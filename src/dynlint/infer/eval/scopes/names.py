@@ -10,16 +10,18 @@ from dynlint.infer.domain.lattice import as_scalar, join, join_all
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
     CIRCULAR,
+    MAX_ITEMS,
     NONE,
     UNTRACKED,
     Const,
+    Dict,
     External,
     Function,
     Namespace,
     Unknown,
     Value,
 )
-from dynlint.infer.eval.scopes import effects, guards
+from dynlint.infer.eval.scopes import effects, guards, registries
 from dynlint.infer.eval.state.frame import END_OF_SCOPE, Frame
 from dynlint.semantic.bindings import Binding
 from dynlint.semantic.module import Module
@@ -130,8 +132,24 @@ def bound_by(frame: Frame, module: Module, statement: ast.stmt, name: str) -> Va
                 world.bound[key] = scope.bind_name(statement, name)
             world.binding.pop()
         else:
-            world.bound[key] = scope.bind_name(statement, name)
+            value = world.bound[key] = scope.bind_name(statement, name)
+            if type(value) is Dict and not value.entries and not value.rest:
+                world.bound[key] = _filled(frame, module, name) or value
     return world.bound[key]
+
+
+def _filled(frame: Frame, module: Module, table: str) -> Dict | None:
+    """Other modules may register more, so it isn't exact."""
+    found = dict(registries.registered_in(module, table))
+    if not found or len(found) > MAX_ITEMS:
+        return None
+    entries = {
+        key: bound_by(frame, module, definition, definition.name)
+        if isinstance(definition, ast.ClassDef)
+        else Function(definition, module, None, None)
+        for key, definition in found.items()
+    }
+    return Dict(dict(entries), stored=True)
 
 
 def imported_as(frame: Frame, module: Module, statement: Import, name: str) -> Value:

@@ -81,6 +81,8 @@ def call_sequence_method(
     first = arguments.first
     if source.stored:
         note(frame, f"{source.kind}.{name}", arguments, node, source)
+    if name == "rotate":
+        note(frame, "collections.deque().rotate", arguments, node, source)
     if name == "remove" and source.kind == "list":
         frame.emit(Construct(node, "list-remove"))
     if frame.exact and (

@@ -40,6 +40,8 @@ _OUTLIVES_CALL = Trait.STATE | Trait.INPUT | Trait.GUESSED
 def attribute(frame: Frame, tensor: Tensor, name: str, node: ast.AST) -> Value | None:
     if name == "shape":
         return results.shape_of(frame, tensor, node)
+    if tensor.traits & Trait.NUMPY:
+        note(frame, f"ndarray.attributes.{name}", Arguments(), node, tensor)
     if name == "dtype" and (tensor.dtype or frame.exact):
         return External(f"torch.{tensor.dtype or 'dtype()'}", frame.origin(node))
     if name == "device":

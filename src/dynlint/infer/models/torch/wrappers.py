@@ -6,6 +6,7 @@ import ast
 from typing import cast
 
 from dynlint.infer.domain.events import Call, Construct
+from dynlint.infer.domain.summary import WITH_DYNAMO
 from dynlint.infer.domain.values import (
     FALSE,
     TRUE,
@@ -23,9 +24,10 @@ from dynlint.infer.eval.functions import calls
 from dynlint.infer.eval.functions.definitions import Obscured
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model, note
-from dynlint.infer.models.torch import compiling, settings
+from dynlint.infer.models.torch import compiling, custom_ops, settings
 from dynlint.semantic.mentions import calls_naming
 from dynlint.semantic.module import Module
+from dynlint.semantic.syntax import last_word
 from dynlint.torchdb.tables import kinds
 
 MODEL = Model()
@@ -52,6 +54,39 @@ def _substituted(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     if type(original := arguments.first) is External:
         frame.world.settings.entries[_SUBSTITUTE + original.name] = arguments.at(1)
     return arguments.at(1)
+
+
+def own_substitutes(module: Module) -> dict[str, ast.FunctionDef]:
+    """What stands in for each of the module's own functions, by that function's name."""
+    key = ("own substitutes", module.source.tree)
+    if key not in module.facts:
+        module.facts[key] = {
+            call.args[0].id: top
+            for top, call in calls_naming(module, ("substitute_in_graph",))
+            if isinstance(top, ast.FunctionDef) and call.args and isinstance(call.args[0], ast.Name)
+        }
+    return cast("dict[str, ast.FunctionDef]", module.facts[key])
+
+
+class Substituted(Wrapped):
+    __slots__ = ("substitute",)
+
+    def __init__(self, inner: Value, substitute: Function) -> None:
+        super().__init__("substituted", inner)
+        self.substitute = substitute
+
+
+@MODEL.on("torch._dynamo.config.patch()")
+def _patched(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    return Wrapped("config-patch", arguments.first) if arguments.positional else None
+
+
+def note_operator(frame: Frame, name: str, node: ast.AST) -> None:
+    """A call through `torch.ops` of an operator that the same module defines."""
+    operator = "::".join(name.split(".")[2:4])
+    for definition, own in custom_ops.operators_in(frame.module).items():
+        if own == operator and custom_ops.lacks_fake(definition, frame.module, frame.module):
+            frame.emit(Construct(node, "operator-without-fake"))
 
 
 def substitute_for(frame: Frame, name: str) -> Value | None:
@@ -115,7 +150,14 @@ def call_wrapped(frame: Frame, callee: Wrapped, arguments: Arguments, node: ast.
         if tracer not in (*_WITHOUT_DYNAMO, "eager"):
             tracer = "eager" if role == "disable" else "skipped"
     elif role == "opaque":
+        inner = innermost(callee) if frame.recording else None
+        if inner and custom_ops.lacks_fake(inner.node, inner.module, frame.module):
+            frame.emit(Construct(node, "operator-without-fake"))
         tracer = "eager"
+    elif isinstance(callee, Substituted) and tracer in WITH_DYNAMO:
+        return frame.call(callee.substitute, arguments, node)
+    elif role == "config-patch" and frame.function:
+        note(frame, "torch._dynamo.config.patch", Arguments(), node)
     elif role == "in-graph" and tracer in ("dynamo", "strict-export"):
         tracer = "in-graph"
     elif role == "script":
@@ -126,6 +168,9 @@ def call_wrapped(frame: Frame, callee: Wrapped, arguments: Arguments, node: ast.
     elif isinstance(callee, Obscured):
         frame.doubt(node, "call", callee.cause)
     elif isinstance(callee, settings.Patched):
+        made = callee.patch.origin and callee.patch.origin[1]
+        if frame.function and isinstance(made, ast.Call) and last_word(made.func) == "patch":
+            note(frame, "torch._dynamo.config.patch", Arguments(), node)
         patch = Instance(None, settings.PATCH, None, False)
         patch.attributes = callee.patch.attributes
         settings.enter(frame, patch)
