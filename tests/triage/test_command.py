@@ -87,7 +87,7 @@ def test_the_logs_text_stays_text(triage):
     ("arguments", "message"),
     [
         (["absent.log"], "absent.log: cannot read the log"),
-        (["."], ".: cannot read the log"),
+        (["."], ".: this folder has no .log file"),
         (["damaged.gz"], "damaged gzip data"),
         (["-", "--source", "absent"], "absent is not a folder"),
     ],

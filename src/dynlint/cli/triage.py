@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import IO, Annotated, Literal
 
@@ -30,20 +31,21 @@ def triage(
 ) -> None:
     """Explain a torch.compile or export log: each problem's line, cause and rewrite.
 
-    LOG is a file, or - for standard input, with tracebacks, TORCH_LOGS output or
-    torch._dynamo.explain text. Needs no torch and runs no code. Exits 1 if the log holds a problem,
-    and 0 if it holds nothing recognisable.
+    LOG is a file, or - for standard input, with tracebacks, TORCH_LOGS output, a draft_export
+    report or torch._dynamo.explain text; or the folder that TORCH_TRACE named. Needs no torch and
+    runs no code. Exits 1 if the log holds a problem, and 0 if it holds nothing recognisable.
     """
     from dynlint.report.model import Report
-    from dynlint.triage import problems, reading, render
+    from dynlint.triage import problems, render
 
     if not os.path.isdir(source):
         raise UsageError(f"--source: {source} is not a folder")
     try:
-        with _open(log) as stream:
-            found, warnings = problems.triage(reading.read_lines(stream), source)
+        found, warnings = problems.triage_all(map(_lines, _files(log)), source)
     except OSError as error:
-        raise UsageError(f"{log}: cannot read the log: {error.strerror or error}") from None
+        raise UsageError(
+            f"{error.filename or log}: cannot read the log: {error.strerror or error}"
+        ) from None
     for warning in warnings:
         say(f"warning: {warning}")
     cwd = os.getcwd()
@@ -55,6 +57,22 @@ def triage(
         report = Report(cwd=cwd, colour=wants_colour(sys.stdout))
         write(sys.stdout, render.render_text(found, report))
     raise typer.Exit(1 if found else 0)
+
+
+def _files(log: str) -> list[str]:
+    if log == "-" or not os.path.isdir(log):
+        return [log]
+    names = sorted(name for name in os.listdir(log) if name.endswith((".log", ".log.gz")))
+    if not names:
+        raise UsageError(f"{log}: this folder has no .log file, as TORCH_TRACE would write")
+    return [os.path.join(log, name) for name in names]
+
+
+def _lines(log: str) -> Iterator[str]:
+    from dynlint.triage.reading import read_lines
+
+    with _open(log) as stream:
+        yield from read_lines(stream)
 
 
 def _open(log: str) -> AbstractContextManager[IO[bytes]]:

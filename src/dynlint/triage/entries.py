@@ -9,8 +9,10 @@ from typing import Literal
 
 from dynlint.triage.cleaning import Cleaner, Line
 from dynlint.triage.frames import LONGEST_CODE, Frame, frame_at, is_torch, is_users, parse_frame
+from dynlint.triage.size_guards import Guard, SizeGuards
+from dynlint.triage.traces import without_records
 
-Form = Literal["exception", "break", "recompile"]
+Form = Literal["exception", "break", "recompile", "size"]
 
 _FRAMES_KEPT = 60
 _PROCESSES_KEPT = 256
@@ -23,6 +25,7 @@ _PATIENCE = 40
 _WORTH_READING = re.compile(
     r"File|Frame|rror|xception|aceback|raph [bB]reak|ecompil|eason|Unsupported|user code|CONVERT"
     r"|\.exc\.|raised|_limit|Dynamo|GuardOn|\.py:\d+:? in |GRAPH|\x1b|function: |guard fail"
+    r"|[gG]uard [aA]dded|create_(?:env|symbol)|set_replacement|fake kernel\.|issue\(s\)|TracerW"
 )
 _PLACE = r"(?P<path>.{1,400}?):(?P<row>\d{1,9})"
 _HEADERS: tuple[tuple[Form, str], ...] = (
@@ -43,6 +46,10 @@ _HEADERS: tuple[tuple[Form, str], ...] = (
         r".{0,400}UserWarning: (?P<reason>(?:Graph break due to|Dynamo does not know how to"
         r" trace|nn.Module \w+ hooks? (?:is|are) (?:only partially|not yet) supported).*)",
     ),
+    ("break", r"\d+\. (?P<reason>(?:Data dependent error|Mis(?:sing|matched) fake kernel)\.)$"),
+    ("size", r"\d+\. (?P<reason>(?:Guard Added|Constraint violation error)\.)$"),
+    ("break", r"(?:WARNING: )?(?P<reason>\d+ issue\(s\) found during export)"),
+    ("break", rf"{_PLACE}: (?P<reason>TracerWarning: .*?\.)(?: |$)"),
     ("recompile", rf"Recompiling function (?P<function><.*?>|\S+) in {_PLACE}\b"),
     (
         "recompile",
@@ -58,7 +65,7 @@ _HEADERS: tuple[tuple[Form, str], ...] = (
 _HEADER_PATTERNS = tuple((form, re.compile(pattern)) for form, pattern in _HEADERS)
 _HEADER_HINT = re.compile(
     r"Graph b|Break R|Backend c|Skipping f|COMPILING|\[?GraphC|Recompiling|torch\S* hit|WON'T"
-    r"|.{0,400}UserWarning"
+    r"|.{0,400}(?:User|Tracer)Warning|\d+\. [CDGM]|(?:WARNING: )?\d+ issue"
 )
 _NUMBERED_REASON = re.compile(r"\d+\. (\S.*)")
 _LIMITED_FUNCTION = re.compile(rf"function: '(?P<function>[^']*)' \({_PLACE}\)")
@@ -75,14 +82,17 @@ _USER_STACK = re.compile(
     r"from user code|User code traceback|User [Ss]tack|The following call raised this error"
     r"|=* ?The above exception occurred while processing|Original traceback|Found from ?:"
     r"|The graph break occurred in the following user code"
+    r"|This occurred at the following (?:user )?stacktrace"
 )
 _OTHER_STACK = re.compile(
     r"Potential framework code culprit|Stack variable source attribution|Stack \(most recent"
     r"|Framework stack|.*originated from:$|.{0,40}start compiling .* stack"
+    r"|And the following framework stacktrace|Data dependent variable '\w+' allocated at"
 )
 _END_OF_MESSAGE = re.compile(
     r"Set (?:TORCH|torch\._dynamo)|You can suppress|\*\*\* While handling|Ops per Graph"
-    r"|To log all recompilation|[Tt]o diagnose recompilation|```"
+    r"|To log all recompilation|[Tt]o diagnose recompilation|```|Please refer to|To view the report"
+    r"|The error above occurred when calling"
 )
 _ERROR = re.compile(
     r"(?:<class ')?(?P<module>(?:[a-z_]\w*\.){0,12})(?P<name>[A-Z]\w{0,80})(?:'>)?(?::\s*|$)"
@@ -93,8 +103,9 @@ _ERROR_NAME = re.compile(
 )
 _COMPILER_ERROR = re.compile(
     r"torch.*|Unsupported|BackendCompilerFailed|InductorError|TorchRuntimeError"
-    r"|InternalTorchDynamoError|GuardOnDataDependentSymNode"
+    r"|InternalTorchDynamoError|GuardOnDataDependentSymNode|ConstraintViolationError"
 )
+_VIOLATION = re.compile(r"Constraints violated|Specializations unexpectedly required")
 _BACKEND_RAISED = re.compile(r"backend='\w+' raised:")
 _REASON_LABEL = re.compile(r"(?:Graph Break )?Reason: (?:Unsupported: )?")
 _PREAMBLE = re.compile(
@@ -127,6 +138,13 @@ class Entry:
         self.size = 0
 
 
+def _at_guard(guard: Guard, errors: list[list[str]]) -> Entry:
+    entry = Entry("size", "")
+    entry.reason, entry.errors = [f"the guard {guard.test} was added"], errors
+    entry.user_stacks.append(deque([guard.place]))
+    return entry
+
+
 class _Reader:
     """Follows the lines of one process."""
 
@@ -134,6 +152,7 @@ class _Reader:
         self._finished = finished
         self._numbered_reasons = False
         self._previous = ""
+        self._guards = SizeGuards()
         self._reset()
 
     def _reset(self) -> None:
@@ -151,9 +170,16 @@ class _Reader:
         self.idle = _PATIENCE
 
     def close(self) -> None:
-        if self._entry:
-            self._finished.append(self._entry)
+        if entry := self._entry:
+            violation = next(filter(_VIOLATION.search, map(" ".join, entry.errors)), "")
+            guards = self._guards.behind(violation) if violation else []
+            placed = [_at_guard(guard, entry.errors) for guard in guards]
+            self._finished += placed if placed and not entry.user_stacks else [entry]
         self._reset()
+
+    def end_trace(self) -> None:
+        self.close()
+        self._finished += [_at_guard(guard, []) for guard in self._guards.unprompted()]
 
     def read(self, line: Line) -> None:
         text = line.text
@@ -163,6 +189,10 @@ class _Reader:
                 self._details_only = True
             return
         self.idle += 1
+        if text == "create_env":
+            self.end_trace()
+        if self._guards.read(text):
+            return
         if self._just_opened and self._entry and not self._entry.logger:
             self._entry.logger = line.logger  # a paste often begins after the first prefix
         self._just_opened = False
@@ -314,6 +344,9 @@ class _Reader:
             self._begin_message(entry.reason)
             if parts.get("reason"):
                 self._keep(parts["reason"])
+            if "TracerWarning" in text and entry.place:  # its line of code comes next
+                self._begin_stack(entry.user_stacks).append(entry.place)
+                self._wants_code = True
             return True
         return False
 
@@ -407,7 +440,7 @@ def read_entries(lines: Iterable[str]) -> Iterator[Entry]:
     reader = _Reader(finished)
     readers = {"": reader}
     quiet = _PATIENCE
-    for raw in lines:
+    for raw in without_records(lines):
         if quiet >= _PATIENCE and not _WORTH_READING.search(raw):
             reader.idle += 1
             continue
@@ -418,12 +451,12 @@ def read_entries(lines: Iterable[str]) -> Iterator[Entry]:
                 reader = readers.pop(known) if known in readers else _Reader(finished)
                 readers[line.process] = reader
                 if len(readers) > _PROCESSES_KEPT:
-                    readers.pop(next(iter(readers))).close()
+                    readers.pop(next(iter(readers))).end_trace()
             reader.read(line)
             quiet = quiet + 1 if reader.idle else 0
         if finished:
             yield from finished
             finished.clear()
     for reader in readers.values():
-        reader.close()
+        reader.end_trace()
     yield from finished

@@ -28,6 +28,7 @@ _STYLES = tuple(
         (
             # A log that lost its line ends has the code on the same line.
             rf'File ?"{_PATH}", line {_ROW}(?:, in ?{_NAME}(?P<code>.*))?',
+            rf"File {_PATH}, lineno {_ROW}, in {_NAME}",  # draft_export
             rf"<FrameSummary file {_PATH}, line {_ROW} in {_NAME}>",
             rf"File {_PATH}:{_ROW}(?:, in {_NAME}|$)",  # IPython
             rf"(?:Cell|Input) (?P<path>In ?\[\d+\]), line {_ROW}(?:, in {_NAME})?",

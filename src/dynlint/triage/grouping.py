@@ -94,10 +94,11 @@ def _without_echoes(groups: list[Group]) -> list[Group]:
     return [each for each in groups if each not in dropped]
 
 
-def _rank(sighting: Sighting) -> tuple[bool, bool, bool, bool, int]:
+def _rank(sighting: Sighting) -> tuple[int, ...]:
     has_guard = sighting.signature.form == "recompile"
     placed, operator = _is_placed(sighting), bool(sighting.operator)
-    return placed, has_guard, bool(sighting.stack), operator, len(sighting.said)
+    length = 0 if sighting.signature.is_summary else len(sighting.said)
+    return placed, has_guard, bool(sighting.stack), operator, length
 
 
 def _offered(sighting: Sighting) -> list[Hashable]:
@@ -113,12 +114,14 @@ def _offered(sighting: Sighting) -> list[Hashable]:
 
 def _asked(sighting: Sighting) -> list[Hashable]:
     signature = sighting.signature
-    if not sighting.said:
+    if not sighting.said or signature.is_summary:
         return [("any",)] if signature.kind == "unknown" else []
     if signature.kind == "recompile":  # the error that ends a run of recompiles
         return [] if signature.form else [("kind", "recompile")]
     if sighting.operator:
         return [("operator", sighting.operator)]
+    if "torch.ops." in sighting.said and not sighting.stack:  # one of several in a draft's report
+        return []
     marks: list[Hashable] = [("words", _gist(sighting).removesuffix("...")[:_COMPARED])]
     if not sighting.stack:
         marks += [("frame", sighting.innermost[:2])] if sighting.innermost else []

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from dynlint.core.errors import UsageError
 from dynlint.core.findings import Finding
+from dynlint.project.root import holds_everything
 from dynlint.triage.entries import read_entries
 from dynlint.triage.frames import Frame
 from dynlint.triage.grouping import Group, group
@@ -38,15 +39,28 @@ class Triage(NamedTuple):
 
 
 def triage(lines: Iterable[str], source_folder: str | None = None) -> Triage:
-    """With `source_folder`, the files that the log names are looked for and linted."""
-    groups, warnings = gather([lines])
+    return triage_all([lines], source_folder)
+
+
+def triage_all(logs: Iterable[Iterable[str]], source_folder: str | None) -> Triage:
+    """With `source_folder`, the files that the logs name are looked for and linted."""
+    groups, warnings = gather(logs)
     statics = Statics()
     if source_folder is not None and (paths := localise(groups, Sources(source_folder))):
+        sightings = [sighting for each in groups for sighting in each.sightings]
+        if any(_needs_its_site(each) for each in sightings) and not holds_everything(source_folder):
+            paths = [*paths, source_folder]
         try:
             statics = Statics(_lint(paths))
         except UsageError as error:
             warnings.append(f"the source was not checked: {error}")
     return Triage(explain(groups, statics), warnings)
+
+
+def _needs_its_site(sighting: Sighting) -> bool:
+    """Whether the log stops at a local call of export, and only the source can go further."""
+    stops_there = bool(sighting.stack) and not sighting.exact
+    return stops_there and bool(sighting.signature.by_site)
 
 
 def gather(logs: Iterable[Iterable[str]]) -> tuple[list[Group], list[str]]:
@@ -71,17 +85,43 @@ def localise(groups: Sequence[Group], sources: Sources) -> list[str]:
 
 def explain(groups: Sequence[Group], statics: Statics) -> list[Problem]:
     problems: dict[object, Problem] = {}
-    for index, each in enumerate(groups):
-        readings = [_read(sighting, each.count, statics) for sighting in each.sightings]
-        best = min(readings, key=_vagueness)
-        others = dict.fromkeys(r.rule for r in readings if r.rule not in (None, best.rule))
-        best = best._replace(others=tuple(filter(None, others)))
+    found = (problem for each in groups for problem in _from_source(_best(each, statics), statics))
+    for index, problem in enumerate(found):
         # Two machines may log one local line under two prefixes.
-        key = (best.kind, best.rule, best.place[:2]) if best.place and best.rule else index
-        if known := problems.get(key):
-            best = known._replace(times=known.times + best.times)
-        problems[key] = best
+        place = problem.place
+        key = (problem.kind, problem.rule, place[:2]) if place and problem.rule else index
+        known = problems.get(key)
+        problems[key] = known._replace(times=known.times + problem.times) if known else problem
     return list(problems.values())
+
+
+def _best(repeats: Group, statics: Statics) -> Problem:
+    readings = [_read(sighting, repeats.count, statics) for sighting in repeats.sightings]
+    best = min(readings, key=_vagueness)
+    others = dict.fromkeys(r.rule for r in readings if r.rule not in (None, best.rule))
+    return best._replace(others=tuple(filter(None, others)))
+
+
+def _from_source(problem: Problem, statics: Statics) -> list[Problem]:
+    """Where the log names only the call of export: the findings of its kind that it reaches."""
+    sighting = problem.sighting
+    if not _needs_its_site(sighting):
+        return [problem]
+    found = statics.reached_from(sighting.stack[-1], sighting.signature.by_site, sighting.said)
+    return [
+        problem._replace(
+            rule=finding.name,
+            advice=advice_for(finding.name) or problem.advice,
+            sighting=_moved_to(finding, sighting),
+            finding=finding,
+        )
+        for finding in found
+    ] or [problem]
+
+
+def _moved_to(finding: Finding, sighting: Sighting) -> Sighting:
+    where = Frame(finding.location.path, finding.location.start.row, finding.scope)
+    return sighting._replace(stack=(*sighting.stack, where), exact=True)
 
 
 def _vagueness(problem: Problem) -> tuple[bool, ...]:
@@ -112,12 +152,13 @@ def _read(sighting: Sighting, count: int, statics: Statics) -> Problem:
     rule = choose_rule(signature, line, [finding.name for finding in found])
     finding = next((finding for finding in found if finding.name == rule), None)
     if finding and not sighting.exact:
-        where = Frame(finding.location.path, finding.location.start.row, finding.scope)
-        sighting = sighting._replace(stack=(*sighting.stack, where), exact=True)
+        sighting = _moved_to(finding, sighting)
     kind = signature.kind
     if finding and kind == "unknown" and finding.effect != "unchecked":
         kind = finding.effect
     advice = (advice_for(rule) if rule else None) or signature.advice
+    if rule == signature.rule and signature.has_own_words:
+        advice = signature.advice
     return Problem(kind, rule, advice, sighting, count, finding)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import dropwhile
 from typing import NamedTuple
 
 from dynlint.triage.entries import Entry, is_unfinished
@@ -43,6 +44,8 @@ _COMPILER_ERROR = re.compile(
     r"|InvalidCxx|TritonMissing|GPUTooOld|FailOn\w+LimitHit|\w+LimitExceeded|MissingOperator"
     r"|D\w+Output\w*Exception"
 )
+_REFUSED = re.compile(r"AssertionError: Guard failed: |RuntimeError: Expected input at \*args")
+"""What an exported program raises, given sizes that it was not made for."""
 _WRAPPER = re.compile(r"TorchExportError|OnnxExporterError|ConversionError|FailOnRecompile")
 _NOT_THE_USERS = re.compile(
     r"(?:KeyboardInterrupt|ImportError|ModuleNotFoundError|\w*OutOfMemoryError)"
@@ -55,10 +58,16 @@ _OPERATOR = (
 _GUARD_COMMENT = re.compile(r"\s+# (?:(?P<code>.*?)  # )?(?P<path>\S+):(?P<row>\d{1,9}) in (\S+)")
 _ARGUMENTS = re.compile(r"\(\*\(.*\*\*\{.*?\}\)(?=:)")
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+_TELLS_MORE = re.compile(
+    r"\berror(?: C\d+)?: |^- (?:You marked|Not all values|The values of)|^When exporting, we"
+    r"|^torch\.ops\.|^The reason for the mismatch"
+)
+_ADVICE = re.compile(r" For more information, run with TORCH_LOGS.*| If you're using mark_dyn.*")
 _BOILERPLATE = re.compile(
     r"Consider annotating your code using torch._check\*\(\)\. |\s*\(unhinted: .*"
     r"|\. (?:This function is either|Please (?:use|file)).*|; to enable, set .*"
     r"| For more information,.*|torch\._dynamo\.variables\.\w+\.|\s*\(HINT: .*"
+    r"|A guard was added during.*?Specifically, |\. (?:If this type holds|Export only supports).*"
 )
 
 
@@ -107,7 +116,7 @@ def _is_about_compiling(entry: Entry, running: Sequence[Frame]) -> bool:
         return any(_TRACER_FRAME.search(frame.path) for frame in running[-8:]) or (
             len(running) > 8 and any("symbolic_convert" in frame.path for frame in running)
         )
-    if any(_COMPILER_ERROR.match(error[0]) for error in entry.errors):
+    if any(_COMPILER_ERROR.match(each[0]) or _REFUSED.match(each[0]) for each in entry.errors):
         return True
     if _NOT_THE_USERS.match(entry.errors[0][0]):
         return any("inductor" in frame.path for frame in running) and not any(
@@ -136,8 +145,14 @@ def _best_stack(entry: Entry) -> tuple[list[Frame], bool]:
             below = _below_user(traceback)
             entered = any(_TRACER_FRAME.search(f.path) or _ENTRANCE.search(f.path) for f in below)
             raised = not entered and bool(entry.errors) and not _hides_its_frames(entry)
-            return list(traceback), raised
+            return list(traceback), raised or _is_run_by_export(traceback)
     return next((list(stack) for stack in stacks if stack), []), True
+
+
+def _is_run_by_export(traceback: Iterable[Frame]) -> bool:
+    """Non-strict export calls the model, so the model's own frames are in the traceback."""
+    inside = dropwhile(lambda frame: "torch/export/" not in frame.path, traceback)
+    return bool(_users(inside))
 
 
 def _hides_its_frames(entry: Entry) -> bool:
@@ -185,6 +200,9 @@ def _said(entry: Entry) -> str:
     if entry.form == "recompile":
         limit = [line for line in entry.reason if line.startswith("hit config")]
         return _shorten(": ".join([*limit, *_guards(entry)[:1]]))
+    if entry.form == "size":
+        violated = _principal(entry.errors)[:1]
+        return _shorten(" ".join([*map(_shorten, violated), *entry.reason]))
     lines = entry.reason if entry.form == "break" and entry.reason else _principal(entry.errors)
     if not lines:
         return ""
@@ -194,9 +212,9 @@ def _said(entry: Entry) -> str:
         telling = "fake tensors" in explained or not labelled.get("Developer debug context")
         detail = explained if telling else labelled["Developer debug context"]
         return _shorten(f"{lines[0]}: {detail}".removesuffix(": "))
-    said = lines[0]
-    for line in lines[1:]:
-        if is_unfinished(said) or re.search(r"\berror(?: C\d+)?: ", line):
+    said, *rest = (_ADVICE.sub("", line) for line in lines)
+    for line in rest:
+        if is_unfinished(said) or _TELLS_MORE.search(line):
             said += f" {line}"
     return _shorten(said)
 

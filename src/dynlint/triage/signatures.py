@@ -44,6 +44,9 @@ class Signature(NamedTuple):
     by_finding: tuple[str, ...]
     rule: str | None
     advice: Advice
+    by_site: tuple[str, ...]
+    is_summary: bool
+    has_own_words: bool
 
     def fits(self, evidence: Evidence) -> bool:
         if self.form not in ("", evidence.form):
@@ -112,6 +115,9 @@ def _signature(entry: dict[str, Any], kinds: dict[str, Any]) -> Signature:
         by_finding=tuple(entry.get("by_finding", ())),
         rule=entry.get("rule"),
         advice=Advice(words["cause"], words["rewrite"]),
+        by_site=tuple(entry.get("by_site", ())),
+        is_summary=entry.get("summary", False),
+        has_own_words="cause" in entry,
     )
 
 

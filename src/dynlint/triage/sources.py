@@ -82,7 +82,7 @@ def _row_in(lines: Sequence[str], frame: Frame) -> int:
 
 
 def _squeezed(code: str) -> str:
-    return "".join(code.strip()[:LONGEST_CODE].split())
+    return "".join(code.strip()[:LONGEST_CODE].split()).rstrip(":")  # draft_export adds one
 
 
 def _is_in_function(lines: Sequence[str], frame: Frame) -> bool:

@@ -5,12 +5,15 @@ from __future__ import annotations
 import ast
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from dynlint.core.findings import Finding
 from dynlint.source.file import Unreadable, read_source
 from dynlint.triage.frames import Frame
+
+_INPUT_AXIS = re.compile(r"L\['(\w+)'\]\.size\(\)\[(\d+)\]")
+_OPERATOR_OR_CLASS = re.compile(r"(?:aten(?:\.|::)(?:_?linalg_)?|<class '[\w.]*\.)(\w+)")
 
 
 class Statics:
@@ -54,6 +57,22 @@ class Statics:
                 for name in (finding.scope, *(step.function for step in finding.trace))
             )
         ]
+
+    def reached_from(self, site: Frame, rules: Sequence[str], said: str) -> list[Finding]:
+        """The errors of these rules that a call of export reaches, and that fit torch's words."""
+        rows, path = self.statement(site.path, site.row), os.path.realpath(site.path)
+        found = [
+            finding
+            for in_file in self._by_path.values()
+            for finding in in_file
+            if finding.name in rules
+            and finding.severity == "error"
+            and any(s.start.row in rows and os.path.realpath(s.path) == path for s in finding.sites)
+        ]
+        subjects = [f"axis {axis} of `{name}`" for name, axis in _INPUT_AXIS.findall(said)]
+        subjects += [name.strip("_") for name in _OPERATOR_OR_CLASS.findall(said)]
+        named = [each for each in found if any(subject in each.message for subject in subjects)]
+        return named or found
 
     def _in_file(self, path: str) -> list[Finding]:
         if not self._by_path or not os.path.isabs(path) or path.startswith("//"):
