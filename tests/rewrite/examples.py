@@ -432,6 +432,55 @@ EXAMPLES = {
         """,
         "x, 0).flatten().view(-1, 4)",
     ),
+    "active-tokens": Example(
+        """
+        active = y.view(-1) > -0.5
+        scores = x.view(-1, 1).repeat(1, 3).cumsum(1)[active]
+        return F.cross_entropy(scores, self.labels.view(-1)[active])
+        """,
+        "torch.where(active, self.labels.view(-1), -100)",
+        'self.register_buffer("labels", eval("torch.arange(12) % 3"))',
+    ),
+    "selected-boxes": Example(
+        """
+        positive = (y.sum(1) > 0).unsqueeze(1).expand_as(x)
+        boxes = x[positive].view(-1, 4)
+        wanted = y[positive].view(-1, 4)
+        return F.smooth_l1_loss(boxes, wanted, size_average=False)
+        """,
+        'F.smooth_l1_loss(boxes, wanted, reduction="none")',
+    ),
+    "frozen-parameter": Example(
+        "return x + nn.Parameter(y * 2, requires_grad=False)", "x + (y * 2).detach()"
+    ),
+    "count-that-may-be-none": Example(
+        "n = (y > 0).sum().item()\nreturn x if n is None else x / (n + 1)", "n = (y > 0).sum()\n"
+    ),
+    "clamp-before-a-tuple-grows": Example(
+        """
+        h = x * 2
+        if h.max() > 3:
+            h = h.clamp(max=3)
+        outputs = (h,)
+        outputs += (y,)
+        return outputs
+        """,
+        "torch.where(h.max() > 3",
+    ),
+    "variable-imported-twice": Example(
+        "return y * Variable(x)",
+        "y * x.detach()",
+        top="from torch.autograd import Variable\nfrom torch.autograd.variable import Variable\n",
+        is_safe=True,
+    ),
+    "lengths-of-a-batch": Example(
+        "h = x * 2\nfor i, n in enumerate((y > 0).sum(1).tolist()):\n    h[i, n:] = 0\nreturn h",
+        "enumerate((y > 0).sum(1).unbind())",
+    ),
+    "weights-of-a-batch": Example(
+        "rows = []\nfor row, w in zip(x, y[:, 0].tolist()):\n    rows.append(row * w)\nreturn rows",
+        "zip(x, y[:, 0].detach().clone().unbind())",
+    ),
     "write-at-positions": Example("h = x * 2\nh[torch.where(y > 0)] = 0\nreturn h", "h[y > 0] = 0"),
     "fixed-mask": Example(
         "return x[self.upper]",

@@ -118,6 +118,7 @@ TEMPLATES = [
     "return (<picked>).<reduce>",
     "p = <picked>\n<after>\nq = p * <part>\nreturn q.<reduce> + p.sum() / (len(p) + 1)",
     "if m.sum() == 0:\n    return h.sum() * 0\nreturn F.mse_loss(h[m], y[m])",
+    "return (<picked>.view(-1, 2) * <part>.view(-1, 2)).<reduce>",
     "c = y.argmax(1)\nk = c > 1\nreturn F.cross_entropy(h[k], c[k])",
     "n = <read>\nself.total.add_(1)\n<after>\nreturn <use>",
     "n = (y > 0).sum() % 4\nreturn h[:, :n].sum(1) + h[:, n:].mean(dim=1)",

@@ -15,7 +15,7 @@ from dynlint.rewrite.proof.calls import (
     user_of,
     works_in_place,
 )
-from dynlint.rewrite.proof.kinds import is_number
+from dynlint.rewrite.proof.kinds import is_number, is_tensor
 from dynlint.semantic.syntax import assigned_targets, last_word
 from dynlint.source.syntax.nodes import children
 
@@ -80,7 +80,13 @@ class _Memory:
                 if last_word(node.func) == "append" and isinstance(node.func, ast.Attribute):
                     self._join(_holders(body, node))
             elif isinstance(node, ast.AugAssign):
-                written += [(node.target, node)] * (not is_number(body, node.target))
+                # `outputs += (weights,)` adds to a sequence, and writes to no tensor in it.
+                if isinstance(node.value, ast.Tuple | ast.List) and not is_tensor(
+                    body, node.target
+                ):
+                    self._join([*_holders(body, node.target), *_holders(body, node.value)])
+                elif not is_number(body, node.target):
+                    written.append((node.target, node))
             elif isinstance(node, ast.stmt):
                 given = getattr(node, "value", None) or getattr(node, "iter", None)
                 for target in assigned_targets(node) if given else ():

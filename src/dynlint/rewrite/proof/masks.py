@@ -177,6 +177,8 @@ def bounded_axis(body: Body, bound: ast.AST) -> Axis:
     part = body.parent(bound)
     if not isinstance(part, ast.Slice) or part.step or (part.lower and part.upper):
         refuse()
+    made = body.scope.definition(bound) if isinstance(bound, ast.Name) else bound
+    require(not isinstance(made, ast.UnaryOp))  # `x[:-n]` counts from the end.
     axis = axis_of(body, part)
     require(
         filled_with(body, axis.subscript) or reduction_along(body, axis.subscript, axis.position)

@@ -88,6 +88,8 @@ class _Flow:
                 self._follow_result(body, calls)
             case ast.IfExp(test=test) if test is not node:
                 self.follow(body, user, calls)
+            case ast.Compare(ops=[ast.Is() | ast.IsNot()], comparators=[ast.Constant(None)]):
+                pass
             case _ if self.is_flag:
                 refuse()
             case ast.UnaryOp(op=ast.USub()):
@@ -100,7 +102,7 @@ class _Flow:
                 require(value is node and is_tensor(body, whole))
                 require(all(isinstance(p, ast.Slice) or is_number(body, p) for p in parts))
             case ast.Slice():
-                require(self.is_int)
+                require(not self.is_float)  # A slice takes nothing but ints.
                 bounded_axis(body, node)
             case ast.Subscript() | ast.Tuple() if isinstance(node, ast.expr):
                 require(self.is_int)

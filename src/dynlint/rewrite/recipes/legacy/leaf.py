@@ -24,7 +24,7 @@ def build(site: Site) -> Fix:
         refuse()
     code = _without_gradient(site, made)
     require(not any(getattr(node, "attr", "") in _READERS for node in site.scope.parents))
-    _check_unseen(site, made)
+    _check_unseen(site, made, _is_frozen(made))
     return site.fix("nothing reads its gradient, so drop it", site.replace(made, code))
 
 
@@ -47,20 +47,28 @@ def _without_gradient(site: Site, made: ast.Call) -> Code:
     return call(site.code(made.func).text, *map(site.code, made.args), *options)
 
 
-def _check_unseen(site: Site, node: ast.AST) -> None:
+def _is_frozen(made: ast.Call) -> bool:
+    flags = [each.value for each in made.keywords if each.arg == "requires_grad"]
+    return [getattr(each, "value", None) for each in flags] == [False]
+
+
+def _check_unseen(site: Site, node: ast.AST, is_frozen: bool) -> None:
     """It must only be detached, or be combined with something that has a gradient of its own."""
     if (reads := reads_after(site, node)) is not None:
         for read in reads:
             require(isinstance(read.ctx, ast.Load))
-            _check_unseen(site, read)
+            _check_unseen(site, read, is_frozen)
         return
     user = user_of(site, node)
     if operation(site, user).name == "detach" or getattr(user, "attr", "") == "data":
         return
     if operation(site, user).name in ops.VIEWS | ops.CASTS | {"cuda", "repeat"}:
-        _check_unseen(site, user)
+        _check_unseen(site, user, is_frozen)
         return
     require(isinstance(user, ast.BinOp))
+    if is_frozen:
+        site.changes("it is now a plain tensor")
+        return
     others = Past(
         site,
         [

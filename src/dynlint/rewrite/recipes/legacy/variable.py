@@ -10,6 +10,7 @@ from dynlint.infer.domain.values import (
     options_of,
 )
 from dynlint.rewrite.kit.code import alike
+from dynlint.rewrite.kit.imports import imported_as
 from dynlint.rewrite.kit.refusal import refuse, require
 from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof import operations as ops
@@ -20,7 +21,7 @@ from dynlint.rewrite.proof.risks import is_pure
 
 def build(site: Site) -> Fix:
     match node := site.node:
-        case ast.Call(args=[subject, *flags]) if site.callee(node).endswith(".Variable"):
+        case ast.Call(args=[subject, *flags]) if _is_variable(site, node):
             require(not isinstance(subject, ast.Starred) and len(flags) <= 1)
         case _:
             refuse()
@@ -40,6 +41,14 @@ def build(site: Site) -> Fix:
             site.assume(f"{site.quote(subject)} is not None")
         code = code.dot("detach()")
     return site.fix("`Variable` only detaches", site.replace(node, code))
+
+
+def _is_variable(site: Site, node: ast.Call) -> bool:
+    """A file may import it from both of its modules."""
+    name = getattr(node.func, "id", "")
+    bindings = site.module.bindings.of(name) if name and site.is_global(name) else []
+    meanings = {imported_as(each.statement, name) for each in bindings} or {site.callee(node)}
+    return meanings <= {"torch.autograd.Variable", "torch.autograd.variable.Variable"}
 
 
 def _is_detached(site: Site, node: ast.expr) -> bool:

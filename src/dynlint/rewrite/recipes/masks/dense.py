@@ -52,6 +52,10 @@ def build(site: Site) -> Fix:
     return site.fix("keep the shape, and pick with `torch.where`", *dense.edits())
 
 
+def _as_written(node: ast.AST, code: Writer) -> Code:
+    return code(node)
+
+
 class _Dense:
     def __init__(self, site: Site, flow: Flow) -> None:
         self.site = site
@@ -77,6 +81,8 @@ class _Dense:
         plan: Plan = {}
         for node, use in self.uses:
             plan[node] = partial(self._whole, use)
+        for node, selection in self.flow.regrouped.items():
+            plan[node] = partial(_as_written, selection)
         for end in self.flow.ends.values():
             if end.kind != "write":
                 plan[end.node] = partial(self._reduced, end)

@@ -49,12 +49,20 @@ class Flow:
         self.losses: dict[ast.AST, Loss] = {}
         self.shared: list[ast.expr] = []
         """Tensors that are the same for every selected row."""
+        self.regrouped: dict[ast.expr, ast.expr] = {}
+        """Each `x[mask].view(-1, 4)`, with its selection."""
         self.has_locals = False
         self.calls_modules = False
         self._marked: set[ast.AST] = set()
         self._mask = identity(site, self.first.mask)
         assert isinstance(site.node, ast.expr)
         self._mark(site.node)
+        if self.regrouped:
+            # Rows of any length add up to the same, if every operand is cut alike.
+            require(set(self.regrouped.values()) == self.selections.keys())
+            cuts = {ast.dump(ast.Tuple([*getattr(each, "args", [])])) for each in self.regrouped}
+            require(len(cuts) == 1 and not self.shared and not self.calls_modules)
+            require(all(end.kind in ("sum", "mean") for end in self.ends.values()))
 
     def is_selected(self, node: ast.AST, steps: int = 8) -> bool:
         if node in self._marked or self._selection(node):
@@ -72,8 +80,19 @@ class Flow:
     def _operands(self, node: ast.AST) -> list[ast.expr] | None:
         if self._is_module_call(node):
             return list(getattr(node, "args", []))
+        if selection := self._regrouped(node):
+            return [selection]
         is_mixing = operation(self.site, node).name in ops.MIXING
         return None if is_mixing else operands(self.site, node)
+
+    def _regrouped(self, node: ast.AST) -> ast.expr | None:
+        name, given, keywords = operation(self.site, node)
+        is_method = name in ("view", "reshape") and not keywords and not self.site.callee(node)
+        if not (is_method and self._selection(given[0])):
+            return None
+        sizes = [each for size in given[1:] for each in getattr(size, "elts", [size])]
+        is_fixed = all(settings_in(self.site, each) is not None for each in sizes)
+        return given[0] if sizes and ast.unparse(sizes[0]) == "-1" and is_fixed else None
 
     def _is_module_call(self, node: ast.AST) -> bool:
         if not (isinstance(node, ast.Call) and len(node.args) == 1 and not node.keywords):
@@ -95,6 +114,9 @@ class Flow:
                 return
         elif isinstance(node, ast.Name):
             self._mark(self.site.scope.definition(node) or refuse())
+        elif selection := self._regrouped(node):
+            self.regrouped[node] = selection
+            self._mark(selection)
         else:
             self._step(node)
         self._follow(node)
@@ -193,7 +215,11 @@ def _loss(site: Site, node: ast.AST) -> Loss | None:
     reduction = next(
         (getattr(k.value, "value", "") for k in options if k.arg == "reduction"), "mean"
     )
-    options = [each for each in options if each.arg != "reduction"]
+    for each in options:
+        if each.arg == "size_average":  # The older spelling, which wins.
+            require(isinstance(flag := getattr(each.value, "value", None), bool))
+            reduction = "mean" if flag else "sum"
+    options = [each for each in options if each.arg not in ("reduction", "size_average")]
     is_plain = all(
         k.arg in ("beta", "delta") and isinstance(k.value, ast.Constant) for k in options
     )

@@ -26,8 +26,13 @@ def build(site: Site) -> Fix:
     ignored = _ignored_label(site, loss)
     scores, labels = (_source(site, each) for each in loss.args)
     of_labels = masked(site, labels) or refuse()
-    is_index = getattr(site.tensor(of_labels.base), "dtype", "") == "int" or covers(site, of_labels)
-    require(of_labels.skipped == 0 and is_index and not writes_to(site, of_labels.mask))
+    dtype = getattr(site.tensor(of_labels.base), "dtype", "")
+    require(
+        dtype == "int" or (not dtype and (covers(site, of_labels) or _is_flat(site, of_labels)))
+    )
+    require(of_labels.skipped == 0 and not writes_to(site, of_labels.mask))
+    if not dtype:
+        site.assume(f"{site.quote(of_labels.base)} holds class indices")
     selection, dense = _scores(site, scores, of_labels)
     require(site.node in (selection, labels))
     assume_tensor(site, of_labels)
@@ -39,6 +44,15 @@ def build(site: Site) -> Fix:
     )
     edits = [site.replace(selection, dense), site.replace(labels, kept.dot("flatten()"))]
     return site.fix("ignore the labels that the mask leaves out", *sorted(edits))
+
+
+def _is_flat(site: Site, labels: Masked) -> bool:
+    """Beside rows of scores, labels of one dimension are no probabilities."""
+    base = labels.base
+    made = site.scope.definition(base) if isinstance(base, ast.Name) else base
+    name, given, keywords = operation(site, made or base)
+    call_made = (name, [ast.unparse(each) for each in given[1:]])
+    return not keywords and call_made in (("view", ["-1"]), ("reshape", ["-1"]), ("flatten", []))
 
 
 def _loss_after(site: Site, node: ast.AST) -> ast.Call:
