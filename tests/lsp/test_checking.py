@@ -61,9 +61,12 @@ def test_an_interruption_at_any_point_changes_no_later_result(ops):
 
 
 def test_a_comment_is_not_called_unused_before_the_callers_are_known(ops):
+    write("dynlint.toml", 'extend-select = ["DYN002"]')
     checker = checker_of(ops, HELPER.replace("> 0:", "> 0:  # dynlint: ignore[DYN101]"))
     for ask in (lambda: checker.glance(ops), checker.check_all, lambda: checker.glance(ops)):
         assert ask()[0].findings == []
+    write("model.py", "")
+    assert [each.code for each in checker.check_all()[0].findings] == ["DYN002"]
 
 
 def test_the_edits_between_two_texts_turn_one_into_the_other():

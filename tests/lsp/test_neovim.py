@@ -38,7 +38,7 @@ def test_neovim_shows_findings_and_applies_actions(tmp_path):
     assert "tensor" in seen["hover"]
     assert seen["suppress"] == "4:7 DYN101, 6:8 DYN403"
     assert ".item()  # dynlint: ignore[DYN102]\n" in seen["text"]
-    assert "y = x.relu().detach()" in seen["text"] and "DYN403" not in seen["fix"]
+    assert "y = x.relu().detach()" in seen["text"]
     assert seen["lens"] == "dynlint: blocked by tensor-branch"
-    assert seen["caller"].endswith("DYN002") and "DYN101" not in seen["caller"]
+    assert seen["fix"] == "4:7 DYN101" and seen["caller"] == ""
     assert (root / "ops.py").read_text("utf-8") == OPS
