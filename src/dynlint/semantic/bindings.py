@@ -10,6 +10,7 @@ from typing import NamedTuple
 from dynlint.semantic.syntax import DEFINITIONS, assigned_targets, bound_name, scope_statements
 from dynlint.source.refusal import Unreadable
 from dynlint.source.syntax.outline import Outlined
+from dynlint.source.syntax.queries import NAMING
 
 # Each new name costs a search of the scope, so in the end it is quicker to parse all of it.
 _MANY_NAMES = 500
@@ -23,7 +24,7 @@ class Binding(NamedTuple):
 class Bindings:
     """Star imports are under "*". An outlined scope is parsed as names are asked for."""
 
-    __slots__ = ("_found", "_known", "_outline", "_read", "_scope")
+    __slots__ = ("_found", "_is_whole", "_known", "_outline", "_read", "_scope")
 
     def __init__(self, scope: ast.Module | ast.ClassDef) -> None:
         self._scope = scope
@@ -32,12 +33,16 @@ class Bindings:
         self._found: dict[str, list[Binding]] = {}
         """Unlike `_known`, each may lack the bindings in statements that are not yet `_read`."""
         self._read: set[ast.stmt] = set()
-        if self._outline is None:
+        self._is_whole = self._outline is None
+        if self._is_whole:
             _add_bindings(self._known, scope.body)
 
     def of(self, name: str) -> Sequence[Binding]:
         found = self._known.get(name)
-        if found is not None or self._outline is None:
+        if self._outline is None:
+            return found or ()
+        if found is not None or self._is_whole:
+            self._outline.note(NAMING, name)
             return found or ()
         unread = [each for each in self._outline.naming(name) if each not in self._read]
         if unread:
@@ -47,8 +52,10 @@ class Bindings:
         if len(found) > 1:
             found.sort(key=lambda binding: binding.statement.lineno)
         if len(self._known) == _MANY_NAMES:
+            logged = len(self._outline.log)
             with contextlib.suppress(Unreadable):
                 self.every()
+            del self._outline.log[logged:]  # No answer changes by it.
         return found
 
     def __contains__(self, name: str) -> bool:
@@ -73,14 +80,17 @@ class Bindings:
 
     def decorated(self) -> list[str]:
         """The names of the definitions that have a decorator."""
-        near = self._outline.body() if self._outline else self._scope.body
-        return [s.name for s in near if isinstance(s, DEFINITIONS) and s.decorator_list]
+        near = self._outline.naming("") if self._outline else self._scope.body
+        found = [(s.lineno, s.name) for s in near if isinstance(s, DEFINITIONS) and s.decorator_list]
+        found += self._outline.decorated() if self._outline else ()
+        return [name for _, name in sorted(found)]
 
     def every(self) -> dict[str, list[Binding]]:
         if self._outline:
             body = self._outline.body()
-            self._known, self._outline = {}, None
-            _add_bindings(self._known, body)
+            if not self._is_whole:
+                self._known, self._is_whole = {}, True
+                _add_bindings(self._known, body)
         return self._known
 
 

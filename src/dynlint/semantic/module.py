@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import ast
-from functools import cached_property
+import contextlib
+from collections.abc import Iterator
 
 from dynlint.semantic.bindings import Binding, Bindings
+from dynlint.semantic.facts import LoggedFacts
 from dynlint.semantic.stores import Stores, attribute_stores, declared_global
 from dynlint.semantic.syntax import first_line
 from dynlint.source.file import SourceFile
+from dynlint.source.syntax import queries
 from dynlint.source.syntax.nodes import walk
 
 
@@ -21,7 +24,12 @@ class Module:
         self.bindings = Bindings(source.tree)
         self._class_bindings: dict[ast.ClassDef, Bindings] = {}
         self._stores: dict[str, Stores] = {}
-        self.facts: dict[tuple[str, ast.AST], object] = {}
+        self.answers: object = None
+        """What readings.py has worked out."""
+        self._globals: set[str] | None = None
+        self.facts: dict[tuple[str, ast.AST], object] = (
+            LoggedFacts(source.outline.log) if source.outline else {}
+        )
         """Answers about its nodes that were costly to work out."""
 
     def class_bindings(self, node: ast.ClassDef) -> Bindings:
@@ -34,7 +42,7 @@ class Module:
         match self.bindings.of("__all__"):
             case [Binding(ast.Assign(value=ast.List(elts=listed) | ast.Tuple(elts=listed)), False)]:
                 names = [each.value if isinstance(each, ast.Constant) else name for each in listed]
-                return name in names or self._extends_all
+                return name in names or self._extends_all()
         return True
 
     def text_of(self, node: ast.stmt | ast.expr) -> str:
@@ -42,19 +50,45 @@ class Module:
         return "\n".join(self.source.lines[first_line(node) - 1 : node.end_lineno])
 
     def stores_of(self, attribute: str) -> Stores:
-        if attribute not in self._stores:
-            self._stores[attribute] = attribute_stores(self.source, attribute)
-        return self._stores[attribute]
+        found = self._stores.get(attribute)
+        if found is None:
+            with self._as_one_query(queries.STORES, attribute):
+                found = self._stores[attribute] = attribute_stores(self.source, attribute)
+        elif self.source.outline:
+            self.source.outline.note(queries.STORES, attribute)
+        return found
 
-    @cached_property
+    @property
+    def rebound_globals(self) -> set[str]:
+        if self._globals is None:
+            with self._as_one_query(queries.GLOBALS):
+                self._globals = declared_global(self.source)
+        elif self.source.outline:
+            self.source.outline.note(queries.GLOBALS)
+        return self._globals
+
+    @contextlib.contextmanager
+    def _as_one_query(self, kind: str, subject: str = "") -> Iterator[None]:
+        """Most of what is searched for the answer has no bearing on it."""
+        outline = self.source.outline
+        logged = len(outline.log) if outline else 0
+        try:
+            yield
+        finally:
+            if outline:
+                del outline.log[logged:]
+                outline.note(kind, subject)
+
     def _extends_all(self) -> bool:
+        key = ("extends __all__", self.source.tree)
+        if key not in self.facts:
+            self.facts[key] = self._calls_on_all()
+        return self.facts[key] is True
+
+    def _calls_on_all(self) -> bool:
         return any(
             isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "__all__"
             for statement in self.bindings.loose_statements()
             if not isinstance(statement, (ast.Import, ast.ImportFrom))
             for node in walk(statement)
         )
-
-    @cached_property
-    def rebound_globals(self) -> set[str]:
-        return declared_global(self.source)

@@ -1,15 +1,18 @@
-"""Parsed modules, kept up to a fixed amount of source."""
+"""Parsed modules, kept up to a fixed amount of source, and what an analysis read of each."""
 
 from __future__ import annotations
 
 from collections import OrderedDict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import partial
 
 from dynlint.semantic.module import Module
+from dynlint.semantic.readings import Reading, reading_of
 from dynlint.semantic.search.imports import read_code
 from dynlint.source.file import Unreadable, read_source
 from dynlint.source.interrupt import checkpoint
-from dynlint.source.syntax.outline import Outlined
+from dynlint.source.kept import kept_sources
+from dynlint.source.syntax import queries
 from dynlint.source.syntax.pieces import top_level_words
 
 # A whole tree takes about 30 times the memory of its source, and an outline what has been read.
@@ -23,42 +26,65 @@ class ModuleStore:
         self._modules: OrderedDict[str, Module | Unreadable] = OrderedDict()
         self._bytes = 0
         self._words: dict[str, frozenset[str]] = {}
+        self.loaded: dict[str, Module | Unreadable] = {}
+        """By the analysis that began with the last `trim`."""
+        self.peeked: dict[str, set[str]] = {}
+        """The names that it asked `may_bind` about."""
 
     def load_whole(self, path: str) -> Module | Unreadable:
-        """Refuses a file with a fault anywhere. Few are wanted again, so it is first to go."""
-        module = self._read(path, lazily=False)
-        if isinstance(module, Module) and path not in self._modules:
-            self._keep(path, module)
-            self._modules.move_to_end(path, last=False)
+        """Refuses a file with a fault anywhere. It is not kept, as it logs no queries."""
+        module = self.loaded[path] = self._read(path, lazily=False)
         return module
 
     def load(self, path: str) -> Module | Unreadable:
         """Its parts may be parsed only as they are used, and raise Unreadable then."""
         checkpoint()
         if path not in self._modules:
-            self._keep(path, self._read(path, lazily=True))
+            self._modules[path] = self._read(path, lazily=True)
+            self._bytes += _weight(self._modules[path])
         self._modules.move_to_end(path)
-        return self._modules[path]
+        module = self._modules[path]
+        if path not in self.loaded:
+            self.loaded[path] = module
+            if isinstance(module, Module) and module.source.outline:
+                module.source.outline.log.clear()
+        return module
 
     def _read(self, path: str, lazily: bool) -> Module | Unreadable:
         try:
-            return Module(read_source(path, self._overrides.get(path), lazily=lazily))
+            source = read_source(path, self._overrides.get(path), lazily=lazily)
         except Unreadable as refusal:
             return refusal.with_traceback(None)
-
-    def _keep(self, path: str, module: Module | Unreadable) -> None:
-        self._modules[path] = module
-        self._bytes += _weight(module)
+        kept = kept_sources.get()
+        return kept.companion(source, Module) if kept else Module(source)
 
     def may_bind(self, path: str, name: str) -> bool:
         """Whether the file's top level may bind `name`, judged without parsing it."""
+        self.peeked.setdefault(path, set()).add(name)
+        return self._may_bind(path, name)
+
+    def _may_bind(self, path: str, name: str) -> bool:
         if path not in self._words:
             code = read_code(path, self._overrides.get(path))
             self._words[path] = top_level_words(code.decode(errors="replace"))
-        return not self._words[path].isdisjoint((name, "*"))
+        words = self._words[path]
+        return name in words or "*" in words
+
+    def queries_on(self, path: str) -> set[str]:
+        """What the analysis asked of a file that it loaded or peeked into."""
+        asked = {f"{queries.MAY_BIND}:{name}" for name in self.peeked.get(path, ())}
+        if module := self.loaded.get(path):
+            outline = module.source.outline if isinstance(module, Module) else None
+            # An outline with nothing to say still differs from a file that can't be read.
+            asked.update([f"{queries.NAMED}:-", *outline.log] if outline else [queries.WHOLE])
+        return asked
+
+    def reading(self, path: str, asked: Iterable[str]) -> Reading | None:
+        return reading_of(asked, partial(self.load, path), partial(self._may_bind, path))
 
     def trim(self) -> None:
-        """Forget the modules that were used longest ago."""
+        """Begins an analysis. Forgets the modules that were used longest ago."""
+        self.loaded, self.peeked = {}, {}
         while self._bytes > KEPT_BYTES:
             self._bytes -= _weight(self._modules.popitem(last=False)[1])
 
@@ -66,5 +92,4 @@ class ModuleStore:
 def _weight(module: Module | Unreadable) -> int:
     if isinstance(module, Unreadable):
         return 0
-    is_whole = not isinstance(module.source.tree, Outlined)
-    return len(module.source.data) * (_WEIGHT_OF_WHOLE if is_whole else 1)
+    return len(module.source.data) * (1 if module.source.outline else _WEIGHT_OF_WHOLE)

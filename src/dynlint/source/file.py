@@ -6,16 +6,21 @@ import ast
 import os
 import stat
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dynlint.core.locations import Location, Position
 from dynlint.source.decode import decode, unify_line_ends, wide_encoding
 from dynlint.source.interrupt import checkpoint
 from dynlint.source.kept import kept_sources
 from dynlint.source.refusal import Unreadable
+from dynlint.source.syntax import queries
+from dynlint.source.syntax.lines import LoggedLines
 from dynlint.source.syntax.parse import parse
+
+if TYPE_CHECKING:
+    from dynlint.source.syntax.outline import Outline
 
 __all__ = ["MAX_BYTES", "SourceFile", "Unreadable", "read_bytes", "read_lines", "read_source"]
 
@@ -43,21 +48,35 @@ class SourceFile:
     ) -> None:
         self.path = path
         self.data = data
-        self.text = text
+        self._text = text
         self.tree = tree
+        self.outline: Outline | None = getattr(tree, "outline", None)
+        """If it has one, each way of reading the file is logged there."""
         self.cells = cells
         self.faults: list[Unreadable] = []
         """One for each cell of a notebook that does not parse, and is blank in `text`."""
         self.has_own_programs = False
         """Whether a cell is not run by the notebook, but saved or given to another Python."""
 
+    @property
+    def text(self) -> str:
+        if self.outline:
+            self.outline.log.append(queries.WHOLE)
+        return self._text
+
     @cached_property
-    def lines(self) -> list[str]:
-        return self.text.split("\n")
+    def lines(self) -> Sequence[str]:
+        return LoggedLines(self._lines, self.outline) if self.outline else self._lines
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self._text.split("\n")
 
     def find(self, word: str) -> Iterator[tuple[int, int]]:
         """The line of each occurrence of `word` in `text`, and the offset of its end."""
-        text, row, counted = self.text, 1, 0
+        if self.outline:
+            self.outline.note(queries.FIND, word)
+        text, row, counted = self._text, 1, 0
         found = text.find(word)
         while found >= 0:
             row += text.count("\n", counted, found)
@@ -93,7 +112,7 @@ class SourceFile:
 
     def segment(self, node: ast.AST) -> str:
         lineno, col_offset, end_lineno, end_col_offset = _span(node)
-        lines = self.lines[lineno - 1 : end_lineno]
+        lines = list(self.lines[lineno - 1 : end_lineno])
         if not lines:
             return ""
         lines[-1] = lines[-1][: self._characters(end_lineno, end_col_offset)]
@@ -101,9 +120,9 @@ class SourceFile:
         return "\n".join(lines)
 
     def _characters(self, lineno: int, offset: int) -> int:
-        if self.text.isascii() or not 0 < lineno <= len(self.lines):
+        if self._text.isascii() or not 0 < lineno <= len(self._lines):
             return offset
-        line = self.lines[lineno - 1]
+        line = self._lines[lineno - 1]
         return offset if line.isascii() else len(line.encode()[:offset].decode(errors="ignore"))
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import contextlib
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from dynlint.source.file import SourceFile
@@ -14,12 +14,15 @@ if TYPE_CHECKING:
 # A whole tree takes about 30 times the memory of its source.
 _KEPT_BYTES = 5_000_000
 
+T = TypeVar("T")
+
 kept_sources: ContextVar[KeptSources | None] = ContextVar("kept_sources", default=None)
 
 
 class KeptSources:
     def __init__(self) -> None:
         self._sources: OrderedDict[tuple[str, bool], SourceFile] = OrderedDict()
+        self._companions: dict[SourceFile, Any] = {}
         self._bytes = 0
 
     @contextlib.contextmanager
@@ -40,8 +43,20 @@ class KeptSources:
 
     def keep(self, source: SourceFile, lazily: bool) -> None:
         if older := self._sources.pop((source.path, lazily), None):
-            self._bytes -= len(older.data)
+            self._forget(older)
         self._sources[source.path, lazily] = source
+        self._companions[source] = None
         self._bytes += len(source.data)
         while self._bytes > _KEPT_BYTES:
-            self._bytes -= len(self._sources.popitem(last=False)[1].data)
+            self._forget(self._sources.popitem(last=False)[1])
+
+    def companion(self, source: SourceFile, make: Callable[[SourceFile], T]) -> T:
+        """What is worked out from a source, kept for as long as it is."""
+        found: T = self._companions.get(source) or make(source)
+        if source in self._companions:
+            self._companions[source] = found
+        return found
+
+    def _forget(self, source: SourceFile) -> None:
+        self._bytes -= len(source.data)
+        del self._companions[source]

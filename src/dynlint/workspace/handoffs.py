@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from dynlint.core.findings import Analysis, Entry, Step
+from dynlint.workspace.cache.ledger import Gist
 from dynlint.workspace.tasks import Result, Task
 
 
@@ -14,6 +15,30 @@ class Reached(NamedTuple):
     result: Result
     ways: dict[str, tuple[Step, ...]]
     """The call chain to the table, by the file whose root it starts from."""
+
+
+def places_reached(
+    gists: Mapping[str, Gist],
+    is_wanted: Callable[[str], bool],
+    gists_of: Callable[[list[Task]], Mapping[Task, Gist]],
+) -> dict[str, frozenset[str]]:
+    """For each file that hands anything off, the files in which that has something to report."""
+    starts = {gist.leads for gist in gists.values()}
+    known: dict[Entry, Gist] = {}
+    frontier = [entry for leads in starts for entry in leads]
+    while new := sorted({e for e in frontier if e not in known and is_wanted(e.path)}, key=repr):
+        found = gists_of([Task(entry.path, entry) for entry in new])
+        known.update({task.entry: gist for task, gist in found.items() if task.entry})
+        frontier = [entry for gist in found.values() for entry in gist.leads]
+
+    def closure(leads: tuple[Entry, ...]) -> frozenset[str]:
+        reached = [entry for entry in leads if entry in known]
+        for entry in reached:
+            reached += [e for e in known[entry].leads if e in known and e not in reached]
+        return frozenset(place for entry in reached for place in known[entry].places)
+
+    places = {leads: closure(leads) for leads in starts}
+    return {unit: places[gist.leads] for unit, gist in gists.items() if gist.leads}
 
 
 def follow(

@@ -12,25 +12,25 @@ from typing import Literal, NamedTuple
 
 from dynlint.core.findings import Analysis
 from dynlint.core.options import AnalysisOptions
-from dynlint.core.rule_info import UNREADABLE
 from dynlint.judge.merge import located_in, merge
 from dynlint.project.root import Project, find_project, split_by_scope
-from dynlint.semantic.resolve import Resolver, folder_of
-from dynlint.semantic.search.callers import Callers
+from dynlint.semantic.search.importers import is_init
 from dynlint.semantic.search.mentions import syntax_faults
-from dynlint.source.ignores import ancestors
-from dynlint.source.interrupt import checkpoint
 from dynlint.workspace.cache.files import FileStates
+from dynlint.workspace.cache.ledger import Gist
 from dynlint.workspace.cache.memory import Acquaintances, Memory
+from dynlint.workspace.cache.scans import Scans
 from dynlint.workspace.cache.store import Store
-from dynlint.workspace.cache.units import UnitCache, code_version
-from dynlint.workspace.cache.words import WordCache
+from dynlint.workspace.cache.units import UnitCache, places_in
+from dynlint.workspace.cache.version import code_version
+from dynlint.workspace.callers import callers_of
 from dynlint.workspace.collector import rare_collections
-from dynlint.workspace.handoffs import follow, reached_by
-from dynlint.workspace.schedule import run_tasks, worker_count
+from dynlint.workspace.handoffs import follow, places_reached, reached_by
+from dynlint.workspace.results import Results, Work
 from dynlint.workspace.stack import on_deep_stack
-from dynlint.workspace.survey import Survey, survey
-from dynlint.workspace.tasks import Result, Task
+from dynlint.workspace.survey import survey
+from dynlint.workspace.tasks import Task
+from dynlint.workspace.witnesses import witnesses_of
 
 # This much source is analysed in well under a second, so no search for callers is worth a doubt.
 SMALL_PROJECT_BYTES = 300_000
@@ -86,172 +86,141 @@ def run(
         with rare_collections(), closing(store), sources:
             for scope, members in split_by_scope(set(files), project).items():
                 try:
-                    parts += _analyse_scope(set(members), scope, request, store)
+                    parts += _Scope(set(members), scope, request, store).analyses()
                 finally:  # What an interrupted run had done is kept for the next.
                     store.commit()
+                    if memory:
+                        memory.store.commit()
             return merge(parts)
 
     return on_deep_stack(analyse)
 
 
-def _analyse_scope(
-    files: set[str], scope: Project, request: _Request, store: Store
-) -> Iterator[Analysis]:
-    project, overrides = request.project, request.overrides
-    states = FileStates(store, project.root)
-    memory, is_thorough = request.memory, request.extent == "callers"
-    version = (memory and memory.version) or (code_version(states) if store.enabled else "")
-    known = None if is_thorough or not memory else memory.surveys.get(scope)
-    known = known or survey(scope, store, states, version, overrides)
-    if memory:
-        memory.version, memory.surveys[scope] = version, known._replace(removed=[])
-    if scope.marked:
-        project = scope
-    elif project.marked:  # A loose file in an ignored folder still imports from what is around it.
-        project = project._replace(root=find_project(scope.root).root)
-    project = project._replace(members=known.members, path_edits=known.path_edits)
-    request = request._replace(project=project)
-    words = WordCache(store, states, scope.root, version, overrides)
-    whole_scope = files.issuperset(known.imports)
-    units = set(files)
-    if is_thorough and not whole_scope:
-        units |= _callers(files, known, project, states, words)
-    elif memory and request.extent == "witnesses":
-        met = (memory.acquaintances[path] for path in files if path in memory.acquaintances)
-        others = {unit for each in met for unit in each.witnesses if unit in known.imports}
-        units |= {unit for unit in others if unit in overrides or states.stamp(unit).kind == "file"}
+class _Scope:
+    """The files that were asked for in one tree, and the others that bear on them."""
 
-    cache = None
-    if store.enabled:
-        cache = UnitCache(store, states, version, project, request.options, overrides)
-        cache.forget(known.removed)
-        if whole_scope:
-            cache.prefetch()
+    def __init__(self, files: set[str], scope: Project, request: _Request, store: Store) -> None:
+        project, overrides, memory = request.project, request.overrides, request.memory
+        self._files, self._request = files, request
+        self._is_thorough = request.extent == "callers"
+        self._states = states = FileStates(store, project.root, overrides)
+        version = (memory and memory.version) or (code_version(states) if store.enabled else "")
+        known = memory.surveys.get(scope) if memory and not self._is_thorough else None
+        self._known = known = known or survey(scope, store, states, version, overrides)
+        if memory:
+            memory.version, memory.surveys[scope] = version, known._replace(removed=[])
+        if scope.marked:
+            project = scope
+        elif project.marked:  # A loose file in an ignored folder imports from what is around it.
+            project = project._replace(root=find_project(scope.root).root)
+        self._project = project = project._replace(members=known.members, path_edits=known.path_edits)
+        self._scans = Scans(store, states, scope.root, version, overrides)
+        self._cache = None
+        if store.enabled:
+            self._cache = UnitCache(store, states, version, project, request.options, overrides, memory)
+            if self._is_thorough:
+                self._cache.open_ledger()
+            self._cache.forget(known.removed)
+        at_risk = [*known.imports, *files] if self._is_thorough else files
+        work = Work(project, request.options, overrides, request.jobs, request.progress, at_risk)
+        self._results = Results(work, states, self._cache, self._scans)
+        self._sound: set[str] = set()
 
-    def results_of(tasks: list[Task]) -> dict[Task, Result]:
-        return _results(tasks, request, states, cache, [*known.imports, *files] * is_thorough)
-
-    results = {t.path: result for t, result in results_of([*map(Task, sorted(units))]).items()}
-    # A caller may follow the sound parts of a file that has a syntax error elsewhere.
-    sound = {path for path in files if not _is_refused(results[path].analysis)}
-
-    def may_report(unit: str, place: str) -> bool:
-        if place in files:
-            # A file that walks leave out is nobody's caller, whether or not it was asked for.
-            return place == unit or (place in sound and unit in known.imports)
-        is_followed = request.follow_calls and unit in files and not project.library_of(place)
-        return is_followed and not words.scan(syntax_faults, place)
-
-    found: dict[str, list[Analysis]] = {}
-    for path, (analysis, consulted) in results.items():
-        if analysis.errors or any(finding.code == UNREADABLE[0] for finding in analysis.findings):
-            request.on_unread(path)
-        if not consulted or not files.isdisjoint(consulted):
-            places = {place for place in _places_in(analysis) if may_report(path, place)}
-            found[path] = [located_in(analysis, places)]
-    is_any = request.follow_calls or not is_thorough
-    tables = follow(results, lambda path: is_any or path in units, results_of)
-    for _, (analysis, _), ways in tables:
-        yield Analysis(errors=analysis.errors)
-        for place in _places_in(analysis):
-            if usable := [unit for unit in ways if may_report(unit, place)]:
-                nearest = min(usable, key=lambda unit: (len(ways[unit]), ways[unit]))
-                reached = reached_by(located_in(analysis, {place}), ways[nearest])
-                found.setdefault(nearest, []).append(reached)
-    for path in files.intersection(overrides) if memory else ():
-        assert memory
-        if is_thorough:
-            readers = [unit for unit in results if path in results[unit].consulted and unit != path]
-            witnesses = _witnesses(path, found)
-            met_now = Acquaintances(project, witnesses, tuple(readers[:_READERS_KEPT]), True)
-            memory.acquaintances[path] = met_now
-        memory.acquaintances.setdefault(path, Acquaintances(project))
-    yield from (each for parts in found.values() for each in parts)
-
-
-def _witnesses(path: str, found: Mapping[str, list[Analysis]]) -> tuple[str, ...]:
-    """A few other files that, with this one, give every result in it, each as it is shown."""
-
-    def marks(analyses: list[Analysis]) -> set[object]:
-        findings = [each for one in analyses for each in (*one.findings, *one.hidden)]
-        given = [(each.location, each.name, each.severity, bool(each.sites)) for each in findings]
-        sites = [(each.location, each.name) for one in analyses for each in one.models]
-        return {*(x for x in given if x[0].path == path), *(x for x in sites if x[0].path == path)}
-
-    own = marks(found.get(path, []))
-    others = {unit: new for unit, parts in found.items() if (new := marks(parts) - own)}
-    chosen = []
-    while others:
-        chosen.append(max(others, key=lambda unit: len(others[unit])))
-        given = others[chosen[-1]]
-        others = {unit: each - given for unit, each in others.items() if each - given}
-    return tuple(chosen)
-
-
-def _callers(
-    files: set[str], known: Survey, project: Project, states: FileStates, words: WordCache
-) -> set[str]:
-    """The files to analyse for what they may report in `files`."""
-    if sum(states.stamp(path).size for path in known.imports) <= SMALL_PROJECT_BYTES:
-        return set(known.imports)
-    resolver = Resolver(project)
-    callers = Callers(known.imports, resolver, words.scan).of(files)
-    # A program may get its model from a registry or a config, which no import shows.
-    folders = set(map(folder_of, callers))
-    if not project.marked:  # Its other folders may hold anything.
-        above = {each for folder in folders for each in ancestors(folder)}
-        return callers | {path for path in known.programs if folder_of(path) in above}
-    roots = set(map(resolver.root_of, folders))
-    return callers | {path for path in known.programs if resolver.root_of(folder_of(path)) in roots}
-
-
-def _places_in(analysis: Analysis) -> set[str]:
-    return {each.location.path for each in (*analysis.findings, *analysis.hidden)} | {
-        model.location.path for model in analysis.models
-    }
-
-
-def _is_refused(analysis: Analysis) -> bool:
-    """A notebook with one bad cell is not: its other cells are checked."""
-    return any(f.code == UNREADABLE[0] and not f.location.cell for f in analysis.findings)
-
-
-def _results(
-    tasks: list[Task],
-    request: _Request,
-    states: FileStates,
-    cache: UnitCache | None,
-    project_files: list[str],
-) -> dict[Task, Result]:
-    results = {task: hit for task in tasks if cache and (hit := cache.load(task)) is not None}
-    if misses := [task for task in tasks if task not in results]:
-        if cache:
-            states.before_analysis(project_files)
+    def analyses(self) -> list[Analysis]:
         try:
-            for task, result in _compute(misses, request, states):
-                results[task] = result
+            units = self._units()
+            gists = {t.path: g for t, g in self._results.gists([*map(Task, sorted(units))]).items()}
+            found = self._found_by(gists)
         finally:
-            for task in misses:
-                if cache and task in results:
-                    cache.save(task, results[task])
-    return results
+            if self._cache:
+                self._cache.close_ledger()
+        if self._request.memory:
+            self._acquaint(self._request.memory, gists, found)
+        errors = Analysis(errors=self._results.errors_of_entries())
+        return [errors, *(each for parts in found.values() for each in parts)]
 
+    def _units(self) -> set[str]:
+        files, known, memory = self._files, self._known, self._request.memory
+        if not self._is_thorough:
+            assert memory
+            met = filter(None, map(memory.acquaintances.get, files))
+            wanted = (unit for each in met for unit in each.witnesses if unit in known.imports)
+            return files.union(filter(self._exists, wanted if self._request.extent == "witnesses" else ()))
+        size = sum(self._states.stamp(path).size for path in known.imports)
+        if files.issuperset(known.imports) or size <= SMALL_PROJECT_BYTES or self._is_all_known():
+            return files.union(known.imports)
+        return files | callers_of(files, known, self._project, self._scans)
 
-def _compute(
-    tasks: Sequence[Task], request: _Request, states: FileStates
-) -> Iterator[tuple[Task, Result]]:
-    """Entries of tables are few and small, so they get neither workers nor a progress bar."""
-    are_files = tasks[0].entry is None
-    sizes = [states.stamp(task.path).size for task in tasks]
-    workers = worker_count(request.jobs, sizes) if are_files else 1
-    progress = request.progress if are_files else _no_progress
-    progress(0, len(tasks))
-    answers = run_tasks(tasks, request.project, request.options, request.overrides, workers)
-    with closing(answers):
-        for done, answer in enumerate(answers, 1):
-            yield answer
-            progress(done, len(tasks))
-            checkpoint()
+    def _exists(self, path: str) -> bool:
+        return path in self._request.overrides or self._states.stamp(path).kind == "file"
+
+    def _is_all_known(self) -> bool:
+        """Whether the cache already says who the callers are, so that none need be searched for.
+
+        Every file below a package loads its `__init__.py`, and few of them are its callers.
+        """
+        cache, files = self._cache, self._files
+        others = [Task(path) for path in self._known.imports if path not in files]
+        if not cache or any(map(is_init, files)) or not all(map(cache.has_met, others)):
+            return False
+        for task in others:
+            gist = self._results.known_gist(task)
+            if gist.is_unread if gist else files.isdisjoint(cache.stale_loaders.get(task, ())):
+                return False
+        return True
+
+    def _found_by(self, gists: Mapping[str, Gist]) -> dict[str, list[Analysis]]:
+        """What each analysed file has to report. Only results that have something are opened."""
+        files, request = self._files, self._request
+        # A caller may follow the sound parts of a file that has a syntax error elsewhere.
+        self._sound = {path for path in files if not gists[path].is_refused}
+        found: dict[str, list[Analysis]] = {}
+        telling: dict[str, set[str]] = {}
+        for unit, gist in gists.items():
+            if gist.is_unread:
+                request.on_unread(unit)
+            if not gist.loaded or not files.isdisjoint(gist.loaded):
+                places = {place for place in gist.places if self._may_report(unit, place)}
+                if places or gist.has_more:
+                    telling[unit] = places
+                else:
+                    found[unit] = [Analysis(has_roots=gist.has_roots, missing=gist.missing)]
+        for task, result in self._results.whole([*map(Task, telling)]).items():
+            found[task.path] = [located_in(result.analysis, telling[task.path])]
+        for unit, analysis in self._through_tables(gists):
+            found.setdefault(unit, []).append(analysis)
+        return found
+
+    def _through_tables(self, gists: Mapping[str, Gist]) -> Iterator[tuple[str, Analysis]]:
+        def is_wanted(path: str) -> bool:
+            return self._request.follow_calls or not self._is_thorough or path in gists
+
+        reached = places_reached(gists, is_wanted, self._results.gists)
+        units = [u for u, places in reached.items() if any(self._may_report(u, p) for p in places)]
+        starts = {t.path: result for t, result in self._results.whole([*map(Task, units)]).items()}
+        for _, result, ways in follow(starts, is_wanted, self._results.whole):
+            for place in places_in(result.analysis):
+                if usable := [unit for unit in ways if self._may_report(unit, place)]:
+                    nearest = min(usable, key=lambda unit: (len(ways[unit]), ways[unit]))
+                    yield nearest, reached_by(located_in(result.analysis, {place}), ways[nearest])
+
+    def _may_report(self, unit: str, place: str) -> bool:
+        if place in self._files:
+            # A file that walks leave out is nobody's caller, whether or not it was asked for.
+            return place == unit or (place in self._sound and unit in self._known.imports)
+        if not (self._request.follow_calls and unit in self._files):
+            return False
+        return not (self._project.library_of(place) or self._scans.scan(syntax_faults, place))
+
+    def _acquaint(
+        self, memory: Memory, gists: Mapping[str, Gist], found: Mapping[str, list[Analysis]]
+    ) -> None:
+        for path in self._files.intersection(self._request.overrides):
+            if self._is_thorough:
+                readers = [u for u, g in gists.items() if path in g.loaded and u != path and g.has_roots]
+                witnesses, few = witnesses_of(path, found), tuple(readers[:_READERS_KEPT])
+                memory.acquaintances[path] = Acquaintances(self._project, witnesses, few, True)
+            memory.acquaintances.setdefault(path, Acquaintances(self._project))
 
 
 def _no_progress(done: int, total: int) -> None:

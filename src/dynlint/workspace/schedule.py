@@ -42,9 +42,10 @@ def run_tasks(
     options: AnalysisOptions,
     overrides: Mapping[str, bytes],
     workers: int,
+    is_cached: bool = True,
 ) -> Generator[tuple[Task, Result], None, None]:
     """Yields results as they come. Close the generator to stop the workers."""
-    make_runner = partial(TaskRunner, project, options, dict(overrides))
+    make_runner = partial(TaskRunner, project, options, dict(overrides), is_cached)
     if workers == 1:
         runner = make_runner()
         yield from ((task, runner(task)) for task in tasks)

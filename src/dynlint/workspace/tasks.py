@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dynlint.core.findings import Analysis, Entry, InternalError
 from dynlint.core.options import AnalysisOptions
 from dynlint.project.root import Project, find_project
 from dynlint.semantic.resolve import Resolver, folder_of
 from dynlint.source.file import is_notebook
+from dynlint.source.learnt import learning
 from dynlint.workspace.collector import Sweeper
 from dynlint.workspace.notebooks import with_cells_checked
+
+if TYPE_CHECKING:
+    from dynlint.semantic.modules import ModuleStore
+    from dynlint.semantic.readings import Reading
 
 
 class Task(NamedTuple):
@@ -25,6 +30,13 @@ class Result(NamedTuple):
     analysis: Analysis
     consulted: frozenset[str]
     """Empty if the analysis was cut short, so that it is not known."""
+    loaded: frozenset[str] = frozenset()
+    """Those that it opened as modules."""
+    probed: frozenset[str] = frozenset()
+    """Those of which it asked only what kind of thing is there."""
+    readings: Mapping[str, Reading] = {}
+    """For those of which it read only some definitions."""
+    learnt: Mapping[str, str] = {}
 
 
 def failed(task: Task, cause: str) -> Result:
@@ -43,7 +55,11 @@ class TaskRunner:
     """Imports the interpreter when it is made, so a run that the cache answers never does."""
 
     def __init__(
-        self, project: Project, options: AnalysisOptions, overrides: Mapping[str, bytes]
+        self,
+        project: Project,
+        options: AnalysisOptions,
+        overrides: Mapping[str, bytes],
+        is_cached: bool = True,
     ) -> None:
         from dynlint.judge import unit
 
@@ -56,18 +72,32 @@ class TaskRunner:
         self._resolver = Resolver(project)
         self._naming_paths = cache(self._resolver.naming_paths)
         self._overrides = overrides
+        self._is_cached = is_cached
         self._sweeper = Sweeper()
 
     def __call__(self, task: Task) -> Result:
         self._sweeper.between_units()
         try:
             analyser = self._analyser_for(_root_of(task.path, self._resolver))
-            analysis, consulted = analyser.analyse(task.path, task.entry)
+            with learning() as learnt:
+                analysis, consulted = analyser.analyse(task.path, task.entry)
+            modules = analyser.store
+            loaded, read = frozenset(modules.loaded), {*modules.loaded, *modules.peeked}
+            readings = self._readings(modules, read) if self._is_cached else {}
             if is_notebook(task.path):
                 analysis = with_cells_checked(analysis, task.path, self._overrides.get(task.path))
         except Exception as error:
             return failed(task, f"{type(error).__name__}: {error}")
-        return Result(analysis, self._with_packages({task.path, *consulted}))
+        consulted = self._with_packages({task.path, *consulted})
+        # Only the store opens Python files, but a framework's model may read any other.
+        probed = [path for path in consulted - read if path.endswith(".py")]
+        return Result(analysis, consulted | read, loaded, frozenset(probed), readings, learnt)
+
+    def _readings(self, modules: ModuleStore, paths: set[str]) -> dict[str, Reading]:
+        """An installed package changes all at once, so its files are taken whole."""
+        own = (path for path in paths if not self._resolver.is_library(path))
+        found = {path: modules.reading(path, modules.queries_on(path)) for path in own}
+        return {path: reading for path, reading in found.items() if reading}
 
     def _with_packages(self, paths: set[str]) -> frozenset[str]:
         """A new or deleted `__init__.py` renames every module below it."""

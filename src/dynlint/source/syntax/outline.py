@@ -11,9 +11,10 @@ import contextlib
 import re
 from bisect import bisect_right
 from collections.abc import Callable
-from functools import cache, cached_property, partial
+from functools import cache, partial
 
 from dynlint.source.refusal import Unreadable
+from dynlint.source.syntax import queries
 from dynlint.source.syntax.parse import parse
 from dynlint.source.syntax.pieces import STAR_IMPORT, Piece, Text
 
@@ -32,10 +33,21 @@ class Outline:
     """The statements at one indentation. Raises Unreadable on reaching a syntax error."""
 
     def __init__(
-        self, text: Text, pieces: list[Piece], indent: str, whole: Callable[[], Body]
+        self,
+        text: Text,
+        pieces: list[Piece],
+        indent: str,
+        whole: Callable[[], Body],
+        log: list[str],
+        name: str = "",
     ) -> None:
-        self._text = text
-        self._pieces = pieces
+        self.log = log
+        """The queries put to the file, for whoever wants to know what was read of it."""
+        self.name = name
+        self.text = text
+        self.pieces = pieces
+        self.unsound: set[Piece] = set()
+        """Those that did not parse alone, and so depend on the rest of the file."""
         self._indent = indent
         self._whole = whole
         self._parsed: dict[Piece, Body] = {}
@@ -43,28 +55,59 @@ class Outline:
         self._named: dict[str, list[Piece]] = {}
         for piece in pieces:
             self._named.setdefault(piece.name, []).append(piece)
-        self._loose = [(piece, text.code_of(piece)) for piece in self._named.pop("", ())]
+        self._loose = [(piece, text.code_of(piece)) for piece in self._named.get("", ())]
         self.head: Body = []
         """What comes before the pieces, in the same body."""
 
     def body(self) -> Body:
-        return self.head + self._statements(self._pieces)
+        self.note(queries.BODY)
+        return self.head + self._statements(self.pieces)
 
     def naming(self, name: str) -> Body:
         """At least the statements that bind `name`, or the star imports for "*"."""
+        self.note(queries.NAMING, name)
+        return self.head + self._statements(self.pieces_naming(name))
+
+    def at(self, row: int) -> Body:
+        if piece := self.piece_at(row):
+            self.note(queries.NAMED, piece.name)
+            return self._statements([piece])
+        return self.head
+
+    def last(self) -> ast.stmt:
+        self.note(queries.LAST)
+        found = (self._statements([piece]) for piece in reversed(self.pieces))
+        return next(filter(None, found), self.head)[-1]
+
+    def decorated(self) -> list[tuple[int, str]]:
+        """The row and name of each decorated definition that is a piece. None is parsed."""
+        self.note(queries.DECORATED)
+        source = self.text.source
+        starts = ((piece, source[piece.start + len(self._indent)]) for piece in self.pieces)
+        return [(piece.row, piece.name) for piece, first in starts if piece.name and first == "@"]
+
+    def note(self, kind: str, subject: str = "") -> None:
+        self.log.append(f"{kind}{self.name}:{subject}")
+
+    def pieces_naming(self, name: str) -> list[Piece]:
         loose = [piece for piece, code in self._loose if name in code]
         if name == "*":
             loose = [piece for piece, code in self._loose if STAR_IMPORT.search(code)]
-        pieces = self._named.get(name, []) + loose
-        return self.head + self._statements(sorted(pieces, key=lambda piece: piece.row))
+        return sorted(self.pieces_named(name) + loose, key=lambda each: each.row) if name else loose
 
-    def at(self, row: int) -> Body:
+    def pieces_named(self, name: str) -> list[Piece]:
+        return self._named.get(name, [])
+
+    def piece_at(self, row: int) -> Piece | None:
         place = bisect_right(self._rows, row)
-        return self._statements([self._pieces[place - 1]]) if place else self.head
+        return self.pieces[place - 1] if place else None
 
-    def last(self) -> ast.stmt:
-        found = (self._statements([piece]) for piece in reversed(self._pieces))
-        return next(filter(None, found), self.head)[-1]
+    def within(self, piece: Piece) -> Outline | None:
+        """The outline of a class that is cut into its members."""
+        if piece not in self._parsed and (cut := self._long_class(piece)):
+            self._parsed[piece] = cut
+        parsed = self._parsed.get(piece)
+        return parsed[0].outline if parsed and isinstance(parsed[0], Outlined) else None
 
     def _statements(self, pieces: list[Piece]) -> Body:
         found: Body = []
@@ -75,9 +118,10 @@ class Outline:
         return found
 
     def _parse(self, piece: Piece) -> Body:
-        text = self._text.source[piece.start : piece.end]
+        text = self.text.source[piece.start : piece.end]
         with contextlib.suppress(Unreadable):
             return (_parse_indented if self._indent else _parse_from)(text, piece.row)
+        self.unsound.add(piece)
         end = piece.row + text.count("\n") + (not text.endswith("\n"))
         return [statement for statement in self._whole() if piece.row <= statement.lineno < end]
 
@@ -85,13 +129,13 @@ class Outline:
         """Nothing, unless the piece is a class that can be cut up."""
         if not piece.is_class or self._indent or piece.end - piece.start < LONG_CLASS:
             return []
-        source, code = self._text
+        source, code = self.text
         member = _FIRST_MEMBER.search(code, piece.start, piece.end)
         if member is None:
             return []
         heading, indent = source[piece.start : member.start()], member[1]
         row = piece.row + heading.count("\n")
-        members = self._text.cut(indent, member.start(), piece.end, row)
+        members = self.text.cut(indent, member.start(), piece.end, row)
         try:
             [parsed] = _parse_from(f"{heading}\n{indent}pass", piece.row)
             if not isinstance(parsed, ast.ClassDef) or type(parsed.body.pop()) is not ast.Pass:
@@ -102,7 +146,7 @@ class Outline:
         except (Unreadable, ValueError):
             return []
         whole = partial(_class_body, self._whole, parsed.lineno)
-        outline = Outline(self._text, members, indent, whole)
+        outline = Outline(self.text, members, indent, whole, self.log, piece.name)
         outline.head = parsed.body
         del parsed.body, parsed.end_lineno, parsed.end_col_offset
         node = ClassDef.__new__(ClassDef)
@@ -113,7 +157,7 @@ class Outline:
 class Outlined:
     outline: Outline
 
-    @cached_property
+    @property
     def body(self) -> Body:
         return self.outline.body()
 
@@ -140,7 +184,7 @@ def outline(source: str, path: str) -> ast.Module:
         return parse(source)
     tree = Module.__new__(Module)
     tree.type_ignores = []
-    tree.outline = Outline(text, text.cut(), "", cache(partial(_module_body, source, path)))
+    tree.outline = Outline(text, text.cut(), "", cache(partial(_module_body, source, path)), [])
     return tree
 
 

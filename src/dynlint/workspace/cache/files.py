@@ -6,7 +6,7 @@ import hashlib
 import os
 import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from dynlint.source.file import size_limit
@@ -45,7 +45,9 @@ def digest(*parts: object) -> str:
 class FileStates:
     """The state of each path when this run first looked at it."""
 
-    def __init__(self, store: Store, root: str) -> None:
+    def __init__(self, store: Store, root: str, overrides: Mapping[str, bytes] = {}) -> None:
+        self._overrides = overrides
+        self._unsaved: dict[str, str] = {}
         self._store = store
         self._space = f"digests {digest(root)}"
         self._started = time.time_ns()
@@ -53,6 +55,7 @@ class FileStates:
         self._states: dict[str, str] = {}
         self._seen_early: set[str] | None = None
         self._steady: dict[str, bool] = {}
+        self._steady_kinds: dict[str, bool] = {}
         self._stored: dict[str, bytes] | None = None
 
     def stamp(self, path: str) -> Stamp:
@@ -72,6 +75,27 @@ class FileStates:
             found = self._states[path] = self._find_state(path)
         return found
 
+    def seen_state(self, path: str) -> str:
+        """As `state`, but of the text that stands in for the file, if one does."""
+        if path not in self._overrides:
+            return self.state(path)
+        if path not in self._unsaved:
+            self._unsaved[path] = _digest_bytes(self._overrides[path])
+        return self._unsaved[path]
+
+    def any_unsaved(self, paths: Iterable[str]) -> bool:
+        texts = self._overrides.keys() & paths if self._overrides else ()
+        return any(self.seen_state(path) != self.state(path) for path in texts)
+
+    def voucher(self, path: str) -> str:
+        """While it stays the same and is not empty, so does the `seen_state`."""
+        stamp = self.stamp(path)
+        return stamp.text if self.is_settled(stamp) and path not in self._overrides else ""
+
+    def kind(self, path: str) -> str:
+        """All that an import can tell of a path without reading it."""
+        return _kind_of(self.stamp(path))
+
     def joint_state(self, name: str, paths: list[str]) -> str:
         """A digest of the content of files that seldom change, remembered under `name`."""
         stamps = [self.stamp(path) for path in paths]
@@ -85,6 +109,10 @@ class FileStates:
 
     def forget(self, path: str) -> None:
         self._store.put(self._space, path, None)
+
+    def after_analysis(self) -> None:
+        """What held still through an earlier one may not have through this."""
+        self._steady, self._steady_kinds = {}, {}
 
     def before_analysis(self, known: Iterable[str]) -> None:
         """Pins the content of files that changed too lately for their stamps to vouch for it."""
@@ -103,10 +131,21 @@ class FileStates:
 
     def held_still(self, path: str) -> bool:
         """Whether `state(path)` is surely what the analysis saw. Ask only once it is over."""
-        found = self._steady.get(path)
+        found = path in self._overrides or self._steady.get(path)
         if found is None:
             found = self._steady[path] = self._check_steady(path)
         return found
+
+    def kind_held_still(self, path: str) -> bool:
+        if path not in self._steady_kinds:
+            now = stamp_of(path)
+            is_known = path in (self._seen_early or ()) or self.is_settled(now)
+            self._steady_kinds[path] = is_known and _kind_of(now) == self.kind(path)
+        return self._steady_kinds[path]
+
+    def is_still(self, path: str) -> bool:
+        """Whether a file is as `seen_state` said, once it has been read again."""
+        return path in self._overrides or _digest_file(path) == self.state(path)
 
     def _check_steady(self, path: str) -> bool:
         pinned = path in self._states
@@ -138,6 +177,10 @@ class FileStates:
         return (
             self._store.get(self._space, path) if self._stored is None else self._stored.get(path)
         )
+
+
+def _kind_of(stamp: Stamp) -> str:
+    return "empty" if stamp.kind == "file" and not stamp.size else stamp.kind
 
 
 def _digest_file(path: str) -> str:

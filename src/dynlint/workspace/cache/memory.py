@@ -52,6 +52,8 @@ class Memory:
     def __init__(self) -> None:
         self.sources = KeptSources()
         self.store = MemoryStore()
+        """Also holds what depends on unsaved text, which is never written to disk."""
+        self.plugins: dict[tuple[str, ...], object] = {}
         self.version = ""
         """Of the code that this process has loaded, which an upgrade does not change."""
         self.surveys: dict[Project, Survey] = {}

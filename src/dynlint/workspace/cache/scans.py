@@ -1,4 +1,4 @@
-"""Keeps the words that the search for callers finds in a file, until that file changes."""
+"""Keeps what is learnt of a file without analysing it, until that file changes."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from dynlint.workspace.cache.files import FileStates, digest
 from dynlint.workspace.cache.store import Store
 
 
-class WordCache:
+class Scans:
     def __init__(
         self,
         store: Store,
@@ -22,6 +22,7 @@ class WordCache:
         self._store = store
         self._states = states
         self._space = f"words {digest(root)}/{version}"
+        self._learnt = f"learnt/{version}"
         self._overrides = overrides
         self._found: dict[tuple[Scan, str], frozenset[str]] = {}
 
@@ -29,6 +30,15 @@ class WordCache:
         if (scan, path) not in self._found:
             self._found[scan, path] = self._scan(scan, path)
         return self._found[scan, path]
+
+    def recall(self, key: str) -> str | None:
+        stored = self._store.get(self._learnt, digest(key))
+        return None if stored is None else stored[1:].decode(errors="surrogatepass")
+
+    def remember(self, learnt: Mapping[str, str]) -> None:
+        """An answer may quote the text that it is about."""
+        for key, answer in () if self._states.any_unsaved(self._overrides) else learnt.items():
+            self._store.put(self._learnt, digest(key), f"={answer}".encode(errors="surrogatepass"))
 
     def _scan(self, scan: Scan, path: str) -> frozenset[str]:
         if path in self._overrides:

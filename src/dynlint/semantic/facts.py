@@ -1,0 +1,37 @@
+"""Remembered answers about a module, each with the queries that it was worked out from."""
+
+from __future__ import annotations
+
+import ast
+from typing import Any
+
+_Key = tuple[str, ast.AST]
+
+
+class LoggedFacts(dict[_Key, object]):
+    """Using a fact logs its queries again, so a result depends on them whoever asked first.
+
+    They are those that were logged between the look-up that missed and the store.
+    """
+
+    __slots__ = ("_log", "_missed", "_queries")
+
+    def __init__(self, log: list[str]) -> None:
+        self._log = log
+        self._missed: dict[object, int] = {}
+        self._queries: dict[object, frozenset[str]] = {}
+
+    def __contains__(self, key: object) -> bool:
+        if dict.__contains__(self, key):
+            self._log += self._queries.get(key, ())
+            return True
+        self._missed[key] = len(self._log)
+        return False
+
+    def get(self, key: _Key, default: Any = None) -> Any:
+        return self[key] if key in self else default
+
+    def __setitem__(self, key: _Key, value: object) -> None:
+        if asked := self._log[self._missed.pop(key, 0) :]:
+            self._queries[key] = frozenset(asked)
+        dict.__setitem__(self, key, value)

@@ -1,0 +1,22 @@
+"""The questions that an analysis can put to an outlined file. Each is logged as it is asked.
+
+A query is a string: its kind, the class that it is about if any, a colon, and its subject.
+"""
+
+WHOLE = "*:"
+"""Something read the file in a way that no query describes."""
+LINES = "L:"
+"""Something read lines as text, so comments and blank lines count too."""
+
+NAMING = "n"
+"""The statements that may bind a name."""
+NAMED = "p"
+"""The definitions of a name, or for no name the statements between definitions."""
+BODY = "b"
+LAST = "l"
+DECORATED = "d"
+FIND = "f"
+"""Whatever spells a word."""
+STORES = "s"
+GLOBALS = "g"
+MAY_BIND = "w"

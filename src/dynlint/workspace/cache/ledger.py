@@ -1,0 +1,102 @@
+"""The gist of every cached result, so that a run opens only those that it has to.
+
+It answers "which results may a change have touched?" without reading any. It is true by itself,
+for the states that it lists, so runs that share a cache can't make it disagree with the rows.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from dynlint.core.findings import Entry
+from dynlint.core.options import Request
+from dynlint.workspace.cache.files import FileStates
+
+
+class Gist(NamedTuple):
+    loaded: frozenset[str]
+    """The files that its analysis opened as modules."""
+    places: frozenset[str]
+    """The files in which it has something to report."""
+    leads: tuple[Entry, ...]
+    has_roots: bool
+    missing: tuple[str, ...]
+    has_more: bool
+    """It holds compile sites or errors, which only the whole result gives."""
+    is_unread: bool
+    is_refused: bool
+
+
+class Ledger:
+    def __init__(self, stored: bytes | None, states: FileStates, state_of: Callable[[str], str]) -> None:
+        self._states = states
+        self._state_of = state_of
+        self.is_changed = False
+        files, kinds, entries, rows = json.loads(stored) if stored else ([], {}, [], {})
+        self._files: list[list[str]] = files
+        """Each a path, its state, and a stamp that vouches for that state."""
+        self._paths = [each[0] for each in files]
+        self._numbers = {path: number for number, path in enumerate(self._paths)}
+        self._kinds: dict[str, str] = kinds
+        self._entries = [Entry(path, name, Request(*request)) for path, name, request in entries]
+        self._rows: dict[str, list[Any]] = rows
+        """Empty for a result that is in doubt."""
+        self._doubt_what_changed()
+
+    def gist(self, key: str) -> Gist | None:
+        row = self._rows.get(key)
+        if not row:
+            return None
+        _, loaded, places, leads, has_roots, missing, *marks = row
+        path = self._paths.__getitem__
+        entries = tuple([self._entries[number] for number in leads])
+        found = frozenset(map(path, loaded)), frozenset(map(path, places))
+        return Gist(*found, entries, has_roots, tuple(missing), *marks)
+
+    def has_met(self, key: str) -> bool:
+        return key in self._rows
+
+    def enter(self, key: str, gist: Gist, read: Iterable[str], kinds: Mapping[str, str]) -> None:
+        """The result must hold for the states of this run."""
+        self._entries += [each for each in gist.leads if each not in self._entries]
+        self._rows[key] = [
+            *(sorted(map(self._number, each)) for each in (set(read) - gist.loaded, *gist[:2])),
+            [self._entries.index(each) for each in gist.leads],
+            *gist[3:],
+        ]
+        self._kinds.update(kinds)
+        self.is_changed = True
+
+    def strike(self, key: str) -> None:
+        self.is_changed |= self._rows.pop(key, None) is not None
+
+    def dump(self) -> bytes:
+        parts = self._files, self._kinds, self._entries, self._rows
+        return json.dumps(parts, separators=(",", ":")).encode()
+
+    def _number(self, path: str) -> int:
+        if path not in self._numbers:
+            self._numbers[path] = len(self._files)
+            self._paths.append(path)
+            self._files.append([path, self._state_of(path), self._states.voucher(path)])
+        return self._numbers[path]
+
+    def _doubt_what_changed(self) -> None:
+        states, changed = self._states, set()
+        for number, file in enumerate(self._files):
+            path, state, voucher = file
+            if not voucher or voucher != states.voucher(path):
+                file[1:] = self._state_of(path), states.voucher(path)
+                self.is_changed |= file[1:] != [state, voucher]
+                if file[1] != state:
+                    changed.add(number)
+        # Files come and go too seldom to be worth recording who looked for which.
+        if any(kind != states.kind(path) for path, kind in self._kinds.items()):
+            self._kinds, self._entries, self.is_changed = {}, [], True
+            self._files, self._paths, self._numbers = [], [], {}
+            self._rows = {key: [] for key in self._rows}
+        for row in self._rows.values() if changed else ():
+            if row and not (changed.isdisjoint(row[0]) and changed.isdisjoint(row[1])):
+                row.clear()

@@ -1,0 +1,33 @@
+"""What stands for dynlint's own code in the cache's keys."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator
+from importlib.util import find_spec
+
+import dynlint
+from dynlint.workspace.cache.files import FileStates, digest
+
+_CODE_SUFFIXES = (".py", ".toml")
+
+
+def code_version(states: FileStates) -> str:
+    """Changes with Python, and with dynlint's code and tables even between releases."""
+    folders = list(dynlint.__path__)
+    rules = find_spec("dynlint.rules")
+    if rules is not None:
+        folders += rules.submodule_search_locations or ()
+    files = sorted({path for folder in folders for path in _code_files(folder)})
+    # libcst builds some fixes. Its version is known without importing it.
+    libcst = find_spec("libcst")
+    if libcst is not None and libcst.origin:
+        files.append(os.path.join(os.path.dirname(libcst.origin), "_version.py"))
+    return digest(dynlint.__version__, sys.version, states.joint_state("dynlint", files))
+
+
+def _code_files(folder: str) -> Iterator[str]:
+    for current, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name != "__pycache__"]
+        yield from (os.path.join(current, name) for name in names if name.endswith(_CODE_SUFFIXES))

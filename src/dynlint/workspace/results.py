@@ -1,0 +1,99 @@
+"""Gives the result of each task: from the cache where it holds, else by analysis."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+from dynlint.core.findings import InternalError
+from dynlint.core.options import AnalysisOptions
+from dynlint.project.root import Project
+from dynlint.source.interrupt import checkpoint
+from dynlint.source.learnt import recalling
+from dynlint.workspace.cache.files import FileStates
+from dynlint.workspace.cache.ledger import Gist
+from dynlint.workspace.cache.scans import Scans
+from dynlint.workspace.cache.units import UnitCache, gist_of
+from dynlint.workspace.schedule import run_tasks, worker_count
+from dynlint.workspace.tasks import Result, Task
+
+
+class Work(NamedTuple):
+    project: Project
+    options: AnalysisOptions
+    overrides: Mapping[str, bytes]
+    jobs: int | None
+    progress: Callable[[int, int], None]
+    at_risk: Iterable[str]
+    """The files that an analysis may read, and that someone may be editing."""
+
+
+class Results:
+    def __init__(self, work: Work, states: FileStates, cache: UnitCache | None, scans: Scans) -> None:
+        self._work = work
+        self._states = states
+        self._cache = cache
+        self._scans = scans
+        self._whole: dict[Task, Result | None] = {}
+        self._gists: dict[Task, Gist] = {}
+
+    def known_gist(self, task: Task) -> Gist | None:
+        """Analyses nothing."""
+        if task not in self._gists:
+            gist = self._cache.gist(task) if self._cache else None
+            if gist is None and (result := self._cached(task)):
+                gist = gist_of(result)
+            if gist is None:
+                return None
+            self._gists[task] = gist
+        return self._gists[task]
+
+    def gists(self, tasks: list[Task]) -> dict[Task, Gist]:
+        self._analyse([task for task in tasks if self.known_gist(task) is None])
+        return {task: self._gists[task] for task in tasks}
+
+    def whole(self, tasks: list[Task]) -> dict[Task, Result]:
+        self._analyse([task for task in tasks if self._cached(task) is None])
+        return {task: result for task in tasks if (result := self._whole[task])}
+
+    def errors_of_entries(self) -> tuple[InternalError, ...]:
+        results = (result for task, result in self._whole.items() if task.entry and result)
+        return tuple(error for result in results for error in result.analysis.errors)
+
+    def _cached(self, task: Task) -> Result | None:
+        if task not in self._whole:
+            checkpoint()
+            self._whole[task] = self._cache.load(task) if self._cache else None
+        return self._whole[task]
+
+    def _analyse(self, tasks: Sequence[Task]) -> None:
+        """Entries of tables are few and small, so they get neither workers nor a progress bar."""
+        if not tasks:
+            return
+        project, options, overrides, jobs, progress, at_risk = self._work
+        cache, are_files = self._cache, tasks[0].entry is None
+        if cache:
+            self._states.before_analysis(at_risk)
+        sizes = [self._states.stamp(task.path).size for task in tasks]
+        workers = worker_count(jobs, sizes) if are_files else 1
+        answers = run_tasks(tasks, project, options, overrides, workers, cache is not None)
+        done: dict[Task, Result] = {}
+        try:
+            with closing(answers), recalling(self._scans.recall):
+                while len(done) < len(tasks):
+                    if are_files:
+                        progress(len(done), len(tasks))
+                    checkpoint()
+                    task, result = next(answers)
+                    done[task] = result
+                    self._scans.remember(result.learnt)
+                next(answers, None)
+        finally:  # What an interrupted run had done is kept for the next.
+            self._states.after_analysis()
+            for task, result in done.items():
+                self._whole[task], self._gists[task] = result._replace(readings={}), gist_of(result)
+                if cache:
+                    cache.save(task, result)
+        if are_files:
+            progress(len(tasks), len(tasks))
