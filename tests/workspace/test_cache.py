@@ -31,7 +31,8 @@ class Unit:
         self.consulted = frozenset(str(root / f"{n}.py") for n in ("model", "helper", "absent"))
 
     def open(self, store, version="1", options=DEFAULTS, overridden=()):
-        states = FileStates(store, str(self.root))
+        overridden = dict.fromkeys(overridden, b"unsaved = 1")
+        states = FileStates(store, str(self.root), overridden)
         return states, UnitCache(
             store, states, version, Project(str(self.root)), options, overridden
         )

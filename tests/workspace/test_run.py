@@ -7,7 +7,7 @@ import pytest
 from dynlint.core.options import AnalysisOptions
 from dynlint.project.root import find_project
 from dynlint.workspace.cache import files as cache_files
-from dynlint.workspace.cache import units as cache
+from dynlint.workspace.cache import version as cache
 from dynlint.workspace.run import run
 from tests.semantic.trees import write_tree
 
@@ -148,11 +148,14 @@ def test_only_a_flag_of_the_model_s_own_package_holds_for_it(root, setter, appli
     assert check(root, "model.py", **cached) == ([] if applies else ["model.py"])
 
 
-def test_only_units_that_consulted_an_edited_file_run_again(root):
-    write_tree(root, {"other.py": model("", "x")})
+def test_only_units_that_read_an_edited_definition_run_again(root):
+    helper = f"import torch\n\n\n{HELPER}\n\ndef spare(): pass\n"
+    write_tree(root, {"other.py": model("", "x"), "ops.py": helper})
     names = ("model.py", "ops.py", "other.py")
     assert [analysed_count(root, *names), analysed_count(root, *names)] == [3, 0]
-    write_tree(root, {"ops.py": HELPER + "\n"})
+    write_tree(root, {"ops.py": "\n" + helper.replace("pass", "return 1")})
+    assert analysed_count(root, *names) == 1
+    write_tree(root, {"ops.py": helper.replace("-x", "x")})
     assert analysed_count(root, *names) == 2
 
 

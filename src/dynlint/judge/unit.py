@@ -34,21 +34,21 @@ class Analyser:
     ) -> None:
         self._options = options
         self._frames = frames
-        self._store = ModuleStore(overrides)
+        self.store = ModuleStore(overrides)
         self._resolver = Resolver(project)
         self._dispatcher = Dispatcher(load_rules(options.plugins))
 
     def analyse(self, path: str, entry: Entry | None = None) -> tuple[Analysis, frozenset[str]]:
         """The result for a file's roots or for one entry in it, and every path consulted."""
-        self._store.trim()
-        module = self._store.load(path) if entry else self._store.load_whole(path)
+        self.store.trim()
+        module = self.store.load(path) if entry else self.store.load_whole(path)
         broken: list[str] = []
         consulted = {path}
         while isinstance(module, Module):
             modules: dict[str, Module | None] = {path: module, **dict.fromkeys(broken)}
             watched = self._dispatcher.is_watched
             shared = Surroundings(
-                module, self._store, self._resolver, self._options, watched, modules, consulted
+                module, self.store, self._resolver, self._options, watched, modules, consulted
             )
             runs = Runs(shared, self._frames)
             try:

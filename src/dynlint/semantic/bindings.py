@@ -61,6 +61,11 @@ class Bindings:
     def __contains__(self, name: str) -> bool:
         return bool(self.of(name))
 
+    def is_known_to_define(self, name: str) -> bool:
+        """From what was asked before, so it reads nothing."""
+        found = self._known.get(name, ())
+        return not all(isinstance(b.statement, (ast.Import, ast.ImportFrom)) for b in found)
+
     def imported(self) -> list[str]:
         """At least the names that an import binds, in source order."""
         if self._outline is None:
@@ -81,7 +86,9 @@ class Bindings:
     def decorated(self) -> list[str]:
         """The names of the definitions that have a decorator."""
         near = self._outline.naming("") if self._outline else self._scope.body
-        found = [(s.lineno, s.name) for s in near if isinstance(s, DEFINITIONS) and s.decorator_list]
+        found = [
+            (s.lineno, s.name) for s in near if isinstance(s, DEFINITIONS) and s.decorator_list
+        ]
         found += self._outline.decorated() if self._outline else ()
         return [name for _, name in sorted(found)]
 

@@ -29,7 +29,10 @@ class LoggedFacts(dict[_Key, object]):
         return False
 
     def get(self, key: _Key, default: Any = None) -> Any:
-        return self[key] if key in self else default
+        return dict.__getitem__(self, key) if self.__contains__(key) else default
+
+    def __missing__(self, key: _Key) -> object:
+        raise TypeError("ask whether a fact is known with `in` or `get`, which log its queries")
 
     def __setitem__(self, key: _Key, value: object) -> None:
         if asked := self._log[self._missed.pop(key, 0) :]:

@@ -79,6 +79,15 @@ class ModuleStore:
             asked.update([f"{queries.NAMED}:-", *outline.log] if outline else [queries.WHOLE])
         return asked
 
+    def was_entered(self, path: str) -> bool:
+        """Whether the analysis took from a file something that it defines, and does not import."""
+        module = self.loaded[path]
+        if isinstance(module, Unreadable) or module.source.outline is None:
+            return True
+        asked = set(module.source.outline.log)
+        names = [query[2:] for query in asked if query.startswith(f"{queries.NAMING}:")]
+        return any(map(module.bindings.is_known_to_define, names))
+
     def reading(self, path: str, asked: Iterable[str]) -> Reading | None:
         return reading_of(asked, partial(self.load, path), partial(self._may_bind, path))
 

@@ -39,9 +39,6 @@ class _Mark(NamedTuple):
     last_row: int
     digest: str
     """Without the comments and blank lines that end it, which say nothing to the parser."""
-    last_line: int
-    line_digest: str
-    """With them, and with what comes before it."""
 
 
 class _Answer(NamedTuple):
@@ -66,7 +63,7 @@ def reading_of(
             return None
         if query[0] == queries.MAY_BIND:
             said.append(str(may_bind(query[2:])))
-        elif query != queries.LINES:
+        else:
             try:
                 answers = answers or _answers_of(module())
                 answer = answers[query]
@@ -76,9 +73,9 @@ def reading_of(
             said.append(answer.said)
     if answers and answers.is_unsound(marks):
         return None
-    in_order, by_line = sorted(marks), queries.LINES in listed
-    said += [mark.line_digest if by_line else mark.digest for mark in in_order]
-    spans = [row for m in in_order for row in (m.row, m.last_line if by_line else m.last_row)]
+    in_order = sorted(marks)
+    said += [mark.digest for mark in in_order]
+    spans = [row for mark in in_order for row in mark[:2]]
     return Reading("\n".join(listed), _digest("\n".join(said)), tuple(spans))
 
 
@@ -122,8 +119,9 @@ class _Answers:
         outlines = [*filter(None, map(top.within, top.pieces_named(scope)))] if scope else [top]
         if kind == queries.DECORATED:
             return _Answer(said=" ".join(name for each in outlines for _, name in each.decorated()))
-        found = ((each, piece) for each in outlines for piece in _pieces(each, kind, subject))
-        return _Answer(tuple(self._mark(*pair) for pair in found))
+        found = [(each, piece) for each in outlines for piece in _pieces(each, kind, subject)]
+        edges = [_edges(*pair) for pair in found] if kind == queries.EDGES else []
+        return _Answer(tuple(self._mark(*pair) for pair in found), " ".join(edges))
 
     def _at(self, rows: Iterable[int]) -> tuple[_Mark, ...]:
         return tuple({mark: None for row in rows for mark in self._around(row)})
@@ -140,30 +138,29 @@ class _Answers:
             inner = outline.within(piece)
             text = outline.text.source[piece.start : inner.pieces[0].start if inner else piece.end]
             lines = text.split("\n")
-            last_line = piece.row + len(lines) - 1 - (not lines[-1])
+            last_row = piece.row + len(lines) - 1 - (not lines[-1])
             while len(lines) > 1 and _IDLE_LINE.fullmatch(lines[-1]):
                 lines.pop()
-            kind = f"{outline.name} {bool(inner)}\n"
-            previous = outline.piece_at(piece.row - 1)
-            before = previous.name if previous else "-"
-            self._marks[piece] = _Mark(
-                piece.row,
-                piece.row + len(lines) - 1,
-                _digest(kind + "\n".join(lines)),
-                last_line,
-                _digest(f"{before} {min(piece.row, 3)} {kind}{text}"),
-            )
+            digest = _digest("\n".join([f"{outline.name} {bool(inner)}", *lines]))
+            self._marks[piece] = _Mark(piece.row, last_row, digest)
         return self._marks[piece]
 
 
 def _pieces(outline: Outline, kind: str, subject: str) -> list[Piece]:
     if kind == queries.NAMING:
         return outline.pieces_naming(subject)
-    if kind == queries.NAMED:
+    if kind in (queries.NAMED, queries.EDGES):
         return outline.pieces_named(subject)
     if kind not in (queries.BODY, queries.LAST):
         raise _WholeFile
     return outline.pieces if kind == queries.BODY else outline.pieces[-1:]
+
+
+def _edges(outline: Outline, piece: Piece) -> str:
+    inner = outline.within(piece)
+    text = outline.text.source[piece.start : inner.pieces[0].start if inner else piece.end]
+    after = outline.pieces[outline.pieces.index(piece) + 1 :]
+    return _digest(f"{min(piece.row, 3)} {after[0].name if after else '-'} {text}")
 
 
 def _digest(text: str) -> str:

@@ -20,5 +20,3 @@ def callers_of(files: set[str], known: Survey, project: Project, scans: Scans) -
         return callers | {path for path in known.programs if folder_of(path) in above}
     roots = set(map(resolver.root_of, folders))
     return callers | {path for path in known.programs if resolver.root_of(folder_of(path)) in roots}
-
-

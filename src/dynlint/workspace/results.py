@@ -30,7 +30,9 @@ class Work(NamedTuple):
 
 
 class Results:
-    def __init__(self, work: Work, states: FileStates, cache: UnitCache | None, scans: Scans) -> None:
+    def __init__(
+        self, work: Work, states: FileStates, cache: UnitCache | None, scans: Scans
+    ) -> None:
         self._work = work
         self._states = states
         self._cache = cache

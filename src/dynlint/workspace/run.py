@@ -14,7 +14,6 @@ from dynlint.core.findings import Analysis
 from dynlint.core.options import AnalysisOptions
 from dynlint.judge.merge import located_in, merge
 from dynlint.project.root import Project, find_project, split_by_scope
-from dynlint.semantic.search.importers import is_init
 from dynlint.semantic.search.mentions import syntax_faults
 from dynlint.workspace.cache.files import FileStates
 from dynlint.workspace.cache.ledger import Gist
@@ -113,11 +112,15 @@ class _Scope:
             project = scope
         elif project.marked:  # A loose file in an ignored folder imports from what is around it.
             project = project._replace(root=find_project(scope.root).root)
-        self._project = project = project._replace(members=known.members, path_edits=known.path_edits)
+        self._project = project = project._replace(
+            members=known.members, path_edits=known.path_edits
+        )
         self._scans = Scans(store, states, scope.root, version, overrides)
         self._cache = None
         if store.enabled:
-            self._cache = UnitCache(store, states, version, project, request.options, overrides, memory)
+            self._cache = UnitCache(
+                store, states, version, project, request.options, overrides, memory
+            )
             if self._is_thorough:
                 self._cache.open_ledger()
             self._cache.forget(known.removed)
@@ -145,7 +148,9 @@ class _Scope:
             assert memory
             met = filter(None, map(memory.acquaintances.get, files))
             wanted = (unit for each in met for unit in each.witnesses if unit in known.imports)
-            return files.union(filter(self._exists, wanted if self._request.extent == "witnesses" else ()))
+            return files.union(
+                filter(self._exists, wanted if self._request.extent == "witnesses" else ())
+            )
         size = sum(self._states.stamp(path).size for path in known.imports)
         if files.issuperset(known.imports) or size <= SMALL_PROJECT_BYTES or self._is_all_known():
             return files.union(known.imports)
@@ -155,13 +160,10 @@ class _Scope:
         return path in self._request.overrides or self._states.stamp(path).kind == "file"
 
     def _is_all_known(self) -> bool:
-        """Whether the cache already says who the callers are, so that none need be searched for.
-
-        Every file below a package loads its `__init__.py`, and few of them are its callers.
-        """
+        """Whether the cache already says who the callers are, so that none need be searched for."""
         cache, files = self._cache, self._files
         others = [Task(path) for path in self._known.imports if path not in files]
-        if not cache or any(map(is_init, files)) or not all(map(cache.has_met, others)):
+        if not cache or not all(map(cache.has_met, others)):
             return False
         for task in others:
             gist = self._results.known_gist(task)
@@ -179,12 +181,17 @@ class _Scope:
         for unit, gist in gists.items():
             if gist.is_unread:
                 request.on_unread(unit)
-            if not gist.loaded or not files.isdisjoint(gist.loaded):
-                places = {place for place in gist.places if self._may_report(unit, place)}
-                if places or gist.has_more:
-                    telling[unit] = places
-                else:
-                    found[unit] = [Analysis(has_roots=gist.has_roots, missing=gist.missing)]
+            # Any search for callers finds these, so the result is the same without one.
+            is_run = gist.has_more and unit in self._known.programs
+            if gist.loaded and files.isdisjoint(
+                gist.loaded if is_run else gist.entered | gist.places
+            ):
+                continue
+            places = {place for place in gist.places if self._may_report(unit, place)}
+            if places or gist.has_more:
+                telling[unit] = places
+            else:
+                found[unit] = [Analysis(has_roots=gist.has_roots, missing=gist.missing)]
         for task, result in self._results.whole([*map(Task, telling)]).items():
             found[task.path] = [located_in(result.analysis, telling[task.path])]
         for unit, analysis in self._through_tables(gists):
@@ -217,7 +224,9 @@ class _Scope:
     ) -> None:
         for path in self._files.intersection(self._request.overrides):
             if self._is_thorough:
-                readers = [u for u, g in gists.items() if path in g.loaded and u != path and g.has_roots]
+                readers = [
+                    u for u, g in gists.items() if path in g.entered and u != path and g.has_roots
+                ]
                 witnesses, few = witnesses_of(path, found), tuple(readers[:_READERS_KEPT])
                 memory.acquaintances[path] = Acquaintances(self._project, witnesses, few, True)
             memory.acquaintances.setdefault(path, Acquaintances(self._project))

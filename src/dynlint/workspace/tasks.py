@@ -32,6 +32,8 @@ class Result(NamedTuple):
     """Empty if the analysis was cut short, so that it is not known."""
     loaded: frozenset[str] = frozenset()
     """Those that it opened as modules."""
+    entered: frozenset[str] = frozenset()
+    """Those of them from which it took a definition."""
     probed: frozenset[str] = frozenset()
     """Those of which it asked only what kind of thing is there."""
     readings: Mapping[str, Reading] = {}
@@ -83,6 +85,7 @@ class TaskRunner:
                 analysis, consulted = analyser.analyse(task.path, task.entry)
             modules = analyser.store
             loaded, read = frozenset(modules.loaded), {*modules.loaded, *modules.peeked}
+            entered = frozenset(filter(modules.was_entered, loaded))
             readings = self._readings(modules, read) if self._is_cached else {}
             if is_notebook(task.path):
                 analysis = with_cells_checked(analysis, task.path, self._overrides.get(task.path))
@@ -91,7 +94,9 @@ class TaskRunner:
         consulted = self._with_packages({task.path, *consulted})
         # Only the store opens Python files, but a framework's model may read any other.
         probed = [path for path in consulted - read if path.endswith(".py")]
-        return Result(analysis, consulted | read, loaded, frozenset(probed), readings, learnt)
+        return Result(
+            analysis, consulted | read, loaded, entered, frozenset(probed), readings, learnt
+        )
 
     def _readings(self, modules: ModuleStore, paths: set[str]) -> dict[str, Reading]:
         """An installed package changes all at once, so its files are taken whole."""

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-import libcst
-
 from dynlint.rewrite.kit.refusal import refuse, require
+from dynlint.source.learnt import learn, recalled
 
 # libcst recurses in native code, and can take the process down on very deep input.
 _MAX_MARKS = 400
@@ -17,6 +16,15 @@ _MARKS = "([{.+-*/|&@%"
 def moved(statements: str, old: str, new: str) -> str:
     """`statements` lack their first line's `old` indentation, and the result its `new` one."""
     require(old and sum(map(statements.count, _MARKS)) <= _MAX_MARKS)
+    key = f"moved {old!r} {new!r} {statements}"
+    if (text := recalled(key)) is None:
+        learn(key, text := _moved(statements, old, new))
+    return text
+
+
+def _moved(statements: str, old: str, new: str) -> str:
+    import libcst  # It takes longer to import than a commit hook has in all.
+
     try:
         module = libcst.parse_module(f"if True:\n{old}{statements}\n")
     except libcst.ParserSyntaxError:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from dynlint.core.fixes import Edit
 from dynlint.rewrite.kit.body import Body, Definition
 from dynlint.rewrite.kit.code import comments_in
+from dynlint.rewrite.kit.moving import moved
 from dynlint.rewrite.kit.refusal import require
 from dynlint.semantic.module import Module
 from dynlint.semantic.syntax import first_line
@@ -127,8 +128,6 @@ def _laid_out(body: Body | Module, lines: list[Line], indent: str) -> list[str]:
         row = body.source.lines[origin.lineno - 1] if origin else new
         old = row[: len(row) - len(row.lstrip())]
         if "\n" in text and old != new:
-            from dynlint.rewrite.kit.moving import moved  # libcst takes 0.25 s to import
-
             text = moved(text, old, new)
         texts.append(new + text if text else "")
     return texts

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from dynlint.source.syntax.outline import Outline
     from dynlint.source.syntax.pieces import Piece
 
+_HEADER_ROWS = 3
+
 
 class LoggedLines(Sequence[str]):
     def __init__(self, lines: list[str], outline: Outline) -> None:
@@ -27,16 +29,18 @@ class LoggedLines(Sequence[str]):
         if rows:
             first, last = self._note(rows[0]), self._note(rows[-1])
             is_open = isinstance(index, slice) and index.stop is None
-            is_within_one = first is not None and first is last and not is_open
-            self._outline.log.append(queries.LINES if is_within_one else queries.WHOLE)
+            if first is None or first is not last or is_open:
+                self._outline.log.append(queries.WHOLE)
         return self._lines[index]
 
     def _note(self, row: int) -> Piece | None:
+        """A line may have been reached from the definition below it, or be the file's first."""
         outline: Outline | None = self._outline
-        innermost = None
+        innermost, is_idle = None, self._lines[row - 1].lstrip()[:1] in ("", "#")
+        below = self._outline.piece_at(row + 1)
+        is_outer_edge = row < _HEADER_ROWS or (below is not None and below.row == row + 1)
         while outline and (piece := outline.piece_at(row)):
-            outline.note(queries.NAMED, piece.name)
-            if outline.name and piece is outline.pieces[-1]:
-                outline.note(queries.LAST)
+            is_edge = is_idle or is_outer_edge or outline.piece_at(row + 1) is not piece
+            outline.note(queries.EDGES if is_edge else queries.NAMED, piece.name)
             innermost, outline = piece, outline.within(piece)
         return innermost

@@ -5,13 +5,13 @@ A query is a string: its kind, the class that it is about if any, a colon, and i
 
 WHOLE = "*:"
 """Something read the file in a way that no query describes."""
-LINES = "L:"
-"""Something read lines as text, so comments and blank lines count too."""
 
 NAMING = "n"
 """The statements that may bind a name."""
 NAMED = "p"
 """The definitions of a name, or for no name the statements between definitions."""
+EDGES = "e"
+"""As `NAMED`, with the comments and blank lines after each, and what it borders on."""
 BODY = "b"
 LAST = "l"
 DECORATED = "d"

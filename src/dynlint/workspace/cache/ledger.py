@@ -18,6 +18,7 @@ from dynlint.workspace.cache.files import FileStates
 class Gist(NamedTuple):
     loaded: frozenset[str]
     """The files that its analysis opened as modules."""
+    entered: frozenset[str]
     places: frozenset[str]
     """The files in which it has something to report."""
     leads: tuple[Entry, ...]
@@ -30,7 +31,9 @@ class Gist(NamedTuple):
 
 
 class Ledger:
-    def __init__(self, stored: bytes | None, states: FileStates, state_of: Callable[[str], str]) -> None:
+    def __init__(
+        self, stored: bytes | None, states: FileStates, state_of: Callable[[str], str]
+    ) -> None:
         self._states = states
         self._state_of = state_of
         self.is_changed = False
@@ -49,11 +52,11 @@ class Ledger:
         row = self._rows.get(key)
         if not row:
             return None
-        _, loaded, places, leads, has_roots, missing, *marks = row
+        _, loaded, entered, places, leads, has_roots, missing, *marks = row
         path = self._paths.__getitem__
         entries = tuple([self._entries[number] for number in leads])
-        found = frozenset(map(path, loaded)), frozenset(map(path, places))
-        return Gist(*found, entries, has_roots, tuple(missing), *marks)
+        found = [frozenset(map(path, numbers)) for numbers in (loaded, entered, places)]
+        return Gist(found[0], found[1], found[2], entries, has_roots, tuple(missing), *marks)
 
     def has_met(self, key: str) -> bool:
         return key in self._rows
@@ -62,9 +65,9 @@ class Ledger:
         """The result must hold for the states of this run."""
         self._entries += [each for each in gist.leads if each not in self._entries]
         self._rows[key] = [
-            *(sorted(map(self._number, each)) for each in (set(read) - gist.loaded, *gist[:2])),
+            *(sorted(map(self._number, each)) for each in (set(read) - gist.loaded, *gist[:3])),
             [self._entries.index(each) for each in gist.leads],
-            *gist[3:],
+            *gist[4:],
         ]
         self._kinds.update(kinds)
         self.is_changed = True

@@ -90,12 +90,15 @@ class UnitCache:
 
     def save(self, task: Task, result: Result) -> None:
         """Call once analysis is over. A result that may not recur is left out."""
-        states, read = self._states, sorted(result.consulted - result.probed)
-        is_steady = all(map(states.held_still, read)) and all(map(states.kind_held_still, result.probed))
+        states = self._states
+        unread = (path for path in result.consulted - result.loaded if path not in self._overrides)
+        probed = result.probed.union(path for path in unread if states.stamp(path).kind != "file")
+        read = sorted(result.consulted - probed)
+        is_steady = all(map(states.held_still, read)) and all(map(states.kind_held_still, probed))
         if is_steady and not result.analysis.errors:
-            kinds = {path: states.kind(path) for path in sorted(result.probed)}
+            kinds = {path: states.kind(path) for path in sorted(probed)}
             files = [
-                [path, states.seen_state(path), path in result.loaded, result.readings.get(path)]
+                [path, states.seen_state(path), _depth(path, result), result.readings.get(path)]
                 for path in read
             ]
             body = zlib.compress(json.dumps(result.analysis).encode(), 1)
@@ -128,7 +131,8 @@ class UnitCache:
         del self.stale_loaders[task]
         read = [file[0] for file in files]
         analysis = analysis_from(json.loads(encoded))
-        result = Result(analysis, frozenset([*read, *kinds]), loaded, frozenset(kinds))
+        entered = frozenset([file[0] for file in files if file[2] > 1])
+        result = Result(analysis, frozenset([*read, *kinds]), loaded, entered, frozenset(kinds))
         if all(self._is_still(file[0]) for file in changed):
             if changed:
                 body = body if encoded == original else zlib.compress(encoded.encode(), 1)
@@ -179,6 +183,7 @@ def gist_of(result: Result) -> Gist:
     unreadable = [each for each in analysis.findings if each.code == UNREADABLE[0]]
     return Gist(
         result.loaded,
+        result.entered,
         places_in(analysis),
         tuple(entry for entry, _ in analysis.handoffs),
         analysis.has_roots,
@@ -193,6 +198,10 @@ def gist_of(result: Result) -> Gist:
 def places_in(analysis: Analysis) -> frozenset[str]:
     found = [each.location.path for each in (*analysis.findings, *analysis.hidden)]
     return frozenset([*found, *(model.location.path for model in analysis.models)])
+
+
+def _depth(path: str, result: Result) -> int:
+    return (path in result.loaded) + (path in result.entered)
 
 
 def _key(task: Task) -> str:
