@@ -1,6 +1,6 @@
 """Write the installed torch's part of a generated table.
 
-    python -m tests.conformance.generate traceable|onnx [--check]
+    python -m tests.conformance.generate traceable|onnx [--name GLOB] [--check]
 
 Run it from the repository's root, with Python 3.11 or newer, dynlint, torch, torchvision, numpy
 and einops. `traceable` also needs scipy, tqdm and expecttest, and `onnx` needs onnxscript and this
@@ -13,6 +13,8 @@ from __future__ import annotations
 import argparse
 import importlib.util
 import sys
+from collections.abc import Callable
+from fnmatch import fnmatchcase
 
 from tests.conformance.generate.store import read_table, write_table
 from tests.conformance.tables.claims import TABLES
@@ -23,15 +25,15 @@ NEEDS = {
 }
 
 
-def generate(table: str) -> tuple[set[str], dict[str, str]]:
+def generate(table: str, is_wanted: Callable[[str], bool]) -> tuple[set[str], dict[str, str]]:
     """The table's names, and torch's words about any name."""
     if table == "onnx":
         from tests.conformance.generate.onnx import find_untranslated
 
-        return find_untranslated()
+        return find_untranslated(is_wanted)
     from tests.conformance.generate.traceable import find_traceable
 
-    return find_traceable()
+    return find_traceable(is_wanted)
 
 
 def main() -> int:
@@ -42,15 +44,22 @@ def main() -> int:
     )
     parser.add_argument("table", choices=NEEDS)
     parser.add_argument("--check", action="store_true", help="write nothing; exit 1 on a change")
+    parser.add_argument("--name", action="append", metavar="GLOB", help="only these; repeatable")
     args = parser.parse_args()
     if absent := [each for each in NEEDS[args.table].split() if not importlib.util.find_spec(each)]:
         parser.error(f"the table would lose names without {', '.join(absent)}")
     from tests.conformance.tables.disagreements import MINOR
 
-    names, reasons = generate(args.table)
+    def is_wanted(name: str) -> bool:
+        return any(fnmatchcase(name, pattern) for pattern in args.name or "*")
+
     path = TABLES / f"{args.table}.toml"
     stored = read_table(path)
+    if args.name and MINOR not in stored:
+        parser.error(f"--name amends a release's rows, and 2.{MINOR} has none yet")
+    names, reasons = generate(args.table, is_wanted)
     before = stored.get(max((each for each in stored if each <= MINOR), default=MINOR), set())
+    names = set(filter(is_wanted, names)) | {name for name in before if not is_wanted(name)}
     for name in sorted(names ^ before):
         print(f"{'+' if name in names else '-'} {name} {reasons.get(name, '')}".rstrip())
     print(f"torch 2.{MINOR}: {len(names)} names, {len(names ^ before)} changed")

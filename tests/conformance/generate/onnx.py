@@ -6,10 +6,11 @@ the others in batches, which are halved when they fail. So every answer comes fr
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from unittest import mock
 
 import torch
+import torchvision  # noqa: F401  (the registry takes in its operators only once it is loaded)
 from torch.onnx._internal.exporter import _errors, _fx_passes, _registration
 from torch.utils._pytree import tree_leaves
 
@@ -85,13 +86,14 @@ def computes_tensors(probe: Probe) -> bool:
 
 
 @quiet()
-def find_untranslated() -> tuple[set[str], dict[str, str]]:
+def find_untranslated(is_wanted: Callable[[str], bool]) -> tuple[set[str], dict[str, str]]:
     """The names whose every probe lacks a translation, and the exporter's words for each."""
     work_quickly()
     registry = _registration.ONNXRegistry.from_torchlib()
     reasons = {}
+    probes = [each for each in api_probes() if is_wanted(each.subject) and computes_tensors(each)]
     with mock.patch.object(_registration.ONNXRegistry, "from_torchlib", lambda *_, **__: registry):
-        for batch in batches(list(filter(computes_tensors, api_probes())), registry):
+        for batch in batches(probes, registry):
             reasons |= {probe.subject: lack_in(error) for probe, error in failures(batch)}
         lacking = {name for name, reason in reasons.items() if reason}
         for probe in call_probes(KNOWN_PROBES):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,14 +39,18 @@ def same_operator(name: str) -> Iterable[str]:
     return (name, f"Tensor.{short}", f"Tensor.{short}_") if short.isidentifier() else (name,)
 
 
-def find_traceable() -> Survey:
+def find_traceable(is_wanted: Callable[[str], bool]) -> Survey:
     """The names known to trace, and why each other probed name is not."""
-    written = survey([*call_probes(), *call_probes(KNOWN_PROBES)], apart=True)
-    plain = survey(api_probes(), apart=False)
+
+    def chosen(probes: Iterable[Probe]) -> list[Probe]:
+        return [p for p in probes if any(map(is_wanted, same_operator(public_name(p.subject))))]
+
+    written = survey(chosen([*call_probes(), *call_probes(KNOWN_PROBES)]), apart=True)
+    plain = survey(chosen(api_probes()), apart=False)
     # Imported last, since torch's test library changes global settings.
     from tests.conformance.generate.samples import sample_probes
 
-    sampled = survey(list(sample_probes()), apart=False)
+    sampled = survey(chosen(sample_probes()), apart=False)
     broke = {twin: why for name, why in sampled.broke.items() for twin in same_operator(name)}
     broke |= plain.broke | written.broke
     traced = written.traced | plain.traced | sampled.traced
