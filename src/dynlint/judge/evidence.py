@@ -79,7 +79,8 @@ def trace(path: Path, event: Event, location: Location) -> tuple[Step, ...]:
     return (*steps, Step(event.frame.name, location))
 
 
-def cost(path: Path, event: Event, effect: Effect) -> tuple[int, list[Note]]:
+def cost(path: Path, event: Event, effect: Effect, exact: bool) -> tuple[int, list[Note]]:
+    """In an exact run, a test that wasn't decided hangs on something that the program leaves open."""
     notes: list[Note] = []
     weight = 0
     if effect == "break" and event.in_loop:
@@ -88,7 +89,9 @@ def cost(path: Path, event: Event, effect: Effect) -> tuple[int, list[Note]]:
     elif effect == "break" and any(edge.in_loop for edge in path):
         weight = 1
         notes.append(Note("it is called from a loop, so it splits the graph on every round"))
-    conditions = list(dict.fromkeys(map(_condition, switched_off(conditions_of(path, event)))))
+    gates = conditions_of(path, event)
+    open_tests = [gate for gate in gates if exact and not gate.switch]
+    conditions = list(dict.fromkeys(map(_condition, switched_off(gates) or open_tests)))
     if conditions:
         notes.append(Note(f"it runs only {' and '.join(conditions[:3])}"))
         weight = weight if conditions == ["in training"] else -1

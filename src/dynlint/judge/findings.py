@@ -94,7 +94,7 @@ class Judge:
 
     def _record(self, seen: Seen, root: Traced, path: Path, is_told: bool) -> None:
         is_foreign = self._is_foreign(seen.event.frame)
-        if is_foreign and not root.exact and self._is_optional_within(path, seen.event):
+        if is_foreign and self._is_optional_within(path, seen.event):
             return
         location = self._door(root, path)[1] if is_foreign else seen.location
         key = (location.path, location.cell, location.start, seen.rule)
@@ -116,7 +116,7 @@ class Judge:
         return any(self._options.releases[-1] in harm.releases for harm in found)
 
     def _is_optional_within(self, path: Path, event: Event) -> bool:
-        """A general run can't tell which of a library's options the user's code takes."""
+        """Whether it hangs on one of a library's options that the user's code wasn't seen to set."""
         inside = [place for place, edge in enumerate(path) if self._is_foreign(edge.callee)]
         within = conditions_of(path[inside[0] + 1 :] if inside else (), event)
         return any(condition.switch != TRAINING for condition in within)
@@ -169,6 +169,7 @@ class Judge:
             sighting.root.request.mode == "compile",
             sighting.root.speculative,
             any(switched_off(edge.conditions) for edge in path),
+            not sighting.root.site,
             not any(edge.in_loop for edge in path),
             len(path),
         )
@@ -178,7 +179,7 @@ class Judge:
         (rule, event, problem, _, location), effect = told.seen, told.harm.effect
         releases = {release for sighting in sightings for release in sighting.harm.releases}
         certain = [sighting for sighting in sightings if not sighting.root.speculative]
-        cost, notes = evidence.cost(told.path, event, effect)
+        cost, notes = evidence.cost(told.path, event, effect, told.root.exact)
         if problem.because:
             notes = [*evidence.why(*problem.because, event), *notes]
         return self._outline(told)._replace(

@@ -14,6 +14,7 @@ _USES = {
     "call": "calls `{}`",
     "branch": "tests `{}`",
     "number": "takes a number from `{}`",
+    "store": "sets `{}`",
     "index": "indexes with `{}`",
 }
 _CONFIRM = "run the model under `dynlint confirm`"
@@ -33,6 +34,7 @@ _CAUSES = {
         "whose class `{}` picks when the program runs",
         "name the model's class, or give the name as a literal",
     ),
+    Why.CAPTURED: ("with a number or a size that data decides", _CONFIRM),
     Why.RAISES: ("which comes from code that raises", _CONFIRM),
     Why.CYCLE: ("which depends on itself", _HINT),
     Why.LIMIT: ("which lies beyond a limit on depth or size", _CONFIRM),

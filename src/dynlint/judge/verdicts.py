@@ -55,19 +55,22 @@ class Verdicts:
         return self._tallies.setdefault(root.model.node, _Tally(model))
 
     def add(self, tally: _Tally, root: Traced, called: Called, path: Path) -> None:
+        failing: set[ast.AST] = set()
         for seen in self._problems.within(called):
             if self._fails(seen.verdict, seen.event, root):
+                failing.add(seen.event.node)
                 blocker = Blocker(seen.rule.info.name, seen.location, self._place(called))
                 conditions = conditions_of(path, seen.event)
                 if root.exact or root.site:
                     tally.failures.setdefault(blocker, []).append(conditions)
                 elif not self._place(called):
                     tally.possible.setdefault(blocker, conditions)
-        judged = {seen.event.node for seen in self._problems.within(called)}
         for doubt in called.events.values():
-            if type(doubt) is Doubt and doubt.cause.why == Why.UNLISTED and doubt.node in judged:
-                continue
-            if type(doubt) is Doubt and self._may_hide_a_break(doubt, root):
+            if (
+                type(doubt) is Doubt
+                and doubt.node not in failing
+                and self._may_hide_a_break(doubt, root)
+            ):
                 off = [c for c in switched_off(conditions_of(path, doubt)) if c.switch != TRAINING]
                 if off and not self._place(called):
                     tally.provisos.setdefault(_in_words(tuple(off)), {})
@@ -84,6 +87,10 @@ class Verdicts:
         )
 
     def _may_hide_a_break(self, doubt: Doubt, root: Traced) -> bool:
+        if doubt.cause.why == Why.UNLISTED:  # a rule may know what no table does
+            return all(
+                seen.event.node is not doubt.node for seen in self._problems.within(doubt.frame)
+            )
         return doubt.use != "index" or self._fails(capability("data-dependent-shape"), doubt, root)
 
     def models(self) -> tuple[Model, ...]:

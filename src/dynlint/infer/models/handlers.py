@@ -9,10 +9,10 @@ from typing import TypeVar
 
 from dynlint.infer.domain.events import Call
 from dynlint.infer.domain.reasons import Why
-from dynlint.infer.domain.values import Arguments, External, Trait, Value, held_by, scalar_with
+from dynlint.infer.domain.values import Arguments, External, Value
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.torchdb.calls import listing_of
-from dynlint.torchdb.tables import table
+from dynlint.torchdb.tables import names, table
 from dynlint.torchdb.traceable import is_known_to_trace
 
 Handler = Callable[[Frame, Arguments, ast.AST], Value | None]
@@ -62,14 +62,6 @@ def note(
         frame.emit(Call(node, name, arguments, receiver), name)
 
 
-def note_axes(frame: Frame, arguments: Arguments, node: ast.AST) -> None:
-    """Of a call of torch's, whose axes must be known when it is traced."""
-    for keyword in ("dim", "dims", "axis"):
-        given = arguments.keywords.get(keyword)
-        if given and any(scalar_with(each, Trait.READ) for each in held_by(given)):
-            note(frame, "axis argument", Arguments([], {keyword: given}), node)
-
-
 def vouch(frame: Frame, name: str, node: ast.AST) -> None:
     """Doubts a call of which no table says whether it traces."""
     if (
@@ -84,4 +76,5 @@ def vouch(frame: Frame, name: str, node: ast.AST) -> None:
 
 @cache
 def _traced_elsewhere() -> frozenset[str]:
-    return frozenset(f"einx.{name}" for name in table("frameworks")["names"]["einx"].split())
+    einx = [f"einx.{name}" for name in table("frameworks")["names"]["einx"].split()]
+    return names("also-traced").union(einx)

@@ -40,7 +40,7 @@ from dynlint.infer.eval.objects import classes, instances, members
 from dynlint.infer.eval.state.frame import Frame, Operator
 from dynlint.infer.models import externals, numpy
 from dynlint.infer.models.frameworks import accelerate, hydra, lightning, listed, timm, transformers
-from dynlint.infer.models.handlers import Family, Handler, note, note_axes
+from dynlint.infer.models.handlers import Family, Handler, note
 from dynlint.infer.models.python import (
     collections,
     environment,
@@ -55,6 +55,7 @@ from dynlint.infer.models.python import (
 from dynlint.infer.models.torch import (
     arithmetic,
     autograd,
+    captured,
     compiling,
     indexing,
     layers,
@@ -258,6 +259,8 @@ class Libraries:
             return found
         if found := lightning.attribute(frame, instance, name, node):
             return found
+        if name == "apply" and instance.cls and autograd.is_function(instance.cls):
+            return Method(instance.cls, name)
         if instance.external == autograd.CONTEXT:
             return autograd.context_attribute(name)
         if frame.exact:
@@ -296,6 +299,8 @@ class Libraries:
             return indexing.item_of_unknown(frame, node, base, index)
         if type(base) is Namespace and type(constant(index)) is str:  # from `globals()`
             return frame.attribute(base, constant(index), node)
+        if type(base) is External and base.name.endswith(".__dict__") and type(index) is Const:
+            return externals.member(frame, External(base.name.rpartition(".")[0]), str(index.value))
         if type(base) is Partial:
             return frame.call(frame.attribute(base, "__getitem__", node), Arguments([index]), node)
         if type(base) is External and base.name == "sys.modules" and type(constant(index)) is str:
@@ -357,9 +362,9 @@ def _note_call(frame: Frame, callee: External, given: Arguments, node: ast.AST) 
     note(frame, name, given, node, receiver)
     if name.startswith("torch."):
         for value in given.positional:
-            if type(value) is Tensor and value.traits & Trait.SPARSE:
+            if type(value) is Tensor and value.traits & Trait.SPARSE and receiver is None:
                 note(frame, "sparse operand", Arguments([value]), node)
-        note_axes(frame, given, node)
+        captured.check(frame, name, given, node)
         if "generator" in given.keywords:
             note(frame, "generator argument", given, node)
         if "out" in given.keywords:

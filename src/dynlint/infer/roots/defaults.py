@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterator
 
 from dynlint.core.options import Request
@@ -12,6 +13,24 @@ from dynlint.infer.domain.values import Arguments, Class, Instance, Unknown, Val
 from dynlint.infer.eval.objects import classes, declarations, members, parameters
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.torch import tracing, wrappers
+from dynlint.torchdb.tables import return_kinds
+
+
+def requests_by_class(general: Frame) -> dict[ast.AST, Request]:
+    """Of the classes that are roots by themselves, and can be called."""
+    return {
+        root.target.cls.node: root.request
+        for root in general.world.roots.values()
+        if type(root.target) is Instance
+        and root.target.cls
+        and not (root.site or root.target.origin)
+        and _can_be_called(general, root.target.cls, root.target.external)
+    }
+
+
+def _can_be_called(frame: Frame, cls: Class, base: str) -> bool:
+    has_own = any(members.member(frame, cls.mro, name) for name in ("forward", "__call__"))
+    return has_own or base in return_kinds() or base == "torch.nn.Sequential"
 
 
 def trace(frame: Frame, cls: Class, request: Request) -> Iterator[Traced]:

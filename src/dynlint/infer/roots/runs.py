@@ -46,11 +46,11 @@ class Runs:
             traces += script.world.traces
         options = self._shared.options
         if options.verdicts or options.varying_axes:
-            traces += [t._replace(flags=t.flags | standing) for t in self._by_default(traces)]
+            traces += [t._replace(flags=t.flags | standing) for t in self._by_default(general)]
         return traces
 
-    def _by_default(self, traces: list[Traced]) -> list[Traced]:
-        asked = {t.model.node: t.request for t in traces if t.model and not t.site and not t.exact}
+    def _by_default(self, general: Frame) -> list[Traced]:
+        asked = defaults.requests_by_class(general)
         frame = self._start(exact=True, by_default=True)
         own = [cls for cls in classes.model_classes(frame) if cls.node in asked]
         return [each for cls in own for each in defaults.trace(frame, cls, asked[cls.node])]

@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer.domain.events import Branch
-from dynlint.infer.domain.lattice import as_scalar, join_all, truth, without_none
+from dynlint.infer.domain.lattice import as_scalar, join_all, known_bool, truth, without_none
+from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
     BOOL,
     FALSE,
@@ -168,9 +169,21 @@ def _ending_values(frame: Frame, value: Value, goes_on: bool) -> list[Value]:
     """What an operand can be when it ends the chain."""
     if frame.exact and type(value) is Scalar and value.type == "bool" and not value.traits:
         return [value if value.switch else FALSE if goes_on else TRUE]
+    if frame.exact:
+        options = [o for o in options_of(value) if _truth_at_a_glance(o) is not goes_on]
+        return [known_bool(not goes_on) if _is_plain_answer(o) else o for o in options]
     if not goes_on:
         return [without_none(value)]
     return [o for o in options_of(value) if type(o) is not Instance or o is value]
+
+
+def _truth_at_a_glance(value: Value) -> bool | None:
+    is_layer = type(value) is Instance and value.is_module and not value.contents
+    return True if is_layer and "torch.nn." in getattr(value, "external", "") else truth(value)
+
+
+def _is_plain_answer(value: Value) -> bool:
+    return type(value) is Unknown and value.why == Why.SETTING and value.role == "comparison"
 
 
 def evaluate_ternary(frame: Frame, node: ast.IfExp, use: str = "") -> Value:

@@ -98,6 +98,8 @@ def _note(
             may_be_mask = has_role(value, "comparison") or unknown_in(value, "input")
             if may_be_mask or tensor_in(value) or scalar_with(value, Trait.READ):
                 frame.emit(Index(node, base, bound, value, is_bound, access, assigned), bound)
+            if frame.exact and is_bound and (tensor_in(value) or scalar_with(value, Trait.READ)):
+                frame.doubt(bound, "number", frame.unknown(Why.CAPTURED, bound))
             if frame.exact and type(bound) is not ast.Starred:
                 frame.doubt(bound, "index" if tensor_in(base) and not is_bound else "number", value)
 

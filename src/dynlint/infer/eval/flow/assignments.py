@@ -7,6 +7,7 @@ import ast
 from dynlint.infer.domain import measures
 from dynlint.infer.domain.events import Call, Store
 from dynlint.infer.domain.lattice import join, join_all, kept, one_of_many
+from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
     UNTRACKED,
     Arguments,
@@ -18,6 +19,7 @@ from dynlint.infer.domain.values import (
     Unknown,
     Value,
     options_of,
+    tensor_in,
 )
 from dynlint.infer.eval.expressions import operators, subscripts
 from dynlint.infer.eval.objects import attributes, containers, declarations, iteration, members
@@ -126,6 +128,8 @@ def _assign_attribute(
         store = Store(target, owner, name, value, previous)
         store.is_new = type(owner) is Instance and attributes.is_unset(frame, owner, name)
         frame.emit(store)
+        if name == "data" and tensor_in(owner):  # it traces only if the shapes agree
+            frame.doubt(target, "store", frame.unknown(Why.UNLISTED, target))
         if previous is None and type(owner) is Instance:
             owner.restarted.add(name)
     is_followed = frame.exact and type(owner) is Instance

@@ -96,7 +96,7 @@ def call(frame: Frame, callee: Value, arguments: Arguments, node: ast.AST) -> Va
             merged.open |= given.open
         return call(frame, callee.function, merged, node)
     if type(callee) is Instance:
-        own = members.special_method(frame, callee, "__call__")
+        own = members.own_call(frame, callee)
         return call(frame, own or Method(callee, "__call__"), arguments, node)
     if type(callee) is Class:
         return instances.construct(frame, callee, arguments, node)

@@ -13,6 +13,7 @@ from dynlint.infer.domain.values import (
     ANY_INPUT,
     NONE,
     Arguments,
+    Dict,
     Function,
     Instance,
     Seq,
@@ -29,6 +30,8 @@ MAX_VARIANTS = 24
 _MAX_UNDECIDED_RECURSION = 2
 _COST_OF_RUNAWAY = 100
 """In steps, so that a recursion that branches spends them soon."""
+
+_Activation = tuple[Function, Instance | None, int]
 
 
 def call_function(frame: Frame, function: Function, arguments: Arguments, node: ast.AST) -> Value:
@@ -109,8 +112,12 @@ def _call_exactly(
     world = frame.world
     receiver = arguments.first if type(arguments.first) is Instance else None
     activation = (function, receiver, world.branching)
-    if world.is_spent() or len(world.stack) > MAX_EXACT_DEPTH or _may_not_end(frame, activation):
+    if outer := _repeated(frame, activation):
         world.steps += _COST_OF_RUNAWAY
+        if receiver and outer[1] and receiver is not outer[1]:
+            _stand_for(receiver, outer[1])
+        return declared_result(frame, function, frame.unknown(Why.CYCLE, node, function.name))
+    if world.is_spent() or len(world.stack) > MAX_EXACT_DEPTH:
         cause = frame.unknown(Why.LIMIT, node, function.name)
         frame.doubt(node, "call", cause)
         return declared_result(frame, function, cause)
@@ -132,14 +139,32 @@ def _call_exactly(
     return result
 
 
-def _may_not_end(frame: Frame, activation: tuple[Function, Instance | None, int]) -> bool:
-    """Recursion is followed for as long as each step is certain to be taken."""
-    if not activation[2]:
-        return False
-    depths = {
-        each[2] for each in frame.world.stack if type(each) is tuple and each[:2] == activation[:2]
+def _repeated(frame: Frame, activation: _Activation) -> _Activation | None:
+    """The running call that shows all that this one would, in a recursion that may not end.
+
+    Recursion is followed for as long as each step is certain to be taken.
+    """
+    function, receiver, depth = activation
+    is_built = function.name.endswith("__init__")
+    alike = {
+        each[2]: each
+        for each in (frame.world.stack if depth else ())
+        if type(each) is tuple
+        and each[0] is function
+        and each[2] != depth
+        and (
+            each[1] is receiver
+            or (is_built and each[1] and receiver and each[1].cls is receiver.cls)
+        )
     }
-    return len(depths - {activation[2]}) >= _MAX_UNDECIDED_RECURSION
+    return alike[max(alike)] if len(alike) >= _MAX_UNDECIDED_RECURSION else None
+
+
+def _stand_for(inner: Instance, outer: Instance) -> None:
+    """The innermost of a nest of like objects shares the state of the one around it."""
+    if outer.contents is None and outer.is_module:
+        outer.contents = Dict({}, live=True)
+    inner.attributes, inner.contents = outer.attributes, outer.contents
 
 
 def _run(frame: Frame, function: Function) -> None:

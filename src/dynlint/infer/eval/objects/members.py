@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from pathlib import Path
+import itertools
 
 from dynlint.infer.domain.events import Construct
 from dynlint.infer.domain.lattice import join_all
@@ -120,6 +121,21 @@ def _takes_a_lock(frame: Frame) -> bool:
 def special_method(frame: Frame, instance: Instance, name: str) -> Value | None:
     """A method that classes with source define for the instance."""
     found = instance.cls and member(frame, instance.cls.mro, name)
+    return Partial(found, Arguments([instance])) if found else None
+
+
+def own_call(frame: Frame, instance: Instance) -> Value | None:
+    """A mixin that is listed after a module's base comes after its `__call__` too."""
+    mro = instance.cls.mro if instance.cls else []
+    if instance.is_module:
+        last = max(
+            (n for n, each in enumerate(mro) if instance.external in each.externals),
+            default=len(mro),
+        )
+        own = mro[last].bases if last < len(mro) else []
+        before = itertools.takewhile(lambda base: type(base) is Class, own)
+        mro = [*mro[: last + 1], *(each for base in before for each in getattr(base, "mro", ()))]
+    found = member(frame, mro, "__call__")
     return Partial(found, Arguments([instance])) if found else None
 
 

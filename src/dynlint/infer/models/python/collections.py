@@ -27,6 +27,7 @@ from dynlint.infer.domain.values import (
     External,
     Instance,
     Method,
+    OneOf,
     Seq,
     Slice,
     Tensor,
@@ -409,7 +410,7 @@ def entries_of(frame: Frame, source: Value, node: ast.AST) -> Value:
             maybe.maybe = frozenset(maybe.entries)
             merged = containers.updated(merged, maybe)
         return merged
-    return source
+    return iteration.elements(frame, source, node) if type(source) is OneOf else source
 
 
 @MODEL.on("dict.fromkeys", "builtins.dict.fromkeys", "collections.OrderedDict.fromkeys", exact=True)

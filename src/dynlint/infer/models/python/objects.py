@@ -262,3 +262,15 @@ def _as_mapping(
 
     keys = iteration.elements(frame, instance, node)
     return frame.sequence("list", map(pick, keys.items), keys.rest and pick(keys.rest))
+
+
+@MODEL.on("eval", exact=True)
+def _eval(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    """Settings often name a class so."""
+    parts = str(constant(arguments.first, "")).split(".")
+    if not all(map(str.isidentifier, parts)):
+        return None
+    found = frame.variables.get(parts[0]) or frame.look_up(parts[0], node)
+    for part in parts[1:]:
+        found = frame.attribute(found, part, node)
+    return found

@@ -62,6 +62,11 @@ _ALSO_PASSES = {
 }
 _NUMBER_TESTS = frozenset({"bool", "int", "float", "number"})
 _OF_CALLABLES = {Function: "function", Wrapped: "function", Partial: "partial", Class: "type"}
+_TYPES_OF_CALLABLES = {
+    "type": "builtins.type",
+    "partial": "functools.partial",
+    "function": "types.FunctionType",
+}
 _LATER_KINDS = frozenset({"type", "none", "iterable", "callable", "function", "partial"})
 
 
@@ -95,7 +100,8 @@ def _narrow(frame: Frame, node: ast.expr, classes: Value, holds: bool, test: ast
                 option, (Tensor, Unknown) if frame.exact else Tensor
             )
             narrowed.append(Unknown(Why.SETTING, option.origin) if is_lost else option)
-    narrowing.refine(frame, node, join_all(narrowed))
+    if narrowed or not frame.exact:
+        narrowing.refine(frame, node, join_all(narrowed))
 
 
 def _test_kind(wanted: Value) -> str | None:
@@ -310,6 +316,8 @@ def type_of(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
         return value.cls
     if not frame.exact or type(value) is OneOf or len(arguments.positional) != 1:
         return lost_with(value)
+    if kind := _TYPES_OF_CALLABLES.get(_own_kind(value)):
+        return External(kind)
     if type(value) is Instance and value.external and value.exact:
         return External(value.external)
     if type(value) is Tensor and not value.traits & (Trait.GUESSED | Trait.NUMPY):

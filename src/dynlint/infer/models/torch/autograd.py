@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 
+from dynlint.infer.domain.conditions import TRAINING, Condition
 from dynlint.infer.domain.events import Apply
 from dynlint.infer.domain.summary import WITH_DYNAMO
 from dynlint.infer.domain.values import (
@@ -20,6 +21,7 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.objects import members
 from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.torch import settings
 from dynlint.torchdb.tables import names
 
 CONTEXT = "torch.autograd.function.FunctionCtx"
@@ -49,10 +51,21 @@ def apply(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> Valu
             frame.attribute(cls, "setup_context", node), Arguments([context, inputs, result]), node
         )
     if frame.tracer in WITH_DYNAMO and members.member(frame, cls.mro, "backward"):
-        gradient = Tensor(frame.origin(node, "it is a gradient"), "float")
-        backward = frame.attribute(cls, "backward", node)
-        frame.call(backward, Arguments([context, gradient], more=gradient), node)
+        _trace_backward(frame, cls, context, node)
     return Tensor(frame.origin(node), traits=Trait.GUESSED) if type(result) is Unknown else result
+
+
+def _trace_backward(frame: Frame, cls: Class, context: Instance, node: ast.AST) -> None:
+    """Dynamo traces it only where gradients flow, and so not from another backward."""
+    if frame.exact and (frame.name.endswith(".backward") or settings.lacks_gradients(frame)):
+        return
+    held = frame.conditions
+    if frame.world.by_default:
+        frame.conditions += (Condition(node, True, TRAINING, True),)
+    gradient = Tensor(frame.origin(node, "it is a gradient"), "float")
+    backward = frame.attribute(cls, "backward", node)
+    frame.call(backward, Arguments([context, gradient], more=gradient), node)
+    frame.conditions = held
 
 
 def context_attribute(name: str) -> Value:

@@ -11,17 +11,21 @@ from dynlint.infer.domain.values import (
     NONE,
     UNMODELLED,
     Arguments,
+    Const,
     External,
+    Partial,
     Scalar,
     Seq,
     Switch,
     Tensor,
     Trait,
+    Unknown,
     Value,
     has_role,
     held_by,
     tensor_in,
 )
+from dynlint.infer.eval.expressions import operators
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
 from dynlint.infer.models.torch import arithmetic, results, settings
@@ -30,6 +34,7 @@ from dynlint.torchdb.tables import names, return_kinds
 MODEL = Model()
 _FROM_DATA = frozenset({"tensor", "as_tensor", "asarray", "new_tensor", "scalar_tensor"})
 _MAX_RANK = 16
+_TUPLE_LENGTHS = {"_single": 1, "_pair": 2, "_triple": 3, "_quadruple": 4}
 
 
 def is_layer(name: str) -> bool:
@@ -142,3 +147,24 @@ def _distribution(
 @MODEL.on("torch.finfo", "torch.iinfo", exact=True)
 def _limits(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return External("torch.finfo()")
+
+
+@MODEL.on("torch.nn.modules.utils._ntuple", exact=True)
+def _tuple_maker(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return Partial(External("torch.nn.modules.utils._ntuple()"), Arguments([arguments.first]))
+
+
+@MODEL.on("torch.nn.modules.utils._ntuple()", exact=True)
+def _as_tuple(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    count, value = arguments.first, arguments.at(1)
+    if type(value) is Seq or type(value) is Unknown:
+        return value
+    return operators.binary(frame, node, ast.Mult(), frame.sequence("tuple", [value]), count)
+
+
+@MODEL.on_any(lambda name: name.removeprefix("torch.nn.modules.utils.") in _TUPLE_LENGTHS)
+def _as_short_tuple(
+    frame: Frame, callee: External, given: Arguments, node: ast.AST
+) -> Value | None:
+    count = Const(_TUPLE_LENGTHS[callee.name.rpartition(".")[2]])
+    return _as_tuple(frame, given.after(count), node) if frame.exact else None

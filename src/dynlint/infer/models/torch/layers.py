@@ -23,7 +23,7 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.eval.objects import containers
 from dynlint.infer.eval.state.frame import Frame, Loop
 from dynlint.infer.models.handlers import Model, note, vouch
-from dynlint.infer.models.torch import functions, results, submodules
+from dynlint.infer.models.torch import captured, functions, results, submodules
 from dynlint.infer.models.torch.shapes import following
 from dynlint.torchdb.tables import names, return_kinds, table
 
@@ -113,6 +113,8 @@ def forward(frame: Frame, layer: Instance, arguments: Arguments, node: ast.AST) 
         frame.doubt(node, "call", cause)
         return cause
     vouch(frame, f"{name}()", node)
+    if frame.exact and frame.recording:
+        captured.check(frame, name, arguments, node)
     if name in names("recurrent-layers"):
         output = Tensor(frame.origin(node), "float")
         both = Seq("tuple", [output, Seq("tuple", [output, output]) if "LSTM" in name else output])

@@ -40,7 +40,7 @@ from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model, note
 from dynlint.infer.models.torch import autograd, compiling, layers, submodules, tensors
 from dynlint.semantic.spelling import imported_packages
-from dynlint.torchdb.tables import kinds, names
+from dynlint.torchdb.tables import kinds, names, return_kinds
 
 MODEL = Model()
 HANDLE = "torch.utils.hooks.RemovableHandle()"
@@ -52,7 +52,9 @@ _OF_CONTAINERS = frozenset(
 
 def torch_base(cls: Class) -> str:
     bases = [name for name in cls.externals if name.startswith(("torch.nn.", "torch.jit.ScriptM"))]
-    return next((name for name in bases if name != "torch.nn.Module"), bases[0]) if bases else ""
+    return max(
+        bases, key=lambda name: (name in return_kinds(), name != "torch.nn.Module"), default=""
+    )
 
 
 def is_module(frame: Frame, cls: Class) -> bool:

@@ -6,6 +6,7 @@ import ast
 
 from dynlint.infer.domain import measures
 from dynlint.infer.domain.lattice import as_scalar
+from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
     BOOL,
     FLOAT,
@@ -84,6 +85,8 @@ def result_of(
 ) -> Value:
     """`arguments` are those after `subject`, the tensor that is operated on."""
     origin = frame.origin(node)
+    if kind == "other" and frame.exact:  # whatever it is, it is no tensor
+        return frame.unknown(Why.SETTING, node, name)
     if kind in _PYTHON_RESULTS:
         return _PYTHON_RESULTS[kind]
     if kind == "size":

@@ -184,6 +184,10 @@ def _gradients(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return get(frame, _GRADIENTS, usual) if _GRADIENTS not in frame.world.settings.maybe else usual
 
 
+def lacks_gradients(frame: Frame) -> bool:
+    return get(frame, _GRADIENTS) is FALSE
+
+
 def note_call(frame: Frame, name: str, given: Arguments) -> None:
     """Of a library, by uncompiled code."""
     if "device" in given.keywords:

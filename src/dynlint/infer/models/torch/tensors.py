@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.values import tensor_in
 import ast
 
 from dynlint.infer.domain import measures, sizes
@@ -9,6 +11,7 @@ from dynlint.infer.domain.lattice import as_scalar, join_all, known_bool
 from dynlint.infer.domain.values import (
     INT,
     NONE,
+    STR,
     UNMODELLED,
     Arguments,
     Const,
@@ -27,8 +30,8 @@ from dynlint.infer.eval.expressions import subscripts
 from dynlint.infer.eval.functions import calls
 from dynlint.infer.eval.objects import containers
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import note, note_axes, vouch
-from dynlint.infer.models.torch import results, settings
+from dynlint.infer.models.handlers import note, vouch
+from dynlint.infer.models.torch import captured, results, settings
 from dynlint.infer.models.torch.shapes import following
 from dynlint.torchdb.tables import names, return_kinds
 
@@ -73,9 +76,15 @@ def attribute(frame: Frame, tensor: Tensor, name: str, node: ast.AST) -> Value |
 def call_method(
     frame: Frame, tensor: Tensor, name: str, arguments: Arguments, node: ast.AST
 ) -> Value:
+    if tensor.traits & Trait.GUESSED and name in names("also-layers") and tensor_in(arguments.first):
+        cause = frame.unknown(Why.RESULT, node)  # it was a module, with a layer of that name
+        frame.doubt(node, "call", cause)
+        return cause
     note(frame, f"Tensor.{name}", arguments, node, tensor)
-    if arguments.keywords:
-        note_axes(frame, arguments, node)
+    if frame.recording and (frame.exact or arguments.keywords):
+        captured.check(frame, f"Tensor.{name}", arguments.after(tensor), node)
+    if name == "type" and not (arguments.positional or arguments.keywords):
+        return STR
     if name in ("item", "tolist"):
         return _read_out(frame, tensor, name, node)
     if name == "numpy":

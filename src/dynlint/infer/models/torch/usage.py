@@ -107,4 +107,6 @@ def shows_a_tensor(owner: Unknown, name: str) -> bool:
     """A model's input is no module or image, so more of the tensor's methods tell of it."""
     if name in names("tensor-attributes"):
         return name != "size"
+    if owner.role == "input" and name in ("data", "split", "type"):
+        return True
     return bool(owner.role) and f"Tensor.{name}" in return_kinds() and name not in _ALSO_OF_OTHERS

@@ -1,0 +1,43 @@
+"""Numbers and sizes that data decides, which `fullgraph=True` captures but not every call takes."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.values import Arguments, Tensor, Trait, Value, held_by, scalar_with
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.handlers import note
+from dynlint.torchdb.tables import names
+
+_AXES = ("dim", "dims", "axis")
+
+
+def check(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
+    """Of a call of torch's in compiled code. A method's receiver is its first argument."""
+    for keyword in _AXES if given.keywords else ():
+        if _holds_a_read_number(given.keywords.get(keyword)):
+            note(frame, "axis argument", Arguments([], {keyword: given.keywords[keyword]}), node)
+    if not frame.exact:
+        return
+    short, values = name.rpartition(".")[2], [*given.positional, *given.keywords.values()]
+    is_doubtful = short not in names("takes-captured-number") and any(
+        map(_holds_a_read_number, values)
+    )
+    if is_doubtful or (any(map(_is_ragged, values)) and _needs_the_size(name, short, given)):
+        frame.doubt(node, "call", frame.unknown(Why.CAPTURED, node, name))
+
+
+def _holds_a_read_number(value: Value | None) -> bool:
+    return value is not None and any(scalar_with(each, Trait.READ) for each in held_by(value))
+
+
+def _is_ragged(value: Value) -> bool:
+    return type(value) is Tensor and bool(value.traits & Trait.RAGGED)
+
+
+def _needs_the_size(name: str, short: str, given: Arguments) -> bool:
+    if short in ("view", "reshape"):
+        return sum(len(held_by(each)) for each in given.positional[1:]) > 2
+    is_high_level = name.startswith("torch.nn.") and short not in names("takes-any-size")
+    return is_high_level or short in names("needs-known-size")
