@@ -6,7 +6,18 @@ are fine to make. A layer with parameters that is made on each call is also neve
 Make it in `__init__`, and update buffers in place.
 """
 
-from dynlint.api import Call, Problem, Rule, Store, Verdict, is_fixed, is_listed, tensor_in
+from dynlint.api import (
+    Call,
+    Problem,
+    Rule,
+    Store,
+    Trait,
+    Verdict,
+    constant,
+    is_fixed,
+    is_listed,
+    tensor_in,
+)
 
 BAD = """
 import torch
@@ -48,7 +59,10 @@ def _made(call: Call, what: str, needs: str | Verdict) -> Problem:
 
 
 @rule.on_call("torch.nn.Parameter")
-def parameter(call: Call) -> Problem:
+def parameter(call: Call) -> Problem | None:
+    data, learns = tensor_in(call.subject), call.arguments.get(1, "requires_grad")
+    if data and data.traits & Trait.STATE and constant(learns) is False:
+        return None  # Dynamo takes it for the stored tensor
     return _made(call, "a parameter", "new-parameter")
 
 

@@ -75,12 +75,25 @@ class Judge:
         for called, path in self._reach.paths_from(root.entry):
             if tally:
                 self._verdicts.add(tally, root, called, path)
-            if root.exact and not root.site and not self._options.varying_axes:
-                continue  # a verdict was asked for, which must change no finding
-            self._note_the_rest(called, path, root)
+            is_for_a_verdict = root.exact and not root.site and not self._options.varying_axes
+            if not is_for_a_verdict:
+                self._note_the_rest(called, path, root)
             for seen in self._problems.within(called):
+                if is_for_a_verdict and not self._is_unreported_blocker(seen, path, root):
+                    continue
                 if not root.speculative or seen.rule.info.name == _HARMS_ANY_COMPILE:
                     self._record(seen, root, path, is_told)
+
+    def _is_unreported_blocker(self, seen: Seen, path: Path, root: Traced) -> bool:
+        """What blocks a class with its defaults is a finding, even if no general run saw it."""
+        return (
+            not conditions_of(path, seen.event) and self._key(seen, root, path) not in self._shown
+        )
+
+    def _key(self, seen: Seen, root: Traced, path: Path) -> Hashable:
+        is_foreign = self._is_foreign(seen.event.frame)
+        location = self._door(root, path)[1] if is_foreign else seen.location
+        return (location.path, location.cell, location.start, seen.rule)
 
     def _note_the_rest(self, called: Called, path: Path, root: Traced) -> None:
         for event in called.events.values():
@@ -96,8 +109,7 @@ class Judge:
         is_foreign = self._is_foreign(seen.event.frame)
         if is_foreign and self._is_optional_within(path, seen.event):
             return
-        location = self._door(root, path)[1] if is_foreign else seen.location
-        key = (location.path, location.cell, location.start, seen.rule)
+        key = self._key(seen, root, path)
         situation = self._problems.situation(seen.event, root)
         found = harms(seen.verdict, situation)
         if found and not root.exact and not is_foreign:
@@ -116,7 +128,7 @@ class Judge:
         return any(self._options.releases[-1] in harm.releases for harm in found)
 
     def _is_optional_within(self, path: Path, event: Event) -> bool:
-        """Whether it hangs on one of a library's options that the user's code wasn't seen to set."""
+        """Whether it hangs on an option of a library's that nobody was seen to set."""
         inside = [place for place, edge in enumerate(path) if self._is_foreign(edge.callee)]
         within = conditions_of(path[inside[0] + 1 :] if inside else (), event)
         return any(condition.switch != TRAINING for condition in within)

@@ -87,7 +87,9 @@ class Verdicts:
         )
 
     def _may_hide_a_break(self, doubt: Doubt, root: Traced) -> bool:
-        if doubt.cause.why == Why.UNLISTED:  # a rule may know what no table does
+        if (
+            doubt.cause.why == Why.UNLISTED and doubt.use == "call"
+        ):  # a rule may know what no table does
             return all(
                 seen.event.node is not doubt.node for seen in self._problems.within(doubt.frame)
             )

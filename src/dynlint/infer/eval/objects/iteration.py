@@ -34,8 +34,11 @@ from dynlint.infer.eval.objects import classes, containers, members, records
 from dynlint.infer.eval.scopes import effects
 from dynlint.infer.eval.state import narrowing
 from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.eval.state.world import MAX_STEPS
 
 _MAX_ROUNDS = 2000
+_MAX_UNCOMPILED_STEPS = MAX_STEPS // 6
+"""For one loop, so that filling a table leaves steps for the rest of the program."""
 _MAX_INDEXED = 128
 _MAX_DEFAULT_ROUNDS = 12
 
@@ -154,8 +157,8 @@ def rounds(frame: Frame, value: Value, node: ast.AST) -> Iterator[tuple[Value, b
     source, world = elements(frame, value, node), frame.world
     is_counting = world.by_default and all(type(constant(item)) is int for item in source.items)
     most = _MAX_DEFAULT_ROUNDS if is_counting else _MAX_ROUNDS
-    done = 0
-    while done < min(len(source.items), most) and not world.is_spent():
+    done, limit = 0, world.steps + (MAX_STEPS if frame.recording else _MAX_UNCOMPILED_STEPS)
+    while done < min(len(source.items), most) and not world.is_spent() and world.steps < limit:
         yield source.items[done], True
         done += 1
     if source.items[done:] or source.rest:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ast
-from pathlib import Path
 import itertools
+from pathlib import Path
 
 from dynlint.infer.domain.events import Construct
 from dynlint.infer.domain.lattice import join_all

@@ -29,6 +29,8 @@ from dynlint.torchdb.tables import names, return_kinds, table
 
 MODEL = Model()
 _MAX_NESTING = 4
+_OLD_REDUCTIONS = frozenset({"size_average", "reduce"})
+"""Some losses warn of them when they are made."""
 _ONE_FOR_EACH_AXIS = ("kernel_size", "stride", "padding", "dilation", "output_padding")
 _CALLED_WITHIN = ("encoder_layer", "decoder_layer", "custom_encoder", "custom_decoder")
 
@@ -37,6 +39,8 @@ _CALLED_WITHIN = ("encoder_layer", "decoder_layer", "custom_encoder", "custom_de
 def make_layer(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Instance:
     layer = Instance(None, callee.name, frame.origin(node), True)
     layer.is_temporary = frame.exact and frame.recording
+    if not _OLD_REDUCTIONS.isdisjoint(arguments.keywords) and frame.exact:
+        frame.doubt(node, "call", frame.unknown(Why.UNLISTED, node, callee.name))
     initialise(frame, layer, arguments, node)
     return layer
 

@@ -149,6 +149,8 @@ def call_method(
     frame: Frame, module: Instance, name: str, arguments: Arguments, node: ast.AST
 ) -> Value | None:
     """None if torch's modules have no such method."""
+    if name == "__getattr__" and frame.exact:
+        return frame.call(External("builtins.getattr"), arguments.after(module), node)
     if name in ("forward", "_conv_forward"):
         return layers.forward(frame, module, arguments, node)
     if name in ("__call__", "_call_impl", "_wrapped_call_impl"):

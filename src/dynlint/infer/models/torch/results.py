@@ -89,6 +89,8 @@ def result_of(
         return frame.unknown(Why.SETTING, node, name)
     if kind in _PYTHON_RESULTS:
         return _PYTHON_RESULTS[kind]
+    if name == "stride" and not (arguments.positional or arguments.keywords):
+        return Seq("tuple", (), INT)
     if kind == "size":
         is_ragged = subject and subject.traits & Trait.RAGGED
         return ragged_size(subject) if subject and is_ragged else Scalar("int", Trait.SIZE, origin)

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from dynlint.infer.domain.reasons import Why
-from dynlint.infer.domain.values import tensor_in
 import ast
 
 from dynlint.infer.domain import measures, sizes
 from dynlint.infer.domain.lattice import as_scalar, join_all, known_bool
+from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
     INT,
     NONE,
@@ -24,6 +23,7 @@ from dynlint.infer.domain.values import (
     Trait,
     Value,
     constant,
+    tensor_in,
     unknown_in,
 )
 from dynlint.infer.eval.expressions import subscripts
@@ -76,7 +76,11 @@ def attribute(frame: Frame, tensor: Tensor, name: str, node: ast.AST) -> Value |
 def call_method(
     frame: Frame, tensor: Tensor, name: str, arguments: Arguments, node: ast.AST
 ) -> Value:
-    if tensor.traits & Trait.GUESSED and name in names("also-layers") and tensor_in(arguments.first):
+    if (
+        tensor.traits & Trait.GUESSED
+        and name in names("also-layers")
+        and tensor_in(arguments.first)
+    ):
         cause = frame.unknown(Why.RESULT, node)  # it was a module, with a layer of that name
         frame.doubt(node, "call", cause)
         return cause
