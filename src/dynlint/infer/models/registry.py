@@ -348,6 +348,7 @@ class Libraries:
             return Tensor(origin)
         instance = Instance(cls, modules.torch_base(cls), origin, modules.is_module(frame, cls))
         frame.world.cyclic.append(instance)
+        frame.world.labour.models += instance.is_module
         if frame.exact and not instance.is_module:
             if not names("dict-bases").isdisjoint(cls.externals):
                 instance.contents = frame.mapping({})

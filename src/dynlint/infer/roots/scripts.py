@@ -9,12 +9,14 @@ from dynlint.infer.domain.values import Arguments, Class, Function
 from dynlint.infer.eval.objects import classes
 from dynlint.infer.eval.scopes import effects, names
 from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.eval.state.world import MAX_STEPS
 from dynlint.infer.models.frameworks import lightning
 from dynlint.infer.models.torch import compiling, settings
 from dynlint.infer.roots import requests, set_up
 from dynlint.semantic.syntax import DEFINITIONS, scope_statements
 from dynlint.source.syntax.nodes import walk
 
+_MAX_STEPS_OF_A_FILE = 2 * MAX_STEPS
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
@@ -40,11 +42,13 @@ def run(script: Frame, general: Frame, is_run: bool) -> None:
             world.rejoin(0)
             script.conditions = ()
         _trace_uncalled(script)
+    spent = world.steps
     for definition in _callers_first(general, is_run):
-        if definition not in world.entered:
-            world.steps //= 2
+        if definition not in world.entered and spent < _MAX_STEPS_OF_A_FILE:
+            world.steps = MAX_STEPS // 2
             _run_definition(script, definition)
             _trace_uncalled(script)
+            spent += world.steps - MAX_STEPS // 2
 
 
 def _callers_first(general: Frame, is_run: bool) -> list[Definition]:

@@ -117,7 +117,8 @@ def _call_exactly(
         if receiver and outer[1] and receiver is not outer[1]:
             _stand_for(receiver, outer[1])
         return declared_result(frame, function, frame.unknown(Why.CYCLE, node, function.name))
-    if world.is_spent() or len(world.stack) > MAX_EXACT_DEPTH:
+    is_idle = tracer == "eager" and world.labour.is_wasted(function.node)
+    if is_idle or world.is_spent() or len(world.stack) > MAX_EXACT_DEPTH:
         cause = frame.unknown(Why.LIMIT, node, function.name)
         frame.doubt(node, "call", cause)
         return declared_result(frame, function, cause)
@@ -126,9 +127,12 @@ def _call_exactly(
     depth = world.branching
     world.entered.add(function.node)
     world.stack.append(activation)
+    before = world.steps, world.labour.models
     try:
         _run(callee, function)
     finally:
+        if tracer == "eager":
+            world.labour.note(function.node, world.steps - before[0], before[1])
         world.stack.pop()
         world.rejoin(depth)
         result = callee.result

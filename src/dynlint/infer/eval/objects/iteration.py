@@ -37,8 +37,8 @@ from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.eval.state.world import MAX_STEPS
 
 _MAX_ROUNDS = 2000
-_MAX_UNCOMPILED_STEPS = MAX_STEPS // 6
-"""For one loop, so that filling a table leaves steps for the rest of the program."""
+_MAX_STEPS_OF_A_LOOP = MAX_STEPS // 10
+"""After them one round stands for all that are left."""
 _MAX_INDEXED = 128
 _MAX_DEFAULT_ROUNDS = 12
 
@@ -157,7 +157,7 @@ def rounds(frame: Frame, value: Value, node: ast.AST) -> Iterator[tuple[Value, b
     source, world = elements(frame, value, node), frame.world
     is_counting = world.by_default and all(type(constant(item)) is int for item in source.items)
     most = _MAX_DEFAULT_ROUNDS if is_counting else _MAX_ROUNDS
-    done, limit = 0, world.steps + (MAX_STEPS if frame.recording else _MAX_UNCOMPILED_STEPS)
+    done, limit = 0, world.steps + _MAX_STEPS_OF_A_LOOP
     while done < min(len(source.items), most) and not world.is_spent() and world.steps < limit:
         yield source.items[done], True
         done += 1

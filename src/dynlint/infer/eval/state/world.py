@@ -17,6 +17,7 @@ from dynlint.infer.domain.roots import Compiler, Root, Traced
 from dynlint.infer.domain.summary import Summary
 from dynlint.infer.domain.values import Dict, Instance, Value
 from dynlint.infer.eval.state.heap import Heap
+from dynlint.infer.eval.state.labour import Labour
 from dynlint.semantic.module import Module
 from dynlint.semantic.modules import ModuleStore
 from dynlint.semantic.resolve import Resolver
@@ -97,6 +98,7 @@ class World:
         self.entered: set[ast.AST] = set()
         """The functions that an exact run has called."""
         self.heap = Heap()
+        self.labour = Labour()
         self.catchers: list[Catcher] = []
         self.steps = self._other_steps = 0
         self.guards: dict[ast.AST, bool | None] = {}

@@ -38,6 +38,7 @@ def ask(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> 
     if request is None or arguments.keywords.get("disable") is TRUE:
         return arguments.first if arguments.positional else External("functools.update_wrapper")
     site = Site(frame.module, node)
+    frame.world.labour.models += 1
     given = [*arguments.positional[:1], *(arguments.keywords.get(k) for k in _TARGET_KEYWORDS)]
     target = next((v for v in given if v and not isinstance(v, PLAIN_DATA)), None)
     if target is None:

@@ -39,6 +39,7 @@ _CALLED_WITHIN = ("encoder_layer", "decoder_layer", "custom_encoder", "custom_de
 def make_layer(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Instance:
     layer = Instance(None, callee.name, frame.origin(node), True)
     layer.is_temporary = frame.exact and frame.recording
+    frame.world.labour.models += 1
     if not _OLD_REDUCTIONS.isdisjoint(arguments.keywords) and frame.exact:
         frame.doubt(node, "call", frame.unknown(Why.UNLISTED, node, callee.name))
     initialise(frame, layer, arguments, node)

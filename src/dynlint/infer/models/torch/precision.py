@@ -2,7 +2,15 @@
 
 from __future__ import annotations
 
-from dynlint.infer.domain.values import TRUE, Arguments, External, Value, options_of, unknown_in
+from dynlint.infer.domain.values import (
+    TRUE,
+    Arguments,
+    External,
+    OneOf,
+    Value,
+    options_of,
+    unknown_in,
+)
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.torchdb.tables import kinds
 
@@ -15,7 +23,8 @@ def note(frame: Frame, call: str, given: Arguments) -> None:
     """`call` is the last word of a call of torch's, or of a method of a tensor or a module."""
     made = [kinds("precisions").get(call)]
     for value in (*given.positional, *given.keywords.values()):
-        made += [_named(option) for option in options_of(value) if type(option) is External]
+        if type(value) is External or type(value) is OneOf:
+            made += map(_named, options_of(value))
     is_cast = call in ("to", "type") and not frame.recording
     if unknown_in(given.keywords.get("dtype") or (given.get(0) if is_cast else None)):
         made += [] if frame.world.resolver.is_library(frame.module.path) else [_ANY]
