@@ -371,7 +371,7 @@ EXAMPLES = {
         "return x * float(np.log(self.width) / np.sqrt(x.shape[0]))",
         "float(math.log(self.width) / math.sqrt(x.shape[0]))",
         "self.width = 3",
-        harm="export",
+        harm="strict export",
     ),
     "distinct-axes": Example(
         """
@@ -480,6 +480,11 @@ EXAMPLES = {
     "weights-of-a-batch": Example(
         "rows = []\nfor row, w in zip(x, y[:, 0].tolist()):\n    rows.append(row * w)\nreturn rows",
         "zip(x, y[:, 0].detach().clone().unbind())",
+    ),
+    "layer-or-nothing": Example(
+        "h = x * 2\nif y.sum() > 0:\n    h = self.proj(h)\nreturn h",
+        "torch.cond(y.sum() > 0, lambda: self.proj(h).contiguous()",
+        LINEAR,
     ),
     "write-at-positions": Example("h = x * 2\nh[torch.where(y > 0)] = 0\nreturn h", "h[y > 0] = 0"),
     "fixed-mask": Example(

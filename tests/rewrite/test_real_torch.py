@@ -82,10 +82,12 @@ def test_eager_results_are_the_same(pair, torch):
 
 def is_harmed(torch, model_class, inputs, harm):
     torch._dynamo.reset()
-    if harm == "export":
+    if harm.endswith("export"):
         rows = {0: torch.export.Dim("rows", min=2, max=64)}
         try:
-            torch.export.export(model_class(), tuple(inputs), dynamic_shapes=(rows, rows))
+            torch.export.export(
+                model_class(), tuple(inputs), dynamic_shapes=(rows, rows), strict=harm != "export"
+            )
         except (torch._dynamo.exc.UserError, TypeError):  # numpy raises for a symbolic size
             return True
         return False

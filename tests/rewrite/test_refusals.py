@@ -118,6 +118,7 @@ LOOK_ALIKES = {
     "rows of a selection": "return x[y > 0].view(-1, 2).sum(0)",
     "probabilities as labels": "p = y.softmax(1)\nm = p > 0.1\nreturn F.cross_entropy(x[m], p[m])",
     "item kept after its loop": "for w in y[0].tolist():\n    x = x * w\nreturn x, str(w)",
+    "root that the test knows nothing of": "g = x.sqrt()\nreturn g if y.sum() > 0 else x",
     "copy of a layer": "return copy.deepcopy(self.proj)(x)",
     "copy of a parameter": "return copy.deepcopy(self.gain) * x",
     "copy of a list": "return copy.deepcopy([x])",

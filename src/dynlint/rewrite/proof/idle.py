@@ -18,12 +18,20 @@ from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof.aliasing import writes_to
 from dynlint.rewrite.proof.calls import helper_of, layer_kind, operation
-from dynlint.rewrite.proof.kinds import is_number
-from dynlint.rewrite.proof.risks import CURVED, NEEDS_ELEMENTS, SINGULAR, UNSEEN, own_risks
+from dynlint.rewrite.proof.kinds import is_not_negative, is_number
+from dynlint.rewrite.proof.risks import (
+    CURVED,
+    NEEDS_ELEMENTS,
+    SINGULAR,
+    UNSEEN,
+    fragile_operands,
+    own_risks,
+)
 from dynlint.rewrite.proof.shapes import roots
 from dynlint.semantic.syntax import last_word
 from dynlint.source.syntax.nodes import children, walk
 
+_TAKE_NO_NEGATIVE = ops.words("sqrt rsqrt log log2 log10 log1p")
 _MOST_NODES = 300
 
 
@@ -121,7 +129,7 @@ class Test:
         if found & (SINGULAR | UNSEEN):
             # A test of its own operands is most likely there to keep it from them.
             require(not (tested and found & SINGULAR))
-            self._state_gradient(through, is_tested=bool(tested))
+            self._state_gradient(through, bool(tested), _may_leave_domain(site, step))
             return
         require(not (tested and self.is_of_finiteness))
         own = Past(site, [step], live.seen)
@@ -130,9 +138,9 @@ class Test:
             f"{site.quote(through)} is finite even when its side is not taken"
         )
 
-    def _state_gradient(self, read: ast.AST, is_tested: bool) -> None:
+    def _state_gradient(self, read: ast.AST, is_tested: bool, is_doubtful: bool = False) -> None:
         require(not (is_tested and self.is_of_finiteness))
-        (self.site.doubt if is_tested else self.site.assume)(
+        (self.site.doubt if is_tested or is_doubtful else self.site.assume)(
             f"{self.site.quote(read)} has a finite gradient even when its side is not taken"
         )
 
@@ -153,6 +161,16 @@ def has_elements(body: Body, step: ast.AST, test: ast.expr) -> bool:
         if is_whole and needed <= roots(body, operands[0]).keys():
             return True
     return not needed
+
+
+def _may_leave_domain(body: Body, step: ast.AST) -> bool:
+    """Whether ordinary values make it NaN, and not only one, as zero does for `1 / x`."""
+    name = operation(body, step).name
+    is_power = name == "pow" or isinstance(getattr(step, "op", None), ast.Pow)
+    fragile = [each for each, _ in fragile_operands(body, step)][:1]
+    if is_power or name in _TAKE_NO_NEGATIVE:
+        return not all(is_not_negative(body, each) for each in fragile)
+    return bool(fragile) and ops.SAFE_INPUTS.get(name) == "0.5"
 
 
 def _is_written_since(body: Body, read: ast.Name, given: ast.expr) -> bool:

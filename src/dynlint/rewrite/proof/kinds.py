@@ -164,7 +164,7 @@ def is_positive(body: Body, node: ast.AST, steps: int = _MOST_STEPS) -> bool:
             return is_positive(body, given, steps - 1)
         case ast.BinOp(left=left, op=ast.Add(), right=right):
             return any(
-                is_positive(body, one, steps) and _is_not_negative(body, other, steps)
+                is_positive(body, one, steps) and is_not_negative(body, other, steps)
                 for one, other in ((left, right), (right, left))
             )
     called = operation(body, node)
@@ -173,14 +173,14 @@ def is_positive(body: Body, node: ast.AST, steps: int = _MOST_STEPS) -> bool:
     return called.name == "sqrt" and is_positive(body, called.operands[0], steps)
 
 
-def _is_not_negative(body: Body, node: ast.AST, steps: int) -> bool:
+def is_not_negative(body: Body, node: ast.AST, steps: int = _MOST_STEPS) -> bool:
     if isinstance(node, ast.Name) and steps and (given := body.scope.definition(node)):
-        return _is_not_negative(body, given, steps - 1)
+        return is_not_negative(body, given, steps - 1)
     name, operands, _ = operation(body, node)
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow):
         name, operands = "pow", (node.left, node.right)
     if name == "pow":
         return [getattr(each, "value", 0) for each in operands[1:]] == [2]
     if name in ("sum", "mean") and operands:
-        return _is_not_negative(body, operands[0], steps)
+        return is_not_negative(body, operands[0], steps)
     return name in _NOT_NEGATIVE or is_positive(body, node, steps)

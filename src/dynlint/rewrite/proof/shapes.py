@@ -7,8 +7,10 @@ from collections.abc import Hashable
 
 from dynlint.infer.domain.values import UNMODELLED
 from dynlint.rewrite.kit.body import Body
+from dynlint.rewrite.kit.code import alike
 from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof.calls import (
+    Layer,
     Operation,
     helper_of,
     layer_kind,
@@ -57,10 +59,19 @@ def _roots(body: Body, node: ast.AST, steps: int) -> Roots:
     if tensor and tensor.rank == 0 and not isinstance(node, ast.Name):
         return {}
     if isinstance(node, ast.Call) and len(node.args) == 1 and (layer := layer_of(body, node)):
+        if _keeps_shape(layer):
+            return roots(body, node.args[0], steps)
         # Layers that are built alike give one shape.
         taken = frozenset(roots(body, node.args[0], steps))
         return {(identity(layer.maker, layer.made), taken): node}
     return {identity(body, node): node}
+
+
+def _keeps_shape(layer: Layer) -> bool:
+    sizes = layer.made.args[:2]
+    is_square = layer.name == "Linear" and len(sizes) == 2 and alike(*sizes)
+    is_plain = not any(isinstance(each, ast.Call) for size in sizes for each in walk(size))
+    return (is_square and is_plain) or layer.name in ("LayerNorm", "GroupNorm")
 
 
 def _has_no_dimensions(body: Body, called: Operation) -> bool:
