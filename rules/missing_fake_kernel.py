@@ -1,7 +1,7 @@
 """A custom operator has no fake implementation.
 
 Tracing runs on fake tensors, which have shapes and no data. An operator that returns a tensor must
-say what it returns on those, or compiling and exporting both raise.
+say what it returns on those, or it can be neither compiled nor exported.
 
 Give the operator a function under `register_fake` that builds an empty result of the right shape.
 """

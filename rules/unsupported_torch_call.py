@@ -10,7 +10,17 @@ Make the call outside the compiled code, or use the traceable form, such as `sdp
 
 import ast
 
-from dynlint.api import Apply, Call, Problem, Rule, Verdict, is_graph_input, is_listed, tensor_in
+from dynlint.api import (
+    Apply,
+    Call,
+    Problem,
+    Rule,
+    Trait,
+    Verdict,
+    is_graph_input,
+    is_listed,
+    tensor_in,
+)
 
 BAD = """
 import torch
@@ -89,6 +99,12 @@ def dirty_input(applied: Apply) -> Problem | None:
 
 @rule.on_call(where=lambda name: is_listed(name, "reshape-in-place"))
 def reshaped_input(call: Call) -> Problem | None:
+    tensor = tensor_in(call.subject)
+    if tensor and tensor.traits & (Trait.PARAMETER | Trait.BUFFER):
+        if not isinstance(call.subject_node, ast.Attribute) or call.in_constructor:
+            return None
+        advice = f"do `{call.code()}` in `__init__`, or use the form without the underscore"
+        return Problem("this reshapes a module's tensor in place", "input-changed-in-place", advice)
     if not is_graph_input(call, call.subject_node):
         return None
     name, method = call.code(call.subject_node), call.name.removeprefix("Tensor.").rstrip("_")
@@ -96,8 +112,22 @@ def reshaped_input(call: Call) -> Problem | None:
     return Problem("this reshapes an input in place", "input-reshaped-in-place", advice)
 
 
+@rule.on_call("Tensor.detach_")
+def detached_input(call: Call) -> Problem | None:
+    if not is_graph_input(call, call.subject_node):
+        return None
+    name = call.code(call.subject_node)
+    advice = f"write `{name} = {name}.detach()`"
+    return Problem("this detaches an input in place", "input-changed-in-place", advice)
+
+
 @rule.on_call("out argument")
 def resized_out(call: Call) -> Problem | None:
+    match call.argument_node("out"):
+        case ast.Subscript(slice=ast.Tuple([ast.Slice(None, None, None), ast.Slice() as part])):
+            if part.lower or part.upper or part.step:
+                advice = f"assign what `{call.callee}` returns to the slice, in place of `out=`"
+                return Problem("this `out=` tensor isn't contiguous", "resized-out", advice)
     out = tensor_in(call.arguments.keywords["out"])
     if not (out and out.origin and _makes_empty(out.origin[1])):
         return None

@@ -65,7 +65,9 @@ def execute_assert(frame: Frame, node: ast.Assert) -> bool:
 def _note_optional_imports(frame: Frame, node: ast.Try) -> None:
     """An import that is expected to fail somewhere, of a package that isn't seen to be here."""
     caught = [name for each in node.handlers if each.type for name in ast.walk(each.type)]
-    if not any(getattr(each, "id", "") in _IMPORT_ERRORS for each in caught):
+    only_imports = all(isinstance(each, ast.Import | ast.ImportFrom) for each in node.body)
+    is_expected = any(getattr(each, "id", "") in _IMPORT_ERRORS for each in caught)
+    if not (is_expected or (only_imports and node.handlers)):
         return
     for statement in node.body:
         match statement:

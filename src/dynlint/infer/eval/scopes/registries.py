@@ -1,4 +1,4 @@
-"""What a module's own decorators put into one of its dicts, for a run that executes no module."""
+"""What a module's own statements put into one of its dicts, for a run that executes no module."""
 
 from __future__ import annotations
 
@@ -12,7 +12,15 @@ Definition = ast.FunctionDef | ast.ClassDef
 
 
 def registered_in(module: Module, table: str) -> Iterator[tuple[str, Definition]]:
-    """The definitions whose innermost decorator stores them in `table`, where the key is plain."""
+    """The definitions that an assignment or an innermost decorator stores under a plain key."""
+    for top, node in nodes_on(module, rows_naming(module, (table,))):
+        match node:
+            case ast.Assign(
+                [ast.Subscript(ast.Name(id=name), ast.Constant(str(text)))], ast.Name(id=stored)
+            ) if node is top and name == table and len(bound := module.bindings.of(stored)) == 1:
+                found = bound[0].statement
+                if isinstance(found, Definition) and not found.decorator_list:
+                    yield text, found
     for registrar, key in _registrars(module, table):
         for top, _ in nodes_on(module, rows_naming(module, (registrar.name,))):
             if isinstance(top, Definition) and top.decorator_list:
@@ -47,6 +55,8 @@ def _key(key: ast.expr, registrar: ast.FunctionDef, decorator: ast.expr, top: De
     match key, decorator:
         case ast.Attribute(ast.Name(), "__name__"), _:
             return top.name
+        case ast.Call(ast.Attribute(text, "lower"), []), _:
+            return _key(text, registrar, decorator, top).lower()
         case ast.BoolOp(ast.Or(), [first, second]), _:
             return _key(first, registrar, decorator, top) or _key(second, registrar, decorator, top)
         case ast.Name(id=name), ast.Call(args=given, keywords=keywords):

@@ -1,4 +1,4 @@
-"""Operators made with `torch.library.custom_op`, and whether each has a fake implementation."""
+"""Operators made with `torch.library`, and whether each has a fake implementation."""
 
 from __future__ import annotations
 
@@ -27,6 +27,26 @@ def operators_in(module: Module) -> dict[ast.AST, str]:
             and isinstance(call.args[0], ast.Constant)
         }
     return cast("dict[ast.AST, str]", module.facts[key])
+
+
+def is_defined_without_fake(module: Module, operator: str) -> bool:
+    """Whether the module makes this operator, and gives it only kernels that need real data."""
+    for definition, own in operators_in(module).items():
+        if own == operator:
+            return lacks_fake(definition, module, module)
+    about = [
+        call
+        for _, call in calls_naming(module, ("define", "impl"))
+        if len(call.args) > 1 and getattr(call.args[0], "value", None) == operator
+    ]
+    kernels = [call.args[1] for call in about if true_name(module, call.func) == "impl"]
+    schemas = [call.args[1] for call in about if true_name(module, call.func) == "define"]
+    return (
+        any(str(getattr(each, "value", "")).endswith("-> Tensor") for each in schemas)
+        and bool(kernels)
+        and all(str(getattr(each, "value", "")).lower() in ("cpu", "cuda") for each in kernels)
+        and not _may_register(module, "", operator)
+    )
 
 
 def lacks_fake(definition: ast.AST, home: Module, caller: Module) -> bool:

@@ -83,10 +83,9 @@ def _patched(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
 
 def note_operator(frame: Frame, name: str, node: ast.AST) -> None:
     """A call through `torch.ops` of an operator that the same module defines."""
-    operator = "::".join(name.split(".")[2:4])
-    for definition, own in custom_ops.operators_in(frame.module).items():
-        if own == operator and custom_ops.lacks_fake(definition, frame.module, frame.module):
-            frame.emit(Construct(node, "operator-without-fake"))
+    space, _, operator = name.removeprefix("torch.ops.").removesuffix(".default").partition(".")
+    if space != "aten" and custom_ops.is_defined_without_fake(frame.module, f"{space}::{operator}"):
+        frame.emit(Construct(node, "operator-without-fake"))
 
 
 def substitute_for(frame: Frame, name: str) -> Value | None:
