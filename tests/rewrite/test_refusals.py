@@ -102,7 +102,6 @@ LOOK_ALIKES = {
     "mask that changes on the way": "m = y > 0\nh = x[m]\nm[0] = False\nreturn (h * y[m]).sum()",
     "class that uses a local": "class Top:\n    def of(self):\n        return x\nreturn Top().of()",
     "root taken in place": ("a = x.square().sum()\na.sqrt_()\nreturn x + a if a > 1 else x"),
-    "name of a type": "return x * 2 if x.type() else x",
     "loss that may be infinite": (
         "extra = (x * y).sum()\nreturn x + extra if torch.isfinite(extra) else x"
     ),
@@ -148,6 +147,10 @@ def test_needs_unsafe_fixes(name, tmp_path):
     source = model(ONLY_UNSAFE[name])
     assert fixed(tmp_path, source, unsafe=False) == source
     assert fixed(tmp_path, source) != source
+
+
+def test_the_name_of_a_type_is_no_tensor_to_select_by(tmp_path):
+    assert not findings_in(tmp_path, model("return x * 2 if x.type() else x"))
 
 
 def test_a_helper_is_not_safe_for_what_one_caller_passes(tmp_path):

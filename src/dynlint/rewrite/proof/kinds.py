@@ -18,7 +18,7 @@ _TORCH_ONLY = ops.words("""
     permute relu requires_grad sigmoid softmax tanh type_as unsqueeze
 """)
 """Attributes that no numpy array has."""
-_NOT_NEGATIVE = ops.words("abs square relu norm var exp sqrt sigmoid softplus count_nonzero")
+_NOT_NEGATIVE = ops.words("abs square relu norm var exp sqrt sigmoid softmax softplus count_nonzero")
 
 
 def is_number(body: Body, node: ast.AST, steps: int = _MOST_STEPS) -> bool:
@@ -183,4 +183,13 @@ def is_not_negative(body: Body, node: ast.AST, steps: int = _MOST_STEPS) -> bool
         return [getattr(each, "value", 0) for each in operands[1:]] == [2]
     if name in ("sum", "mean") and operands:
         return is_not_negative(body, operands[0], steps)
+    match node:
+        case ast.BinOp(left=ast.Constant(value=int() | float() as top), op=ast.Sub(), right=part):
+            return top >= 1 and _is_probability(body, part, steps)
     return name in _NOT_NEGATIVE or is_positive(body, node, steps)
+
+
+def _is_probability(body: Body, node: ast.AST, steps: int) -> bool:
+    if isinstance(node, ast.Name) and steps and (given := body.scope.definition(node)):
+        return _is_probability(body, given, steps - 1)
+    return operation(body, node).name in ("sigmoid", "softmax")

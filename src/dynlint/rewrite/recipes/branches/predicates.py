@@ -73,9 +73,6 @@ def split(site: Site, test: ast.expr, holds: bool = True) -> tuple[Code | None, 
         plain.append(site.code(term.node) if term.holds else site.code(term.node).negated())
     require(any(site.scope.is_inside(site.node, term.node) for term in terms) or site.node is test)
     require(terms)
-    for step, _ in Past(site, [test], everything=True).steps:
-        called = operation(site, step)
-        require(not (called.name == "type" and called.subject))  # That gives a string.
     return chain("and", plain) if plain else None, terms
 
 
