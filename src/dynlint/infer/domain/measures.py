@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+import ast
+import math
+from collections.abc import Iterator
+from functools import reduce
+
 from dynlint.infer.domain import sizes
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.sizes import Dim, Shape
 from dynlint.infer.domain.values import (
+    NONE,
     Const,
     OneOf,
     Origin,
     Scalar,
     Seq,
+    Slice,
     Tensor,
     Trait,
     Unknown,
@@ -18,6 +25,8 @@ from dynlint.infer.domain.values import (
     options_of,
 )
 
+_MAX_NESTING = 2
+_UNMEASURED = Trait.RAGGED | Trait.NUMPY
 _FROM_A_TENSOR = Trait.SIZE | Trait.READ | Trait.RANDOM
 
 
@@ -25,13 +34,13 @@ def dim_of(value: Value | None) -> Dim:
     """A number that comes from no tensor is a setting, and so is fixed."""
     if type(value) is Const and isinstance(value.value, (int, float)):
         number = value.value
-        return int(number) if isinstance(number, int) else sizes.fixed(("float", number), 0)
+        return int(number) if isinstance(number, int) else sizes.fixed(("float", number), 0 if number >= 0 else -math.inf)
     if type(value) is Scalar and value.size is not None:
         return value.size
     if type(value) is Scalar and not value.traits & _FROM_A_TENSOR:
-        return sizes.fixed(None if value.origin is None and not value.switch else value, 0)
+        return sizes.fixed(value if value.switch else None, 0)
     if type(value) is Unknown and value.why == Why.SETTING:
-        return sizes.fixed((value.origin, value.subject), 0)
+        return sizes.fixed(None, 0)
     if type(value) is OneOf:
         first, *others = map(dim_of, value.options)
         for other in others:
@@ -47,33 +56,67 @@ def number_for(dim: Dim, origin: Origin | None, kind: str = "int") -> Value:
     return Scalar(kind, 0 if sizes.is_fixed(dim) else Trait.SIZE, origin, size=dim)
 
 
+def size_for(dim: Dim, origin: Origin | None) -> Value:
+    """What `x.size(axis)` gives."""
+    return number_for(sizes.as_axis(dim), origin)
+
+
 def sequence_for(shape: Shape, origin: Origin | None) -> Seq:
     """What `x.shape` gives."""
-    items = [number_for(dim, origin) for dim in shape.dims]
-    more = (
-        None
-        if shape.rest is None
-        else number_for(sizes.derived(object(), shape.rest, low=1), origin)
-    )
+    items = [size_for(dim, origin) for dim in shape.dims]
+    # Each further axis is a size of its own, so none is given that could be found equal to another.
+    traits = 0 if shape.rest is None or sizes.is_fixed(shape.rest) else Trait.SIZE
+    more = None if shape.rest is None else Scalar("int", traits, origin)
     made = Seq("shape", items, more, live=True)
     made.shape = shape
     return made
 
 
+def part_of(whole: Seq, part: int | slice, origin: Origin) -> Value:
+    """An index or a slice of a `shape` whose rank isn't certain."""
+    assert whole.shape
+    origin = next((each.origin for each in whole.items if each.origin), origin)
+    if isinstance(part, int):
+        return size_for(whole.shape.at(part), origin)
+    return sequence_for(whole.shape.mapped(lambda dims: dims[part]), origin)
+
+
+def unpacked(whole: Seq, target: ast.Tuple | ast.List, origin: Origin) -> Seq:
+    """A `shape` whose rank isn't certain, as an assignment to several names shows it."""
+    assert whole.shape
+    origin = next((each.origin for each in whole.items if each.origin), origin)
+    count, stars = len(target.elts), [type(each) is ast.Starred for each in target.elts]
+    if not any(stars):
+        return sequence_for(whole.shape.with_rank(count), origin)
+    if whole.shape.rest is None:
+        return whole
+    return sequence_for(Shape(whole.shape.dims[: stars.index(True)], sizes.unknown()), origin)
+
+
 def shape_of(value: Value | None) -> Shape | None:
     """Of whichever tensor it is."""
-    shapes = [each.shape for each in options_of(value) if type(each) is Tensor] if value else []
-    merged = shapes[0] if shapes else None
-    for shape in shapes[1:]:
-        merged = sizes.either_shape(merged, shape)
-    return merged
+    options = [each for each in options_of(value or NONE) if each is not NONE]
+    shapes = [
+        each.shape if type(each) is Tensor and not each.traits & _UNMEASURED else None
+        for each in options
+    ]
+    return reduce(sizes.either_shape, shapes) if shapes else None
+
+
+def _numbers_in(value: Value | None, depth: int = 0) -> Iterator[Scalar]:
+    for option in options_of(value) if value else ():
+        if type(option) is Scalar:
+            yield option
+        elif isinstance(option, (Seq, Slice)) and depth < _MAX_NESTING:
+            held = [*option.items, option.rest] if isinstance(option, Seq) else option.bounds
+            yield from (inner for each in held for inner in _numbers_in(each, depth + 1))
 
 
 def varying_in(value: Value | None) -> Scalar | None:
     """The number that it is or holds, if one depends on an axis that varies."""
-    for option in options_of(value) if value else ():
-        held = [*option.items, option.rest] if type(option) is Seq else [option]
-        for each in held:
-            if type(each) is Scalar and sizes.varies(each.size):
-                return each
-    return None
+    return next((each for each in _numbers_in(value) if sizes.varies(each.size)), None)
+
+
+def unfollowed_in(value: Value | None) -> Scalar | None:
+    """The number that it is or holds, if one is a size that may vary for all that is known."""
+    return next((each for each in _numbers_in(value) if each.traits & Trait.SIZE), None)

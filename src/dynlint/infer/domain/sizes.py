@@ -7,11 +7,14 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
 
+_T = TypeVar("_T")
 _MAX_TERMS = 12
 _MAX_DEPTH = 24
+_MAX_SPELLED_DEPTH = 3
+_MAX_SPELLED = 70
 
 
 class Atom(NamedTuple):
@@ -20,8 +23,8 @@ class Atom(NamedTuple):
     what: Hashable
     low: float = 0
     high: float = math.inf
-    axes: frozenset[str] = frozenset()
-    """The varying axes that it depends on, such as "axis 0 of `x`"."""
+    axes: frozenset[Axis] = frozenset()
+    """The varying axes that it depends on."""
     is_known: bool = True
     """False if it may vary too, for all that is known."""
     depth: int = 0
@@ -33,10 +36,12 @@ _ONE: _Term = frozenset()
 
 
 class Size:
-    __slots__ = ("_hash", "terms")
+    __slots__ = ("_hash", "is_axis", "terms")
 
-    def __init__(self, terms: dict[_Term, int]) -> None:
+    def __init__(self, terms: dict[_Term, int], is_axis: bool = False) -> None:
         self.terms = terms
+        self.is_axis = is_axis
+        """It is a tensor's own size, which tracing takes to be at least 2 if it varies."""
         self._hash = hash(frozenset(terms.items()))
 
     def __hash__(self) -> int:
@@ -46,7 +51,7 @@ class Size:
         return isinstance(other, Size) and self.terms == other.terms
 
     def __repr__(self) -> str:
-        return f"<varies with {', '.join(sorted(axes_of(self)))}>" if varies(self) else "<a size>"
+        return f"<{spelled(self) or 'a size'}>"
 
     def __add__(self, other: Dim) -> Dim:
         terms = Counter(self.terms)
@@ -107,9 +112,34 @@ def _made(terms: dict[_Term, int], *sources: Dim) -> Dim:
     return Size(terms) if len(terms) <= _MAX_TERMS else derived(object(), *sources)
 
 
-def varying(name: str, low: int = 2, high: float = math.inf) -> Size:
+class Axis(NamedTuple):
+    """Of an input, which is named as code would name it."""
+
+    input: str
+    place: int
+
+    def __str__(self) -> str:
+        return f"axis {self.place} of `{self.input}`"
+
+
+def varying(axis: Axis, low: float = 2, high: float = math.inf) -> Size:
     """Tracing takes 0 and 1 for special cases, so a varying size is at least 2."""
-    return _of(Atom(name, low, high, frozenset([name])))
+    return _of(Atom(axis, max(low, 2), high, frozenset([axis])))
+
+
+def is_atom(dim: Dim) -> bool:
+    return any(dim == _of(atom) for atom in _atoms(dim))
+
+
+def as_axis(dim: Dim) -> Dim:
+    return Size(dim.terms, is_axis=True) if isinstance(dim, Size) else dim
+
+
+def substituted(dim: Dim, value_of: Callable[[Atom], Dim]) -> Dim:
+    total: Dim = 0
+    for term, factor in _terms(dim).items():
+        total += product([factor, *(value_of(atom) for atom, n in term for _ in range(n))])
+    return total
 
 
 def fixed(what: Hashable = None, low: float = 1) -> Size:
@@ -127,10 +157,11 @@ def derived(how: Hashable, *operands: Dim, low: float = -math.inf, high: float =
     depth = 1 + max((atom.depth for atom in atoms), default=0)
     what = (how, *operands) if depth < _MAX_DEPTH else object()
     axes = frozenset().union(*(atom.axes for atom in atoms))
-    return _of(Atom(what, low, high, axes, all(a.is_known for a in atoms), depth % _MAX_DEPTH))
+    is_known = all(atom.is_known for atom in atoms)
+    return _of(Atom(what, low, high, axes, is_known, depth % _MAX_DEPTH))
 
 
-def axes_of(dim: Dim) -> frozenset[str]:
+def axes_of(dim: Dim) -> frozenset[Axis]:
     return frozenset().union(*(atom.axes for atom in _atoms(dim)))
 
 
@@ -151,7 +182,14 @@ def bounds(dim: Dim) -> tuple[float, float]:
                 ends = [a * b if a and b else 0 for a in (low, high) for b in (atom.low, atom.high)]
                 low, high = min(ends), max(ends)
         least, most = least + low, most + high
+    if isinstance(dim, Size) and dim.is_axis:
+        least = max(least, 2 if varies(dim) else 1)
     return least, most
+
+
+def bounds_of_difference(a: Dim, b: Dim) -> tuple[float, float]:
+    (low, high), (least, most), ends = bounds(a), bounds(b), bounds(a - b)
+    return max(ends[0], low - most), min(ends[1], high - least)
 
 
 def _divided(dim: Dim, divisor: Dim) -> tuple[Dim, Dim]:
@@ -179,7 +217,7 @@ def _quotient(dim: Dim, divisor: Dim) -> Dim:
         return whole + (left and left // divisor)
     (low, high), (least, most) = bounds(left), bounds(divisor)
     if low < 0 or least < 1:
-        return whole + derived("//", left, divisor)
+        return whole + derived("//", left, divisor, low=min(low, 0) if least >= 0 else -math.inf)
     top = high if high == math.inf else high // least
     return whole + derived("//", left, divisor, low=low // most, high=top)
 
@@ -188,24 +226,25 @@ def _remainder(dim: Dim, divisor: Dim) -> Dim:
     left = _divided(dim, divisor)[1]
     if left == 0 or (isinstance(left, int) and isinstance(divisor, int) and divisor):
         return left and left % divisor
+    if bounds(divisor)[0] < 0:
+        return derived("%", left, divisor)
     return derived("%", left, divisor, low=0, high=bounds(divisor)[1] - 1)
 
 
 def smallest(a: Dim, b: Dim) -> Dim:
-    low, high = bounds(a - b)
+    low, high = bounds_of_difference(a, b)
     if high <= 0 or low >= 0:
         return a if high <= 0 else b
-    ends = bounds(a), bounds(b)
-    return derived(
-        ("min", frozenset([a, b])),
-        *sorted((a, b), key=hash),
-        low=min(e[0] for e in ends),
-        high=min(e[1] for e in ends),
-    )
+    least, most = map(min, bounds(a), bounds(b))
+    return derived("min", a, b, low=least, high=most)
 
 
 def largest(a: Dim, b: Dim) -> Dim:
-    return -smallest(-a, -b)
+    low, high = bounds_of_difference(a, b)
+    if high <= 0 or low >= 0:
+        return b if high <= 0 else a
+    least, most = map(max, bounds(a), bounds(b))
+    return derived("max", a, b, low=least, high=most)
 
 
 def product(dims: Iterable[Dim]) -> Dim:
@@ -219,44 +258,128 @@ def either(a: Dim, b: Dim) -> Dim:
     """What it is on one path or the other. It varies only if it does on both."""
     if a == b:
         return a
-    low = min(bounds(a)[0], bounds(b)[0])
-    return derived("either", a, b, low=low) if varies(a) == varies(b) else unknown()
+    if varies(a) != varies(b):
+        return unknown()
+    return derived(object(), a, b, low=min(bounds(a)[0], bounds(b)[0]))
+
+
+def inferred(whole: Sequence[Dim], given: Sequence[Dim]) -> Dim:
+    """The size that a -1 stands for, when `whole` is viewed as it and `given`."""
+    left, divisors = list(whole), []
+    for dim in given:
+        if dim in left:
+            left.remove(dim)
+        else:
+            divisors.append(dim)
+    total, unmatched = product(left), []
+    for dim in divisors:
+        if total % dim == 0 if dim != 0 else False:
+            total //= dim
+        else:
+            unmatched.append(dim)
+    # What varies on both sides may well cancel, in a way that only a solver would see.
+    divisor = product(unmatched)
+    return total // divisor if is_fixed(divisor) and divisor != 0 else unknown()
+
+
+def spelled(dim: Dim) -> str:
+    """As Python, if that is short and holds only axes and numbers."""
+    if any(atom.depth > _MAX_SPELLED_DEPTH for atom in _atoms(dim)):
+        return ""
+    terms = []
+    for term, factor in _terms(dim).items():
+        parts = sorted(_spelled_atom(atom) for atom, power in term for _ in range(power))
+        if "" in parts:
+            return ""
+        if len(parts) + (abs(factor) != 1) > 1 or factor < 0:
+            parts = [f"({part})" if " " in part else part for part in parts]
+        text = " * ".join([str(abs(factor))] * (abs(factor) != 1 or not parts) + parts)
+        terms.append((not term, factor < 0, text))
+    text = "".join(f" {'-' if minus else '+'} {text}" for _, minus, text in sorted(terms))
+    text = text[3:] if text[1] == "+" else f"-{text[3:]}"
+    return text if len(text) <= _MAX_SPELLED else ""
+
+
+def _spelled_atom(atom: Atom) -> str:
+    match atom.what:
+        case Axis(name, place):
+            return f"{name}.shape[{place}]"
+        case (str(how), int() | Size() as a, int() | Size() as b) if spelled(a) and spelled(b):
+            if how in ("min", "max"):
+                return f"{how}({spelled(a)}, {spelled(b)})"
+            left, right = (f"({text})" if " " in text else text for text in map(spelled, (a, b)))
+            return f"{left} {how} {right}"
+    return ""
+
+
+Dims = tuple[Dim, ...]
+Ways = tuple[tuple[int, Dims], ...]
 
 
 class Shape(NamedTuple):
-    dims: tuple[Dim, ...]
+    """Naming the axes that vary doesn't tell an input's rank, so each rank is followed."""
+
+    dims: Dims
     rest: Dim | None = None
     """If the rank isn't known: there may be more axes, which are fixed if this is."""
+    ways: Ways = ()
+    """What it is for each rank that the inputs may still have, likeliest first."""
 
     @property
     def rank(self) -> int | None:
         return len(self.dims) if self.rest is None else None
 
-    def with_rank(self, rank: int) -> Shape | None:
-        """Once a use shows the rank. None if it can't have that one."""
-        if rank < len(self.dims) or (self.rest is None and rank != len(self.dims)):
-            return None
-        return Shape(tuple(map(self.at, range(rank))))
+    def under(self, rank: int) -> Dims:
+        """What it is if the inputs have this rank, or else what it most likely is."""
+        return dict(self.ways).get(rank, self.ways[0][1]) if self.ways else self.dims
+
+    def with_rank(self, rank: int) -> Shape:
+        """Once a use shows the rank."""
+        ways = tuple(way for way in self.ways if len(way[1]) == rank)
+        if ways or self.rank == rank:
+            return of_ways(ways) if ways else self
+        return Shape(tuple(unknown() for _ in range(rank)))
 
     def at(self, axis: int) -> Dim:
-        """Three or more known axes are taken for all, as whoever named them saw the tensor."""
-        count = len(self.dims)
-        if 0 <= axis < count or (0 < -axis <= count and (self.rest is None or count > 2)):
-            return self.dims[axis]
-        is_further = axis >= 0 or (
-            all(map(is_fixed, self.dims[1:])) and (axis == -1 or not any(map(varies, self.dims)))
+        ways = tuple(
+            way for way in self.ways or [(0, self.dims)] if -len(way[1]) <= axis < len(way[1])
         )
-        if self.rest is None or not is_further:
-            return unknown()
-        return derived(("axis", axis), self.rest, low=1)
+        found = [dims[axis] for dims in likely(ways, self.rest is None)]
+        return either(found[0], found[-1]) if found else unknown()
+
+    def mapped(self, change: Callable[[Dims], Dims]) -> Shape:
+        ways = tuple((rank, change(dims)) for rank, dims in self.ways)
+        return of_ways(ways, self.rest is None) if ways else Shape(change(self.dims))
+
+
+def likely(ways: Sequence[tuple[int, _T]], is_taken: bool) -> list[_T]:
+    """The lowest rank is believed, except that inputs of two axes and of three are as common."""
+    return [each for _, each in ways[: 2 if ways and ways[0][0] == 2 and not is_taken else 1]]
+
+
+def of_ways(ways: Ways, is_taken: bool = False) -> Shape:
+    """With `is_taken`, the first is taken for the truth until the code rules it out."""
+    believed = likely(ways, is_taken)
+    count = min(len(dims) for _, dims in ways)
+    if is_taken:
+        return Shape(ways[0][1], None, ways)
+    dims = tuple(map(either, believed[0][:count], believed[-1]))
+    if all(len(each) == count for _, each in ways):
+        return Shape(dims, None, ways)
+    is_rest_fixed = all(is_fixed(dim) for each in believed for dim in each[count:])
+    return Shape(dims, fixed() if is_rest_fixed else unknown(), ways)
 
 
 def either_shape(a: Shape | None, b: Shape | None) -> Shape | None:
     if a is None or b is None or a == b:
         return a and b
-    dims = tuple(map(either, a.dims, b.dims))
-    if len(a.dims) != len(b.dims):
-        return Shape(dims[:1], unknown())
-    if a.rest is None or b.rest is None:
-        return Shape(dims, a.rest if b.rest is None else b.rest)
-    return Shape(dims, either(a.rest, b.rest))
+    ranks = [rank for rank, _ in a.ways or b.ways if not b.ways or rank in dict(b.ways)]
+    if not ranks:
+        is_alike = a.rest is None and a.rank == b.rank
+        return Shape(tuple(map(either, a.dims, b.dims))) if is_alike else None
+    pairs = [(rank, a.under(rank), b.under(rank)) for rank in ranks]
+    ways = tuple((rank, tuple(map(either, x, y))) for rank, x, y in pairs if len(x) == len(y))
+    is_taken = a.rest is None and b.rest is None
+    if not ways or (is_taken and a.rank != b.rank):
+        return None
+    return of_ways(ways, is_taken)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer.domain.lattice import as_scalar
+from dynlint.infer.domain.summary import WITHOUT_DYNAMO
 from dynlint.infer.domain.values import (
     UNMODELLED,
     Arguments,
@@ -25,6 +26,8 @@ from dynlint.torchdb.tables import names, return_kinds
 
 MODEL = Model()
 _TUPLES = frozenset({"meshgrid", "nonzero", "split", "array_split", "unravel_index"})
+_GENERATORS = ("numpy.random.default_rng().", "numpy.random.RandomState().")
+_ON_ARRAYS = ("cv2.", "scipy.ndimage.", "scipy.signal.", "skimage.")
 AS_FOR_TENSORS = ("item", "tolist", "numpy", "size")
 
 
@@ -51,6 +54,20 @@ def call_function(frame: Frame, callee: External, arguments: Arguments, node: as
     is_tuple = short in _TUPLES or (short == "where" and len(given) == 1)
     returns_more = any(key.startswith("return_") for key in arguments.keywords)
     return Seq("tuple", (), made) if is_tuple or returns_more else made
+
+
+@MODEL.on_any(lambda name: name.startswith(_ON_ARRAYS) and "()" not in name)
+def _array_library(frame: Frame, callee: External, given: Arguments, node: ast.AST) -> Value | None:
+    """Without Dynamo, what they make of an array is real data too."""
+    if frame.tracer in WITHOUT_DYNAMO and _has(given.first, Trait.NUMPY):
+        return Tensor(frame.origin(node), traits=Trait.NUMPY | Trait.GUESSED)
+    return None
+
+
+@MODEL.on_any(lambda name: name.startswith(_GENERATORS) and not name.endswith("()"))
+def _draw(frame: Frame, callee: External, given: Arguments, node: ast.AST) -> Value | None:
+    is_real = frame.tracer in WITHOUT_DYNAMO
+    return Tensor(frame.origin(node), traits=Trait.NUMPY | Trait.GUESSED) if is_real else None
 
 
 def _has(value: Value, trait: int) -> bool:

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import ast
+import math
 import operator
 from collections.abc import Callable
 
 from dynlint.infer.domain import measures, sizes
-from dynlint.infer.domain.events import Pin
 from dynlint.infer.domain.lattice import as_scalar, known_bool
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.sizes import Dim
-from dynlint.infer.domain.values import Scalar, Trait, Unknown, Value, constant
-from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.domain.values import BOOL, Origin, Scalar, Trait, Unknown, Value, constant
 
 _ON_INTS: dict[type, Callable[[Dim, Dim], Dim]] = {
     ast.Add: operator.add,
@@ -21,6 +20,15 @@ _ON_INTS: dict[type, Callable[[Dim, Dim], Dim]] = {
     ast.FloorDiv: operator.floordiv,
     ast.Mod: operator.mod,
 }
+_SYMBOLS: dict[type, str] = {
+    **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%"},
+    **{ast.Pow: "**", ast.BitAnd: "&", ast.BitOr: "|", ast.LShift: "<<", ast.RShift: ">>"},
+    **{ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="},
+}
+_SIGNS_THAT_PASS: dict[type, set[int]] = {
+    **{ast.Eq: {0}, ast.NotEq: {-1, 1}, ast.Lt: {-1}},
+    **{ast.LtE: {-1, 0}, ast.Gt: {1}, ast.GtE: {0, 1}},
+}
 _MAX_POWER = 4
 
 
@@ -28,65 +36,58 @@ def _are_sizes(left: Value, right: Value) -> bool:
     """Whether one is a size and the other a number that no tensor's data decides."""
     if not any(type(each) is Scalar and each.size is not None for each in (left, right)):
         return False
-    return all(
-        each.why == Why.SETTING
-        if type(each) is Unknown
-        else (scalar := as_scalar(each))
-        and scalar.type != "str"
-        and not scalar.traits & ~Trait.SIZE
-        for each in (left, right)
-    )
+    return is_number(left) and is_number(right)
+
+
+def is_number(value: Value) -> bool:
+    if type(value) is Unknown:
+        return value.why == Why.SETTING
+    scalar = as_scalar(value)
+    return scalar is not None and scalar.type != "str" and not scalar.traits & ~Trait.SIZE
+
+
+def _origin(left: Value, right: Value) -> Origin | None:
+    sized = [each for each in (left, right) if getattr(each, "size", None) is not None]
+    return (measures.varying_in(left) or measures.varying_in(right) or sized[0]).origin
 
 
 def compute(op: ast.operator, left: Value, right: Value) -> Value | None:
     if not _are_sizes(left, right):
         return None
-    a, b = measures.dim_of(left), measures.dim_of(right)
-    origin = next(each.origin for each in (left, right) if getattr(each, "size", None) is not None)
-    is_float = type(op) is ast.Div or any(
-        getattr(as_scalar(each), "type", "") == "float" for each in (left, right)
-    )
-    if not is_float and type(op) in _ON_INTS and not (b == 0 and isinstance(a, int)):
+    a, b, origin = measures.dim_of(left), measures.dim_of(right), _origin(left, right)
+    types = {getattr(as_scalar(each), "type", "") for each in (left, right)}
+    is_float = type(op) is ast.Div or "float" in types
+    divides = isinstance(op, (ast.Div, ast.FloorDiv, ast.Mod))
+    if divides and b == 0:
+        return None
+    if not is_float and type(op) in _ON_INTS:
         return measures.number_for(_ON_INTS[type(op)](a, b), origin)
     if not is_float and type(op) is ast.Pow and constant(right) in range(_MAX_POWER):
         return measures.number_for(sizes.product([a] * constant(right)), origin)
-    if type(op) is ast.Div and a % b == 0 if b != 0 else False:
+    if type(op) is ast.Div and a % b == 0:
         return measures.number_for(a // b, origin, "float")
-    low = (
-        0
-        if min(sizes.bounds(a)[0], sizes.bounds(b)[0]) >= 0 and type(op) is not ast.Sub
-        else -float("inf")
-    )
-    return measures.number_for(
-        sizes.derived(type(op).__name__, a, b, low=low), origin, "float" if is_float else "int"
-    )
+    is_natural = min(sizes.bounds(a)[0], sizes.bounds(b)[0]) >= 0 and type(op) is not ast.Sub
+    size = sizes.derived(_SYMBOLS.get(type(op), op), a, b, low=0 if is_natural else -math.inf)
+    return measures.number_for(size, origin, "float" if is_float else "int")
+
+
+def as_text(parts: list[Value]) -> Scalar | None:
+    """A string that holds a size, which is harmless until it is used as a key."""
+    number = next(filter(None, map(measures.varying_in, parts)), None)
+    return Scalar("str", 0, number.origin, size=number.size) if number else None
 
 
 def compare(op: ast.cmpop, left: Value, right: Value) -> Value | None:
     """Decided if every size in the declared ranges gives the same answer."""
     if not _are_sizes(left, right):
         return None
-    difference = measures.dim_of(left) - measures.dim_of(right)
-    low, high = sizes.bounds(difference)
+    a, b = measures.dim_of(left), measures.dim_of(right)
+    low, high = sizes.bounds_of_difference(a, b)
     signs = [sign for sign, may in ((-1, low < 0), (0, low <= 0 <= high), (1, high > 0)) if may]
-    tests = {
-        ast.Eq: "eq",
-        ast.NotEq: "ne",
-        ast.Lt: "lt",
-        ast.LtE: "le",
-        ast.Gt: "gt",
-        ast.GtE: "ge",
-    }
-    answers = {getattr(operator, tests[type(op)])(sign, 0) for sign in signs}
+    answers = {sign in _SIGNS_THAT_PASS[type(op)] for sign in signs}
     if len(answers) == 1:
         return known_bool(answers.pop())
-    origin = next((each.origin for each in (left, right) if measures.varying_in(each)), None)
-    return measures.number_for(
-        sizes.derived(type(op).__name__, difference, low=0, high=1), origin, "bool"
-    )
-
-
-def pin(frame: Frame, node: ast.AST, kind: str, value: Value | None) -> None:
-    """Notes that a size is forced to one value here, if it is one that varies."""
-    if frame.recording and frame.exact and (number := measures.varying_in(value)):
-        frame.emit(Pin(node, kind, number), kind)
+    if sizes.is_fixed(a - b):
+        return BOOL
+    size = sizes.derived(_SYMBOLS[type(op)], a, b, low=0, high=1)
+    return measures.number_for(size, _origin(left, right), "bool")

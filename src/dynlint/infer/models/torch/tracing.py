@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterator
 
 from dynlint.core.options import AnalysisOptions, Request
 from dynlint.core.targets import RELEASES, Release
+from dynlint.infer.domain.pins import Varying
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.roots import Compiler, Root, Traced
 from dynlint.infer.domain.summary import Tracer
@@ -28,6 +30,7 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.eval.objects import classes
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.torch import settings
+from dynlint.infer.models.torch.shapes import boundary, seeding
 from dynlint.torchdb.verdicts import FIRST_NON_STRICT
 
 _MAX_NESTING = 3
@@ -66,12 +69,19 @@ def trace(frame: Frame, root: Root) -> Iterator[Traced]:
         for tracer, releases in tracers(request):
             if frame.exact and releases.isdisjoint(world.options.releases):
                 continue
-            entry = frame.enter(module, tracer)
-            entry.result = (
-                _run(entry, callee, arguments, root)
-                if frame.exact
-                else entry.call(callee, arguments, node)
-            )
+            entry, asked, is_sized = frame.enter(module, tracer), request, False
+            if frame.exact:
+                given = _as_inputs(arguments)
+                is_marked = seeding.has_marks(given)
+                asked = request._replace(dynamic=request.dynamic or is_marked)
+                given, is_sized = _with_sizes(frame, callee, given, root, asked)
+                if request.mode == "export" and root.site:
+                    boundary.note_inputs(entry, given, node)
+                entry.result = _run(entry, callee, given, node, is_marked if is_sized else None)
+            else:
+                entry.result = entry.call(callee, arguments, node)
+            if request.mode == "export":
+                boundary.note_outputs(entry, entry.result)
             if not (frame.exact and root.site):
                 entry.events.clear()  # what happens on entry has no line of its own
             model = target.cls if isinstance(target, Instance) and not target.origin else None
@@ -81,34 +91,55 @@ def trace(frame: Frame, root: Root) -> Iterator[Traced]:
                 yield Traced(
                     name,
                     entry.summarise(),
-                    request,
+                    asked,
                     releases,
                     root.speculative,
                     model,
                     root.site,
                     frame.exact,
                     flags,
+                    is_sized,
                 )
 
 
-def _run(entry: Frame, callee: Value, arguments: Arguments, root: Root) -> Value:
-    """Export works on a copy, so what it changes is undone."""
+def _with_sizes(
+    frame: Frame, callee: Value, given: Arguments, root: Root, request: Request
+) -> tuple[Arguments, bool]:
+    """The inputs with their varying axes, and whether those are known."""
+    options = frame.world.options
+    if seeding.has_marks(given):
+        return seeding.as_marked(frame, callee, given), True
+    if options.varying_axes:
+        return seeding.as_set(frame, callee, given, options.varying_axes), True
+    is_all = root.request.dynamic and root.request.mode != "export"
+    if is_all and (seeded := seeding.all_varying(frame, callee, given)):
+        return seeded, True
+    return seeding.without_shapes(frame, callee, given) if request.dynamic else given, False
+
+
+def _run(
+    entry: Frame, callee: Value, given: Arguments, node: ast.AST, is_declared: bool | None
+) -> Value:
+    """Export works on a copy, so what it changes is undone. None says that no axes are known."""
     world = entry.world
-    node = root.site.node if root.site else entry.module.source.tree
-    given = Arguments(
+    is_copy = entry.tracer != "dynamo" or world.by_default
+    saved = world.steps, world.catchers, world.varying
+    world.steps, world.catchers = 0, []
+    depth = world.fork() if is_copy else world.branching
+    world.varying = None if is_declared is None else Varying(is_declared, world.branching)
+    result = entry.call(callee, given, node)
+    world.rejoin(depth, keep=not is_copy)
+    world.steps, world.catchers, world.varying = saved[0] + world.steps // 2, *saved[1:]
+    return result
+
+
+def _as_inputs(arguments: Arguments) -> Arguments:
+    return Arguments(
         [_as_input(value) for value in arguments.positional],
         {name: _as_input(value) for name, value in arguments.keywords.items()},
         arguments.more and _as_input(arguments.more),
         arguments.open,
     )
-    is_copy = entry.tracer != "dynamo" or world.by_default
-    saved = world.steps, world.catchers
-    world.steps, world.catchers = 0, []
-    depth = world.fork() if is_copy else world.branching
-    result = entry.call(callee, given, node)
-    world.rejoin(depth, keep=not is_copy)
-    world.steps, world.catchers = saved[0] + world.steps // 2, saved[1]
-    return result
 
 
 def _as_input(value: Value, depth: int = 0) -> Value:

@@ -1,0 +1,122 @@
+"""Notes where a size that varies is forced to one value."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from dynlint.infer.domain import measures, sizes
+from dynlint.infer.domain.events import Doubt
+from dynlint.infer.domain.pins import Pin
+from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.values import Scalar, Value, held_by
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.source.syntax.nodes import walk
+from dynlint.torchdb.sizes import forces
+
+_CONVERSIONS = ("len", "int", "truncated", "float", "root", "math", "numpy", "numpy-rounding")
+_GOES_ON = (ast.Expr, ast.Assign)
+
+
+def pin(frame: Frame, node: ast.AST, kind: str, value: Value | None) -> None:
+    """`value` is the number that is forced, or holds it. sizes.toml lists each `kind`."""
+    varying = frame.world.varying
+    if varying is None or not frame.recording or not forces(kind, frame.tracer):
+        return
+    if number := measures.varying_in(value):
+        if kind != "branch":
+            _forget_inner(frame, node)
+        frame.emit(Pin(node, kind, number, varying), kind)
+    elif measures.unfollowed_in(value):
+        frame.emit(Doubt(node, "size", frame.unknown(Why.SIZE, node)), "size")
+
+
+def _forget_inner(frame: Frame, node: ast.AST) -> None:
+    """In `range(len(x))`, curing the `len` would cure nothing."""
+    if isinstance(node, ast.Call):
+        for inner in walk(node)[1:]:
+            for kind in _CONVERSIONS:
+                frame.events.pop((Pin, inner, kind), None)
+
+
+def fix_by(frame: Frame, node: ast.AST, kind: str, value: Value | None) -> None:
+    """The code takes one size here in eager mode too. That is a fault only if a site denies it."""
+    varying, number = frame.world.varying, measures.varying_in(value)
+    if varying is None or number is None or number.size is None:
+        return
+    if varying.is_declared:
+        pin(frame, node, kind, number)
+    elif len(axes := sizes.axes_of(number.size)) == 1:
+        varying.settled |= axes
+
+
+def branch(frame: Frame, whole: ast.AST, operand: ast.AST, value: Value) -> None:
+    """A check is harmless, since eager mode too refuses the sizes that fail it."""
+    if frame.world.varying is None or not measures.unfollowed_in(value):
+        return
+    if type(value) is Scalar and value.type != "bool" and _is_never_zero(value):
+        return
+    passes = _checks(frame).get(whole)
+    if passes is None:
+        pin(frame, whole, "branch", value)
+        return
+    for test in _required(whole, passes):
+        sides = [held_by(frame.value_of(each)) for each in (test.left, *test.comparators)]
+        if test is operand and len(sides[0]) == len(sides[1]):
+            for one, other in (*zip(*sides, strict=True), *zip(*sides[::-1], strict=True)):
+                dim = measures.dim_of(one)
+                if sizes.bounds(dim)[0] > 0 and sizes.is_fixed(measures.dim_of(other)):
+                    fix_by(frame, whole, "checked", one)
+
+
+def _is_never_zero(number: Scalar) -> bool:
+    return sizes.bounds(measures.dim_of(number))[0] > 0
+
+
+def is_required(frame: Frame, test: ast.AST) -> bool:
+    """Whether the function raises unless `test` holds."""
+    checks = _checks(frame)
+    negated = [each for each in checks if getattr(each, "operand", None) is test]
+    return checks.get(test, False) or any(not checks[each] for each in negated)
+
+
+def _required(test: ast.AST, holds: bool) -> Iterator[ast.Compare]:
+    """The equalities that follow if `test` is `holds`."""
+    match test:
+        case ast.UnaryOp(ast.Not(), operand):
+            yield from _required(operand, not holds)
+        case ast.BoolOp(op, values) if isinstance(op, ast.And) is holds:
+            yield from (found for each in values for found in _required(each, holds))
+        case ast.Compare(ops=[ast.Eq() | ast.NotEq() as op]) if isinstance(op, ast.Eq) is holds:
+            yield test
+
+
+def _checks(frame: Frame) -> dict[ast.AST, bool]:
+    """The tests of the function that only decide whether it raises, and the answer that passes."""
+    if frame.function is None:
+        return {}
+    key, facts = ("checks", frame.function.node), frame.module.facts
+    if key not in facts:
+        found: dict[ast.AST, bool] = {}
+        for node in walk(frame.function.node):
+            if isinstance(node, ast.Assert):
+                found[node.test] = True
+            elif isinstance(node, ast.If) and (_raises(node.body) or _raises(node.orelse)):
+                is_last_of_chain = not _raises(node.body) and _is_elif(frame, node)
+                found.update({} if is_last_of_chain else {node.test: not _raises(node.body)})
+        facts[key] = found
+    checks: dict[ast.AST, bool] = facts[key]  # type: ignore[assignment]
+    return checks
+
+
+def _is_elif(frame: Frame, node: ast.If) -> bool:
+    assert frame.function
+    return any(getattr(each, "orelse", None) == [node] for each in walk(frame.function.node))
+
+
+def _raises(body: list[ast.stmt]) -> bool:
+    return (
+        bool(body)
+        and isinstance(body[-1], ast.Raise)
+        and all(isinstance(each, _GOES_ON) for each in body[:-1])
+    )

@@ -1,0 +1,182 @@
+"""Python's and numpy's functions of a size, which an exact run follows or finds to pin it."""
+
+from __future__ import annotations
+
+import ast
+import math
+from functools import reduce
+
+from dynlint.infer.domain import measures, sizes
+from dynlint.infer.domain.summary import WITHOUT_DYNAMO
+from dynlint.infer.domain.values import (
+    Arguments,
+    Const,
+    External,
+    Scalar,
+    Seq,
+    Tensor,
+    Trait,
+    Value,
+    held_by,
+)
+from dynlint.infer.eval.expressions import operators, sizing
+from dynlint.infer.eval.state import pinning
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.handlers import Handler, Model
+
+MODEL = Model()
+_ROUNDING = ("ceil", "floor", "trunc")
+_OF_MATH = {"sqrt": "root", "pow": "power", "gcd": "constant", "lcm": "constant"}
+_NUMPY_FACTORIES = ("zeros", "ones", "empty", "full", "eye", "arange", "rand", "randn", "normal")
+_NUMPY_ON_NUMBERS = ("prod", "sqrt", "log", "log2", "round", "maximum", "minimum", *_ROUNDING)
+_NUMBER_CLASSES = {"builtins.int", "numbers.Number", "numbers.Integral", "numbers.Real"}
+
+
+def _function_of(name: str, number: Scalar, kind: str, *others: Value) -> Value:
+    operands = [measures.dim_of(each) for each in (number, *others)]
+    low = 0 if sizes.bounds(operands[0])[0] >= 0 and "log" not in name else -math.inf
+    return measures.number_for(sizes.derived(name, *operands, low=low), number.origin, kind)
+
+
+def _sized(value: Value) -> Scalar | None:
+    """A size that may vary. Any other number needs no following."""
+    return value if type(value) is Scalar and value.traits == Trait.SIZE else None
+
+
+@MODEL.on("len", exact=True)
+def _len(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    tensor = arguments.first
+    if type(tensor) is not Tensor or tensor.traits & (Trait.RAGGED | Trait.NUMPY):
+        return None
+    if tensor.shape is None and tensor.traits & Trait.STATE:
+        return None
+    size = tensor.shape.at(0) if tensor.shape else sizes.unknown()
+    length = measures.size_for(size, frame.origin(node))
+    pinning.pin(frame, node, "len", length)
+    return length if tensor.shape else None
+
+
+def _converts(name: str, kind: str, of_int: str, of_float: str) -> Handler:
+    def convert(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+        number = _sized(arguments.first)
+        if number is None or len(arguments.positional) > 1:
+            return None
+        if pin := of_float if number.type == "float" else of_int:
+            pinning.pin(frame, node, pin, number)
+        if number.type == "float" and kind == "int":
+            return _function_of(name, number, kind)
+        return Scalar(kind, number.traits, number.origin, size=number.size)
+
+    return convert
+
+
+MODEL.on("int", exact=True)(_converts("int", "int", "int", "truncated"))
+MODEL.on("float", exact=True)(_converts("float", "float", "float", "float"))
+MODEL.on("torch.sym_int", exact=True)(_converts("int", "int", "", ""))
+MODEL.on("torch.sym_float", exact=True)(_converts("float", "float", "", ""))
+for _name in ("round", *[f"math.{each}" for each in _ROUNDING]):
+    MODEL.on(_name, exact=True)(_converts(_name, "int", "", "rounded"))
+
+
+@MODEL.on("bool", exact=True)
+def _bool(frame: Frame, arguments: Arguments, node: ast.AST) -> None:
+    if (number := _sized(arguments.first)) and sizes.bounds(measures.dim_of(number))[0] <= 0:
+        pinning.pin(frame, node, "branch", number)
+
+
+@MODEL.on("abs", exact=True)
+def _abs(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    if number := _sized(arguments.first):
+        size = measures.dim_of(number)
+        return measures.number_for(sizes.largest(size, -size), number.origin, number.type)
+    return None
+
+
+def _extreme(is_max: bool) -> Handler:
+    def pick(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+        given = arguments.positional
+        if len(given) == 1 and type(given[0]) is Seq and not given[0].rest:
+            given = list(given[0].items)
+        number = next(filter(None, map(_sized, given)), None)
+        if not number or arguments.keywords or not all(map(sizing.is_number, given)):
+            return None
+        size = reduce(sizes.largest if is_max else sizes.smallest, map(measures.dim_of, given))
+        is_float = any(getattr(each, "type", "") == "float" for each in given)
+        return measures.number_for(size, number.origin, "float" if is_float else "int")
+
+    return pick
+
+
+MODEL.on("min", "torch.sym_min", exact=True)(_extreme(is_max=False))
+MODEL.on("max", "torch.sym_max", exact=True)(_extreme(is_max=True))
+
+
+def _pins_its_arguments(kind: str) -> Handler:
+    def note(frame: Frame, arguments: Arguments, node: ast.AST) -> None:
+        pinning.pin(frame, node, kind, Seq("tuple", arguments.positional))
+
+    return note
+
+
+MODEL.on("range", exact=True)(_pins_its_arguments("range"))
+MODEL.on("divmod", "sorted", "random.randint", "random.randrange", exact=True)(
+    _pins_its_arguments("constant")
+)
+
+
+@MODEL.on("str", exact=True)
+def _str(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    return sizing.as_text([arguments.first])
+
+
+@MODEL.on("isinstance", exact=True)
+def _isinstance(frame: Frame, arguments: Arguments, node: ast.AST) -> None:
+    classes = {getattr(each, "name", "") for each in held_by(arguments.at(1))}
+    is_for_numbers = classes & _NUMBER_CLASSES and "torch.SymInt" not in classes
+    if _sized(arguments.first) and is_for_numbers and pinning.is_required(frame, node):
+        pinning.pin(frame, node, "type", arguments.first)
+
+
+@MODEL.on("math.prod", exact=True)
+def _product(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    given = arguments.first
+    if type(given) is not Seq or arguments.keywords:
+        return None
+    factors = list(given.items)
+    if given.rest and given.shape and given.shape.rest is not None:
+        factors.append(measures.number_for(given.shape.rest, frame.origin(node)))
+    elif given.rest or not any(getattr(each, "size", None) is not None for each in factors):
+        return None
+    total: Value = Const(1)
+    for factor in factors:
+        total = operators.binary(frame, node, ast.Mult(), total, factor)
+    if getattr(getattr(node, "func", None), "attr", "") == "numel":
+        pinning.pin(frame, node, "numel", total)
+    return total
+
+
+@MODEL.on_any(lambda name: name.startswith("math.") and name[5:] not in ("prod", *_ROUNDING))
+def _math(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value | None:
+    number = next(filter(None, map(_sized, arguments.positional)), None) if frame.exact else None
+    if number is None:
+        return None
+    name = callee.name.removeprefix("math.")
+    pinning.pin(frame, node, _OF_MATH.get(name, "math"), number)
+    kind = "int" if name in ("gcd", "lcm", "isqrt", "comb") else "float"
+    return None if name.startswith("is") else _function_of(name, number, kind)
+
+
+@MODEL.on_any(lambda name: name.startswith("numpy.") and "()" not in name)
+def _numpy(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value | None:
+    given = Seq("tuple", [*arguments.positional, *arguments.keywords.values()])
+    if frame.world.varying is None or not measures.unfollowed_in(given):
+        return None
+    name = callee.name.rpartition(".")[2]
+    kind = "numpy-rounding" if name in _ROUNDING else "numpy"
+    pinning.pin(frame, node, "array" if name in _NUMPY_FACTORIES else kind, given)
+    # Without Dynamo, numpy hands back a number, which is followed to what else is done with it.
+    number = measures.varying_in(given)
+    is_of_numbers = name == "prod" or all(map(sizing.is_number, arguments.positional))
+    if number and is_of_numbers and name in _NUMPY_ON_NUMBERS and frame.tracer in WITHOUT_DYNAMO:
+        return _function_of(name, number, "int" if name == "prod" else "float")
+    return None

@@ -1,0 +1,110 @@
+"""What may go into an exported program, and come out of it."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+
+from dynlint.infer.domain.conditions import Condition
+from dynlint.infer.domain.events import Construct
+from dynlint.infer.domain.values import (
+    Arguments,
+    Class,
+    Dict,
+    External,
+    Function,
+    Instance,
+    Seq,
+    Tensor,
+    Trait,
+    Value,
+    options_of,
+)
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.semantic.mentions import calls_naming
+from dynlint.semantic.syntax import last_word
+from dynlint.source.syntax.nodes import walk
+
+_MAX_NESTING = 4
+_REGISTRARS = (
+    *("register_dataclass", "register_dataclass_as_pytree_node", "register_constant"),
+    *("register_pytree_node", "_register_pytree_node"),
+)
+_PLAIN_BASES = ("builtins.", "abc.", "torch.nn.", "torch.distributions.", "typing.Generic")
+
+
+def note_inputs(entry: Frame, given: Arguments, site: ast.AST) -> None:
+    values = [*given.positional, *given.keywords.values()]
+    if refused := next((each for value in values for each in _refused(entry, value)), None):
+        entry.emit(Construct(site, "exported-input", refused), "input")
+
+
+def note_outputs(entry: Frame, result: Value) -> None:
+    """It is a fault only in the root, so it is kept apart from what other callers share."""
+    refused = next(_refused(entry, result), None)
+    edge = next((each for each in reversed(entry.edges) if each.callee.result is result), None)
+    if refused is None or edge is None or edge.callee.function is None:
+        return
+    event = Construct(_return_of(edge.callee.function, refused), "exported-output", refused)
+    seen = {getattr(event.node, "value", event.node): refused}
+    event.frame = replace(edge.callee, events={event.kind: event}, edges=(), seen=seen)
+    is_usual = all(next(_refused(entry, option), None) for option in options_of(result))
+    event.in_loop, event.conditions = False, () if is_usual else (_one_of_several(event.node),)
+    entry.edges.append(edge._replace(callee=event.frame))
+
+
+def _one_of_several(node: ast.AST) -> Condition:
+    return Condition(getattr(node, "value", None) or node, True, "which")
+
+
+def _return_of(function: Function, value: Value) -> ast.AST:
+    nodes = walk(function.node)
+    inner = {n for each in nodes[1:] if isinstance(each, ast.FunctionDef) for n in walk(each)}
+    returns = [each for each in nodes if isinstance(each, ast.Return) and each not in inner]
+    made = value.origin and value.origin[1]
+    return max(returns, key=lambda each: (made in walk(each), each.lineno), default=function.node)
+
+
+def _refused(frame: Frame, value: Value, depth: int = 0) -> Iterator[Value]:
+    """What is certainly neither a tensor, a plain value, nor a container that pytree knows."""
+    for option in options_of(value) if depth < _MAX_NESTING else ():
+        held: list[Value | None] = []
+        if type(option) is Seq and option.kind != "set":
+            held = [*option.items, option.rest]
+        elif type(option) is Dict:
+            held = [*option.entries.values(), option.rest]
+        elif _is_refused(frame, option):
+            yield option
+        yield from (found for each in held if each for found in _refused(frame, each, depth + 1))
+
+
+def _is_refused(frame: Frame, value: Value) -> bool:
+    if type(value) is Tensor:
+        is_array = value.traits & Trait.NUMPY and not value.traits & Trait.GUESSED
+        return bool(is_array and value.rank != 0 and frame.tracer != "strict-export")
+    if type(value) is External:
+        short = value.name.removesuffix("()").rpartition(".")[2]
+        is_distribution = value.name.startswith("torch.distributions.") and short[:1].isupper()
+        return is_distribution or (value.name.startswith("builtins.") and short.endswith("Error"))
+    if type(value) is Instance and value.cls:
+        return value.exact and not _may_be_registered(frame, value.cls)
+    return type(value) in (Seq, Function) or (type(value) is Instance and value.is_module)
+
+
+def _may_be_registered(frame: Frame, cls: Class) -> bool:
+    if cls.opaque_base or not all(name.startswith(_PLAIN_BASES) for name in cls.externals):
+        return True
+    for ancestor in cls.mro:
+        marks = [last_word(getattr(each, "func", each)) for each in ancestor.node.decorator_list]
+        is_hooked = "__init_subclass__" in ancestor.bindings or ancestor.node.keywords
+        if is_hooked or set(marks) - {"dataclass"}:
+            return True
+    modules = filter(None, [cls.module, frame.module, *frame.world.imported])
+    # A class that is registered through a variable may be this one.
+    return any(
+        last_word(subject) == cls.name or not last_word(subject)[:1].isupper()
+        for module in dict.fromkeys(modules)
+        for _, call in calls_naming(module, _REGISTRARS)
+        for subject in call.args[:1]
+    )

@@ -1,0 +1,285 @@
+"""Shape rules for calls that rearrange, join or cut tensors."""
+
+from __future__ import annotations
+
+from functools import reduce
+
+from dynlint.infer.domain import measures, sizes
+from dynlint.infer.domain.sizes import Dim, Dims
+from dynlint.infer.domain.values import Seq, tensor_in
+from dynlint.infer.models.torch.shapes.operands import (
+    Lost,
+    Operands,
+    Result,
+    is_number,
+    replaced,
+    rule,
+)
+
+_MAX_PIECES = 64
+
+
+def _with_inferred(whole: Dims | None, wanted: Dims) -> Dims:
+    if -1 not in wanted:
+        return wanted
+    others = [dim for dim in wanted if dim != -1]
+    found = sizes.unknown() if whole is None else sizes.inferred(whole, others)
+    return replaced(wanted, wanted.index(-1), found)
+
+
+@rule
+def view(call: Operands) -> Result:
+    return _with_inferred(call.dims_of(call.need("input")), call.sizes("size"))
+
+
+@rule
+def expand(call: Operands) -> Result:
+    wanted, x = call.sizes("size"), call.dims_of(call.need("input"))
+    if x is not None and len(x) > len(wanted):
+        raise ValueError
+    return tuple(
+        dim if dim != -1 else sizes.unknown() if x is None else x[place]
+        for place, dim in enumerate(wanted, -len(wanted))
+    )
+
+
+@rule
+def repeat(call: Operands) -> Result:
+    times, x = call.sizes("size"), call.x
+    if len(x) > len(times) and call.name == "repeat":
+        raise ValueError
+    spare = len(x) - len(times)
+    pairs = zip((1,) * -spare + x, (1,) * spare + times, strict=True)
+    return tuple(a * b for a, b in pairs)
+
+
+@rule
+def repeat_interleave(call: Operands) -> Result:
+    x, times = call.x, call.size("repeats")
+    if call.get("dim") is None:
+        return (sizes.product(x) * times,)
+    axis = call.axis("dim", len(x))
+    return replaced(x, axis, x[axis] * times)
+
+
+@rule
+def flatten(call: Operands) -> Result:
+    x = call.x
+    first, last = call.axis("start_dim", len(x), 0), call.axis("end_dim", len(x), -1)
+    return (*x[:first], sizes.product(x[first : last + 1]), *x[last + 1 :])
+
+
+@rule
+def unflatten(call: Operands) -> Result:
+    x = call.x
+    axis = call.axis("dim", len(x))
+    return replaced(x, axis, *_with_inferred((x[axis],), call.sizes("unflattened_size")))
+
+
+@rule
+def permute(call: Operands) -> Result:
+    x, order = call.x, call.axes("size", len(call.x))
+    if len(order) != len(x):
+        raise ValueError
+    return tuple(x[axis] for axis in order)
+
+
+@rule
+def transpose(call: Operands) -> Result:
+    x = call.x
+    a, b = call.axis("dim0", len(x)), call.axis("dim1", len(x))
+    return replaced(replaced(x, a, x[b]), b, x[a])
+
+
+@rule
+def reverse(call: Operands) -> Result:
+    if len(call.x) > 2:
+        raise ValueError
+    return call.x[::-1]
+
+
+@rule
+def move(call: Operands) -> Result:
+    x = list(call.x)
+    source, destination = call.axis("source", len(x)), call.axis("destination", len(x))
+    x.insert(destination, x.pop(source))
+    return tuple(x)
+
+
+@rule
+def squeeze(call: Operands) -> Result:
+    """An axis that is named is taken to be 1 unless it is known not to be."""
+    x = call.x
+    if call.get("dim") is None:
+        if not all(isinstance(dim, int) or sizes.varies(dim) for dim in x):
+            raise Lost
+        return tuple(dim for dim in x if dim != 1)
+    axes = call.axes("dim", len(x))
+    if not any(map(sizes.varies, x)) and not all(isinstance(x[axis], int) for axis in axes):
+        raise Lost
+    stays = [sizes.varies(dim) or (isinstance(dim, int) and dim != 1) for dim in x]
+    return tuple(dim for place, dim in enumerate(x) if stays[place] or place not in axes)
+
+
+@rule
+def unsqueeze(call: Operands) -> Result:
+    x = call.x
+    axis = call.axis("dim", len(x) + 1)
+    return (*x[:axis], 1, *x[axis:])
+
+
+def agreed(a: Dim, b: Dim) -> Dim:
+    """The more telling of two sizes that must be equal."""
+    is_better = isinstance(b, int) or not (sizes.is_fixed(a) or sizes.varies(a))
+    return b if is_better else a
+
+
+def _members(call: Operands) -> tuple[Dims, list[Dims | None], bool]:
+    """What the tensors share, each one's shape, and whether there may be more.
+
+    How many more is taken to be fixed, since a loop over a varying size is reported by itself.
+    """
+    given = call.need("tensors")
+    if type(given) is not Seq:
+        raise Lost
+    shapes = [call.dims_of(each) for each in (*given.items, given.rest) if each]
+    known = [dims for dims in shapes if dims is not None and dims != (0,)]
+    if not known:
+        raise Lost
+    shared = tuple(reduce(agreed, column) for column in zip(*known, strict=True))
+    return shared, [dims for dims in shapes if dims != (0,)], given.rest is not None
+
+
+@rule
+def cat(call: Operands) -> Result:
+    shared, shapes, has_more = _members(call)
+    axis = call.axis("dim", len(shared), 0)
+    lengths = [sizes.unknown() if dims is None else dims[axis] for dims in shapes]
+    if has_more:
+        lengths[-1] *= sizes.fixed()
+    return replaced(shared, axis, sum(lengths))
+
+
+@rule
+def stack(call: Operands) -> Result:
+    shared, shapes, has_more = _members(call)
+    axis = call.axis("dim", len(shared) + 1, 0)
+    return (*shared[:axis], sizes.fixed() if has_more else len(shapes), *shared[axis:])
+
+
+def _pieces(count: Dim, piece: Dims) -> Result:
+    return [piece] * count if isinstance(count, int) and count <= _MAX_PIECES else piece
+
+
+@rule
+def unbind(call: Operands) -> Result:
+    x = call.x
+    axis = call.axis("dim", len(x), 0)
+    call.force("pieces", x[axis])
+    return _pieces(x[axis], replaced(x, axis))
+
+
+def _cut(x: Dims, axis: int, length: Dim) -> Result:
+    whole = x[axis]
+    if isinstance(whole, int) and isinstance(length, int) and 0 < whole <= _MAX_PIECES * length:
+        return [replaced(x, axis, min(length, whole - at)) for at in range(0, whole, length)]
+    if length != 0 and whole % length == 0:
+        return _pieces(whole // length, replaced(x, axis, length))
+    return replaced(x, axis, sizes.derived(object(), length, low=1))
+
+
+@rule
+def chunk(call: Operands) -> Result:
+    x, count = call.x, call.size("chunks")
+    axis = call.axis("dim", len(x), 0)
+    if not is_number(call.need("chunks")) and call.name != "chunk":
+        raise Lost
+    if count != 0 and x[axis] % count == 0:
+        return _pieces(count, replaced(x, axis, x[axis] // count))
+    if isinstance(x[axis], int) and isinstance(count, int) and count and call.name == "chunk":
+        return _cut(x, axis, -(-x[axis] // count))
+    return _pieces(count, replaced(x, axis, sizes.derived(object(), x[axis], count, low=1)))
+
+
+@rule
+def split(call: Operands) -> Result:
+    x, given = call.x, call.need("split_size")
+    axis = call.axis("dim", len(x), 0)
+    if type(given) is Seq and not given.rest:
+        return [replaced(x, axis, measures.dim_of(each)) for each in given.items]
+    length = measures.dim_of(given)
+    if not is_number(given):
+        return replaced(x, axis, sizes.fixed() if sizes.is_fixed(x[axis]) else sizes.unknown())
+    if sizes.is_fixed(length):
+        call.force("pieces", x[axis])
+    return _cut(x, axis, length)
+
+
+@rule
+def select(call: Operands) -> Result:
+    return replaced(call.x, call.axis("dim", len(call.x)))
+
+
+@rule
+def narrow(call: Operands) -> Result:
+    return replaced(call.x, call.axis("dim", len(call.x), -1), call.size("length"))
+
+
+@rule
+def index_select(call: Operands) -> Result:
+    index = call.dims_of(call.need("index"))
+    length = sizes.unknown() if index is None else sizes.product(index)
+    return replaced(call.x, call.axis("dim", len(call.x)), length)
+
+
+@rule
+def halve(call: Operands) -> Result:
+    axis = call.axis("dim", len(call.x), -1)
+    return replaced(call.x, axis, call.x[axis] // 2)
+
+
+@rule
+def diagonal(call: Operands) -> Result:
+    x = call.x
+    a, b = call.axis("dim1", len(x), 0), call.axis("dim2", len(x), 1)
+    if call.constant("offset"):
+        raise Lost
+    return (*(dim for n, dim in enumerate(x) if n not in (a, b)), sizes.smallest(x[a], x[b]))
+
+
+@rule
+def diag(call: Operands) -> Result:
+    x = call.x
+    if call.constant("diagonal"):
+        raise Lost
+    if len(x) == 1:
+        return x * 2
+    rows, columns = x
+    return (sizes.smallest(rows, columns),)
+
+
+@rule
+def meshgrid(call: Operands) -> Result:
+    given = call.items("tensors")
+    if not all(map(tensor_in, given)):
+        raise Lost
+    shapes = [call.dims_of(each) for each in given]
+    grid = [sizes.unknown() if dims is None else sizes.product(dims) for dims in shapes]
+    if call.constant("indexing") == "xy":
+        grid[:2] = grid[1::-1]
+    return [tuple(grid)] * len(grid)
+
+
+@rule
+def as_complex(call: Operands) -> Result:
+    return call.x[:-1]
+
+
+@rule
+def as_real(call: Operands) -> Result:
+    return (*call.x, 2)
+
+
+@rule
+def unknown(call: Operands) -> Result:
+    raise Lost

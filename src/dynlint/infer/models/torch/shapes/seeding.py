@@ -1,0 +1,330 @@
+"""Says which axes of a root's inputs vary, from its site or from the settings."""
+
+from __future__ import annotations
+
+import ast
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from dynlint.core.options import VaryingAxes
+from dynlint.infer.domain import measures, sizes
+from dynlint.infer.domain.lattice import join_all
+from dynlint.infer.domain.sizes import Atom, Axis, Dim, Shape
+from dynlint.infer.domain.values import (
+    NONE,
+    Arguments,
+    Const,
+    Dict,
+    External,
+    Function,
+    Instance,
+    OneOf,
+    Partial,
+    Scalar,
+    Seq,
+    Tensor,
+    Trait,
+    Unknown,
+    Value,
+    constant,
+    held_by,
+    options_of,
+)
+from dynlint.infer.eval.objects import declarations, members, parameters
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.handlers import Model
+from dynlint.infer.models.torch.shapes import presumption
+
+MODEL = Model()
+_LOWEST_RANK, _HIGHEST_RANK = 2, 5
+_AXIS_OF_IMAGES = 3
+"""Whoever names an axis this far along has very likely named the last."""
+_MAX_NESTING = 3
+_FREE = ("torch.export.Dim.AUTO", "torch.export.Dim.DYNAMIC")
+_UNPLACED = ""
+"""In place of an input's name, until a `Dim` or a mark reaches a root."""
+
+
+class Input(NamedTuple):
+    name: str
+    value: Value
+    function: Function | None = None
+    parameter: ast.arg | None = None
+
+
+def _range(frame: Frame, arguments: Arguments) -> Dim:
+    """A size that varies within the `min` and `max` given."""
+    low, high = (constant(arguments.keywords.get(name)) for name in ("min", "max"))
+    frame.world.variants[Axis] += 1
+    axis = Axis(_UNPLACED, frame.world.variants[Axis])
+    is_int = [isinstance(each, int) for each in (low, high)]
+    return sizes.varying(axis, low if is_int[0] else 2, high if is_int[1] else math.inf)
+
+
+@MODEL.on("torch.export.Dim", "torch.export.dynamic_shapes.Dim", *_FREE, exact=True)
+def _dim(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    """It is a size, so that `4 * dim + 1` is one too."""
+    return measures.number_for(_range(frame, arguments), frame.origin(node))
+
+
+@MODEL.on("torch.export.dims", exact=True)
+def _dims(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return frame.sequence("tuple", [_dim(frame, arguments, node) for _ in arguments.positional])
+
+
+@MODEL.on("torch._dynamo.mark_dynamic", "torch._dynamo.maybe_mark_dynamic", exact=True)
+def _mark(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    tensor = arguments.at(0, "t")
+    places = [constant(each) for each in held_by(arguments.at(1, "index"))]
+    if type(tensor) is Tensor and all(type(place) is int for place in places):
+        marked = _with_axes(tensor, {place: _range(frame, arguments) for place in places})
+        tensor.shape, tensor.rank = marked.shape, marked.rank
+    return NONE
+
+
+def _with_axes(tensor: Tensor, axes: dict[int, Dim]) -> Tensor:
+    def placed(dims: sizes.Dims) -> sizes.Dims:
+        return tuple(axes.get(n, axes.get(n - len(dims), dim)) for n, dim in enumerate(dims))
+
+    if tensor.shape:
+        return tensor.with_shape(tensor.shape.mapped(placed))
+    others = tuple(sizes.fixed() for _ in range(max(_HIGHEST_RANK, *map(abs, axes), 0) + 1))
+    if tensor.rank is not None:
+        return tensor.with_shape(Shape(placed(others[: tensor.rank])))
+    lowest = max([_LOWEST_RANK, *(n + 1 if n >= 0 else -n for n in axes)])
+    ranks = range(lowest, max(lowest, _HIGHEST_RANK) + 1)
+    ways = tuple((rank, placed(others[:rank])) for rank in ranks)
+    return tensor.with_shape(sizes.of_ways(ways, max(axes, default=0) >= _AXIS_OF_IMAGES))
+
+
+def _function_of(frame: Frame, target: Value) -> tuple[Function | None, int]:
+    """What takes the root's arguments, and how many it has been given already."""
+    given = 0
+    if type(target) is Instance and target.cls:
+        target, given = members.member(frame, target.cls.mro, "forward") or target, 1
+    while type(target) is not Function or "__wrapped__" in target.attributes:
+        if type(target) is Partial:
+            target, given = target.function, given + len(target.arguments.positional)
+            continue
+        wrapped = target.attributes["__wrapped__"] if type(target) is Function else None
+        inner = wrapped or getattr(target, "inner", None)
+        if inner is None or inner is target:
+            return None, 0
+        target = inner
+    return target, given
+
+
+def inputs_of(frame: Frame, target: Value, arguments: Arguments) -> list[Input]:
+    """The positional ones, then the keywords."""
+    function, given = _function_of(frame, target)
+    listed, by_place = parameters.signature_of(function) if function else ([], 0)
+    named = {name: parameter for name, parameter, _ in listed}
+    names = [name for name, _, _ in listed[given:by_place]]
+    spread = function.node.args.vararg if function else None
+    extra = range(len(arguments.positional) - len(names))
+    names += [f"{spread.arg}[{n}]" if spread else "input" + str(n or "") for n in extra]
+    pairs = [*zip(names, arguments.positional, strict=False), *arguments.keywords.items()]
+    return [Input(name, value, function, named.get(name)) for name, value in pairs]
+
+
+def _rebuilt(arguments: Arguments, values: list[Value]) -> Arguments:
+    count = len(arguments.positional)
+    keywords = dict(zip(arguments.keywords, values[count:], strict=True))
+    return Arguments(values[:count], keywords, arguments.more, arguments.open)
+
+
+def _each_tensor(
+    value: Value, name: str, change: Callable[[Tensor, str], Value], depth: int = 0
+) -> Value:
+    if type(value) is Tensor:
+        return change(value, name)
+    if depth >= _MAX_NESTING:
+        return value
+    if type(value) is OneOf:
+        return OneOf([_each_tensor(o, name, change, depth) for o in value.options], value.switch)
+    if type(value) is Seq:
+        items = [_each_tensor(v, f"{name}[{n}]", change, depth + 1) for n, v in enumerate(value.items)]
+        rest = value.rest and _each_tensor(value.rest, f"{name}[i]", change, depth + 1)
+        return value.like(items, rest)
+    if type(value) is Dict and value.live:
+        value.entries.update(
+            {k: _each_tensor(v, f"{name}[{k!r}]", change, depth + 1) for k, v in value.entries.items()}
+        )
+    return value
+
+
+def _tensors_in(values: list[Value]) -> Iterator[Tensor]:
+    found: list[Tensor] = []
+    for value in values:
+        _each_tensor(value, "", lambda tensor, _: found.append(tensor) or tensor)  # type: ignore[func-returns-value]
+    return iter(found)
+
+
+def has_marks(arguments: Arguments) -> bool:
+    tensors = _tensors_in([*arguments.positional, *arguments.keywords.values()])
+    return any(sizes.varies(dim) for each in tensors if each.shape for dim in each.shape.dims)
+
+
+def as_marked(frame: Frame, target: Value, arguments: Arguments) -> Arguments:
+    """Names each `Dim` and each mark for the first axis of an input that has it."""
+    named: dict[Atom, Dim] = {}
+
+    def rename(tensor: Tensor, name: str) -> Value:
+        def renamed(dims: sizes.Dims) -> sizes.Dims:
+            return tuple(_named(dim, Axis(name, n), named) for n, dim in enumerate(dims))
+
+        return tensor.with_shape(tensor.shape and tensor.shape.mapped(renamed))
+
+    inputs = inputs_of(frame, target, arguments)
+    return _rebuilt(arguments, [_each_tensor(each.value, each.name, rename) for each in inputs])
+
+
+def _named(dim: Dim, axis: Axis, named: dict[Atom, Dim]) -> Dim:
+    def value_of(atom: Atom) -> Dim:
+        if atom not in named:
+            is_free = isinstance(atom.what, Axis)
+            low, high = (atom.low, atom.high) if is_free else (2, math.inf)
+            own = sizes.varying(axis, low, high)
+            if not sizes.is_atom(dim):  # as in `4 * dim`, where the axis is not the `Dim` itself
+                own = sizes.derived(object(), own, low=low, high=high)
+            named[atom] = own if atom.axes else sizes.fixed()
+        return named[atom]
+
+    return sizes.substituted(dim, value_of) if sizes.varies(dim) else dim
+
+
+def as_set(
+    frame: Frame, target: Value, arguments: Arguments, wanted: tuple[VaryingAxes, ...]
+) -> Arguments:
+    """By `--dynamic-axes`. Inputs that it doesn't name are fixed."""
+    by_name, values = dict(wanted), []
+    for place, each in enumerate(inputs_of(frame, target, arguments)):
+        own = by_name.get(each.name.partition("[")[0])
+        places = {*by_name.get("", ()), *(own or ())}
+
+        def seed(tensor: Tensor, name: str, places: set[int] = places) -> Value:
+            return _with_axes(tensor, {n: sizes.varying(Axis(name, n)) for n in places})
+
+        value = _presumed(frame, each, is_first=place == 0, is_named=own is not None)
+        values.append(_each_tensor(value, each.name, seed))
+    return _rebuilt(arguments, values)
+
+
+def _presumed(frame: Frame, given: Input, is_first: bool, is_named: bool) -> Value:
+    """What an input that nobody was seen to pass is taken to be."""
+    name, value, function, parameter = given
+    if not any(type(option) is Unknown for option in options_of(value)):
+        return value
+    said: Value | None = None
+    if function and parameter and parameter.annotation:
+        said = declarations.declared(frame.scope_of(function.module), parameter.annotation)
+    if said is not None and type(said) is not Unknown:
+        is_tensors = any(type(each) is Tensor for each in held_by(said))
+        return _each_tensor(said, name, lambda t, _: t.with_traits(t.traits | Trait.INPUT)) if is_tensors else value
+    if not is_named and not presumption.is_a_tensor(function, name, is_first):
+        return value
+    origin = (function.module, parameter, "it is an input") if function and parameter else None
+    tensor = Tensor(origin, traits=Trait.INPUT)
+    return join_all([tensor if type(o) is Unknown else o for o in options_of(value)])
+
+
+def all_varying(frame: Frame, target: Value, arguments: Arguments) -> Arguments | None:
+    """By `dynamic=True`, which leaves sizes of 1 fixed. None unless every input is known."""
+    inputs = inputs_of(frame, target, arguments)
+    values = [each.value for each in inputs]
+    if arguments.more or any(type(each) is Unknown for each in values):
+        return None
+    if not all(each.shape and each.shape.rest is None for each in _tensors_in(values)):
+        return None
+
+    def seed(tensor: Tensor, name: str) -> Value:
+        dims = enumerate(tensor.shape.dims if tensor.shape else ())
+        is_static = tensor.traits & Trait.PARAMETER
+        free = {n: sizes.varying(Axis(name, n)) for n, dim in dims if dim != 1 and not is_static}
+        return _with_axes(tensor, free)
+
+    return _rebuilt(arguments, [_each_tensor(each.value, each.name, seed) for each in inputs])
+
+
+def without_shapes(frame: Frame, target: Value, arguments: Arguments) -> Arguments:
+    """Where any size may vary, an example's own tell nothing."""
+    inputs = inputs_of(frame, target, arguments)
+    values = [_each_tensor(e.value, e.name, lambda tensor, _: tensor.with_shape(None)) for e in inputs]
+    return _rebuilt(arguments, values)
+
+
+class _Unread(Exception):
+    """The site's description of its shapes isn't wholly known."""
+
+
+def as_declared(frame: Frame, target: Value, examples: Arguments, site: Arguments) -> Arguments:
+    """Marks the examples as `dynamic_shapes` or `dynamic_axes` says, if that can be read."""
+    inputs = inputs_of(frame, target, examples)
+    shapes, axes = (site.keywords.get(name, NONE) for name in ("dynamic_shapes", "dynamic_axes"))
+    try:
+        if shapes is not NONE:
+            specs = _by_input(shapes, [each.name for each in inputs])
+        elif axes is not NONE:
+            specs = _by_input(axes, _onnx_names(site, inputs))
+        else:
+            return examples
+        shared: dict[str, Dim] = {}
+        values = [_marked(frame, e.value, s, shared) for e, s in zip(inputs, specs, strict=True)]
+    except _Unread:
+        return examples
+    return _rebuilt(examples, values)
+
+
+def _onnx_names(site: Arguments, inputs: list[Input]) -> list[str]:
+    given = site.keywords.get("input_names", NONE)
+    if given is not NONE and (type(given) is not Seq or given.rest):
+        raise _Unread
+    names = [constant(each) for each in getattr(given, "items", ())]
+    if None in names:
+        raise _Unread
+    return [*names, *(each.name for each in inputs[len(names) :])][: len(inputs)]
+
+
+def _by_input(specs: Value, names: list[object] | list[str]) -> list[Value]:
+    if type(specs) is Dict and specs.is_complete:
+        return [specs.entries.get(name, NONE) for name in names]
+    if type(specs) is Seq and specs.is_complete and len(specs.items) == len(names):
+        return list(specs.items)
+    raise _Unread
+
+
+def _marked(frame: Frame, value: Value, spec: Value, shared: dict[str, Dim]) -> Value:
+    if spec is NONE or type(value) in (Const, Scalar):
+        return value
+    if type(value) is Seq and value.is_complete:
+        specs = _by_input(spec, [*range(len(value.items))])
+        return value.like(_marked(frame, v, s, shared) for v, s in zip(value.items, specs, strict=True))
+    if type(value) is Dict and value.is_complete:
+        pairs = zip(value.entries.items(), _by_input(spec, [*value.entries]), strict=True)
+        return frame.mapping({key: _marked(frame, held, s, shared) for (key, held), s in pairs})
+    if type(spec) is Dict and spec.is_complete:
+        by_axis = spec.entries
+    elif type(spec) is Seq and spec.is_complete:
+        are_places = all(type(constant(each)) is int for each in spec.items)  # as ONNX allows
+        named = {constant(each): External(_FREE[0]) for each in spec.items}
+        by_axis = dict(named) if are_places else dict(enumerate(spec.items))
+    else:
+        raise _Unread
+    if type(value) not in (Tensor, Unknown) or not all(type(place) is int for place in by_axis):
+        raise _Unread
+    axes = {place: _declared(frame, each, shared) for place, each in by_axis.items()}
+    tensor = value if type(value) is Tensor else Tensor(value.origin)
+    return _with_axes(tensor, {place: dim for place, dim in axes.items() if dim is not None})
+
+
+def _declared(frame: Frame, spec: Value, shared: dict[str, Dim]) -> Dim | None:
+    """None leaves the axis as the example has it."""
+    if type(spec) is Scalar and spec.size is not None:
+        return spec.size
+    if type(spec) is External and spec.name in (*_FREE, "torch.export.Dim.STATIC"):
+        return _range(frame, Arguments()) if spec.name in _FREE else None
+    if type(spec) is not Const:
+        raise _Unread
+    is_name = isinstance(spec.value, str)
+    return shared.setdefault(spec.value, _range(frame, Arguments())) if is_name else None
