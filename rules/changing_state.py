@@ -2,6 +2,8 @@
 
 Dynamo bakes a module's Python ints, and the lengths of its lists, into the graph. A counter or a
 growing list makes each call compile again, until the limit is reached and the code stays eager.
+So does a list that is drained, and an int or a string that differs among many blocks that are
+compiled one by one. Under `fullgraph=True` the limit is an exception, so there these are errors.
 Through torch 2.9, export also refuses code that stores tensors or new attributes on the module.
 
 Keep counters in a buffer and update it in place; `persistent=False` keeps it out of the
@@ -21,6 +23,7 @@ from dynlint.api import (
     constant,
     holds_tensor,
     is_never_emptied,
+    is_never_refilled,
     is_on_self,
     options_of,
     receiver_code,
@@ -116,6 +119,25 @@ def grown(call: Call) -> Problem | None:
     name = receiver_code(call, "the list")
     advice = f"return the value and add it to `{name}` outside, or write into a fixed-size buffer"
     return Problem(f"`{name}` grows on every call", "growing-list", advice)
+
+
+@rule.on_call("list.pop", "list.popleft")
+def drained(call: Call) -> Problem | None:
+    if not is_never_refilled(call):
+        return None
+    name = receiver_code(call, "the list")
+    advice = f"take the value from `{name}` outside the compiled code, and pass it in as a tensor"
+    return Problem(f"`{name}` shrinks on every call", "growing-list", advice)
+
+
+@rule.on(Construct)
+def differs_by_block(construct: Construct) -> Problem | None:
+    if construct.kind != "per-block":
+        return None
+    code = construct.code()
+    advice = f"keep `{code}` in a buffer, or raise `torch._dynamo.config.recompile_limit`"
+    message = f"`{code}` differs among more blocks than the limit on recompiles"
+    return Problem(message, "per-block-value", advice)
 
 
 @rule.on_call("list.append", "dict.__setitem__")

@@ -11,7 +11,17 @@ Use `//`, `(n + d - 1) // d` to round up, `math.prod`, or `-1` in `view`.
 
 import ast
 
-from dynlint.api import Call, Problem, Rule, Trait, constant, scalar_with, tensor_in
+from dynlint.api import (
+    Call,
+    Pin,
+    Problem,
+    Rule,
+    Trait,
+    constant,
+    pin_problem,
+    scalar_with,
+    tensor_in,
+)
 
 BAD = """
 import torch
@@ -68,6 +78,11 @@ def rounded(call: Call) -> Problem | None:
         advice = f"drop the `int`: `{call.code(call.subject_node)}` is one already"
         return Problem("`int()` needs the actual size", "int-of-size", advice, None, because)
     return None
+
+
+@rule.on(Pin)
+def pinned(pin: Pin) -> Problem | None:
+    return pin_problem(pin, rule)
 
 
 def _has(operator: type[ast.operator], *roots: ast.AST) -> bool:

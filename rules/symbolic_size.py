@@ -6,7 +6,17 @@ With dynamic shapes a size is a symbol, and so is a comparison of sizes. `divmod
 Use `//` and `%`, and turn a comparison into a bool with an `if`.
 """
 
-from dynlint.api import Call, Problem, Rule, Trait, held_by, is_listed, scalar_with
+from dynlint.api import (
+    Call,
+    Pin,
+    Problem,
+    Rule,
+    Trait,
+    held_by,
+    is_listed,
+    pin_problem,
+    scalar_with,
+)
 
 BAD = """
 import torch
@@ -34,6 +44,11 @@ rule.in_logs(
     rewrite="use // and % for divmod, bool() on a size comparison, or compute it once in __init__",
     line=r"\b(?:divmod|gcd|lcm|isqrt)\(|is_causal",
 )
+
+
+@rule.on(Pin)
+def pinned(pin: Pin) -> Problem | None:
+    return pin_problem(pin, rule)
 
 
 @rule.on_call(where=lambda name: is_listed(name, "need-constants"))

@@ -71,5 +71,7 @@ def check(construct: Construct) -> Problem | None:
     advice = "use plain tensors in its place, in a tuple or a dict"
     if isinstance(value, Instance) and value.cls and value.cls.is_record:
         advice = f"call `torch.export.register_dataclass({value.cls.name})`"
-    message = f"the exported code {_VERBS[construct.kind]} {_described(value)}, an unregistered type"
+    message = (
+        f"the exported code {_VERBS[construct.kind]} {_described(value)}, an unregistered type"
+    )
     return Problem(message, _ALWAYS, advice)

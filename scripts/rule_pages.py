@@ -20,6 +20,7 @@ GROUPS = {
     "DYN3": "Python that Dynamo can't trace",
     "DYN4": "torch APIs",
     "DYN5": "Recompiles and dynamic shapes",
+    "DYN6": "Export and ONNX",
 }
 INTRODUCTION = """\
 Rules are grouped by cure, so each name has one piece of advice. `dynlint rule NAME` explains one in

@@ -11,7 +11,7 @@ import torch
 import torch.nn.functional as F
 from torch import nn
 
-CACHE = {{12: 1, 20: 2}}
+CACHE = {{12: 1, 20: 2, "12": 1, "20": 2}}
 
 class Model(nn.Module):
     def __init__(self):
@@ -71,6 +71,7 @@ PINS = {
     "constant": "F.one_hot(x.long(), w)",
     "flag": "x.sum(1, keepdim=w > 15)",
     "key": "x * CACHE[w]",
+    "text": 'x * CACHE[f"{w}"]',
     "type": "assert isinstance(w, numbers.Number)\nx",
     "window": "F.avg_pool2d(x, x.shape[2:])",
     "pooled": "F.adaptive_avg_pool1d(image, w // 2)",

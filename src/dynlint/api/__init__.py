@@ -1,6 +1,7 @@
 """All that a rule may import. docs/writing-rules.md says how to use it."""
 
 from dynlint.api.draft import Draft
+from dynlint.api.exports import is_data_used, is_never_refilled, pin_problem
 from dynlint.api.questions import (
     holds_tensor,
     is_fixed,
@@ -22,6 +23,7 @@ from dynlint.infer.domain.events import (
     Operation,
     Store,
 )
+from dynlint.infer.domain.pins import Pin
 from dynlint.infer.domain.values import (
     Class,
     Const,
@@ -41,6 +43,7 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.rewrite.kit.logs import is_logging
 from dynlint.torchdb.calls import number_parameters
+from dynlint.torchdb.onnx import lacks_translation
 from dynlint.torchdb.verdicts import Verdict, parse_verdict
 
 __all__ = [
@@ -58,6 +61,7 @@ __all__ = [
     "Instance",
     "KeyUse",
     "Operation",
+    "Pin",
     "Problem",
     "Rule",
     "Scalar",
@@ -70,15 +74,19 @@ __all__ = [
     "constant",
     "held_by",
     "holds_tensor",
+    "is_data_used",
     "is_fixed",
     "is_graph_input",
     "is_listed",
     "is_logging",
     "is_never_emptied",
+    "is_never_refilled",
     "is_on_self",
+    "lacks_translation",
     "number_parameters",
     "options_of",
     "parse_verdict",
+    "pin_problem",
     "receiver_code",
     "scalar_with",
     "tensor_in",

@@ -69,7 +69,9 @@ def is_never_refilled(call: Call) -> bool:
     if not isinstance(owner, Instance) or not owner.is_module or held.attr in owner.restarted:
         return False
     is_filled = any(
-        isinstance(node, ast.Attribute) and node.attr in _FILLS and last_word(node.value) == held.attr
+        isinstance(node, ast.Attribute)
+        and node.attr in _FILLS
+        and last_word(node.value) == held.attr
         for statement in mentions(module, held.attr)
         for node in own_nodes(statement)
     )

@@ -28,6 +28,8 @@ class Problem(NamedTuple):
     """Where to report it, if not at the event's node."""
     because: tuple[ast.AST, Value] | None = None
     """The expression whose value is the evidence."""
+    follows: str = ""
+    """The consequence, where the effect's usual words would say too little."""
 
 
 class LogAdvice(NamedTuple):

@@ -116,7 +116,7 @@ def _axis(dim: sizes.Dim) -> str:
 
 def _size(dim: sizes.Dim) -> str:
     if sizes.varies(dim):
-        return f"varies with {' and '.join(sorted(sizes.axes_of(dim)))}"
+        return f"varies with {' and '.join(map(str, sorted(sizes.axes_of(dim))))}"
     if isinstance(dim, int):
         return f"always {dim}"
     return "the same on every call" if sizes.is_fixed(dim) else "may vary"

@@ -13,12 +13,13 @@ from dynlint.core.options import AnalysisOptions
 from dynlint.core.targets import describe_releases
 from dynlint.infer.domain.conditions import TRAINING, switched_off
 from dynlint.infer.domain.events import Dispatch, Doubt, Event
+from dynlint.infer.domain.pins import Pin
 from dynlint.infer.domain.quoting import unparsed
 from dynlint.infer.domain.roots import Site, Traced
 from dynlint.judge import evidence, gaps
-from dynlint.judge.problems import Problems, Seen, Sighting, conditions_of
+from dynlint.judge.problems import Problems, Seen, Sighting, conditions_of, harms_of, is_a_guess
 from dynlint.judge.reach import Called, Path, Reach
-from dynlint.judge.verdicts import Verdicts
+from dynlint.judge.verdicts import Verdicts, is_storm
 from dynlint.semantic.resolve import Resolver
 from dynlint.torchdb.verdicts import Harm, harms
 
@@ -111,9 +112,10 @@ class Judge:
             return
         key = self._key(seen, root, path)
         situation = self._problems.situation(seen.event, root)
-        found = harms(seen.verdict, situation)
-        if found and not root.exact and not is_foreign:
+        is_general = not root.exact or type(seen.event) is Pin
+        if is_general and not is_foreign and harms(seen.verdict, situation):
             self._in_general.setdefault(key, []).append(seen.event)
+        found = harms_of(seen, root, path, situation)
         for effect, releases in found if is_told else ():
             if affected := releases & root.releases:
                 harm = Harm(effect, affected.intersection(self._options.releases))
@@ -165,8 +167,10 @@ class Judge:
 
     def _is_error(self, sighting: Sighting) -> bool:
         request, harm = sighting.root.request, sighting.harm
-        if self._options.releases[-1] not in harm.releases:
+        if self._options.releases[-1] not in harm.releases or _is_aside(sighting):
             return False
+        if is_storm(sighting.seen.verdict, harm.effect, sighting.root):
+            return True
         if harm.effect == "break":
             return request.mode != "compile" or not sighting.seen.verdict.deliberate
         return harm.effect == "dynamic-shape" and request.dynamic
@@ -208,7 +212,8 @@ class Judge:
     def _fix(self, rule: Rule, events: list[Event]) -> Fix | None:
         """Only a general run's events will do, as a rewrite must hold for every caller."""
         try:
-            unique = list(dict.fromkeys(events))
+            general = [each for each in events if type(each) is not Pin]
+            unique = list(dict.fromkeys(general or events))
             return rule.fix_for(unique, self._options.releases) if unique else None
         except Exception as error:
             self._problems.note_error(rule, events[0], error)
@@ -223,17 +228,32 @@ class Judge:
             message = f"{place}, {message}"
             suggestion = f"do this outside the compiled code, or replace it; there, {suggestion}"
         effect = sighting.harm.effect
+        follows = problem.follows or evidence.consequence(effect, sighting.root.request.mode)
+        if is_storm(sighting.seen.verdict, effect, sighting.root):
+            follows += ", and under fullgraph=True fails at the limit"
         return Finding(
             rule.info.code,
             rule.info.name,
             effect,
             "warning",
-            f"{message}, which {evidence.consequence(effect, sighting.root.request.mode)}",
+            f"{message}, which {follows}",
             location,
             suggestion=suggestion,
             scope=scope,
             expression=_normal_form(node),
         )
+
+
+def _is_aside(sighting: Sighting) -> bool:
+    """Where the axes are known, only what the traced call itself meets is an error."""
+    seen, harm, root, path = sighting
+    if not root.sized:
+        return False
+    if harm.effect == "dynamic-shape" and is_a_guess(seen, root):
+        return True
+    conditions = conditions_of(path, seen.event)
+    is_export = root.request.mode == "export"
+    return is_export and bool(switched_off(conditions) if root.exact else conditions)
 
 
 def _sites(sightings: list[Sighting]) -> tuple[Location, ...]:

@@ -14,6 +14,7 @@ _USES = {
     "call": "calls `{}`",
     "branch": "tests `{}`",
     "number": "takes a number from `{}`",
+    "size": "needs the actual size in `{}`",
     "store": "sets `{}`",
     "index": "indexes with `{}`",
 }
@@ -35,6 +36,7 @@ _CAUSES = {
         "name the model's class, or give the name as a literal",
     ),
     Why.CAPTURED: ("with a number or a size that data decides", _CONFIRM),
+    Why.SIZE: ("which may vary, for all that is known", _CONFIRM),
     Why.RAISES: ("which comes from code that raises", _CONFIRM),
     Why.CYCLE: ("which depends on itself", _HINT),
     Why.LIMIT: ("which lies beyond a limit on depth or size", _CONFIRM),

@@ -8,15 +8,16 @@ from typing import NamedTuple
 from dynlint.api.rule import Problem, Rule
 from dynlint.core.findings import InternalError
 from dynlint.core.locations import Location
-from dynlint.infer.domain.conditions import Conditions
-from dynlint.infer.domain.events import Call, Event
+from dynlint.infer.domain.conditions import Conditions, switched_off
+from dynlint.infer.domain.events import Call, Doubt, Event
+from dynlint.infer.domain.pins import Pin
 from dynlint.infer.domain.roots import Traced
 from dynlint.infer.domain.summary import WITH_DYNAMO
 from dynlint.infer.domain.values import Tensor, Trait
 from dynlint.judge.dispatch import Dispatcher
 from dynlint.judge.reach import Called, Path
 from dynlint.source.file import Unreadable
-from dynlint.torchdb.verdicts import Harm, Situation, Verdict, capability, on_real_data
+from dynlint.torchdb.verdicts import Harm, Situation, Verdict, capability, harms, on_real_data
 
 
 class Seen(NamedTuple):
@@ -72,7 +73,25 @@ class Problems:
             listing = [flag.partition("=") for flag in flags]
             flags |= {flag for flag, _, f in listing if f.rpartition(".")[2] == called}
         uses_dynamo = event.frame.tracer in WITH_DYNAMO
-        return Situation(request.mode, request.dynamic, flags, uses_dynamo, request.assumed)
+        is_dynamic = request.dynamic and (root.exact or not root.sized)
+        return Situation(request.mode, is_dynamic, flags, uses_dynamo, request.assumed)
+
+
+def harms_of(seen: Seen, root: Traced, path: Path, situation: Situation) -> tuple[Harm, ...]:
+    """Where sizes were followed, a rule's guess that one varies stands only where they weren't."""
+    found, event = harms(seen.verdict, situation), seen.event
+    if not is_a_guess(seen, root):
+        return found
+    if root.exact:
+        is_unfollowed = (Doubt, event.node, "size") in event.frame.events
+    else:
+        is_unfollowed = bool(switched_off(conditions_of(path, event)))
+    return found if is_unfollowed else tuple(h for h in found if h.effect != "dynamic-shape")
+
+
+def is_a_guess(seen: Seen, root: Traced) -> bool:
+    """Whether its word on sizes yields to that of the pins."""
+    return root.sized and type(seen.event) is not Pin
 
 
 def _located(rule: Rule, event: Event, problem: Problem) -> Seen:

@@ -15,7 +15,7 @@ from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.roots import Traced
 from dynlint.infer.domain.values import Class
 from dynlint.judge import gaps
-from dynlint.judge.problems import Problems, conditions_of
+from dynlint.judge.problems import Problems, conditions_of, is_a_guess
 from dynlint.judge.reach import Called, Path
 from dynlint.torchdb.verdicts import Situation, Verdict, capability, harms
 
@@ -57,7 +57,7 @@ class Verdicts:
     def add(self, tally: _Tally, root: Traced, called: Called, path: Path) -> None:
         failing: set[ast.AST] = set()
         for seen in self._problems.within(called):
-            if self._fails(seen.verdict, seen.event, root):
+            if self._fails(seen.verdict, seen.event, root, is_a_guess(seen, root)):
                 failing.add(seen.event.node)
                 blocker = Blocker(seen.rule.info.name, seen.location, self._place(called))
                 conditions = conditions_of(path, seen.event)
@@ -77,13 +77,14 @@ class Verdicts:
                 elif not off and (root.exact or root.site):
                     tally.gaps[gaps.describe(doubt)] = None
 
-    def _fails(self, verdict: Verdict, event: Event, root: Traced) -> bool:
+    def _fails(self, verdict: Verdict, event: Event, root: Traced, is_guess: bool = False) -> bool:
         situation: Situation = self._problems.situation(event, root)
         if situation.mode == "compile" and not root.site:
             situation = situation._replace(mode="fullgraph")
         return any(
-            self._newest in harm.releases and is_fatal(harm.effect, situation)
+            is_storm(verdict, harm.effect, root) or is_fatal(harm.effect, situation)
             for harm in harms(verdict, situation)
+            if self._newest in harm.releases and not (is_guess and harm.effect == "dynamic-shape")
         )
 
     def _may_hide_a_break(self, doubt: Doubt, root: Traced) -> bool:
@@ -97,6 +98,11 @@ class Verdicts:
 
     def models(self) -> tuple[Model, ...]:
         return tuple(map(_conclude, self._tallies.values()))
+
+
+def is_storm(verdict: Verdict, effect: str, root: Traced) -> bool:
+    """Under `fullgraph=True`, the limit on recompiles is an exception."""
+    return effect == "recompile" and root.request.mode == "fullgraph" and not verdict.bounded
 
 
 def is_fatal(effect: str, situation: Situation) -> bool:

@@ -10,7 +10,10 @@ from dynlint.torchdb.verdicts import Verdict, parse_verdict
 
 _OWNERS = {
     **{f"torch{each}": "" for each in (".nn", ".nn.init", ".special", ".fft", ".autograd")},
-    **{"torch": "torch", "Tensor": "Tensor", "torch.nn.functional": "F", "torch.linalg": "linalg"},
+    "torch": "torch",
+    "Tensor": "Tensor",
+    "torch.nn.functional": "F",
+    "torch.linalg": "linalg",
 }
 _COLUMNS = {"export": "export", "onnx": "export", "strict-export": "strict"}
 

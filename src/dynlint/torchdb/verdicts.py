@@ -35,6 +35,8 @@ class Verdict(NamedTuple):
     captured_by: tuple[str, ...] = ()
     """The flags that, together, make `capture` apply."""
     cures: tuple[tuple[str, Releases], ...] = ()
+    bounded: bool = False
+    """It may stop compiling again before the limit."""
 
 
 class Situation(NamedTuple):

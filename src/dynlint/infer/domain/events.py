@@ -7,14 +7,12 @@ from typing import Literal
 
 from dynlint.infer.domain.conditions import Conditions
 from dynlint.infer.domain.quoting import quote
-from dynlint.infer.domain.sizes import axes_of
 from dynlint.infer.domain.summary import Summary
 from dynlint.infer.domain.values import (
     Arguments,
     Class,
     Function,
     Instance,
-    Scalar,
     Trait,
     Unknown,
     Value,
@@ -267,17 +265,3 @@ class Doubt(Event):
         self.node = node
         self.use = use
         self.cause = cause
-
-
-class Pin(Event):
-    """A size that varies is forced to one value, or branched on. sizes.toml lists each `kind`."""
-
-    def __init__(self, node: ast.AST, kind: str, value: Scalar) -> None:
-        self.node = node
-        self.kind = kind
-        self.value = value
-
-    @property
-    def axes(self) -> str:
-        """Those of the inputs that it comes from, in words."""
-        return " and ".join(sorted(axes_of(self.value.size or 0)))

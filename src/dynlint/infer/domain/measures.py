@@ -34,7 +34,11 @@ def dim_of(value: Value | None) -> Dim:
     """A number that comes from no tensor is a setting, and so is fixed."""
     if type(value) is Const and isinstance(value.value, (int, float)):
         number = value.value
-        return int(number) if isinstance(number, int) else sizes.fixed(("float", number), 0 if number >= 0 else -math.inf)
+        return (
+            int(number)
+            if isinstance(number, int)
+            else sizes.fixed(("float", number), 0 if number >= 0 else -math.inf)
+        )
     if type(value) is Scalar and value.size is not None:
         return value.size
     if type(value) is Scalar and not value.traits & _FROM_A_TENSOR:

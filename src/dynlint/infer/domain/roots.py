@@ -62,3 +62,5 @@ class Traced(NamedTuple):
     exact: bool = False
     flags: frozenset[str] = frozenset()
     """Those of Dynamo's that the program had set by then."""
+    sized: bool = False
+    """The axes that vary are known: to this run if it is exact, else to one of the same root."""

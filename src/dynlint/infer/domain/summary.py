@@ -19,6 +19,7 @@ three run it on fake tensors, without Dynamo."""
 
 UNTRACED = ("eager", "skipped")
 WITH_DYNAMO = ("dynamo", "strict-export")
+WITHOUT_DYNAMO = ("export", "onnx", "in-graph")
 
 _Event = TypeVar("_Event")
 

@@ -49,6 +49,7 @@ from dynlint.infer.models.python import (
     numbers,
     objects,
     records,
+    sizes,
     text,
     types,
 )
@@ -69,12 +70,13 @@ from dynlint.infer.models.torch import (
     wrappers,
 )
 from dynlint.infer.models.torch import functions as torch_functions
-from dynlint.infer.models.torch.shapes import following
+from dynlint.infer.models.torch.shapes import following, seeding
 from dynlint.torchdb.tables import kinds, names
 
 MODELS = [
     each.MODEL
     for each in (
+        *(sizes, seeding),
         *(collections, functions, numbers, objects, records, text, types),
         *(settings, versions, wrappers, compiling, torch_functions, layers, modules),
         *(accelerate, hydra, lightning, listed, timm, transformers),

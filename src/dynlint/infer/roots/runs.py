@@ -47,7 +47,8 @@ class Runs:
         options = self._shared.options
         if options.verdicts or options.varying_axes:
             traces += [t._replace(flags=t.flags | standing) for t in self._by_default(general)]
-        return traces
+        sized = {_subject(each) for each in traces if each.sized}
+        return [t if t.exact else t._replace(sized=_subject(t) in sized) for t in traces]
 
     def _by_default(self, general: Frame) -> list[Traced]:
         asked = defaults.requests_by_class(general)
@@ -58,6 +59,11 @@ class Runs:
     def _start(self, exact: bool = False, by_default: bool = False) -> Frame:
         self._worlds.append(World(self._shared, exact, by_default))
         return self._frames(self._worlds[-1], self._shared.home, "eager")
+
+
+def _subject(traced: Traced) -> object:
+    """What a general run and an exact run of one root have in common."""
+    return traced.site or (traced.model.node if traced.model else traced.name)
 
 
 def _in_general(frame: Frame) -> Iterator[Traced]:

@@ -49,6 +49,7 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.expressions import folding, operators, sizing
 from dynlint.infer.eval.objects import containers, iteration, members
+from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
 
 TESTS: dict[type, Callable[[Any, Any], Any]] = {
@@ -263,6 +264,8 @@ def contains(frame: Frame, node: ast.AST, container: Value, item: Value) -> Valu
             frame.emit(Construct(node, "stored-set", container))
     if (found := _finds(frame, node, container, item, whole)) is not None:
         return known_bool(found)
+    if frame.world.varying and type(container) is Seq and container.kind != "set":
+        pinning.pin(frame, node, "among", item)
     if frame.exact and (switch := switch_of(item)):
         usually = _finds(frame, node, container, containers.from_key(switch.default), whole)
         return BOOL if usually is None else flag(switch, usually)

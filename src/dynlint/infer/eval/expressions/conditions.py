@@ -31,7 +31,7 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.expressions import comparisons
 from dynlint.infer.eval.objects import members
-from dynlint.infer.eval.state import narrowing
+from dynlint.infer.eval.state import narrowing, pinning
 from dynlint.infer.eval.state.frame import Frame
 
 _DATA = Trait.READ | Trait.RANDOM
@@ -77,6 +77,8 @@ def test_truth(
 ) -> bool | None:
     if type(value) is Const or (type(value) is Scalar and not value.traits):
         return truth(value)
+    if frame.world.varying and type(value) is not Seq:
+        pinning.branch(frame, whole, operand, value)
     if form != "assert":
         frame.doubt(operand, "branch", value)
     if _is_maybe_a_collection(value) or (frame.exact and _is_mixed(value)):

@@ -17,7 +17,7 @@ from dynlint.infer.domain.values import (
     constant,
     tensor_in,
 )
-from dynlint.infer.eval.expressions import conditions, folding, operators
+from dynlint.infer.eval.expressions import conditions, folding, operators, sizing
 from dynlint.infer.eval.functions import calls
 from dynlint.infer.eval.objects import containers, iteration
 from dynlint.infer.eval.state.frame import Frame, Loop
@@ -148,6 +148,10 @@ def text(frame: Frame, node: ast.JoinedStr) -> Value:
             pieces.append(_formatted(frame, part, value) if frame.exact else None)
         else:
             pieces.append(getattr(part, "value", None))
+    if frame.world.varying:
+        parts = [each.value for each in node.values if isinstance(each, ast.FormattedValue)]
+        if sized := sizing.as_text([frame.value_of(each) for each in parts]):
+            return sized
     is_known = frame.exact and None not in pieces
     joined = "".join(map(str, pieces)) if is_known else ""
     return Const(joined) if is_known and len(joined) <= folding.MAX_LENGTH else STR

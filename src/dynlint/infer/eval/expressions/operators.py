@@ -31,6 +31,7 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.expressions import folding, sizing
 from dynlint.infer.eval.objects import containers, iteration, members
+from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
 
 _FOLDS: dict[type, Callable[[Any, Any], Any]] = {
@@ -178,7 +179,7 @@ def _on_sequences(
         if frame.exact and type(left) is Seq and left.kind == "set":
             return left.like((), containers.any_item(left))
         return STR if as_scalar(left) else lost_with(left, right)
-    sizing.pin(frame, node, "count", count)
+    pinning.pin(frame, node, "count", count)
     times, most = constant(count), folding.MAX_LENGTH if frame.exact else MAX_ITEMS
     if (
         type(times) is int

@@ -21,13 +21,31 @@ _ON_INTS: dict[type, Callable[[Dim, Dim], Dim]] = {
     ast.Mod: operator.mod,
 }
 _SYMBOLS: dict[type, str] = {
-    **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%"},
-    **{ast.Pow: "**", ast.BitAnd: "&", ast.BitOr: "|", ast.LShift: "<<", ast.RShift: ">>"},
-    **{ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="},
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.Pow: "**",
+    ast.BitAnd: "&",
+    ast.BitOr: "|",
+    ast.LShift: "<<",
+    ast.RShift: ">>",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
 }
 _SIGNS_THAT_PASS: dict[type, set[int]] = {
-    **{ast.Eq: {0}, ast.NotEq: {-1, 1}, ast.Lt: {-1}},
-    **{ast.LtE: {-1, 0}, ast.Gt: {1}, ast.GtE: {0, 1}},
+    ast.Eq: {0},
+    ast.NotEq: {-1, 1},
+    ast.Lt: {-1},
+    ast.LtE: {-1, 0},
+    ast.Gt: {1},
+    ast.GtE: {0, 1},
 }
 _MAX_POWER = 4
 

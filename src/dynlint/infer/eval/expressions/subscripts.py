@@ -38,7 +38,7 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.expressions import folding, operators
 from dynlint.infer.eval.objects import classes, containers, iteration, members, records
-from dynlint.infer.eval.state import raising
+from dynlint.infer.eval.state import pinning, raising
 from dynlint.infer.eval.state.frame import Frame
 
 Access = Literal["read", "write", "update"]
@@ -146,9 +146,8 @@ def _native_slice(index: Slice) -> slice | None:
 def _from_sequence(frame: Frame, node: ast.AST, base: Seq, index: Value) -> Value:
     if type(index) is Slice:
         if part := _native_slice(index):
-            if base.shape and base.rest and (part.start or 0) < 0 and part.stop is part.step:
-                places = range(part.start, 0)
-                return base.like([_from_sequence(frame, node, base, Const(n)) for n in places])
+            if base.shape and base.shape.ways:
+                return measures.part_of(base, part, frame.origin(node))
             if base.rest is None:
                 return base.like(base.items[part])
             if part.step is None and (part.start or 0) >= 0:
@@ -156,12 +155,14 @@ def _from_sequence(frame: Frame, node: ast.AST, base: Seq, index: Value) -> Valu
                     return base.like(base.items[part], base.rest)
                 if 0 <= part.stop <= len(base.items):
                     return base.like(base.items[part])
+        pinning.pin(frame, node, "position", index)
         return base.like((), containers.any_item(base))
     place = constant(index)
     if not isinstance(place, int):
+        pinning.pin(frame, node, "position", index)
         return containers.any_item(base)
-    if base.shape and base.rest:
-        return measures.number_for(base.shape.at(place), base.rest.origin)
+    if base.shape and base.shape.ways:
+        return measures.part_of(base, place, frame.origin(node))
     if base.live and base.rest is None and not -len(base.items) <= place < len(base.items):
         return raising.fail(frame, "IndexError", node, Why.ELEMENT)
     return containers.item_at(base, place)

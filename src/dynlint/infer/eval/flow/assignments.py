@@ -165,14 +165,8 @@ def _unpack(frame: Frame, target: ast.Tuple | ast.List, value: Value) -> None:
     sources = [iteration.as_sequence(frame, option, target) for option in options_of(value)]
     known = [source for source in sources if source is not None]
     count = len(target.elts)
-    if (
-        type(value) is Seq
-        and value.shape
-        and value.rest
-        and ast.Starred not in map(type, target.elts)
-    ):
-        shape = value.shape.with_rank(count)
-        known = [measures.sequence_for(shape, value.rest.origin)] if shape else known
+    if type(value) is Seq and value.shape and value.shape.ways:
+        known = [measures.unpacked(value, target, frame.origin(target))]
     after_star = False
     for index, element in enumerate(target.elts):
         if isinstance(element, ast.Starred):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 
+from dynlint.infer.domain.events import Construct
 from dynlint.infer.domain.lattice import join, join_all, kept, switchable
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.roots import Compiler
@@ -53,7 +54,11 @@ def attribute(frame: Frame, owner: Value, name: str, node: ast.AST) -> Value:
     if type(owner) is Instance:
         if owner.pending:
             frame.finish(owner)
-        return (lookup.get if frame.exact else _of_instance)(frame, owner, name, node)
+        if not frame.exact:
+            return _of_instance(frame, owner, name, node)
+        if frame.world.per_block and (owner, name) in frame.world.per_block:
+            frame.emit(Construct(node, "per-block"), "per-block")
+        return lookup.get(frame, owner, name, node)
     if type(owner) is OneOf:
         depth = frame.world.fork()
         found = [attribute(frame, o, name, node) for o in owner.options if o is not NONE]

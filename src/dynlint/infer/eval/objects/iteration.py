@@ -32,7 +32,7 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.objects import classes, containers, members, records
 from dynlint.infer.eval.scopes import effects
-from dynlint.infer.eval.state import narrowing
+from dynlint.infer.eval.state import narrowing, pinning
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.eval.state.world import MAX_STEPS
 
@@ -105,6 +105,8 @@ def element_of(frame: Frame, value: Value, node: ast.AST) -> Value:
 def note_key(
     frame: Frame, node: ast.AST, container: Value, key: Value, access: Literal["read", "write"]
 ) -> None:
+    if frame.world.varying:
+        pinning.key(frame, node, key)
     hashed = tensor_in(key) or scalar_with(key, Trait.ADDRESS)
     if hashed and not (type(hashed) is Tensor and hashed.traits & Trait.NUMPY):
         frame.emit(KeyUse(node, container, hashed, access))

@@ -50,6 +50,12 @@ def fix_by(frame: Frame, node: ast.AST, kind: str, value: Value | None) -> None:
         varying.settled |= axes
 
 
+def key(frame: Frame, node: ast.AST, value: Value) -> None:
+    """A symbol can't be hashed. A string that holds one is the same string for every size."""
+    number = measures.varying_in(value)
+    pin(frame, node, "text" if number and number.type == "str" else "key", value)
+
+
 def branch(frame: Frame, whole: ast.AST, operand: ast.AST, value: Value) -> None:
     """A check is harmless, since eager mode too refuses the sizes that fail it."""
     if frame.world.varying is None or not measures.unfollowed_in(value):

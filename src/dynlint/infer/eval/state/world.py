@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol
 
 from dynlint.core.options import AnalysisOptions
+from dynlint.infer.domain.pins import Varying
 from dynlint.infer.domain.roots import Compiler, Root, Traced
 from dynlint.infer.domain.summary import Summary
 from dynlint.infer.domain.values import Dict, Instance, Value
@@ -97,6 +98,11 @@ class World:
         """The module that runs as the program, whose globals are its frame's variables."""
         self.entered: set[ast.AST] = set()
         """The functions that an exact run has called."""
+        self.varying: Varying | None = None
+        self.blocks: defaultdict[Hashable, list[Instance]] = defaultdict(list)
+        """The modules of one class that one site has compiled."""
+        self.per_block: frozenset[tuple[Value, str]] = frozenset()
+        """Attributes that take more values among those than Dynamo will compile for."""
         self.heap = Heap()
         self.labour = Labour()
         self.catchers: list[Catcher] = []

@@ -22,7 +22,8 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
-from dynlint.infer.models.torch import settings, tracing
+from dynlint.infer.models.torch import settings, storms, tracing
+from dynlint.infer.models.torch.shapes import seeding
 from dynlint.torchdb.tables import kinds, table
 from dynlint.torchdb.verdicts import parse_releases
 
@@ -45,6 +46,8 @@ def ask(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> 
         return Compiler(request, None, site)
     compiler = Compiler(request, target, site)
     if request.mode == "export" and (examples := _example_inputs(arguments)):
+        if frame.exact:
+            examples = seeding.as_declared(frame, target, examples, arguments)
         call_compiler(frame, compiler, examples, node)
         return UNMODELLED
     return offer(frame, compiler)
@@ -110,12 +113,17 @@ def run(frame: Frame, root: Root) -> Value:
     world = frame.world
     kind = (root.site, getattr(root.target, "cls", None) or root.target.key())
     world.variants[kind] += 1
-    if world.variants[kind] > _MAX_TRACES_OF_A_SITE and root.arguments:
+    per_block = storms.note_block(frame, root)
+    is_wanted = world.variants[kind] <= _MAX_TRACES_OF_A_SITE or per_block
+    if root.arguments and not is_wanted:
         assert root.site
-        return frame.call(root.target, root.arguments, root.site.node)
-    traces = (
-        list(tracing.trace(frame, root)) if world.variants[kind] <= _MAX_TRACES_OF_A_SITE else []
-    )
+        callee, node = root.target, root.site.node
+        if getattr(callee, "compiled", None):  # calling the module would come back here
+            callee = frame.attribute(callee, "forward", node)
+        return frame.call(callee, root.arguments, node)
+    world.per_block = per_block
+    traces = list(tracing.trace(frame, root)) if is_wanted else []
+    world.per_block = frozenset()
     world.traces += traces
     return join_all(untainted(each.entry.result) for each in traces)
 

@@ -6,7 +6,6 @@ import ast
 
 from dynlint.infer.domain import measures
 from dynlint.infer.domain.lattice import as_scalar
-from dynlint.infer.domain.sizes import Shape
 from dynlint.infer.domain.values import (
     NONE,
     Seq,
@@ -18,7 +17,7 @@ from dynlint.infer.domain.values import (
     constant,
     tensor_in,
 )
-from dynlint.infer.eval.expressions import sizing
+from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
 
 _MAX_ROWS = 64
@@ -28,13 +27,13 @@ _ROW_TRAITS = Trait.NUMPY | Trait.GUESSED
 def rows(frame: Frame, tensor: Tensor, node: ast.AST) -> Seq:
     rank = tensor.rank - 1 if tensor.rank else None
     shape = None if tensor.traits & Trait.RAGGED else tensor.shape
-    inner = shape and Shape(shape.dims[1:], shape.rest)
+    inner = shape and shape.mapped(lambda dims: dims[1:])
     row = Tensor(tensor.origin, tensor.dtype, rank, tensor.traits & _ROW_TRAITS, inner)
     count = shape.at(0) if shape else None
     if isinstance(count, int) and count <= _MAX_ROWS:
         return frame.sequence("list", [row] * count)
     if count is not None and not isinstance(node, (ast.Tuple, ast.List)):
-        sizing.pin(frame, node, "rows", measures.number_for(count, frame.origin(node)))
+        pinning.pin(frame, node, "rows", measures.number_for(count, frame.origin(node)))
     return Seq("list", (), row)
 
 

@@ -7,6 +7,7 @@ import ast
 from dynlint.infer.domain import measures
 from dynlint.infer.domain.lattice import as_scalar
 from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.summary import WITHOUT_DYNAMO
 from dynlint.infer.domain.values import (
     BOOL,
     FLOAT,
@@ -60,6 +61,7 @@ def ragged_size(tensor: Tensor) -> Scalar:
 
 def read_number(frame: Frame, tensor: Tensor, kind: str, node: ast.AST) -> Scalar:
     is_known = not frame.recording or tensor.traits & (Trait.CONSTANT | Trait.SIZE)
+    is_known = is_known or (tensor.traits & Trait.NUMPY and frame.tracer in WITHOUT_DYNAMO)
     return Scalar(kind, 0 if is_known else Trait.READ, frame.origin(node))
 
 

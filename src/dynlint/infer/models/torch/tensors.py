@@ -51,6 +51,8 @@ def attribute(frame: Frame, tensor: Tensor, name: str, node: ast.AST) -> Value |
         return DEVICE
     if name == "grad_fn" and not tensor.traits & _OUTLIVES_CALL:
         note(frame, "Tensor.grad_fn", Arguments(), node, tensor)
+    if name == "data" and not tensor.traits & Trait.NUMPY:
+        note(frame, "Tensor.data", Arguments(), node, tensor)
     if name == "grad":
         return join_all([Tensor(frame.origin(node), "float"), NONE])
     if name == "size" and tensor.traits & Trait.NUMPY:
@@ -116,7 +118,7 @@ def _measured(frame: Frame, tensor: Tensor, method: str, node: ast.AST) -> Value
     if method in ("dim", "ndimension") and tensor.rank is not None:
         return Const(tensor.rank)
     if method in ("numel", "nelement") and shape:
-        dims = shape.dims if shape.rest is None else (*shape.dims, shape.at(len(shape.dims)))
+        dims = shape.dims if shape.rest is None else (*shape.dims, shape.rest)
         return measures.number_for(sizes.product(dims), frame.origin(node))
     if method in ("is_floating_point", "is_complex") and tensor.dtype in ("bool", "int"):
         return known_bool(False)

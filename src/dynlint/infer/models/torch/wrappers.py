@@ -6,7 +6,7 @@ import ast
 from typing import cast
 
 from dynlint.infer.domain.events import Call, Construct
-from dynlint.infer.domain.summary import WITH_DYNAMO
+from dynlint.infer.domain.summary import WITH_DYNAMO, WITHOUT_DYNAMO
 from dynlint.infer.domain.values import (
     FALSE,
     TRUE,
@@ -31,7 +31,6 @@ from dynlint.semantic.syntax import last_word
 from dynlint.torchdb.tables import kinds
 
 MODEL = Model()
-_WITHOUT_DYNAMO = ("export", "onnx", "in-graph")
 _SUBSTITUTE = "substitute for "
 
 
@@ -146,7 +145,7 @@ def call_wrapped(frame: Frame, callee: Wrapped, arguments: Arguments, node: ast.
     role, tracer = callee.role, frame.tracer
     if role in ("disable", "skip"):
         frame.emit(Call(node, "torch.compiler.disable()", arguments, callee))
-        if tracer not in (*_WITHOUT_DYNAMO, "eager"):
+        if tracer not in (*WITHOUT_DYNAMO, "eager"):
             tracer = "eager" if role == "disable" else "skipped"
     elif role == "opaque":
         inner = innermost(callee) if frame.recording else None

@@ -25,8 +25,8 @@ def rearranged(call: Operands) -> Result:
     given, wanted = map(_AXIS.findall, _sides(call.constant("pattern")))
     if call.is_open:
         raise Lost
-    known = {name: (measures.dim_of(value),) for name, value in call.given.items()}
-    known = {name: dims for name, dims in known.items() if name not in ("input", "pattern")}
+    named = {name: each for name, each in call.given.items() if name not in ("input", "pattern")}
+    known: dict[str, Dims] = {name: (measures.dim_of(each),) for name, each in named.items()}
     x = call.dims_of(call.need("input"))
     for axis, dims in matched(given, x) if x is not None else ():
         names = axis.strip("()").split()
@@ -58,7 +58,13 @@ def einsum(call: Operands) -> Result:
 RULES = {
     **{
         f"einops.{name}": (rearranged, ("input", "pattern"))
-        for name in ("rearrange", "repeat", "reduce", "layers.torch.Rearrange", "layers.torch.Reduce")
+        for name in (
+            "rearrange",
+            "repeat",
+            "reduce",
+            "layers.torch.Rearrange",
+            "layers.torch.Reduce",
+        )
     },
     "einops.einsum": (einsum, ("*operands",)),
 }

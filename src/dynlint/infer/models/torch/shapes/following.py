@@ -31,7 +31,10 @@ _OTHER_NAMES = {
     **dict.fromkeys(("split_size_or_sections", "split_sizes"), "split_size"),
     **dict.fromkeys(("query", "tensor", "x1"), "input"),
     **dict.fromkeys(("mat2", "x2"), "other"),
-    **{"axis": "dim", "keepdims": "keepdim", "pad": "padding", "k": "length"},
+    "axis": "dim",
+    "keepdims": "keepdim",
+    "pad": "padding",
+    "k": "length",
 }
 _RESHAPE_IN_PLACE = ("squeeze_", "unsqueeze_", "t_", "transpose_", "resize_", "resize_as_", "set_")
 _Outcome = tuple[Result | None, Operands]
@@ -105,7 +108,11 @@ def _weight(layer: Instance) -> Dims | None:
         kernel = layer.attributes.get("kernel_size")
         window = kernel.items if type(kernel) is Seq and not kernel.rest else ()
         extents = [measures.dim_of(each) for each in window if constant(each)]
-        extents = extents if len(extents) == settings.spatial else [sizes.fixed() for _ in kind[: settings.spatial]]
+        extents = (
+            extents
+            if len(extents) == settings.spatial
+            else [sizes.fixed() for _ in kind[: settings.spatial]]
+        )
         return (algebra.setting(settings, "out_channels"), sizes.fixed(), *extents)
     return None
 
@@ -135,7 +142,9 @@ def _apply(
 ) -> Value:
     """Tries each rank that the inputs may have, and drops those that torch would refuse."""
     uncertain = list(_uncertain(bound)) if frame.world.varying else []
-    shared = set.intersection(*({r for r, _ in each.ways} for each in uncertain)) if uncertain else {0}
+    shared = (
+        set.intersection(*({r for r, _ in each.ways} for each in uncertain)) if uncertain else {0}
+    )
     outcomes: list[tuple[int, _Outcome]] = []
     for rank in sorted(shared) or [0]:
         call = Operands(name, bound, rank, is_open)
@@ -200,7 +209,9 @@ def _shape(ways: list[tuple[int, Dims | None]], is_taken: bool) -> Shape | None:
 def _shaped(frame: Frame, result: Value, ways: list[tuple[int, Result]], is_taken: bool) -> Value:
     lists = [(rank, found) for rank, found in ways if isinstance(found, list)]
     if not lists:
-        return _with_shape(result, _shape([(r, f) for r, f in ways if not isinstance(f, list)], is_taken))
+        return _with_shape(
+            result, _shape([(r, f) for r, f in ways if not isinstance(f, list)], is_taken)
+        )
     if len(lists) < len(ways) or len({len(found) for _, found in lists}) > 1:
         return result
     places = range(len(lists[0][1]))

@@ -15,7 +15,7 @@ _TAKE_LISTS = ("cat", "concat", "concatenate", "stack", "hstack", "vstack")
 
 
 def is_a_tensor(function: Function | None, name: str, is_first: bool) -> bool:
-    """Any use as a tensor decides it. Failing that, the first is one unless it is used otherwise."""
+    """Any use as a tensor decides it. Failing that, the first is one unless used otherwise."""
     if function is None:
         return is_first
     nodes = walk(function.node)

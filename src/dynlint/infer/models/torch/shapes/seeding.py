@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from dynlint.core.options import VaryingAxes
@@ -83,7 +83,7 @@ def _mark(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return NONE
 
 
-def _with_axes(tensor: Tensor, axes: dict[int, Dim]) -> Tensor:
+def _with_axes(tensor: Tensor, axes: Mapping[int, Dim]) -> Tensor:
     def placed(dims: sizes.Dims) -> sizes.Dims:
         return tuple(axes.get(n, axes.get(n - len(dims), dim)) for n, dim in enumerate(dims))
 
@@ -105,7 +105,8 @@ def _function_of(frame: Frame, target: Value) -> tuple[Function | None, int]:
         target, given = members.member(frame, target.cls.mro, "forward") or target, 1
     while type(target) is not Function or "__wrapped__" in target.attributes:
         if type(target) is Partial:
-            target, given = target.function, given + len(target.arguments.positional)
+            given += len(target.arguments.positional)
+            target = target.function
             continue
         wrapped = target.attributes["__wrapped__"] if type(target) is Function else None
         inner = wrapped or getattr(target, "inner", None)
@@ -144,12 +145,17 @@ def _each_tensor(
     if type(value) is OneOf:
         return OneOf([_each_tensor(o, name, change, depth) for o in value.options], value.switch)
     if type(value) is Seq:
-        items = [_each_tensor(v, f"{name}[{n}]", change, depth + 1) for n, v in enumerate(value.items)]
+        items = [
+            _each_tensor(v, f"{name}[{n}]", change, depth + 1) for n, v in enumerate(value.items)
+        ]
         rest = value.rest and _each_tensor(value.rest, f"{name}[i]", change, depth + 1)
         return value.like(items, rest)
     if type(value) is Dict and value.live:
         value.entries.update(
-            {k: _each_tensor(v, f"{name}[{k!r}]", change, depth + 1) for k, v in value.entries.items()}
+            {
+                k: _each_tensor(v, f"{name}[{k!r}]", change, depth + 1)
+                for k, v in value.entries.items()
+            }
         )
     return value
 
@@ -221,7 +227,11 @@ def _presumed(frame: Frame, given: Input, is_first: bool, is_named: bool) -> Val
         said = declarations.declared(frame.scope_of(function.module), parameter.annotation)
     if said is not None and type(said) is not Unknown:
         is_tensors = any(type(each) is Tensor for each in held_by(said))
-        return _each_tensor(said, name, lambda t, _: t.with_traits(t.traits | Trait.INPUT)) if is_tensors else value
+        return (
+            _each_tensor(said, name, lambda t, _: t.with_traits(t.traits | Trait.INPUT))
+            if is_tensors
+            else value
+        )
     if not is_named and not presumption.is_a_tensor(function, name, is_first):
         return value
     origin = (function.module, parameter, "it is an input") if function and parameter else None
@@ -250,7 +260,9 @@ def all_varying(frame: Frame, target: Value, arguments: Arguments) -> Arguments 
 def without_shapes(frame: Frame, target: Value, arguments: Arguments) -> Arguments:
     """Where any size may vary, an example's own tell nothing."""
     inputs = inputs_of(frame, target, arguments)
-    values = [_each_tensor(e.value, e.name, lambda tensor, _: tensor.with_shape(None)) for e in inputs]
+    values = [
+        _each_tensor(e.value, e.name, lambda tensor, _: tensor.with_shape(None)) for e in inputs
+    ]
     return _rebuilt(arguments, values)
 
 
@@ -299,7 +311,9 @@ def _marked(frame: Frame, value: Value, spec: Value, shared: dict[str, Dim]) -> 
         return value
     if type(value) is Seq and value.is_complete:
         specs = _by_input(spec, [*range(len(value.items))])
-        return value.like(_marked(frame, v, s, shared) for v, s in zip(value.items, specs, strict=True))
+        return value.like(
+            _marked(frame, v, s, shared) for v, s in zip(value.items, specs, strict=True)
+        )
     if type(value) is Dict and value.is_complete:
         pairs = zip(value.entries.items(), _by_input(spec, [*value.entries]), strict=True)
         return frame.mapping({key: _marked(frame, held, s, shared) for (key, held), s in pairs})

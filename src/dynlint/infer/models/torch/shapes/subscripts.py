@@ -59,7 +59,7 @@ def _sliced(length: Dim, lower: Value, upper: Value, step: Value) -> Dim:
     start = 0 if lower is NONE else measures.dim_of(lower)
     stop = length if upper is NONE else measures.dim_of(upper)
     if all(isinstance(each, int) for each in (length, start, stop, stride)) and stride:
-        return len(range(length)[start:stop:stride])  # type: ignore[arg-type, misc]
+        return len(range(length)[start:stop:stride])  # type: ignore[arg-type, index]
     start, stop = (end + length if _is_from_the_end(end) else end for end in (start, stop))
     count = stop - start
     if sizes.is_fixed(count) and count not in (0, 1):
