@@ -34,7 +34,7 @@ rule.in_logs(
     line=r"\.data\b|shape_as_tensor",
 )
 
-_UNRECORDED = parse_verdict({"compile": "none", "export": ">=2.12"})
+_UNRECORDED = parse_verdict({"compile": "none", "export": ">=2.10"})
 _WITHOUT_DATA = parse_verdict({"compile": "none", "export": ">=2.8"})
 
 

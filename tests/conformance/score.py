@@ -47,6 +47,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
     },
     "export": {"mode": "export"},
     EXPORT_DYNAMIC: {"mode": "export", "dynamic": True},
+    ONNX: {"mode": "onnx"},
 }
 
 # The same computation on the same inputs in integer arithmetic. A pinned size is the fault

@@ -66,9 +66,10 @@ def test_severity_follows_the_newest_release_and_the_mode(body, settings, expect
     assert verdicts(tmp_path, model(body), **settings) == ([expected] if expected else [])
 
 
-@pytest.mark.parametrize("mode", ["compile", "fullgraph"])
-def test_a_recompile_is_only_a_warning(mode, tmp_path):
-    assert verdicts(tmp_path, COUNTER, mode=mode, target_torch="2.13") == ["warning recompile 2.13"]
+@pytest.mark.parametrize(("mode", "severity"), [("compile", "warning"), ("fullgraph", "error")])
+def test_a_recompile_is_an_error_only_where_the_limit_is_one(mode, severity, tmp_path):
+    found = verdicts(tmp_path, COUNTER, mode=mode, target_torch="2.13")
+    assert found == [f"{severity} recompile 2.13"]
 
 
 def test_what_the_target_spares_is_counted_as_hidden(tmp_path):

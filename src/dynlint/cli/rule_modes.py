@@ -31,6 +31,7 @@ SETTINGS = (
     Setting("`torch.compile(dynamic=True)`", "compile", dynamic=True),
     Setting("`torch.export`", "export"),
     Setting("`torch.export` with dynamic sizes", "export", dynamic=True),
+    Setting("`torch.onnx.export`", "onnx"),
 )
 
 

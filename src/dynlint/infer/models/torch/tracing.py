@@ -74,7 +74,7 @@ def trace(frame: Frame, root: Root) -> Iterator[Traced]:
                 given = _as_inputs(arguments)
                 is_marked = seeding.has_marks(given)
                 asked = request._replace(dynamic=request.dynamic or is_marked)
-                given, is_sized = _with_sizes(frame, callee, given, root, asked)
+                given, is_sized = _with_sizes(frame, callee, given, root)
                 if request.mode == "export" and root.site:
                     boundary.note_inputs(entry, given, node)
                 entry.result = _run(entry, callee, given, node, is_marked if is_sized else None)
@@ -103,7 +103,7 @@ def trace(frame: Frame, root: Root) -> Iterator[Traced]:
 
 
 def _with_sizes(
-    frame: Frame, callee: Value, given: Arguments, root: Root, request: Request
+    frame: Frame, callee: Value, given: Arguments, root: Root
 ) -> tuple[Arguments, bool]:
     """The inputs with their varying axes, and whether those are known."""
     options = frame.world.options
@@ -114,7 +114,7 @@ def _with_sizes(
     is_all = root.request.dynamic and root.request.mode != "export"
     if is_all and (seeded := seeding.all_varying(frame, callee, given)):
         return seeded, True
-    return seeding.without_shapes(frame, callee, given) if request.dynamic else given, False
+    return seeding.without_shapes(frame, callee, given), False
 
 
 def _run(

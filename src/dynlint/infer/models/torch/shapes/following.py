@@ -58,6 +58,14 @@ def of_layer(
     return _of_listed(frame, layer.external, layer.attributes, given, result, node)
 
 
+def _is_wanted(frame: Frame) -> bool:
+    """Where sizes vary, and before that, where the inputs and the weights are made."""
+    world = frame.world
+    if frame.recording:
+        return world.varying is not None
+    return not world.by_default or bool(world.options.varying_axes)
+
+
 def _of_listed(
     frame: Frame,
     name: str,
@@ -66,6 +74,8 @@ def _of_listed(
     result: Value,
     node: ast.AST,
 ) -> Value:
+    if not _is_wanted(frame):
+        return result
     listed = shape_rule(name)
     if listed is None and name not in einops.RULES:
         return result
@@ -86,7 +96,7 @@ def _of_listed(
 
 def of_attribute(frame: Frame, owner: Value, name: str, result: Value) -> Value:
     """Such as a tensor's `T`, or a layer's `weight`."""
-    if type(result) is not Tensor:
+    if type(result) is not Tensor or not _is_wanted(frame):
         return result
     if type(owner) is Instance:
         dims = _weight(owner) if name == "weight" else None
@@ -120,13 +130,15 @@ def _weight(layer: Instance) -> Dims | None:
 def of_operator(
     frame: Frame, op: Operator, left: Value, right: Value | None, result: Value, node: ast.AST
 ) -> Value:
+    if not _is_wanted(frame):
+        return result
     operands = {"input": left, **({"other": right} if right else {})}
     rule = algebra.matmul if isinstance(op, ast.MatMult) else algebra.broadcast
     return _apply(frame, rule, "operator", operands, False, result, node)
 
 
 def of_index(frame: Frame, base: Tensor, index: Value, result: Value, node: ast.AST) -> Value:
-    if base.shape is None:
+    if base.shape is None or not _is_wanted(frame):
         return result
     return _apply(frame, subscript, "item", {"input": base, "index": index}, False, result, node)
 

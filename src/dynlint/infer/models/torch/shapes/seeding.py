@@ -258,7 +258,7 @@ def all_varying(frame: Frame, target: Value, arguments: Arguments) -> Arguments 
 
 
 def without_shapes(frame: Frame, target: Value, arguments: Arguments) -> Arguments:
-    """Where any size may vary, an example's own tell nothing."""
+    """Where nothing says which sizes vary, any may, and an example's own tell nothing."""
     inputs = inputs_of(frame, target, arguments)
     values = [
         _each_tensor(e.value, e.name, lambda tensor, _: tensor.with_shape(None)) for e in inputs
