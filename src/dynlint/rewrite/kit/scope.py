@@ -121,6 +121,11 @@ class Scope:
                 return value
             case ast.AnnAssign(target=ast.Name(id=name), value=given) if name == read.id:
                 return given
+            case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)):
+                names = [getattr(each, "id", "") for each in targets]
+                is_paired = len(names) == len(values) and all(names) and names.count(read.id) == 1
+                if is_paired and not any(isinstance(each, ast.Starred) for each in values):
+                    return values[names.index(read.id)]
         return None
 
     def is_bound(self, name: str, place: ast.AST) -> bool:

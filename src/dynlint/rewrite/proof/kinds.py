@@ -18,7 +18,9 @@ _TORCH_ONLY = ops.words("""
     permute relu requires_grad sigmoid softmax tanh type_as unsqueeze
 """)
 """Attributes that no numpy array has."""
-_NOT_NEGATIVE = ops.words("abs square relu norm var exp sqrt sigmoid softmax softplus count_nonzero")
+_NOT_NEGATIVE = ops.words("""
+    abs square relu norm var exp sqrt sigmoid softmax softplus count_nonzero
+""")
 
 
 def is_number(body: Body, node: ast.AST, steps: int = _MOST_STEPS) -> bool:
