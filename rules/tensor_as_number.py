@@ -86,6 +86,8 @@ def index(use: Index) -> Problem | None:
     because = (use.part, tensor or use.value)
     if is_python and (tensor or scalar_with(use.value, Trait.READ)):
         needs = "tensor-picks-item" if tensor else "captured-number-decides"
+        if tensor and not use.is_bound and _is_graph_input(tensor):
+            needs = "input-picks-item"
         advice = f"stack the items into one tensor and index that, or make `{part}` a Python int"
         return Problem(
             "a tensor's value picks from a Python sequence", needs, advice, None, because
@@ -149,6 +151,8 @@ def argument(call: Call) -> Problem | None:
             if tensor := next(filter(None, map(_data, held)), None):
                 node = call.argument_node(place)
                 needs = "input-as-number" if _is_graph_input(tensor) else wanted.verdict
+                if call.name.endswith(".tensor_split") and tensor.rank != 0:
+                    needs = "cut-points"
                 message = f"`{call.callee}` reads a tensor as a number"
                 advice = f"make `{call.code(node)}` Python numbers, from `.shape` or the settings"
                 return Problem(message, needs, advice, None, (node, tensor))

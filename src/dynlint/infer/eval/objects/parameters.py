@@ -20,6 +20,7 @@ from dynlint.infer.domain.values import (
     Trait,
     Unknown,
     Value,
+    constant,
     has_role,
     options_of,
     tensor_in,
@@ -27,6 +28,7 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.objects import containers, declarations
 from dynlint.infer.eval.state.frame import Frame
+from dynlint.semantic.mentions import calls_naming
 
 
 class Signature(NamedTuple):
@@ -86,6 +88,21 @@ def bind(caller: Frame, function: Function, arguments: Arguments, traced: bool) 
             keywords, more and STR, more, exact=True, live=frame.exact
         )
     return bound
+
+
+def is_never_passed(frame: Frame, options: Dict, key: Value) -> bool:
+    """Of a constructor's `**options`: the class's own file builds it, and never with this keyword.
+
+    The signature doesn't offer such a keyword to users, so those calls speak for all.
+    """
+    function, rest, name = frame.function, options.rest, constant(key)
+    if frame.exact or not (function and function.owner and type(rest) is Unknown and rest.origin):
+        return False
+    if rest.origin[1] is not function.node.args.kwarg or not frame.name.endswith("__init__"):
+        return False
+    builds = calls_naming(function.module, [function.owner.name])
+    passed = {keyword.arg for _, call in builds for keyword in call.keywords}
+    return bool(builds) and type(name) is str and not {name, None} & {*passed, *options.entries}
 
 
 def _unseen(

@@ -22,7 +22,7 @@ from dynlint.infer.domain.values import (
     tensor_in,
 )
 from dynlint.infer.eval.expressions import comparisons, conditions, folding, subscripts
-from dynlint.infer.eval.objects import containers, iteration
+from dynlint.infer.eval.objects import containers, iteration, parameters
 from dynlint.infer.eval.state import raising
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import note
@@ -188,6 +188,8 @@ def call_dict_method(
             if is_there is False:
                 return raising.fail(frame, "KeyError", node, Why.ELEMENT)
             found = containers.entry(source, key)
+        elif default and parameters.is_never_passed(frame, source, key):
+            found = default
         else:
             found = containers.entry(source, key, default or NONE)
         hashed = containers.key_of(key, source.live)
