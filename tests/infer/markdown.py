@@ -11,7 +11,7 @@ SNIPPETS = Path(__file__).parent / "snippets"
 PRELUDE = "import torch; import torch.nn.functional as F; from torch import nn\n"
 FORWARD = "class Model(nn.Module):\n    def forward(self, x):\n{}        return x\n"
 
-_BLOCK = re.compile(r"^```(python|toml) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+_BLOCK = re.compile(r"^```(python|toml|yaml) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 _MARK = re.compile(r"  # ([a-z]+(?:-[a-z]+)+(?:, [a-z-]+)*)((?: \[.*?\])*)$")
 
 
@@ -42,9 +42,9 @@ class Snippet(NamedTuple):
         ]
 
 
-def read_snippets() -> list[Snippet]:
+def read_snippets(folder: Path = SNIPPETS) -> list[Snippet]:
     found = []
-    for page in sorted(SNIPPETS.glob("*.md")):
+    for page in sorted(folder.glob("*.md")):
         for section in page.read_text(encoding="utf-8").split("\n## ")[1:]:
             title, _, body = section.partition("\n")
             fault = re.search(r"^Known fault: (.*)", body, re.MULTILINE)
@@ -55,7 +55,7 @@ def read_snippets() -> list[Snippet]:
 
 
 def _file(language: str, name: str, text: str) -> tuple[str, str]:
-    if language == "toml":
+    if language != "python":
         return name or "dynlint.toml", text
     if name == "forward":
         name, text = "", FORWARD.format(textwrap.indent(text, " " * 8))
