@@ -65,6 +65,8 @@ _OTHERWISE = "work on all of `{}` with a mask, or do this before the compiled ca
 
 def _problem(call: Call, needs: str | Verdict) -> Problem:
     advice = _ADVICE.get(call.name.rpartition(".")[2], _OTHERWISE)
+    if call.name.endswith("()"):
+        advice = "call `{}` outside the compiled code"
     message = f"the size of what `{call.callee}` returns depends on data"
     because = (call.subject_node, call.subject)
     return Problem(message, needs, advice.format(call.code(call.subject_node)), None, because)

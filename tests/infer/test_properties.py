@@ -3,6 +3,7 @@
 import ast
 import copy
 import random
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -72,7 +73,7 @@ def analyse(folder, sources):
     (folder / "pyproject.toml").touch()
     files = {str(folder / f"m{i}.py"): source.encode() for i, source in enumerate(sources)}
     project, count = find_project(str(folder / "m0.py")), 0
-    for options in (AnalysisOptions(), AnalysisOptions(mode="export", dynamic=True)):
+    for options in (AnalysisOptions(verdicts=True), AnalysisOptions(mode="export", dynamic=True)):
         analyser = Analyser(project, options, files)
         for path, source in files.items():
             analysis, _ = on_deep_stack(lambda a=analyser, p=path: a.analyse(p))
@@ -125,3 +126,11 @@ def test_mutated_models_raise_nothing(seed, tmp_path):
     sources = [path.read_text(encoding="utf-8") for path in sorted(CASES.glob("*/*.py"))]
     sources += [each.files["model.py"] for each in read_snippets() if "model.py" in each.files]
     assert analyse(tmp_path, [mutated(each, chance) for each in chance.sample(sources, 100)]) > 20
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_mutated_scripts_raise_nothing(seed, tmp_path):
+    chance = random.Random(seed)
+    pages = read_snippets(Path(__file__).parent.parent / "verdicts" / "pages")
+    sources = [each.files["model.py"] for each in pages]
+    assert analyse(tmp_path, [mutated(each, chance) for each in sources * 2]) > 10

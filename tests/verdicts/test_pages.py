@@ -6,6 +6,7 @@ Files under `installed/` are a library on the search path. The scripts of the pa
 `RUNNABLE` are also run under real torch.
 """
 
+import inspect
 import re
 import runpy
 import sys
@@ -81,15 +82,29 @@ def test_real_torch_agrees(snippet, tmp_path, monkeypatch):
     for folder in ("project", "installed"):
         monkeypatch.syspath_prepend(tmp_path / folder)
     monkeypatch.setattr(sys, "argv", ["model.py"])
-    loaded, failed = set(sys.modules), False
-    torch.compiler.reset()
+    real_compile, failed = torch.compile, set()
+
+    def compile_and_go_on(target, **options):
+        caller = next(f for f in inspect.stack(0) if f.filename.startswith(str(tmp_path)))
+        compiled = real_compile(target, **options)
+
+        def call(*arguments, **keywords):
+            torch.compiler.reset()
+            try:
+                return compiled(*arguments, **keywords)
+            except torch._dynamo.exc.TorchDynamoException:
+                failed.add((Path(caller.filename).name, caller.lineno))
+                return target(*arguments, **keywords)
+
+        return call
+
+    monkeypatch.setattr(torch, "compile", compile_and_go_on)
+    loaded = set(sys.modules)
     try:
-        with torch._dynamo.config.patch(capture_scalar_outputs=False):
+        with torch._dynamo.config.patch(allow_rnn=False):  # undoes what a script sets
             runpy.run_path(str(tmp_path / "project" / "model.py"), run_name="__main__")
-    except torch._dynamo.exc.TorchDynamoException:
-        failed = True
     finally:
         for name in set(sys.modules) - loaded:
             if str(tmp_path) in str(vars(sys.modules[name]).get("__file__")):
                 del sys.modules[name]
-    assert failed == any(verdict == "blocked" for verdict, _ in expected_of(snippet).values())
+    assert failed == {at for at, (said, _) in expected_of(snippet).items() if said == "blocked"}

@@ -78,6 +78,8 @@ class Call(Event):
     @property
     def subject_node(self) -> ast.AST:
         match self.node:
+            case ast.Call(func=layer) if self.receiver and self.name.endswith("()"):
+                return layer
             case ast.Call(func=ast.Attribute(value=receiver)) if self.receiver:
                 return receiver
             case ast.Call(args=[first, *_]):

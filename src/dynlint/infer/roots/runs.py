@@ -43,7 +43,8 @@ class Runs:
         if is_run or requests.requests_in(general.module).compiles:
             script = self._start(exact=True)
             scripts.run(script, general, is_run)
-            traces += script.world.traces
+            idle = script.world.switched_off - {each.site for each in script.world.traces}
+            traces = [each for each in traces if each.site not in idle] + script.world.traces
         options = self._shared.options
         if options.verdicts or options.varying_axes:
             traces += [t._replace(flags=t.flags | standing) for t in self._by_default(general)]

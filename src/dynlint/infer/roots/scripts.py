@@ -11,7 +11,7 @@ from dynlint.infer.eval.scopes import effects, names
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.eval.state.world import MAX_STEPS
 from dynlint.infer.models.frameworks import lightning
-from dynlint.infer.models.torch import compiling, settings
+from dynlint.infer.models.torch import compiling
 from dynlint.infer.roots import requests, set_up
 from dynlint.semantic.syntax import DEFINITIONS, scope_statements
 from dynlint.source.syntax.nodes import walk
@@ -98,7 +98,7 @@ def _trace_uncalled(script: Frame) -> None:
     while world.compilers:
         compiler = world.compilers.pop(0)
         assert compiler.target
-        if settings.is_switched_off(script):
+        if compiling.is_switched_off(script, compiler):
             continue
         targets = [] if compiler.was_called else [compiler.target]
         for target in (*targets, *lightning.steps(script, compiler.target)):

@@ -121,11 +121,16 @@ def call_without_effects(
 
 
 def _marking(edge: Edge, construct: str, marked: dict[Summary[Event], Summary[Event]]) -> Edge:
-    """Summaries are shared with other callers, so those that lead to an effect are copied."""
+    """Summaries are shared with other callers, so those that lead to an effect are copied.
+
+    Optional calls are left out: a cache, say, is switched off wherever checkpointing is on.
+    """
     callee = edge.callee
     if callee not in marked:
         marked[callee] = callee
-        edges = tuple(_marking(each, construct, marked) for each in callee.edges)
+        edges = tuple(
+            each if each.conditions else _marking(each, construct, marked) for each in callee.edges
+        )
         effects = list(filter(_is_effect, callee.events.values()))
         if effects or edges != callee.edges:
             events = dict(callee.events)

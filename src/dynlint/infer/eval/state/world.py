@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, Protocol
 
 from dynlint.core.options import AnalysisOptions
 from dynlint.infer.domain.pins import Varying
-from dynlint.infer.domain.roots import Compiler, Root, Traced
+from dynlint.infer.domain.roots import Compiler, Root, Site, Traced
 from dynlint.infer.domain.summary import Summary
 from dynlint.infer.domain.values import Dict, Instance, Value
 from dynlint.infer.eval.state.heap import Heap
@@ -94,6 +94,8 @@ class World:
         self.compilers: list[Compiler] = []
         self.traces: list[Traced] = []
         """What an exact run compiled, as it came to it."""
+        self.switched_off: set[Site] = set()
+        """Sites that it came to while compiling was switched off."""
         self.script: Module | None = None
         """The module that runs as the program, whose globals are its frame's variables."""
         self.entered: set[ast.AST] = set()

@@ -15,6 +15,7 @@ from dynlint.infer.domain.values import (
     Const,
     Dict,
     External,
+    Instance,
     Scalar,
     Seq,
     Tensor,
@@ -22,7 +23,7 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
-from dynlint.infer.models.torch import settings, storms, tracing
+from dynlint.infer.models.torch import outlines, settings, storms, tracing
 from dynlint.infer.models.torch.shapes import seeding
 from dynlint.torchdb.tables import kinds, table
 from dynlint.torchdb.verdicts import parse_releases
@@ -103,24 +104,39 @@ def call_compiler(frame: Frame, compiler: Compiler, arguments: Arguments, node: 
         frame.world.add_root(root)
         return UNMODELLED
     compiler.was_called = True
-    if frame.recording or frame.world.by_default or settings.is_switched_off(frame):
-        return frame.call(compiler.target, arguments, node)
+    if frame.recording or frame.world.by_default or is_switched_off(frame, compiler):
+        return _call_plainly(frame, compiler.target, arguments, node)
     return run(frame, root)
+
+
+def _call_plainly(frame: Frame, callee: Value, arguments: Arguments, node: ast.AST) -> Value:
+    """Without what `Module.compile` made of it, which would lead back here."""
+    if type(callee) is not Instance:
+        return frame.call(callee, arguments, node)
+    compiled, callee.compiled = callee.compiled, None
+    try:
+        return frame.call(callee, arguments, node)
+    finally:
+        callee.compiled = compiled
+
+
+def is_switched_off(frame: Frame, compiler: Compiler) -> bool:
+    is_off = compiler.request.mode != "export" and settings.is_switched_off(frame)
+    if is_off:
+        frame.world.switched_off.add(compiler.site)
+    return is_off
 
 
 def run(frame: Frame, root: Root) -> Value:
     """Traces it in the state that the program is in. Many like blocks tell no more than a few."""
     world = frame.world
-    kind = (root.site, getattr(root.target, "cls", None) or root.target.key())
+    kind = (root.site, outlines.of_call(root))
     world.variants[kind] += 1
     per_block = storms.note_block(frame, root)
     is_wanted = world.variants[kind] <= _MAX_TRACES_OF_A_SITE or per_block
     if root.arguments and not is_wanted:
         assert root.site
-        callee, node = root.target, root.site.node
-        if getattr(callee, "compiled", None):  # calling the module would come back here
-            callee = frame.attribute(callee, "forward", node)
-        return frame.call(callee, root.arguments, node)
+        return _call_plainly(frame, root.target, root.arguments, root.site.node)
     world.per_block = per_block
     traces = list(tracing.trace(frame, root)) if is_wanted else []
     world.per_block = frozenset()

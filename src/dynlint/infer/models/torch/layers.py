@@ -111,6 +111,9 @@ def forward(frame: Frame, layer: Instance, arguments: Arguments, node: ast.AST) 
         return _run_in_order(frame, layer, arguments.at(0, "input"), node)
     if name == "torch.nn.Identity":
         return arguments.at(0, "input")
+    is_untargeted = len(arguments.positional) == 1 and not (arguments.keywords or arguments.more)
+    if name.endswith("Loss") and is_untargeted and not arguments.open:
+        return frame.unknown(Why.RAISES, node, name)  # so it is another of the layers it may be
     note(frame, f"{name}()", arguments, node, layer)
     kind = return_kinds().get(name)
     if kind is None:
