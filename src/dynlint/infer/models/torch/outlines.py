@@ -3,17 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from typing import Any
 
 from dynlint.infer.domain.roots import Root
-from dynlint.infer.domain.values import Const, Dict, Function, Instance, Partial, Seq, Value
+from dynlint.infer.domain.values import (
+    Arguments,
+    Const,
+    Dict,
+    Function,
+    Instance,
+    Partial,
+    Seq,
+    Value,
+)
 
 _MAX_NESTING = 6
 
 
 def of_call(root: Root) -> Hashable:
-    given = root.arguments
-    values = [root.target, *(given.positional if given else ())]
-    named = {**dict(enumerate(values)), **(given.keywords if given else {})}
+    given = root.arguments or Arguments()
+    named: dict[Any, Value] = dict(enumerate([root.target, *given.positional]))
+    named.update(given.keywords)
     return _outline(Dict(named, live=True), 0, set())
 
 
@@ -28,7 +38,7 @@ def _outline(value: Value, depth: int, seen: set[Value]) -> Hashable:
         or value in seen
         or not isinstance(value, (Instance, Dict, Seq, Partial))
     ):
-        return type(value)
+        return type(value).__name__
     seen.add(value)
     if isinstance(value, Seq):
         return frozenset(_outline(item, depth + 1, seen) for item in value.items)
