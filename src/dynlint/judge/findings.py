@@ -210,11 +210,20 @@ class Judge:
         )
 
     def _fix(self, rule: Rule, events: list[Event]) -> Fix | None:
-        """Only a general run's events will do, as a rewrite must hold for every caller."""
+        """Only a general run's events will do, as a rewrite must hold for every caller.
+
+        What it has to doubt, and a pin's run saw to be so, is an assumption like any other.
+        """
+        unique, releases = list(dict.fromkeys(events)), self._options.releases
+        pins = [each for each in unique if type(each) is Pin]
+        general = [each for each in unique if type(each) is not Pin]
         try:
-            general = [each for each in events if type(each) is not Pin]
-            unique = list(dict.fromkeys(general or events))
-            return rule.fix_for(unique, self._options.releases) if unique else None
+            fix = rule.fix_for(general or pins, releases) if unique else None
+            if fix and fix.grade == "suggestion" and general and pins:
+                seen = rule.fix_for(pins, releases)
+                if seen and seen.edits == fix.edits and seen.grade != "suggestion":
+                    return fix._replace(grade="unsafe")
+            return fix
         except Exception as error:
             self._problems.note_error(rule, events[0], error)
             return None

@@ -66,6 +66,9 @@ def _array_library(frame: Frame, callee: External, given: Arguments, node: ast.A
 
 @MODEL.on_any(lambda name: name.startswith(_GENERATORS) and not name.endswith("()"))
 def _draw(frame: Frame, callee: External, given: Arguments, node: ast.AST) -> Value | None:
+    """Strict export ends at the draw, so what is done with it there is no further fault."""
+    if frame.tracer == "strict-export":
+        return Tensor(frame.origin(node), traits=Trait.NUMPY | Trait.GUESSED | Trait.CONSTANT)
     is_real = frame.tracer in WITHOUT_DYNAMO
     return Tensor(frame.origin(node), traits=Trait.NUMPY | Trait.GUESSED) if is_real else None
 
