@@ -66,8 +66,26 @@ def parameter(call: Call) -> Problem | None:
     return _made(call, "a parameter", "new-parameter")
 
 
-@rule.on_call(where=lambda name: is_listed(name, "layers-with-parameters"))
+def _is_norm(name: str) -> bool:
+    return name.startswith(("torch.nn.InstanceNorm", "torch.nn.SyncBatchNorm")) and "(" not in name
+
+
+@rule.on_call(where=lambda name: name.startswith("torch.nn.") and name.endswith("Loss"))
+def loss(call: Call) -> Problem | None:
+    for keyword in ("size_average", "reduce") if "CrossEntropy" not in call.name else ():
+        if isinstance(constant(call.arguments.keywords.get(keyword)), bool):
+            advice = f"give `{call.callee}` a `reduction=`, in place of `{keyword}=`"
+            return Problem(f"a loss is made here with the old `{keyword}`", "old-reduction", advice)
+    return None
+
+
+@rule.on_call(where=lambda name: is_listed(name, "layers-with-parameters") or _is_norm(name))
 def layer(call: Call) -> Problem:
+    given = call.arguments.keywords
+    asked = [constant(given.get(each)) for each in ("affine", "elementwise_affine")]
+    if False in asked or (".InstanceNorm" in call.name and True not in asked):
+        has_statistics = "BatchNorm" in call.name or "InstanceNorm" in call.name
+        return _made(call, "a layer", "new-running-norm" if has_statistics else "new-plain-norm")
     return _made(call, "a layer with parameters", "new-layer")
 
 

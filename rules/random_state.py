@@ -1,13 +1,31 @@
 """Seeding, generator state, or Python randomness that Dynamo can't follow.
 
 torch's random operations trace. Seeding, saving generator state, most of `random` and
-`numpy.random`, and any branch on a Python random number don't.
+`numpy.random`, and any branch on a Python random number don't. Nor does a size, an index or a count
+that comes from `random.randint`.
 
 Draw with torch and keep the result a tensor, as in `torch.where(torch.rand(()) < p, a, b)`. Seed
 outside the compiled code.
 """
 
-from dynlint.api import Branch, Call, External, Problem, Rule, Trait, Verdict, scalar_with
+import ast
+
+from dynlint.api import (
+    Branch,
+    Call,
+    External,
+    Index,
+    Problem,
+    Rule,
+    Trait,
+    Value,
+    Verdict,
+    number_parameters,
+    numbers_given,
+    on_real_data,
+    scalar_with,
+    tensor_in,
+)
 
 BAD = """
 import random
@@ -53,6 +71,14 @@ def drawn(call: Call) -> Problem | None:
     return Problem(f"`{call.callee}` returns a Python number", "numpy-scalar-draw", advice)
 
 
+@rule.on_call(*[f"numpy.random.{each}" for each in ("rand", "randn", "random", "random_sample")])
+def drawn_alone(call: Call) -> Problem | None:
+    if not call.has_exactly(0):
+        return None
+    advice = f"give `{call.callee}` a size, or draw with torch"
+    return Problem(f"`{call.callee}` returns a Python number", "numpy-scalar-draw", advice)
+
+
 @rule.on(Branch)
 def branched(branch: Branch) -> Problem | None:
     if not scalar_with(branch.value, Trait.RANDOM):
@@ -70,3 +96,44 @@ def seeded(call: Call) -> Problem | None:
     node = call.argument_node("generator")
     advice = f"drop `generator={call.code(node)}`, or draw before the call and pass the tensor in"
     return Problem("this draws from a generator", "generator", advice, None, (node, generator))
+
+
+@rule.on(Index)
+def indexed(use: Index) -> Problem | None:
+    if not scalar_with(use.value, Trait.DRAWN):
+        return None
+    is_whole = use.is_bound and tensor_in(use.base) and not isinstance(use.part, ast.BinOp)
+    needs = "random-slice-bound" if is_whole else "random-count"
+    return _as_number(use, use.part, use.value, needs)
+
+
+@rule.on_call(where=lambda name: name == "builtins.range" or name in number_parameters())
+def counted(call: Call) -> Problem | None:
+    for place, value, verdict in numbers_given(call):
+        if scalar_with(value, Trait.DRAWN) or _is_uniform(value):
+            return _as_number(call, call.argument_node(place), value, on_real_data(verdict))
+    for place, value in enumerate(call.arguments.positional):
+        if call.name == "builtins.range" and scalar_with(value, Trait.DRAWN):
+            return _as_number(call, call.argument_node(place), value, "random-count")
+    return None
+
+
+@rule.on_call("builtins.int")
+def truncated(call: Call) -> Problem | None:
+    if not _is_uniform(call.subject):
+        return None
+    return _as_number(call, call.subject_node, call.subject, "random-to-int")
+
+
+def _is_uniform(value: Value) -> bool:
+    """Dynamo holds the result of `random.uniform` as a tensor too, until it is made an int."""
+    number = scalar_with(value, Trait.RANDOM)
+    match number and number.type != "int" and number.origin and number.origin[1]:
+        case ast.Call(ast.Attribute(attr="uniform") | ast.Name(id="uniform")):
+            return True
+    return False
+
+
+def _as_number(event: Call | Index, node: ast.AST, value: Value, needs: str | Verdict) -> Problem:
+    advice = f"draw `{event.code(node)}` before the call, or draw with torch and mask"
+    return Problem("a random number sets a size or a place", needs, advice, None, (node, value))

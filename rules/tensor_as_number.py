@@ -7,6 +7,8 @@ Keep sizes as Python ints from the start: take them from `.shape` or from the se
 tensor that holds them. Where the number really is data, work at a fixed size and mask.
 """
 
+import ast
+
 from dynlint.api import (
     Call,
     Dict,
@@ -19,11 +21,16 @@ from dynlint.api import (
     Tensor,
     Trait,
     Value,
+    Verdict,
+    capability,
     constant,
     held_by,
     number_parameters,
+    numbers_given,
     options_of,
+    refuses_read_number,
     scalar_with,
+    since_listed,
     tensor_in,
 )
 
@@ -76,6 +83,33 @@ def _is_graph_input(tensor: Tensor) -> bool:
     return tensor.dtype != "float" and bool(tensor.traits & (Trait.STATE | Trait.INPUT))
 
 
+def _captured(needs: str | Verdict, number: Value) -> str | Verdict:
+    found = next(filter(None, (scalar_with(each, Trait.READ) for each in held_by(number))), None)
+    match found and found.origin and found.origin[1]:
+        case ast.Call(ast.Attribute(attr="tolist")):
+            return since_listed(capability(needs) if isinstance(needs, str) else needs)
+    return needs
+
+
+def _is_second_start(use: Index) -> bool:
+    """Whether it starts a slice, and data also sets the start along an earlier axis."""
+    parts = use.node.slice.elts if isinstance(use.node.slice, ast.Tuple) else []
+    starts = [part.lower for part in parts if isinstance(part, ast.Slice) and part.lower]
+    if use.access != "read" or use.part not in starts:
+        return False
+    earlier = [use.value_of(each) for each in starts[: starts.index(use.part)]]
+    return any(_data(each) or scalar_with(each, Trait.READ) for each in earlier)
+
+
+@rule.on(Index)
+def corner(use: Index) -> Problem | None:
+    if not (_data(use.value) or scalar_with(use.value, Trait.READ)) or not _is_second_start(use):
+        return None
+    advice = "slice one axis at a time, or gather with `torch.arange(size) + start`"
+    message = "data sets the starts of two slices"
+    return Problem(message, "captured-corner", advice, None, (use.part, use.value))
+
+
 @rule.on(Index)
 def index(use: Index) -> Problem | None:
     part, tensor = use.code(use.part), _data(use.value)
@@ -95,11 +129,11 @@ def index(use: Index) -> Problem | None:
     if scalar_with(use.value, Trait.READ) and not use.is_bound:
         advice = f"index with the tensor that `{part}` is read from, through `index_select`"
         message = "a number read from a tensor is an index"
-        return Problem(message, "captured-index", advice, None, because)
+        return Problem(message, _captured("captured-index", use.value), advice, None, because)
     if scalar_with(use.value, Trait.READ):
         advice = f"keep the full size and mask with `torch.arange(size) < {part}`"
         message = "a number read from a tensor is a slice bound"
-        return Problem(message, "captured-slice-bound", advice, None, because)
+        return Problem(message, _captured("captured-slice-bound", use.value), advice, None, because)
     if tensor and use.is_bound:
         advice = f"keep the full size and mask with `torch.arange(size) < {part}`, or pass an int"
         return Problem("a tensor is a slice bound", "tensor-slice-bound", advice, None, because)
@@ -125,7 +159,9 @@ def counted(call: Call) -> Problem | None:
 @rule.on_call("axis argument")
 def axis(call: Call) -> Problem:
     advice = "work out the axes with Python numbers, as in `list(range(2, x.dim()))`"
-    return Problem("a number read from a tensor names an axis", "captured-number-decides", advice)
+    [axes] = call.arguments.keywords.values()
+    needs = _captured("captured-number-decides", axes)
+    return Problem("a number read from a tensor names an axis", needs, advice)
 
 
 @rule.on_call("builtins.set", "builtins.frozenset", "builtins.sorted")
@@ -140,20 +176,17 @@ def compared(call: Call) -> Problem | None:
 
 @rule.on_call(where=lambda name: name in number_parameters())
 def argument(call: Call) -> Problem | None:
-    given: list[tuple[int | str, Value]] = [*enumerate(call.arguments.positional)]
-    given += [(len(given), call.arguments.more)] if call.arguments.more else []
-    given += call.arguments.keywords.items()
-    for wanted in number_parameters()[call.name]:
-        for place, value in given:
-            if place not in wanted.positions and place not in wanted.keywords:
-                continue
-            held = held_by(value) if isinstance(value, Seq) else [value]
-            if tensor := next(filter(None, map(_data, held)), None):
-                node = call.argument_node(place)
-                needs = "input-as-number" if _is_graph_input(tensor) else wanted.verdict
-                if call.name.endswith(".tensor_split") and tensor.rank != 0:
-                    needs = "cut-points"
-                message = f"`{call.callee}` reads a tensor as a number"
-                advice = f"make `{call.code(node)}` Python numbers, from `.shape` or the settings"
-                return Problem(message, needs, advice, None, (node, tensor))
+    for place, value, verdict in numbers_given(call):
+        node = call.argument_node(place)
+        advice = f"make `{call.code(node)}` Python numbers, from `.shape` or the settings"
+        if tensor := _data(value):
+            needs = "input-as-number" if _is_graph_input(tensor) else verdict
+            if call.name.endswith(".tensor_split") and tensor.rank != 0:
+                needs = "cut-points"
+            message = f"`{call.callee}` reads a tensor as a number"
+            return Problem(message, needs, advice, None, (node, tensor))
+        refusal = scalar_with(value, Trait.READ) and refuses_read_number(call.name, place)
+        if refusal and place not in ("dim", "dims"):  # `axis` reports those
+            message = f"`{call.callee}` needs the value of a number read from a tensor"
+            return Problem(message, _captured(refusal, value), advice, None, (node, value))
     return None

@@ -15,8 +15,11 @@ from dynlint.api import (
     Call,
     Problem,
     Rule,
+    Seq,
+    Tensor,
     Trait,
     Verdict,
+    held_by,
     is_graph_input,
     is_listed,
     tensor_in,
@@ -141,4 +144,68 @@ def _makes_empty(node: ast.AST) -> bool:
             return name in ("empty", "new_empty", "zeros", "new_zeros")
         case ast.Call(ast.Attribute(attr=name), [] | [ast.List([])]):
             return name in ("new", "new_tensor", "tensor", "Tensor", "FloatTensor", "LongTensor")
+    return False
+
+
+_WITH_FACTOR = {"Tensor.add_": 2, "Tensor.addcmul_": 3, "Tensor.addcdiv_": 3}
+
+
+@rule.on_call(*_WITH_FACTOR)
+def factor_first(call: Call) -> Problem | None:
+    if len(call.arguments.positional) != _WITH_FACTOR[call.name]:
+        return None
+    keyword = "alpha" if call.name == "Tensor.add_" else "value"
+    advice = f"pass the factor last, as `{keyword}={call.code(call.argument_node(0))}`"
+    needs = "factor-before-operand" if keyword == "alpha" else "factor-before-operands"
+    return Problem(f"`{call.callee}` is given its factor first, a deprecated form", needs, advice)
+
+
+@rule.on_call("torch._shape_as_tensor", "torch.onnx.operators.shape_as_tensor")
+def shape_as_tensor(call: Call) -> Problem | None:
+    """Dynamo gives a `torch.Size` for it, which serves until a tensor is needed."""
+    function = call.frame.function
+    nodes = ast.walk(function.node) if function else ()
+    used = [part for node in nodes for part in _as_tensors(node)]
+    if call.node not in [part.value if isinstance(part, ast.Subscript) else part for part in used]:
+        return None
+    advice = f"use `torch.tensor({call.code(call.subject_node)}.shape)`"
+    return Problem(f"Dynamo gives a `torch.Size` for `{call.callee}`", "shape-as-tensor", advice)
+
+
+def _as_tensors(node: ast.AST) -> list[ast.expr]:
+    match node:
+        case ast.Attribute(owner):
+            return [owner]
+        case ast.Call(ast.Attribute(attr="stack" | "cat"), [ast.ListComp(each), *_]):
+            return [each]
+        case ast.Call(ast.Attribute(attr="stack" | "cat"), [ast.List(held) | ast.Tuple(held), *_]):
+            return held
+    return []
+
+
+@rule.on_call("torch.FloatTensor", "torch.Tensor", "Tensor.new")
+def typed_constructor(call: Call) -> Problem | None:
+    given = call.arguments.first
+    tensor = next(filter(None, map(tensor_in, held_by(given))), None)
+    if tensor is None or not call.has_exactly(1) or getattr(given, "kind", "list") != "list":
+        return None
+    if isinstance(given, Seq):
+        is_refused = call.name != "torch.FloatTensor" or bool(tensor.traits & Trait.NUMPY)
+        needs = "constructor-of-tensors"
+    else:
+        is_refused = call.name == "torch.FloatTensor" and _is_array_of_64_bits(tensor)
+        needs = "constructor-of-array"
+    if not is_refused:
+        return None
+    advice = f"use `torch.stack` or `torch.as_tensor`, then `.float()`, in place of `{call.callee}`"
+    message = f"`{call.callee}` can't copy from this while it is traced"
+    return Problem(message, needs, advice, None, (call.argument_node(0), tensor))
+
+
+def _is_array_of_64_bits(array: Tensor) -> bool:
+    match array.traits & Trait.NUMPY and array.origin and array.origin[1]:
+        case ast.Call(ast.Attribute(attr="zeros" | "ones" | "eye"), [_], []):
+            return True
+        case ast.Call(ast.Attribute(attr="arange" | "linspace"), _, []):
+            return True
     return False

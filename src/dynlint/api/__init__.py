@@ -9,6 +9,7 @@ from dynlint.api.questions import (
     is_listed,
     is_never_emptied,
     is_on_self,
+    numbers_given,
     receiver_code,
 )
 from dynlint.api.rule import Problem, Rule
@@ -43,8 +44,9 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.rewrite.kit.logs import is_logging
 from dynlint.torchdb.calls import number_parameters
+from dynlint.torchdb.captured import refuses_read_number, since_listed
 from dynlint.torchdb.onnx import lacks_translation
-from dynlint.torchdb.verdicts import Verdict, parse_verdict
+from dynlint.torchdb.verdicts import Verdict, capability, on_real_data, parse_verdict
 
 __all__ = [
     "Apply",
@@ -71,6 +73,7 @@ __all__ = [
     "Trait",
     "Value",
     "Verdict",
+    "capability",
     "constant",
     "held_by",
     "holds_tensor",
@@ -84,10 +87,14 @@ __all__ = [
     "is_on_self",
     "lacks_translation",
     "number_parameters",
+    "numbers_given",
+    "on_real_data",
     "options_of",
     "parse_verdict",
     "pin_problem",
     "receiver_code",
+    "refuses_read_number",
     "scalar_with",
+    "since_listed",
     "tensor_in",
 ]

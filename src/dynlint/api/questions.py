@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
 
 from dynlint.infer.domain.events import Call, Event
 from dynlint.infer.domain.values import (
@@ -13,6 +14,7 @@ from dynlint.infer.domain.values import (
     Trait,
     Value,
     has_role,
+    held_by,
     options_of,
     tensor_in,
 )
@@ -20,7 +22,9 @@ from dynlint.rewrite.kit import facts
 from dynlint.rewrite.kit.body import Body
 from dynlint.rewrite.kit.changes import changes_of
 from dynlint.semantic.syntax import last_word
+from dynlint.torchdb.calls import number_parameters
 from dynlint.torchdb.tables import names
+from dynlint.torchdb.verdicts import Verdict
 
 _MAX_DEPTH = 4
 
@@ -49,6 +53,22 @@ def is_on_self(event: Event) -> bool:
         holder = holder.value
     body = _body(event)
     return bool(body and holder and holder is not node and body.is_self(holder))
+
+
+def places_given(call: Call) -> Iterator[tuple[int | str, Value]]:
+    """Each argument by its position or keyword; for a sequence, each thing that it holds."""
+    given: list[tuple[int | str, Value]] = [*enumerate(call.arguments.positional)]
+    given += [(len(given), call.arguments.more)] if call.arguments.more else []
+    for place, value in (*given, *call.arguments.keywords.items()):
+        yield from ((place, each) for each in (held_by(value) if type(value) is Seq else [value]))
+
+
+def numbers_given(call: Call) -> Iterator[tuple[int | str, Value, Verdict]]:
+    """What is passed where torch wants a Python number, and whom a tensor there would harm."""
+    for wanted in number_parameters().get(call.name, ()):
+        for place, value in places_given(call):
+            if place in wanted.positions or place in wanted.keywords:
+                yield place, value, wanted.verdict
 
 
 def holds_tensor(value: Value | None, depth: int = 0) -> bool:

@@ -1,6 +1,6 @@
 """Write the installed torch's part of a generated table.
 
-    python -m tests.conformance.generate traceable|onnx [--name GLOB] [--check]
+    python -m tests.conformance.generate traceable|captured|onnx [--name GLOB] [--check]
 
 Run it from the repository's root, with Python 3.11 or newer, dynlint, torch, torchvision, numpy
 and einops. `traceable` also needs scipy, tqdm and expecttest, and `onnx` needs onnxscript and this
@@ -21,12 +21,17 @@ from tests.conformance.tables.claims import TABLES
 
 NEEDS = {
     "traceable": "dynlint torch torchvision numpy einops scipy tqdm expecttest",
+    "captured": "dynlint torch numpy",
     "onnx": "dynlint torch torchvision numpy einops onnxscript",
 }
 
 
 def generate(table: str, is_wanted: Callable[[str], bool]) -> tuple[set[str], dict[str, str]]:
     """The table's names, and torch's words about any name."""
+    if table == "captured":
+        from tests.conformance.generate.captured import find_refusing
+
+        return find_refusing(is_wanted)
     if table == "onnx":
         from tests.conformance.generate.onnx import find_untranslated
 

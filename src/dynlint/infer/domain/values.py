@@ -43,6 +43,7 @@ class Trait:
     RANDOM = 1024  # drawn from Python's `random`
     BUFFER = 2048
     ADDRESS = 4096  # the `id` of a tensor
+    DRAWN = 8192  # from `random.randint` or `randrange`, which Dynamo holds as a 0-d tensor
 
 
 class Switch(NamedTuple):

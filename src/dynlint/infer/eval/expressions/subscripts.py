@@ -96,9 +96,10 @@ def _note(
             if type(value) is Seq and value.items and set(value.items) <= {TRUE, FALSE}:
                 value = Tensor(frame.origin(bound), "bool", 1) if value.kind == "list" else value
             may_be_mask = has_role(value, "comparison") or unknown_in(value, "input")
-            if may_be_mask or tensor_in(value) or scalar_with(value, Trait.READ):
+            is_data = tensor_in(value) or scalar_with(value, Trait.READ | Trait.DRAWN)
+            if may_be_mask or is_data:
                 frame.emit(Index(node, base, bound, value, is_bound, access, assigned), bound)
-            if frame.exact and is_bound and (tensor_in(value) or scalar_with(value, Trait.READ)):
+            if frame.exact and is_bound and is_data:
                 frame.doubt(bound, "number", frame.unknown(Why.CAPTURED, bound))
             if frame.exact and type(bound) is not ast.Starred:
                 frame.doubt(bound, "index" if tensor_in(base) and not is_bound else "number", value)

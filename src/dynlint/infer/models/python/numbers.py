@@ -37,9 +37,11 @@ from dynlint.infer.eval.objects import iteration
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Handler, Model
 from dynlint.infer.models.torch import arithmetic, results
+from dynlint.semantic.syntax import last_word
 from dynlint.torchdb.tables import names
 
 MODEL = Model()
+_RANDOM_INTEGERS = ("randint", "randrange")
 _SLOW_ON_BIG_NUMBERS = ("factorial", "comb", "perm")
 _MAX_SLOW_ARGUMENT = 100
 _OPERATORS: dict[str, ast.operator] = {
@@ -156,7 +158,9 @@ def _math(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -
 
 @MODEL.on(*[f"{o}.{n}" for o in ("random", "random.Random()") for n in names("random-numbers")])
 def _random(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    return Scalar("", Trait.RANDOM if frame.recording else 0, frame.origin(node))
+    is_integer = isinstance(node, ast.Call) and last_word(node.func) in _RANDOM_INTEGERS
+    traits = Trait.RANDOM | (Trait.DRAWN if is_integer else 0)
+    return Scalar("", traits if frame.recording else 0, frame.origin(node))
 
 
 @MODEL.on("random.choice")
