@@ -8,7 +8,7 @@ from itertools import pairwise
 from dynlint.core.findings import Effect, Note, Step
 from dynlint.core.locations import Location
 from dynlint.core.options import Mode
-from dynlint.infer.domain.conditions import TRAINING, Condition, switched_off
+from dynlint.infer.domain.conditions import HOOKED, TRAINING, Condition, switched_off
 from dynlint.infer.domain.events import Event
 from dynlint.infer.domain.quoting import quote
 from dynlint.infer.domain.values import External, Instance, Scalar, Tensor, Trait, Value
@@ -90,7 +90,7 @@ def cost(path: Path, event: Event, effect: Effect, exact: bool) -> tuple[int, li
         weight = 1
         notes.append(Note("it is called from a loop, so it splits the graph on every round"))
     gates = conditions_of(path, event)
-    open_tests = [gate for gate in gates if exact and not gate.switch]
+    open_tests = [gate for gate in gates if exact and gate.switch in ("", HOOKED)]
     conditions = list(dict.fromkeys(map(_condition, switched_off(gates) or open_tests)))
     if conditions:
         notes.append(Note(f"it runs only {' and '.join(conditions[:3])}"))
@@ -102,5 +102,7 @@ def _condition(gate: Condition) -> str:
     if gate.switch == TRAINING:
         return "in training"
     test = quote(gate.test)
+    if gate.switch == HOOKED:
+        return f"once `{test}` has run"
     said = f"when `{test}` is {'true' if gate.holds else 'false'}"
     return said if gate.switch in test else f"{said} (set by `{gate.switch}`)"

@@ -60,7 +60,7 @@ def _combine(copies: list[Finding]) -> Finding:
         roots=tuple(sorted({root for copy in copies for root in copy.roots})),
         fix=leader.fix if all(copy.fix == leader.fix for copy in copies) else None,
         sites=tuple(sorted({site for copy in copies for site in copy.sites})),
-        cost=max(copy.cost for copy in copies),
+        cost=max(copy.cost for copy in copies if copy.sites or not leader.sites),
     )
 
 
@@ -68,6 +68,8 @@ def _rank(finding: Finding) -> tuple[object, ...]:
     return (
         finding.severity != "error",
         _WORST_FIRST.index(finding.effect),
+        not finding.sites,
+        -finding.cost if finding.sites else 0,
         len(finding.trace),
         -finding.cost,
         finding.trace,

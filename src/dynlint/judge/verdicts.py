@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable
 from dynlint.core.locations import Location
 from dynlint.core.readiness import Blocker, Gap, Model, Proviso
 from dynlint.core.targets import Release
-from dynlint.infer.domain.conditions import TRAINING, Condition, Conditions, switched_off
+from dynlint.infer.domain.conditions import HOOKED, TRAINING, Condition, Conditions, switched_off
 from dynlint.infer.domain.events import Doubt, Event
 from dynlint.infer.domain.quoting import quote
 from dynlint.infer.domain.reasons import Why
@@ -154,6 +154,8 @@ def _clause(condition: Condition) -> str:
     test, holds, switch, _ = condition
     if switch == TRAINING:
         return "training" if holds else "not training"
+    if switch == HOOKED:
+        return f"`{quote(test)}` has run"
     if switch == "which":
         return f"`{quote(test)}` is one that fails"
     match test:

@@ -6,6 +6,8 @@ import ast
 from typing import NamedTuple
 
 TRAINING = "self.training"
+HOOKED = "a hook"
+"""The switch of a condition whose test is a hook's registration, which only some paths ran."""
 
 
 class Condition(NamedTuple):

@@ -63,6 +63,8 @@ def _decide(scope: Frame, holder: ast.If | ast.Try) -> bool | None:
             getattr(node, "id", getattr(node, "attr", "")) == "TYPE_CHECKING"
             for node in walk(holder.test)
         )
+        if is_for_types and isinstance(holder.test, ast.BoolOp) and type(holder.test.op) is ast.Or:
+            return any(scope.decide(each, "if") for each in holder.test.values) or None
         return None if is_for_types else scope.decide(holder.test, "if")
     for statement, _ in scope_statements(holder.body):
         match statement:

@@ -87,6 +87,8 @@ class World:
         """Undecided branches that are open, in all running frames."""
         self.removed_hooks: set[ast.AST] = set()
         """Registrations that uncompiled code undoes."""
+        self.hooked = Dict({}, live=True)
+        """Each module and registration of a hook. The heap notes those that only some paths ran."""
         self.cyclic: list[_Cyclic] = []
         self.tables: list[dict[Any, Any]] = []
         """The events of each summary, which refer back to it."""

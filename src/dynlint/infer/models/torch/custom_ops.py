@@ -24,6 +24,7 @@ def operators_in(module: Module) -> dict[ast.AST, str]:
             and top.returns
             and not isinstance(top.returns, ast.Constant)
             and call.args
+            and all(keyword.arg != "tags" for keyword in call.keywords)  # a tag may imply the fake
             and isinstance(call.args[0], ast.Constant)
         }
     return cast("dict[ast.AST, str]", module.facts[key])

@@ -7,6 +7,7 @@ import sys
 
 from dynlint.core.options import ASSUMED
 from dynlint.infer.domain.conditions import TRAINING
+from dynlint.infer.domain.conditions import HOOKED, Condition
 from dynlint.infer.domain.lattice import join, truth
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.roots import Compiler, Root
@@ -131,18 +132,30 @@ def call(frame: Frame, module: Instance, arguments: Arguments, node: ast.AST) ->
         return compiling.call_compiler(frame, module.compiled, arguments, node)
     if module.pending:
         frame.finish(module)
-    hooks = [hook for made, hook in module.hooks.items() if made not in frame.world.removed_hooks]
-    passed = Seq("tuple", arguments.positional, arguments.more)
-    for when, hook in hooks:
-        if when == "before":
-            frame.call(hook, Arguments([module, passed]), node)
-        elif when == "backward":
-            note(frame, "Module.backward_hook()", arguments, node, module)
+    if module.hooks:
+        _run_hooks(frame, module, arguments, None, node)
     result = frame.call(frame.attribute(module, "forward", node), arguments, node)
-    for when, hook in hooks:
-        if when == "after":
-            frame.call(hook, Arguments([module, passed, result]), node)
+    if module.hooks:
+        _run_hooks(frame, module, arguments, result, node)
     return result
+
+
+def _run_hooks(
+    frame: Frame, module: Instance, arguments: Arguments, result: Value | None, node: ast.AST
+) -> None:
+    """Those that come before `forward`, or after it if there is a `result`."""
+    world, conditions = frame.world, frame.conditions
+    passed = Seq("tuple", arguments.positional, arguments.more)
+    for made, (when, hook) in list(module.hooks.items()):
+        if made in world.removed_hooks or (when == "after") is (result is None):
+            continue
+        if (module, made) in world.hooked.maybe:
+            frame.conditions += (Condition(made, True, HOOKED),)
+        if when == "backward":
+            note(frame, "Module.backward_hook()", arguments, node, module)
+        elif when in ("before", "after"):
+            frame.call(hook, Arguments([module, passed, *filter(None, [result])]), node)
+        frame.conditions = conditions
 
 
 def call_method(
@@ -271,6 +284,8 @@ def _register_hook(
 ) -> Value:
     hook = arguments.at(0, "hook")
     module.hooks[node] = (when, hook)
+    if frame.exact:
+        frame.world.heap.set(frame.world.hooked, (module, node), hook)
     frame.world.removed_hooks -= {node} if frame.exact else set()
     if not module.exact and not module.cls and when != "backward" and not frame.exact:
         passed = Arguments([module], more=ANY_INPUT.as_role())
