@@ -21,7 +21,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pinned import Package, source_of
+from pinned import source_of
 
 ROOT = Path(__file__).resolve().parent.parent
 REQUIREMENTS = {
@@ -149,7 +149,7 @@ def compare_models(names: list[str], scratch: Path) -> bool:
     agree = True
     for name in names:
         package, fixed_path, _ = SUBJECTS[name]
-        original = source_of(Package(REQUIREMENTS[package], package, "", "")).parent
+        original = source_of(package, REQUIREMENTS[package]).parent
         copy = scratch / original.name
         if not copy.exists():
             shutil.copytree(original, copy)

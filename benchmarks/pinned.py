@@ -7,47 +7,27 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
 
 _CACHE = Path.home() / ".cache"
 _SOURCES = Path(os.environ.get("DYNLINT_SOURCES", _CACHE / "dynlint-sources"))
 _TOOLS = Path(os.environ.get("DYNLINT_BENCHMARK_TOOLS", _CACHE / "dynlint-benchmark-tools"))
 
-TOOL_VERSIONS = {"pyflakes": "3.4.0", "ruff": "0.17.8", "torchfix": "0.7.0"}
+TOOL_VERSIONS = {"pyflakes": "3.4.0", "torchfix": "0.7.0"}
+PACKAGE_VERSIONS = {"transformers": "4.57.6", "timm": "1.0.32"}
 
 
-class Package(NamedTuple):
-    requirement: str
-    folder: str
-    model_file: str
-    """The file that stands for a commit's change."""
-    model_files: str
-    """A glob for the model code, from which TorchFix's subset is drawn."""
-
-
-PACKAGES = {
-    "transformers": Package(
-        "transformers==4.57.6",
-        "transformers",
-        "models/bert/modeling_bert.py",
-        "models/*/modeling_*.py",
-    ),
-    "timm": Package("timm==1.0.32", "timm", "models/convnext.py", "models/*.py"),
-    "encodec": Package("encodec==0.1.1", "encodec", "model.py", "modules/*.py"),
-}
-
-
-def source_of(package: Package) -> Path:
+def source_of(package: str, requirement: str = "") -> Path:
     """The package's folder. Its dependencies are not installed, and it is never imported."""
-    home = _SOURCES / package.requirement.replace("==", "-")
+    requirement = requirement or f"{package}=={PACKAGE_VERSIONS[package]}"
+    home = _SOURCES / requirement.replace("==", "-")
     if not home.exists():
         _SOURCES.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=_SOURCES) as scratch:
             target = Path(scratch, "unpacked")
             flags = ["--no-deps", "--no-compile", "--target", str(target)]
-            _pip_install(Path(sys.executable), *flags, package.requirement)
+            _pip_install(Path(sys.executable), *flags, requirement)
             target.rename(home)
-    return home / package.folder
+    return home / package
 
 
 def tool(name: str) -> str:

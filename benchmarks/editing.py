@@ -1,0 +1,86 @@
+"""The waits after an edit in transformers: for a commit hook, and for an editor."""
+
+from __future__ import annotations
+
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench import BERT, LLAMA, Bench, Ratio, edited, print_costs
+
+sys.path.append(str(Path(__file__).parents[1]))
+from tests.lsp.client import Client
+
+HOOK = ("--force-exclude", "--follow-calls")
+EDITS = (
+    (BERT, "BertIntermediate.forward", 4),
+    (LLAMA, "LlamaMLP.forward", 6),  # Many models extend it.
+    ("transformers/modeling_utils.py", "PreTrainedModel.save_pretrained", 6),  # All import it.
+)
+KEYSTROKES = 20
+EDITS_OF_A_SESSION = 1000
+
+
+def hooks(bench: Bench) -> Iterator[Ratio]:
+    bench.dynlint("transformers")
+    for name, function, limit in EDITS:
+        path, turns = bench.root / name, []
+        # In turns, as each run is shorter than the spells in which a shared machine is slow.
+        for count in range(bench.repeats):
+            path.write_text(edited(path.read_text("utf-8"), function, f"edit = {count}"), "utf-8")
+            turns.append((bench.pyflakes(name), bench.dynlint(*HOOK, name)))
+        peer, hook = map(min, zip(*turns, strict=True))
+        print_costs(name, {"pyflakes": peer, "hook": hook, "hook, first": turns[0][1]})
+        yield Ratio(f"Hook after an edit, `{path.name}`", hook.wall, hook.wall / peer.wall, limit)
+
+
+def keystrokes(bench: Bench) -> Iterator[Ratio]:
+    editor = _editor(bench)
+    wait = statistics.median(_type(editor, bench, count) for count in range(KEYSTROKES))
+    editor.leave()
+    peer = min(bench.pyflakes(LLAMA) for _ in range(bench.repeats))
+    yield Ratio("Keystroke to diagnostics, `modeling_llama.py`", wait, wait / peer.wall, 0.75)
+
+
+def session(bench: Bench) -> Iterator[Ratio]:
+    """The server's memory over many edits, with a pause for the whole check after every tenth."""
+    bench.dynlint("transformers")
+    editor, sizes = _editor(bench), []
+    for count in range(1, EDITS_OF_A_SESSION + 1):
+        _type(editor, bench, count)
+        if count % 10 == 0:
+            editor.actions(bench.root / LLAMA, 1, only=["source.fixAll"])
+            editor.lenses(bench.root / LLAMA)
+            time.sleep(0.5)
+        if count % (EDITS_OF_A_SESSION // 10) == 0:
+            command = ["ps", "-o", "rss=", "-p", str(editor.process.pid)]
+            sizes.append(int(subprocess.check_output(command)) // 1024)
+    editor.leave()
+    print(f"\n### The server's MB after each tenth of {EDITS_OF_A_SESSION:,} edits\n\n{sizes}")
+    yield Ratio("Server's memory: last edit to the 200th", None, sizes[-1] / sizes[1], 1.1)
+
+
+def _editor(bench: Bench) -> Client:
+    editor = Client(bench.root, options={"settings": {"target-torch": "2.13"}})
+    editor.open(bench.root / LLAMA)
+    return editor
+
+
+def _type(editor: Client, bench: Bench, count: int) -> float:
+    """Seconds until a break is shown, in a text that the server has never seen."""
+    path, statement = bench.root / LLAMA, f"(x + {count}).sum().item()"
+    text = edited(path.read_text("utf-8"), "LlamaMLP.forward", statement)
+    row = text[: text.index(statement)].count("\n")
+    start = time.perf_counter()
+    version = editor.type(path, text)
+
+    def shows_it(message) -> bool:
+        said = message.get("params") or {}
+        rows = [each["range"]["start"]["line"] for each in said.get("diagnostics", ())]
+        return said.get("version") == version and row in rows
+
+    editor.wait(shows_it)
+    return time.perf_counter() - start
