@@ -43,7 +43,7 @@ def test_a_plain_run_leaves_the_heavy_libraries_unloaded():
     script = (
         "import sys, dynlint; light = set(sys.modules)\n"
         "from dynlint.cli.main import run; run(['-q'])\n"
-        "heavy = {'libcst', 'packaging', 'rich', 'pathspec', 'pygls', 'torch'}\n"
+        "heavy = {'libcst', 'packaging', 'rich', 'pathspec', 'pydantic', 'pygls', 'torch'}\n"
         "print(*sorted(heavy & set(sys.modules)))\n"
         "print(*[name for name in light if name.startswith('dynlint.')])"
     )

@@ -6,6 +6,7 @@ from inspect import Parameter, Signature
 from typing import Any
 
 import typer
+from typer.core import TyperCommand
 
 from dynlint.cli.command import new_command
 from dynlint.cli.flags import FLAGS, Flag
@@ -62,6 +63,22 @@ def _signature() -> Signature:
     return Signature([paths, *map(_parameter, FLAGS)])
 
 
+class _Command(TyperCommand):
+    """Converts no value that is already of its type.
+
+    Newer releases of typer import pydantic to do so, which takes a fifth of a commit hook's time.
+    """
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        given, _, _ = self.make_parser(ctx).parse_args(list(args))
+        values: dict[str, object] = {f.parameter: f.default for f in FLAGS if f.kind != "count"}
+        paths = given.pop("paths", None)
+        if not given.keys() <= values.keys():
+            return super().parse_args(ctx, args)
+        ctx.params = {**values, **given, "paths": paths if isinstance(paths, tuple) else None}
+        return []
+
+
 app = new_command()
 check.__dict__["__signature__"] = _signature()
-app.command(epilog=_EPILOG)(check)
+app.command(cls=_Command, epilog=_EPILOG)(check)
