@@ -51,12 +51,12 @@ class Analyser:
                 module, self.store, self._resolver, self._options, watched, modules, consulted
             )
             runs = Runs(shared, self._frames)
+            problems = Problems(self._dispatcher, frozenset(self._options.dynamo_flags))
+            judge = Judge(problems, self._options, self._resolver)
             try:
                 # A later root may add to what is known, so none is judged before the last.
                 roots = runs.of_entry(entry) if entry else runs.of_file()
-                assumed = frozenset(self._options.dynamo_flags)
-                problems = Problems(self._dispatcher, assumed)
-                analysis = Judge(problems, self._options, self._resolver).analysis(roots)
+                analysis = judge.analysis(roots)
             except Exception as error:
                 if isinstance(error, Unreadable) and error.location.path not in broken:
                     # Half a file may mislead, so start again knowing nothing of it.
@@ -66,6 +66,7 @@ class Analyser:
                 analysis = Analysis(errors=(InternalError(path, f"analysis failed: {error!r}"),))
             finally:
                 runs.release()
+                vars(judge).clear()  # Its parts refer back to it, and hold every tree and value.
             return analysis, frozenset(consulted)
         return Analysis((_refusal(module),)), frozenset(consulted)
 
