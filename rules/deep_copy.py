@@ -41,7 +41,8 @@ def copied(call: Call) -> Problem | None:
     subject = call.code(call.subject_node)
     if call.name == "copy.copy":
         is_module = isinstance(call.subject, Instance) and call.subject.is_module
-        advice = f"copy `{subject}` in `__init__`"
+        where = "in `__init__`" if is_fixed(call) else "before the call"
+        advice = f"copy `{subject}` {where}"
         return Problem("a module is copied", "module-copy", advice) if is_module else None
     if not holds_tensor(call.subject):
         return None

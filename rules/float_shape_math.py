@@ -10,6 +10,7 @@ Use `//`, `(n + d - 1) // d` to round up, `math.prod`, or `-1` in `view`.
 """
 
 import ast
+from typing import TypeGuard
 
 from dynlint.api import (
     Call,
@@ -69,7 +70,7 @@ def rounded(call: Call) -> Problem | None:
             needs = "number-of-array"
         else:
             needs = "numpy-size" if array.traits & Trait.SIZE else "number-of-constant-array"
-        advice = f"compute `{call.code(call.subject_node)}` with Python ints: `//` or `math.prod`"
+        advice = f"compute `{call.code(call.subject_node)}` with Python's numbers and `math`"
         return Problem("a number is computed through numpy", needs, advice, None, because)
     if size and size.type == "float" and call.name in _ROUNDS:
         message = "a size is computed through a float"
@@ -89,6 +90,10 @@ def _has(operator: type[ast.operator], *roots: ast.AST) -> bool:
     return any(isinstance(node, operator) for root in roots for node in ast.walk(root))
 
 
+def _is_division(node: ast.AST) -> TypeGuard[ast.BinOp]:
+    return isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div)
+
+
 def _is_int(call: Call, node: ast.expr) -> bool:
     value = call.value_of(node)
     return getattr(value, "type", "") == "int" or type(constant(value)) is int
@@ -106,9 +111,14 @@ def _advice(call: Call) -> str:
         case ast.BinOp(left=a, op=ast.Div() | ast.Mult(), right=b) if not _has(ast.Div, a, b):
             factor = b if _is_int(call, a) else a
             if not _has(ast.Pow, factor) and not isinstance(factor, ast.Call):
-                return f"keep `{call.code(factor)}` as a ratio of two ints, and use `*` and `//`"
+                return (
+                    f"`{call.code(factor)}` may be no int: pass the size in, or keep "
+                    f"`{call.code(factor)}` as a ratio of two ints and stay in integers"
+                )
     roots = [each for each in ast.walk(call.node) if getattr(each, "attr", "") == "sqrt"]
-    if roots or _has(ast.Pow, call.node):
+    divisors = [each.right for each in ast.walk(call.node) if _is_division(each)]
+    has_float_divisor = not all(_is_int(call, each) or _has(ast.Div, each) for each in divisors)
+    if roots or has_float_divisor or _has(ast.Pow, call.node):
         return f"pass the size in from where it is known, in place of `{call.code()}`"
     return f"compute `{call.code()}` with `*` and `//` on ints, or let `view(-1, ...)` infer it"
 

@@ -9,7 +9,18 @@ Compute both sides and pick with `torch.where`, use `torch.cond` if a side is co
 condition in Python values: sizes, flags and settings are free to branch on.
 """
 
-from dynlint.api import Branch, Call, Problem, Rule, Scalar, Tensor, Trait, constant
+from dynlint.api import (
+    Branch,
+    Call,
+    Problem,
+    Rule,
+    Scalar,
+    Tensor,
+    Trait,
+    constant,
+    is_fixed,
+    purpose_of,
+)
 
 BAD = """
 import torch
@@ -74,6 +85,14 @@ _MASKED_STACKS = {
     "torch.nn.Transformer()": [(2, "src_mask", "src_is_causal"), (3, "tgt_mask", "tgt_is_causal")],
 }
 _OTHERWISE = "compute both sides and pick with `torch.where({}, a, b)`, or use `torch.cond`"
+# A test that chooses no value has no two sides to pick between.
+_BY_PURPOSE = {
+    "check": "assert the opposite inside the graph, with `torch._assert_async`",
+    "report": "put the whole test under `if not torch.compiler.is_compiling():`",
+    "exit": "run every step, and keep the old values with `torch.where` where `{}` skipped one",
+    "effect": "make a one-off change before compiling; else always write the state, picking its "
+    "new or old value with `torch.where`",
+}
 
 
 @rule.on(Branch)
@@ -81,10 +100,14 @@ def check(branch: Branch) -> Problem | None:
     if branch.form.startswith("assert"):
         return None
     advice = _ADVICE.get(branch.form, _OTHERWISE).format(branch.code(branch.operand))
+    fitted = "" if branch.form in ("while", "for") else _BY_PURPOSE.get(purpose_of(branch), "")
+    fitted = fitted.format(branch.code(branch.operand))
+    advice = fitted or advice
     because = (branch.operand, branch.value)
     match branch.value:
         case Tensor(traits=traits) if traits & Trait.NUMPY:
-            advice = f"compute `{branch.code(branch.operand)}` with Python numbers and `math`"
+            if traits & (Trait.SIZE | Trait.CONSTANT) or is_fixed(branch, branch.operand):
+                advice = f"compute `{branch.code(branch.operand)}` with Python numbers and `math`"
             return Problem(
                 "this condition reads a numpy value", "tensor-branch", advice, None, because
             )
@@ -100,7 +123,9 @@ def check(branch: Branch) -> Problem | None:
             return Problem(message, "captured-size-decides", advice, None, because)
         case Scalar(traits=traits) if traits & Trait.READ:
             message = "this condition tests a number read from a tensor"
-            advice = "keep the number a tensor, and pick with `torch.where` or `torch.cond`"
+            advice = (
+                fitted or "keep the number a tensor, and pick with `torch.where` or `torch.cond`"
+            )
             return Problem(message, "captured-number-decides", advice, None, because)
     return None
 

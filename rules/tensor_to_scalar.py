@@ -23,6 +23,7 @@ from dynlint.api import (
     Verdict,
     held_by,
     is_fixed,
+    purpose_of,
     scalar_with,
     tensor_in,
 )
@@ -68,13 +69,23 @@ rule.in_logs(
 )
 
 _FORMATS = {"f-string": "formatted-tensor", "format": "text-in-export", "%": "math-of-tensor"}
+_BY_PURPOSE = {
+    "check": "keep `{}` a tensor, and check it inside the graph with `torch._assert_async`",
+    "report": "read `{}` under `if not torch.compiler.is_compiling():`",
+    "exit": "keep `{}` a tensor, run every step, and keep the old values with `torch.where`",
+    "effect": "make a one-off change before compiling; else keep `{}` a tensor, and pick the "
+    "state's new or old value with `torch.where`",
+    "choice": "keep `{}` a tensor, and pick with `torch.where` or `torch.cond`",
+    "size": "`{}` decides a size: pass that in as a Python int, or keep the full size and mask",
+    "index": "index with `{}` as a tensor of one element, after `torch.stack` for a list",
+    "count": "`{}` decides how often a loop runs: pass that in, or run to a fixed limit and mask",
+}
+_OTHERWISE = "keep `{}` a tensor (detached, if need be) and read it after the call"
 
 
 def _problem(call: Call, needs: str | Verdict, value: Value, advice: str = "") -> Problem:
     subject = call.code(call.subject_node)
-    advice = (
-        advice or f"keep `{subject}` a tensor (detached, if need be) and read it after the call"
-    )
+    advice = advice or _BY_PURPOSE.get(purpose_of(call), _OTHERWISE).format(subject)
     what = f"`.{call.name.rpartition('.')[2]}()`" if call.receiver else f"`{call.callee}()`"
     message = f"{what} reads a tensor's value into Python"
     return Problem(message, needs, advice, None, (call.subject_node, value))

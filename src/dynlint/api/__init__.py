@@ -2,6 +2,7 @@
 
 from dynlint.api.draft import Draft
 from dynlint.api.exports import is_data_used, is_never_refilled, pin_problem
+from dynlint.api.purposes import purpose_of
 from dynlint.api.questions import (
     holds_tensor,
     is_fixed,
@@ -92,6 +93,7 @@ __all__ = [
     "options_of",
     "parse_verdict",
     "pin_problem",
+    "purpose_of",
     "receiver_code",
     "refuses_read_number",
     "scalar_with",
