@@ -104,5 +104,5 @@ def replaced(store: Store) -> Problem | None:
 
 @rule.on_listed
 def listed(call: Call, verdict: Verdict) -> Problem:
-    advice = f"move `{call.code()}` to `__init__`"
+    advice = f"move `{call.code()}` to {'`__init__`' if is_fixed(call) else 'the caller'}"
     return Problem(f"`{call.callee}` changes a module's state", verdict, advice)

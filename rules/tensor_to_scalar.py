@@ -55,6 +55,8 @@ rule.offers(
     "branches.full_mask",
     "branches.select",
     "values.kept_tensor",
+    "branches.named_read",
+    "values.window",
     "state.hoist",
     "values.plain_numbers",
     "values.metric",

@@ -45,7 +45,7 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN408", "unsupported-torch-call", __doc__, BAD, GOOD)
-rule.offers("legacy.resize", "legacy.attention")
+rule.offers("legacy.resize", "legacy.attention", "legacy.spelling")
 rule.in_logs(
     cause="Dynamo does not trace this torch call",
     rewrite="use a traceable equivalent, or make the call outside the compiled code",
@@ -55,14 +55,12 @@ rule.in_logs(
 
 @rule.on_listed
 def listed(call: Call, verdict: Verdict) -> Problem:
-    return Problem(
-        f"Dynamo can't trace `{call.callee}`",
-        verdict,
-        (
-            f"move `{call.callee}` out of the compiled code, "
-            "or put it under `if not torch.compiler.is_compiling():`"
-        ),
-    )
+    # A guard skips the call, which only a hint or a diagnostic can bear.
+    otherwise = "into a function under `torch.compiler.disable`"
+    if call.name.startswith(("torch._dynamo.mark_", "torch.cuda.", "torch.profiler.")):
+        otherwise = "put it under `if not torch.compiler.is_compiling():`"
+    advice = f"move `{call.callee}` out of the compiled code, or {otherwise}"
+    return Problem(f"Dynamo can't trace `{call.callee}`", verdict, advice)
 
 
 @rule.on_call("torch.jit.script()")

@@ -27,7 +27,7 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN305", "untraceable-numpy", __doc__, BAD, GOOD)
-rule.offers("state.hoist", "values.round_trip", "values.plain_numbers")
+rule.offers("state.hoist", "values.round_trip", "values.plain_numbers", "legacy.limits")
 rule.in_logs(
     cause="Dynamo has no translation of this NumPy or SciPy call",
     rewrite="use the torch equivalent, or compute it in __init__ and keep it as a buffer",

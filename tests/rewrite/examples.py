@@ -486,6 +486,68 @@ EXAMPLES = {
         "torch.cond(y.sum() > 0, lambda: self.proj(h).contiguous()",
         LINEAR,
     ),
+    "named-count-check": Example(
+        """
+        count = (y > 0).sum().item()
+        limit = x.shape[0] + 4
+        if count > limit:
+            raise ValueError(f"{count} tokens, but {limit} features")
+        return x * 2
+        """,
+        "torch._assert_async(~(count > limit)",
+    ),
+    "named-count-guard": Example(
+        """
+        loss = x.square().sum()
+        count = int((y > 1.5).sum().item())
+        if count > 0:
+            loss = loss / count
+        return loss
+        """,
+        "loss / torch.where(chosen, count, 1)",
+    ),
+    "named-peak": Example(
+        "peak = x.abs().max().item()\nreturn x / peak if peak > 2 else x",
+        "peak = x.abs().max().detach()",
+    ),
+    "range-of-ids": Example(
+        """
+        ids = (y * 2).long()
+        if int(ids.min()) < -3 or int(ids.max()) >= 3:
+            raise ValueError("out of range")
+        return x * ids
+        """,
+        "torch._assert_async(~((ids.min() < -3) | (ids.max() >= 3))",
+    ),
+    "random-crop": Example(
+        """
+        top = torch.randint(0, 2, (1,)).item()
+        left = torch.randint(0, 3, (1,)).item()
+        return x[..., top : top + 2, left : left + 2]
+        """,
+        ".index_select(-2, top + torch.arange(2, device=x.device))",
+    ),
+    "factor-first": Example(
+        "h = (x * 2).add_(0.5, y)\nreturn h.addcmul_(2, x, y)",
+        ".add_(y, alpha=0.5)\n        return h.addcmul_(x, y, value=2)",
+    ),
+    "private-tracing-query": Example(
+        "return x if torch._C._is_tracing() else x * 2", "torch.jit.is_tracing()", is_safe=True
+    ),
+    "shape-as-tensor": Example(
+        "return x / torch._shape_as_tensor(y).prod()", "torch.tensor(y.shape, dtype=torch.long)"
+    ),
+    "limit-from-numpy": Example(
+        """
+        low = float(np.finfo(torch.tensor(0, dtype=x.dtype).numpy().dtype).min)
+        return x.masked_fill(y > 0, low).softmax(-1)
+        """,
+        "low = torch.finfo(x.dtype).min",
+    ),
+    "silenced-warnings": Example(
+        'with warnings.catch_warnings():\n    warnings.simplefilter("ignore")\n    return x * 2',
+        "if not torch.compiler.is_compiling():",
+    ),
     "write-at-positions": Example("h = x * 2\nh[torch.where(y > 0)] = 0\nreturn h", "h[y > 0] = 0"),
     "fixed-mask": Example(
         "return x[self.upper]",

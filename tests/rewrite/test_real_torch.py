@@ -96,7 +96,7 @@ def is_harmed(torch, model_class, inputs, harm):
     with recording() as seen:
         try:
             torch.compile(model_class(), backend="eager", dynamic=harm == "dynamic")(*inputs)
-        except torch._dynamo.exc.InternalTorchDynamoError:
+        except (torch._dynamo.exc.InternalTorchDynamoError, AttributeError):  # A mistranslation.
             return True
     return bool(seen.breaks)
 

@@ -118,6 +118,19 @@ LOOK_ALIKES = {
     "probabilities as labels": "p = y.softmax(1)\nm = p > 0.1\nreturn F.cross_entropy(x[m], p[m])",
     "item kept after its loop": "for w in y[0].tolist():\n    x = x * w\nreturn x, str(w)",
     "root that the test knows nothing of": "g = x.sqrt()\nreturn g if y.sum() > 0 else x",
+    "write to overlapping windows": "w = (x * 2).unfold(1, 2, 1).t()\nw[w > 1] *= 2\nreturn w",
+    "norm that needs elements": "return x * 2 if x.any() and x.norm(p=math.inf) > 1 else x",
+    "tested count that is returned": "n = (y > 0).sum().item()\nreturn (x if n else -x), str(n)",
+    "count that is tested twice": (
+        "n = (y > 0).sum().item()\nassert n < 99\nif n > 3:\n    x = x[:2]\nreturn x"
+    ),
+    "count whose type is tested": (
+        "n = (y > 0).sum().item()\nreturn x * 2 if isinstance(n, int) and n > 3 else x"
+    ),
+    "rounded float in a test": "return x * 2 if int(y.sum()) > 0 else x",
+    "window that is written": "i = y.argmax().item()\nw = x[i : i + 2]\nw += 1\nreturn x",
+    "window of no fixed length": "i = y.argmax().item()\nreturn x[i : i + i]",
+    "filter that raises": 'warnings.simplefilter("error")\nreturn x',
     "copy of a layer": "return copy.deepcopy(self.proj)(x)",
     "copy of a parameter": "return copy.deepcopy(self.gain) * x",
     "copy of a list": "return copy.deepcopy([x])",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import copy
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 
@@ -27,6 +28,7 @@ class Scope:
         self._places: dict[ast.AST, tuple[list[ast.stmt], int]] = {}
         self._binder_places: dict[str, dict[int, list[int]]] = {}
         self._uses: dict[str, tuple[list[ast.Name], list[ast.Name]]] = {}
+        self._stand_ins: dict[ast.expr | None, ast.expr] = {}
         self._deleted: set[str] = set()
         self._attribute_stores: dict[str, list[ast.Attribute]] = {}
         self._parameters = {
@@ -114,6 +116,16 @@ class Scope:
 
     def definition(self, read: ast.Name) -> ast.expr | None:
         """The expression that a name certainly holds where it is read."""
+        given = self._definition(read)
+        return self._stand_ins.get(given, given)
+
+    def with_stand_in(self, given: ast.expr, instead: ast.expr) -> Scope:
+        """The function as it will be once a local is assigned `instead`, a part of `given`."""
+        changed = copy.copy(self)
+        changed._stand_ins = {given: instead}
+        return changed
+
+    def _definition(self, read: ast.Name) -> ast.expr | None:
         if read not in self.parents or read.id in self.shared or self.is_deferred(read):
             return None
         match self.version(read.id, read):

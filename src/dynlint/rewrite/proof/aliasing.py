@@ -6,7 +6,9 @@ import ast
 
 from dynlint.rewrite.kit import facts
 from dynlint.rewrite.kit.body import Body
+from dynlint.rewrite.kit.refusal import require
 from dynlint.rewrite.kit.scope import end_of, start_of
+from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof.calls import (
     helper_of,
@@ -59,6 +61,28 @@ def is_changed_later(body: Body, node: ast.AST, statement: ast.stmt) -> bool:
         end_of(write) >= start and not body.scope.is_inside(write, statement)
         for write in writes_to(body, node)
     )
+
+
+def check_may_be_copy(site: Site, node: ast.Subscript) -> None:
+    """It was a view, through which a write would have shown."""
+    statement = site.statement_of(node)
+    require(isinstance(node.ctx, ast.Load) and not is_changed_later(site, node, statement))
+    require(
+        not any(site.scope.is_inside(write, statement) for write in writes_to(site, node))
+        or is_new(site, user_of(site, node))
+    )
+    site.changes("the result is now a copy")
+
+
+def may_overlap(body: Body, node: ast.AST, steps: int = 8) -> bool:
+    """Whether it may be a view in which several elements are one place in memory."""
+    if isinstance(node, ast.Name):
+        given = body.scope.definition(node)
+        return given is not None and (not steps or may_overlap(body, given, steps - 1))
+    if isinstance(node, ast.Call) and last_word(node.func) in ops.OVERLAPPING:
+        return True
+    is_view = not is_new(body, node)
+    return is_view and any(may_overlap(body, part, steps) for part in children(node))
 
 
 def writes_to(body: Body, node: ast.AST) -> list[ast.AST]:

@@ -25,6 +25,8 @@ def proof(site: Site, node: ast.AST, steps: int = _MOST_STEPS) -> int:
             return NATURAL if _has_sizes(site, owner) else UNPROVED
         case ast.Call(func=ast.Attribute(value=owner, attr="numel" | "dim"), args=[]):
             return NATURAL if _has_sizes(site, owner) else UNPROVED
+        case ast.Attribute(value=owner, attr="ndim"):
+            return NATURAL if _has_sizes(site, owner) else UNPROVED
         case ast.Call() if site.callee(node) == "builtins.len":
             return NATURAL
         case ast.Call() if site.callee(node) == "builtins.int":

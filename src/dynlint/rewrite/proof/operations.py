@@ -70,6 +70,7 @@ VIEWS = words("""
     view view_as reshape flatten squeeze unsqueeze transpose permute expand expand_as t type_as to
     cpu chunk
 """)
+OVERLAPPING = words("expand expand_as broadcast_to broadcast_tensors meshgrid unfold as_strided")
 COPIES = words("cat stack repeat cumsum diff")
 PAIRWISE_LOSSES = words("""
     mse_loss l1_loss smooth_l1_loss huber_loss binary_cross_entropy_with_logits

@@ -164,6 +164,8 @@ def _of_operation(body: Body, node: ast.Call, name: str, given: tuple[ast.expr, 
     is_pairwise = name in ("max", "min") and len(given) == 2 and is_tensor(body, given[1])
     if name in ops.NEED_ELEMENTS and not is_pairwise:
         found |= NEEDS_ELEMENTS
+    if name == "norm" and not _is_plain_norm(body, node):
+        found |= NEEDS_ELEMENTS | UNSEEN
     if name in ("view", "reshape"):
         sizes = [each for size in given[1:] for each in getattr(size, "elts", [size])]
         is_inferred = len(sizes) > 1 and any(isinstance(each, ast.UnaryOp) for each in sizes)
@@ -174,6 +176,13 @@ def _of_operation(body: Body, node: ast.Call, name: str, given: tuple[ast.expr, 
     if name in ("mul", "div", "true_divide") and by_number:
         return found
     return found | CURVED * (name in ops.CURVED or name in ops.NEED_POSITIVE)
+
+
+def _is_plain_norm(body: Body, node: ast.Call) -> bool:
+    """An infinite order needs elements, and one below 1 has no finite gradient at zero."""
+    called = operation(body, node)
+    order = called.argument(1, "p") or called.argument(1, "ord") or ast.Constant(2)
+    return getattr(order, "value", None) in (1, 2, "fro")
 
 
 def _of_helper(helper: Helper, depth: int) -> int:

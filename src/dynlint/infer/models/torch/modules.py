@@ -6,8 +6,7 @@ import ast
 import sys
 
 from dynlint.core.options import ASSUMED
-from dynlint.infer.domain.conditions import TRAINING
-from dynlint.infer.domain.conditions import HOOKED, Condition
+from dynlint.infer.domain.conditions import HOOKED, TRAINING, Condition
 from dynlint.infer.domain.lattice import join, truth
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.roots import Compiler, Root

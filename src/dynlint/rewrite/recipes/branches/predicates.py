@@ -27,6 +27,7 @@ from dynlint.rewrite.proof.shapes import roots, same_shape
 from dynlint.source.syntax.nodes import walk
 
 _SYMBOLS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+_CASTS = ("builtins.float", "builtins.bool", "builtins.int")
 _PARTS_OF_TESTS = (ast.expr, ast.comprehension, ast.keyword)
 
 
@@ -88,12 +89,21 @@ def predicate(site: Site, terms: list[Term]) -> Predicate:
 
 
 def read_tensor(site: Site, node: ast.AST) -> ast.expr | None:
-    """The `t` of `t.item()`, `float(t)` or `bool(t)`."""
+    """The `t` of `t.item()`, `float(t)` or `bool(t)`, and of `int(t)` where that rounds nothing."""
     called = operation(site, node)
     subject = called.subject if called.name == "item" else None
-    if isinstance(node, ast.Call) and site.callee(node) in ("builtins.float", "builtins.bool"):
-        subject = node.args[0] if len(node.args) == 1 else None
-    return subject if subject and site.tensor(subject) else None
+    if isinstance(node, ast.Call) and site.callee(node) in _CASTS and len(node.args) == 1:
+        is_item = operation(site, node.args[0]).name == "item"
+        subject = read_tensor(site, node.args[0]) if is_item else node.args[0]
+    tensor = site.tensor(subject) if subject else None
+    is_rounded = site.callee(node) == "builtins.int" and getattr(tensor, "dtype", "") != "int"
+    return subject if tensor and not is_rounded else None
+
+
+def whole_read(site: Site, node: ast.AST) -> ast.expr:
+    """A read, with the cast around it in `int(t.item())`."""
+    whole = site.parent(node) if site.callee(site.parent(node)) in _CASTS else node
+    return whole if isinstance(whole, ast.expr) else refuse()
 
 
 def conjuncts(node: ast.expr, holds: bool) -> list[Term]:

@@ -131,6 +131,9 @@ class Selector:
 
     def _fragile(self, step: ast.AST, side: ast.expr) -> list[tuple[ast.expr, str]]:
         site = self.site
+        name, operands, _ = operation(site, step)
+        if name in ("std", "var") and operands:  # They divide by zero for one element.
+            return [(operands[0], "1")]
         helper = helper_of(site, step)
         if not helper or not risks.own_risks(site, step) & risks.SINGULAR:
             return risks.fragile_operands(site, step)

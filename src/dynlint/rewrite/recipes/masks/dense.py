@@ -18,7 +18,7 @@ from dynlint.rewrite.kit.site import Plan, Site
 from dynlint.rewrite.kit.statements import Line
 from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof import risks
-from dynlint.rewrite.proof.aliasing import writes_to
+from dynlint.rewrite.proof.aliasing import may_overlap, writes_to
 from dynlint.rewrite.proof.calls import operation
 from dynlint.rewrite.proof.kinds import settings_in
 from dynlint.rewrite.proof.masks import (
@@ -193,8 +193,7 @@ class _Dense:
         site, statement = self.site, end.node
         assert isinstance(statement, ast.Assign | ast.AugAssign)
         base = self.flow.selections[end.value].base
-        made = site.scope.definition(base) if isinstance(base, ast.Name) else base
-        require(operation(site, made or base).name not in ("expand", "expand_as"))
+        require(not may_overlap(site, base))
         new = site.code(statement.value, swaps)
         if isinstance(statement, ast.AugAssign):
             new = swaps[end.value].op(OPERATORS[type(statement.op)][0], new)

@@ -12,8 +12,7 @@ from dynlint.infer.domain.values import (
 from dynlint.rewrite.kit.code import Code, call
 from dynlint.rewrite.kit.refusal import refuse, require
 from dynlint.rewrite.kit.site import Site
-from dynlint.rewrite.proof.aliasing import is_changed_later, is_new, writes_to
-from dynlint.rewrite.proof.calls import user_of
+from dynlint.rewrite.proof.aliasing import check_may_be_copy
 from dynlint.rewrite.proof.idle import Test
 from dynlint.rewrite.proof.masks import axis_of, filled_with
 from dynlint.rewrite.proof.numbers import reads_after
@@ -32,25 +31,15 @@ def build(site: Site) -> Fix:
     lifted = site.code(index).dot("reshape(1)")
     if isinstance(site.value(node.value), Seq):
         require(node.slice is index)
-        _check_read(site, node)
+        check_may_be_copy(site, node)
         picked = Code(f"{_stacked(site, node.value, index).atom}[{lifted.text}]").dot("squeeze(0)")
         return site.fix("stack the items, and pick inside the graph", site.replace(node, picked))
     position = axis_of(site, index).position
     if filled_with(site, node):
         return site.fix("index with a tensor of one element", site.replace(index, lifted))
-    _check_read(site, node)
+    check_may_be_copy(site, node)
     picked = site.code(node, {index: lifted}).dot(f"squeeze({position})")
     return site.fix("index with a tensor of one element", site.replace(node, picked))
-
-
-def _check_read(site: Site, node: ast.Subscript) -> None:
-    """It was a view, through which a write would have shown."""
-    require(isinstance(node.ctx, ast.Load) and not is_changed_later(site, node, site.statement))
-    require(
-        not any(site.scope.is_inside(w, site.statement) for w in writes_to(site, node))
-        or is_new(site, user_of(site, node))
-    )
-    site.changes("the result is now a copy")
 
 
 def _stacked(site: Site, items: ast.expr, index: ast.expr) -> Code:

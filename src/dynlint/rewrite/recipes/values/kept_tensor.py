@@ -30,9 +30,9 @@ def build(site: Site) -> Fix:
         require(name in _CASTS or name.removeprefix("math.") in library.MATH_METHODS)
         subject = node.args[0] if isinstance(node, ast.Call) and len(node.args) == 1 else refuse()
     dtype = (site.tensor(subject) or refuse()).dtype
-    require(not _has_odd_width(site, subject))
+    require(not has_odd_width(site, subject))
     wanted = _CASTS.get(name, dtype)
-    code = _detached(
+    code = detached(
         site, subject, dtype, is_copied=name.startswith("math.") or wanted != dtype != ""
     )
     if called.name == "tolist":
@@ -61,7 +61,7 @@ def build(site: Site) -> Fix:
     return site.fix("keep it a tensor", *site.carry_out(plan))
 
 
-def _has_odd_width(site: Site, subject: ast.expr) -> bool:
+def has_odd_width(site: Site, subject: ast.expr) -> bool:
     """A narrow int wraps around where a number grew, and a 0-d double widens what it meets."""
     if (
         operation(site, subject).name == "sum"
@@ -76,7 +76,7 @@ def _has_odd_width(site: Site, subject: ast.expr) -> bool:
     )
 
 
-def _detached(site: Site, subject: ast.expr, dtype: str, is_copied: bool) -> Code:
+def detached(site: Site, subject: ast.expr, dtype: str, is_copied: bool) -> Code:
     """Like the number, it carries no gradient and later writes to the tensor don't reach it."""
     code = site.code(subject)
     if dtype not in ("int", "bool") and operation(site, subject).name != "detach":
