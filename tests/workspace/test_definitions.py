@@ -146,6 +146,7 @@ def rerun(monkeypatch):
         ("x.max().item()", "x.max()", ["counted"]),
         ("    def save", "    def count(self, x):\n        return x\n\n    def save", ["counted"]),
         ("self.config.name = path", "self.head = torch.nn.ReLU()", ["logged"]),
+        ("self.config.name = path", "re.compile(path)  # for export", []),
         ("x.tolist()", "x", ["first", "tabled"]),
     ],
 )

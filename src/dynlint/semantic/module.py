@@ -52,7 +52,7 @@ class Module:
     def stores_of(self, attribute: str) -> Stores:
         found = self._stores.get(attribute)
         if found is None:
-            with self._as_one_query(queries.STORES, attribute):
+            with self.as_one_query(queries.STORES, attribute):
                 found = self._stores[attribute] = attribute_stores(self.source, attribute)
         elif self.source.outline:
             self.source.outline.note(queries.STORES, attribute)
@@ -61,14 +61,14 @@ class Module:
     @property
     def rebound_globals(self) -> set[str]:
         if self._globals is None:
-            with self._as_one_query(queries.GLOBALS):
+            with self.as_one_query(queries.GLOBALS):
                 self._globals = declared_global(self.source)
         elif self.source.outline:
             self.source.outline.note(queries.GLOBALS)
         return self._globals
 
     @contextlib.contextmanager
-    def _as_one_query(self, kind: str, subject: str = "") -> Iterator[None]:
+    def as_one_query(self, kind: str, subject: str = "") -> Iterator[None]:
         """Most of what is searched for the answer has no bearing on it."""
         outline = self.source.outline
         logged = len(outline.log) if outline else 0

@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, cast
 
 from dynlint.semantic.module import Module
+from dynlint.semantic.requests import requests_in
 from dynlint.source.refusal import Unreadable
 from dynlint.source.syntax import queries
 from dynlint.source.syntax.outline import Outline
@@ -114,6 +115,8 @@ class _Answers:
             exist, built = self._module.stores_of(subject)
             nodes: list[ast.AST] = [call for pairs in built.values() for _, call in pairs]
             return _Answer(self._at(getattr(node, "lineno", 0) for node in nodes), str(exist))
+        if kind == queries.REQUESTS:
+            return self._requests()
         if kind == queries.FIND:
             return _Answer(self._at(row for row, _ in self._module.source.find(subject)))
         outlines = [*filter(None, map(top.within, top.pieces_named(scope)))] if scope else [top]
@@ -122,6 +125,16 @@ class _Answers:
         found = [(each, piece) for each in outlines for piece in _pieces(each, kind, subject)]
         edges = [_edges(*pair) for pair in found] if kind == queries.EDGES else []
         return _Answer(tuple(self._mark(*pair) for pair in found), " ".join(edges))
+
+    def _requests(self) -> _Answer:
+        """An import elsewhere may change which of a definition's calls they are."""
+        marks, said = [], []
+        for kind, found in enumerate(requests_in(self._module)):
+            for _, node in found:
+                row, column = getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
+                marks += self._around(row)
+                said.append(f"{kind} {marks[-1].digest} {row - marks[-1].row} {column}")
+        return _Answer(tuple(marks), " ".join(said))
 
     def _at(self, rows: Iterable[int]) -> tuple[_Mark, ...]:
         return tuple({mark: None for row in rows for mark in self._around(row)})

@@ -38,22 +38,18 @@ class Results:
         self._cache = cache
         self._scans = scans
         self._whole: dict[Task, Result | None] = {}
-        self._gists: dict[Task, Gist] = {}
+        self._gists: dict[Task, Gist | None] = {}
 
     def known_gist(self, task: Task) -> Gist | None:
         """Analyses nothing."""
         if task not in self._gists:
-            gist = self._cache.gist(task) if self._cache else None
-            if gist is None and (result := self._cached(task)):
-                gist = gist_of(result)
-            if gist is None:
-                return None
-            self._gists[task] = gist
+            checkpoint()
+            self._gists[task] = self._cache.gist(task) if self._cache else None
         return self._gists[task]
 
     def gists(self, tasks: list[Task]) -> dict[Task, Gist]:
         self._analyse([task for task in tasks if self.known_gist(task) is None])
-        return {task: self._gists[task] for task in tasks}
+        return {task: gist for task in tasks if (gist := self._gists[task])}
 
     def whole(self, tasks: list[Task]) -> dict[Task, Result]:
         self._analyse([task for task in tasks if self._cached(task) is None])

@@ -1,69 +1,19 @@
-"""Which parts of a file ask for something to be compiled, or equip a model with what harms it."""
+"""Which code may lead to a request to compile something."""
 
 from __future__ import annotations
 
 import ast
-from functools import cache
-from typing import NamedTuple, cast
+from typing import cast
 
 from dynlint.infer.domain.values import Class, Function, Namespace, Value, options_of
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.torch import modules, wrappers
-from dynlint.semantic import mentions
 from dynlint.semantic.module import Module
-from dynlint.semantic.spelling import imports_in, spelled
+from dynlint.semantic.requests import requests_in as requests_in
 from dynlint.semantic.syntax import DEFINITIONS
 from dynlint.source.syntax.nodes import walk
-from dynlint.torchdb.tables import canonical, kinds, names
 
 _MAX_DEPTH = 4
-
-
-class Requests(NamedTuple):
-    """The nodes that do each, with the top-level statements that hold them."""
-
-    compiles: list[tuple[ast.stmt, ast.AST]]
-    traces: list[tuple[ast.stmt, ast.AST]]
-    """Operators such as `torch.cond`, which trace their callbacks."""
-    equips: list[tuple[ast.stmt, ast.AST]]
-
-
-@cache
-def _words() -> frozenset[str]:
-    listed = [*kinds("entry-points"), *kinds("higher-order"), *names("equipment")]
-    return frozenset(name.rpartition(".")[2] for name in listed) | names("compile-keywords")
-
-
-def requests_in(module: Module) -> Requests:
-    key = ("requests", module.source.tree)
-    if key not in module.facts:
-        module.facts[key] = _find(module)
-    return cast("Requests", module.facts[key])
-
-
-def _find(module: Module) -> Requests:
-    found = Requests([], [], [])
-    near = mentions.nodes_on(module, mentions.rows_naming(module, _words()))
-    local = imports_in(node for _, node in near)
-    for top, node in near:
-        if (type(node) is ast.keyword and node.arg in names("compile-keywords")) or (
-            type(node) is ast.Call and _is_method_compile(module, node)
-        ):
-            found.compiles.append((top, node))
-        elif isinstance(node, (ast.Name, ast.Attribute)) and type(node.ctx) is ast.Load:
-            name = canonical(spelled(module, node, local))
-            if name in kinds("entry-points"):
-                found.compiles.append((top, node))
-            elif name in kinds("higher-order"):
-                found.traces.append((top, node))
-            elif name in names("equipment") or getattr(node, "attr", "") in names("equipment"):
-                found.equips.append((top, node))
-    return found
-
-
-def _is_method_compile(module: Module, call: ast.Call) -> bool:
-    """`model.compile()` takes only keywords, unlike `re.compile(pattern)`."""
-    return getattr(call.func, "attr", "") == "compile" and not call.args
 
 
 def holds(holder: ast.stmt | ast.expr, nodes: list[tuple[ast.stmt, ast.AST]]) -> bool:

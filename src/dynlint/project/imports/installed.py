@@ -55,7 +55,7 @@ def torch_version(folders: Sequence[str]) -> str | None:
 
 def providing_version(folders: Sequence[str], top_level: str) -> str | None:
     """Of the distribution that provides an import name, as `pillow` does `PIL`."""
-    if version := named_version(folders, top_level):
+    if (version := named_version(folders, top_level)) or not folders:
         return version
     from importlib.metadata import distributions
 

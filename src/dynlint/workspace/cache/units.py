@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from dynlint.core.findings import Analysis
-from dynlint.core.options import AnalysisOptions
+from dynlint.core.findings import Analysis, Entry
+from dynlint.core.options import AnalysisOptions, Request
 from dynlint.core.rule_info import UNREADABLE
 from dynlint.project.imports.installed import names_in
 from dynlint.project.root import Project
@@ -24,12 +24,23 @@ if TYPE_CHECKING:
     from dynlint.semantic.modules import ModuleStore
     from dynlint.semantic.readings import Reading
 
+T = TypeVar("T")
+
 _LEDGER = "ledger"
+_Files = list[list[Any]]
+"""Of each file that was read: its path, its state, how far it was read, and the reading if any."""
+
+
+class _Head(NamedTuple):
+    probes: dict[str, str]
+    """The paths that were found to be of each kind, joined."""
+    files: _Files
+    outline: list[Any]
+    """The gist, from its places on."""
 
 
 class UnitCache:
-    """A row lists the kind of each path that was probed, and the state of each file that was read,
-    with the reading if there is one. Then comes the analysis."""
+    """A row is a `_Head` and then the analysis, which is not opened for a gist."""
 
     def __init__(
         self,
@@ -55,6 +66,7 @@ class UnitCache:
         self._ledger: Ledger | None = None
         self._reading = cache(self._read_again)
         self._is_still = cache(states.is_still)
+        self._kind, self._state = cache(states.kind), cache(states.seen_state)
         self.stale_loaders: dict[Task, frozenset[str]] = {}
         """What each result that was found to be out of date had loaded."""
 
@@ -68,42 +80,37 @@ class UnitCache:
             self._put(_LEDGER, self._ledger.dump(), self._overrides)
 
     def gist(self, task: Task) -> Gist | None:
-        """Only if the ledger has it."""
-        return self._ledger.gist(_key(task)) if self._ledger else None
+        """The row is left as it is, to be moved if it is ever opened."""
+        listed = self._ledger.gist(_key(task)) if self._ledger else None
+        return listed or self._from_row(task, self._gist_in)
 
     def has_met(self, task: Task) -> bool:
         return self._ledger is not None and self._ledger.has_met(_key(task))
 
     def load(self, task: Task) -> Result | None:
         """Without its readings."""
-        key = _key(task)
-        for store in dict.fromkeys([self._unsaved, self._store]):
-            try:
-                stored = store.get(self._space, key)
-                if stored and (result := self._revived(task, stored)):
-                    return result
-            except (zlib.error, ValueError, TypeError):
-                continue
-        if self._ledger:
-            self._ledger.strike(key)
-        return None
+        return self._from_row(task, self._revived)
 
     def save(self, task: Task, result: Result) -> None:
         """Call once analysis is over. A result that may not recur is left out."""
         states = self._states
-        unread = (path for path in result.consulted - result.loaded if path not in self._overrides)
+        unread = result.consulted - result.loaded - result.probed - self._overrides.keys()
         probed = result.probed.union(path for path in unread if states.stamp(path).kind != "file")
         read = sorted(result.consulted - probed)
         is_steady = all(map(states.held_still, read)) and all(map(states.kind_held_still, probed))
         if is_steady and not result.analysis.errors:
-            kinds = {path: states.kind(path) for path in sorted(probed)}
+            by_kind: dict[str, list[str]] = {}
+            for path in sorted(probed):
+                by_kind.setdefault(self._kind(path), []).append(path)
             files = [
                 [path, states.seen_state(path), _depth(path, result), result.readings.get(path)]
                 for path in read
             ]
-            body = zlib.compress(json.dumps(result.analysis).encode(), 1)
-            self._write(task, kinds, files, body)
-            self._enter(task, result, read, kinds)
+            gist = gist_of(result)
+            probes = {kind: "\0".join(paths) for kind, paths in by_kind.items()}
+            head = _Head(probes, files, [sorted(gist.places), *gist[3:]])
+            self._write(task, head, zlib.compress(json.dumps(result.analysis).encode(), 1))
+            self._enter(task, head)
 
     def forget(self, paths: Iterable[str]) -> None:
         for path in paths:
@@ -112,44 +119,69 @@ class UnitCache:
             if self._ledger:
                 self._ledger.strike(path)
 
-    def _revived(self, task: Task, stored: bytes) -> Result | None:
-        opener = zlib.decompressobj()
-        kinds, files = json.loads(opener.decompress(stored))
-        body, states = opener.unused_data, self._states
-        loaded = frozenset([file[0] for file in files if file[2]])
-        self.stale_loaders[task] = loaded
-        changed = [file for file in files if file[1] != states.seen_state(file[0])]
+    def _from_row(
+        self, task: Task, take: Callable[[Task, _Head, _Files, bytes], T | None]
+    ) -> T | None:
+        """`take` is given a row that still holds, and those of its files that have changed."""
+        key = _key(task)
+        for store in dict.fromkeys([self._unsaved, self._store]):
+            if not (stored := store.get(self._space, key)):
+                continue
+            try:
+                opener = zlib.decompressobj()
+                head = _Head(*json.loads(opener.decompress(stored)))
+                changed = [file for file in head.files if file[1] != self._state(file[0])]
+                if self._holds(head, changed) and (
+                    found := take(task, head, changed, opener.unused_data)
+                ):
+                    self.stale_loaders.pop(task, None)
+                    return found
+                self.stale_loaders[task] = _gist(head).loaded
+            except (zlib.error, ValueError, TypeError):
+                continue
+        if self._ledger:
+            self._ledger.strike(key)
+        return None
+
+    def _holds(self, head: _Head, changed: _Files) -> bool:
         if not all(file[3] for file in changed):
-            return None
-        if any(kind != states.kind(path) for path, kind in kinds.items()):
-            return None
+            return False
+        for kind, paths in head.probes.items():
+            if set(map(self._kind, paths.split("\0"))) != {kind}:
+                return False
+        for path, _, _, (queries, answer, _) in changed:
+            now = self._reading(path, queries)
+            if now is None or now.answer != answer:
+                return False
+        return True
+
+    def _gist_in(self, task: Task, head: _Head, changed: _Files, body: bytes) -> Gist:
+        if all(self._is_still(file[0]) for file in changed):
+            self._enter(task, head)
+        return _gist(head)
+
+    def _revived(self, task: Task, head: _Head, changed: _Files, body: bytes) -> Result | None:
         encoded = original = zlib.decompress(body).decode()
         for file in changed:
             if (moved := self._carried_over(encoded, file)) is None:
                 return None
             encoded = moved
-        del self.stale_loaders[task]
-        read = [file[0] for file in files]
+        if changed and all(self._is_still(file[0]) for file in changed):
+            body = body if encoded == original else zlib.compress(encoded.encode(), 1)
+            self._write(task, head, body)
+        gist, probed = _gist(head), frozenset(_kinds(head))
+        consulted = probed.union(file[0] for file in head.files)
         analysis = analysis_from(json.loads(encoded))
-        entered = frozenset([file[0] for file in files if file[2] > 1])
-        result = Result(analysis, frozenset([*read, *kinds]), loaded, entered, frozenset(kinds))
-        if all(self._is_still(file[0]) for file in changed):
-            if changed:
-                body = body if encoded == original else zlib.compress(encoded.encode(), 1)
-                self._write(task, kinds, files, body)
-            if self._ledger and not self._ledger.gist(_key(task)):
-                self._enter(task, result, read, kinds)
-        return result
+        return Result(analysis, consulted, gist.loaded, gist.entered, probed)
 
     def _carried_over(self, encoded: str, file: list[Any]) -> str | None:
-        """The result for the file's new text, unless that changed what was read of it."""
+        """The result with its places in the file's new text."""
         from dynlint.workspace.cache.shifting import shifted
 
-        path, _, _, (queries, answer, spans) = file
+        path, _, _, (queries, _, spans) = file
         now = self._reading(path, queries)
-        if now is None or now.answer != answer:
-            return None
-        file[1], file[3] = self._states.seen_state(path), now
+        assert now
+        file[1], file[3] = self._state(path), now
         return encoded if list(now.spans) == spans else shifted(encoded, path, spans, now.spans)
 
     def _read_again(self, path: str, queries: str) -> Reading | None:
@@ -162,13 +194,14 @@ class UnitCache:
 
         return ModuleStore(self._overrides)
 
-    def _write(self, task: Task, kinds: Mapping[str, str], files: list[Any], body: bytes) -> None:
-        head = zlib.compress(json.dumps([kinds, files]).encode(), 1)
-        self._put(_key(task), head + body, (file[0] for file in files))
+    def _write(self, task: Task, head: _Head, body: bytes) -> None:
+        row = zlib.compress(json.dumps(head).encode(), 1) + body
+        self._put(_key(task), row, (file[0] for file in head.files))
 
-    def _enter(self, task: Task, result: Result, read: list[str], kinds: Mapping[str, str]) -> None:
+    def _enter(self, task: Task, head: _Head) -> None:
         if self._ledger:
-            self._ledger.enter(_key(task), gist_of(result), read, kinds)
+            read = [file[0] for file in head.files]
+            self._ledger.enter(_key(task), _gist(head), read, _kinds(head))
 
     def _put(self, key: str, value: bytes, read: Iterable[str]) -> None:
         if self._states.any_unsaved(read):
@@ -193,6 +226,23 @@ def gist_of(result: Result) -> Gist:
         # A notebook with one bad cell is not: its other cells are checked.
         is_refused=any(not each.location.cell for each in unreadable),
     )
+
+
+def _gist(head: _Head) -> Gist:
+    places, leads, has_roots, missing, *marks = head.outline
+    return Gist(
+        frozenset([file[0] for file in head.files if file[2]]),
+        frozenset([file[0] for file in head.files if file[2] > 1]),
+        frozenset(places),
+        tuple([Entry(path, name, Request(*request)) for path, name, request in leads]),
+        has_roots,
+        tuple(missing),
+        *marks,
+    )
+
+
+def _kinds(head: _Head) -> dict[str, str]:
+    return {path: kind for kind, paths in head.probes.items() for path in paths.split("\0")}
 
 
 def places_in(analysis: Analysis) -> frozenset[str]:
