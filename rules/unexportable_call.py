@@ -3,11 +3,18 @@
 Non-strict export, the default from torch 2.8, records the operations on fake tensors. It can't see
 where a tensor's `.data` came from, and ends with "We found a fake tensor in the exported program
 constant's list". `shape_as_tensor` has no data to give.
+A parameter's stand-in lacks the attributes that your code put on the parameter.
 
 Use `.detach()` for `.data`, or change state under `torch.no_grad()`. Read sizes from `.shape`.
 """
 
-from dynlint.api import Call, Problem, Rule, is_data_used, parse_verdict
+from dynlint.api import (
+    Call,
+    Problem,
+    Rule,
+    is_data_used,
+    parse_verdict,
+)
 
 BAD = """
 import torch
@@ -52,3 +59,9 @@ def shape(call: Call) -> Problem | None:
         return None
     advice = f"read `{call.code(call.subject_node)}.shape`"
     return Problem(f"`{call.callee}` writes sizes into real data", _WITHOUT_DATA, advice)
+
+
+@rule.on_call("parameter attribute")
+def attribute(read: Call) -> Problem:
+    advice = f"keep `{read.code()}` on the module, and not on its parameter"
+    return Problem("export's stand-in for a parameter lacks this attribute", _WITHOUT_DATA, advice)

@@ -2,12 +2,22 @@
 
 Inputs and outputs may be tensors, numbers, strings and `None`, held in tuples, lists, dicts and
 named tuples. A dataclass or another class must be registered first. Distributions, modules,
-functions, sets and numpy arrays are refused.
+functions, sets, iterators, devices and numpy arrays are refused.
 
 Return the tensors themselves, or call `torch.export.register_dataclass`.
 """
 
-from dynlint.api import Construct, External, Instance, Problem, Rule, Tensor, Value, parse_verdict
+from dynlint.api import (
+    Construct,
+    External,
+    Instance,
+    Problem,
+    Rule,
+    Seq,
+    Tensor,
+    Value,
+    parse_verdict,
+)
 
 BAD = """
 import dataclasses
@@ -60,7 +70,9 @@ def _described(value: Value | None) -> str:
         return f"an object of `{name.removesuffix('()').rpartition('.')[2]}`"
     if isinstance(value, Tensor):
         return "a numpy array"
-    return "a set" if hasattr(value, "items") else "a function"
+    if isinstance(value, Seq):
+        return "a set" if value.kind == "set" else "an iterator"
+    return "a function"
 
 
 @rule.on(Construct)

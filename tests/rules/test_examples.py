@@ -38,18 +38,19 @@ def lint(path, mode, target=None):
     return dynlint.check(path, target_torch=target, isolated=True, **SETTINGS[mode])
 
 
-def first_harm(path, target=None):
-    """The first mode that harms, and the findings there. Fixed sizes excuse `dynamic-shape`."""
+def first_harm(rule, path, target=None):
+    """The first mode where it harms, and the findings there. Fixed sizes excuse `dynamic-shape`."""
     for mode in MODES:
         found = lint(path, mode, target)
-        if harmful := [f for f in found if f.effect != "dynamic-shape" or mode == EXPORT_DYNAMIC]:
+        harmful = [f for f in found if f.effect != "dynamic-shape" or mode == EXPORT_DYNAMIC]
+        if any(finding.name == rule.name for finding in harmful):
             return mode, harmful
     return None, []
 
 
 @each_rule
 def test_the_bad_example_is_reported_by_its_rule(rule, tmp_path):
-    _, findings = first_harm(write(tmp_path, rule.bad), "2.13")
+    _, findings = first_harm(rule, write(tmp_path, rule.bad), "2.13")
     assert {finding.name for finding in findings} == {rule.name}
     for finding in findings:
         assert finding.message and finding.suggestion and finding.releases
@@ -71,7 +72,7 @@ def test_real_torch_is_harmed_by_the_bad_example_and_not_by_the_good(rule, tmp_p
 
     path = write(tmp_path, rule.bad)
     run_eagerly(path)
-    mode, findings = first_harm(path, RELEASE)
+    mode, findings = first_harm(rule, path, RELEASE)
     assert mode
     if mode == ONNX:
         pytest.importorskip("onnxscript")

@@ -4,7 +4,7 @@ import textwrap
 
 EXAMPLE, OTHER = (6, 4, 16, 12), (9, 4, 26, 20)
 _PROGRAM = """\
-import math, numbers, random
+import copy, math, numbers, random
 import einops, einops.layers.torch
 import numpy as np
 import torch
@@ -49,6 +49,7 @@ def model(source: str):
 PINS = {
     "len": "x * len(x)",
     "rows": "sum([each.sum() for each in x])",
+    "listed": "x * sum(row.long().tolist())",
     "range": "x * sum(range(w))",
     "count": "torch.stack([x] * b)",
     "pieces": "x.unbind(0)[0]",
@@ -65,7 +66,8 @@ PINS = {
     "root": "x * math.sqrt(w)",
     "power": "x * math.pow(w, 2)",
     "math": "x * math.log(w)",
-    "numpy": "x * np.prod(x.shape)",
+    "numpy": "x * np.sqrt(w)",
+    "numpy-objects": "x * np.prod(x.shape)",
     "numpy-rounding": "x * np.ceil(w / 3)",
     "array": "x * torch.from_numpy(np.zeros((h, w)))",
     "constant": "F.one_hot(x.long(), w)",
@@ -81,10 +83,14 @@ PINS = {
     "length": "torch.istft(torch.stft(row, 4, return_complex=True), 4, length=w)",
     "data": "x * torch.FloatTensor([h, w])[0]",
     "new-data": "x * x.new_tensor([h, w])[0]",
+    "copied": "x.view(copy.deepcopy(list(x.shape)))",
     "numel": "x * x.shape.numel()",
 }
 """For each kind in sizes.toml, statements and then what is returned."""
-LAYERS = "self.recurrent, self.linear = nn.GRU(4, 3), nn.Linear(12, 3)"
+LAYERS = """\
+self.recurrent, self.linear = nn.GRU(4, 3), nn.Linear(12, 3)
+self.heads = nn.ModuleDict({"of12": nn.ReLU(), "of20": nn.Tanh()})
+self.linear.weight.fast = None"""
 HARMLESS = (
     "x * w**0.5 * abs(w - 30) * max(w, 15) * math.prod(x.shape) * x.numel()",
     "x[..., : math.trunc(w * 0.75)] * int(c * 0.5) * len(image) * math.sqrt(tokens.shape[-1])",

@@ -6,6 +6,7 @@ import ast
 
 from dynlint.api.questions import is_on_self
 from dynlint.api.rule import Problem, Rule
+from dynlint.infer.domain.conditions import APART
 from dynlint.infer.domain.events import Call
 from dynlint.infer.domain.pins import Pin
 from dynlint.infer.domain.values import Instance
@@ -31,6 +32,8 @@ def pin_problem(pin: Pin, rule: Rule) -> Problem | None:
     named = " and ".join(map(str, axes[:_MAX_NAMED])) + " among others" * (len(axes) > _MAX_NAMED)
     what = f"`{pin.formula}`" if pin.formula else "the size"
     message = f"{listed.does}, and {what} varies with {named}"
+    if any(each.switch == APART for each in pin.conditions):
+        message += " unless they vary together"
     is_branch = rule.info.name == "size-branch"
     follows = {
         "dynamo": "compiles again for each size",
@@ -53,6 +56,9 @@ def is_data_used(read: Call) -> bool:
     function = facts.function_of(read)
     holders = [each for each in walk(function) if read.node in children(each)] if function else []
     match holders:
+        case [ast.Attribute(attr="type") as method] if function:
+            asks = [each for each in walk(function) if getattr(each, "func", None) is method]
+            return any(each.args or each.keywords for each in asks if isinstance(each, ast.Call))
         case [ast.Attribute(attr=name)]:
             return name not in _DESCRIBE_IT and not name.startswith("new_")
         case [ast.Call(func=callee)]:

@@ -194,7 +194,9 @@ class Judge:
         told = min(sightings, key=self._rank)
         (rule, event, problem, _, location), effect = told.seen, told.harm.effect
         releases = {release for sighting in sightings for release in sighting.harm.releases}
-        certain = [sighting for sighting in sightings if not sighting.root.speculative]
+        # A root that only passes by, with the sizes and options that it has, isn't blamed.
+        blamed = [each for each in sightings if _is_aside(told) or not _is_aside(each)]
+        certain = [sighting for sighting in blamed if not sighting.root.speculative]
         cost, notes = evidence.cost(told.path, event, effect, told.root.exact)
         if problem.because:
             notes = [*evidence.why(*problem.because, event), *notes]
@@ -204,7 +206,7 @@ class Judge:
             fix=self._fix(rule, self._in_general.get(key, [])),
             evidence=(*notes, *_older_harm(told, sightings)),
             trace=evidence.trace(told.path, event, location),
-            roots=tuple(sorted({sighting.root.name for sighting in certain or sightings})),
+            roots=tuple(sorted({sighting.root.name for sighting in certain or blamed})),
             cost=cost,
             sites=_sites(sightings),
         )
@@ -260,9 +262,8 @@ def _is_aside(sighting: Sighting) -> bool:
         return False
     if harm.effect == "dynamic-shape" and is_a_guess(seen, root):
         return True
-    conditions = conditions_of(path, seen.event)
     is_export = root.request.mode == "export"
-    return is_export and bool(switched_off(conditions) if root.exact else conditions)
+    return is_export and (not root.exact or bool(switched_off(conditions_of(path, seen.event))))
 
 
 def _sites(sightings: list[Sighting]) -> tuple[Location, ...]:

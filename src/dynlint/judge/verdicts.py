@@ -8,7 +8,14 @@ from collections.abc import Callable, Hashable
 from dynlint.core.locations import Location
 from dynlint.core.readiness import Blocker, Gap, Model, Proviso
 from dynlint.core.targets import Release
-from dynlint.infer.domain.conditions import HOOKED, TRAINING, Condition, Conditions, switched_off
+from dynlint.infer.domain.conditions import (
+    APART,
+    HOOKED,
+    TRAINING,
+    Condition,
+    Conditions,
+    switched_off,
+)
 from dynlint.infer.domain.events import Doubt, Event
 from dynlint.infer.domain.quoting import quote
 from dynlint.infer.domain.reasons import Why
@@ -156,6 +163,8 @@ def _clause(condition: Condition) -> str:
         return "training" if holds else "not training"
     if switch == HOOKED:
         return f"`{quote(test)}` has run"
+    if switch == APART:
+        return APART
     if switch == "which":
         return f"`{quote(test)}` is one that fails"
     match test:

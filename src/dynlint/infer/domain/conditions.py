@@ -8,6 +8,7 @@ from typing import NamedTuple
 TRAINING = "self.training"
 HOOKED = "a hook"
 """The switch of a condition whose test is a hook's registration, which only some paths ran."""
+APART = "the inputs' sizes vary apart"
 
 
 class Condition(NamedTuple):

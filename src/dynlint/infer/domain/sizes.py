@@ -28,6 +28,8 @@ class Atom(NamedTuple):
     is_known: bool = True
     """False if it may vary too, for all that is known."""
     depth: int = 0
+    is_relative: bool = False
+    """It sets one input's size against another's, so it varies only if they vary apart."""
 
 
 _Term = frozenset[tuple[Atom, int]]
@@ -158,7 +160,22 @@ def derived(how: Hashable, *operands: Dim, low: float = -math.inf, high: float =
     what = (how, *operands) if depth < _MAX_DEPTH else object()
     axes = frozenset().union(*(atom.axes for atom in atoms))
     is_known = all(atom.is_known for atom in atoms)
-    return _of(Atom(what, low, high, axes, is_known, depth % _MAX_DEPTH))
+    is_relative = all(atom.is_relative for atom in atoms if atom.axes)
+    return _of(Atom(what, low, high, axes, is_known, depth % _MAX_DEPTH, is_relative))
+
+
+def between(a: Dim, b: Dim, result: Dim) -> Dim:
+    """`result` is a ratio or a comparison of the two. It is marked if they are of two inputs."""
+    mine, theirs = ({axis.input for axis in axes_of(each)} for each in (a, b))
+    if not mine or not theirs or mine == theirs or not varies(result):
+        return result
+    low, high = bounds(result)
+    [atom] = _atoms(derived("between", result, low=low, high=high))
+    return _of(atom._replace(is_relative=True))
+
+
+def is_relative(dim: Dim) -> bool:
+    return all(atom.is_relative for atom in _atoms(dim) if atom.axes)
 
 
 def axes_of(dim: Dim) -> frozenset[Axis]:
@@ -304,6 +321,8 @@ def _spelled_atom(atom: Atom) -> str:
     match atom.what:
         case Axis(name, place):
             return f"{name}.shape[{place}]"
+        case ("between", Size() as inner):
+            return spelled(inner)
         case (str(how), int() | Size() as a, int() | Size() as b) if spelled(a) and spelled(b):
             if how in ("min", "max"):
                 return f"{how}({spelled(a)}, {spelled(b)})"

@@ -48,7 +48,7 @@ class Runs:
         options = self._shared.options
         if options.verdicts or options.varying_axes:
             traces += [t._replace(flags=t.flags | standing) for t in self._by_default(general)]
-        sized = {_subject(each) for each in traces if each.sized}
+        sized = {_subject(each) for each in traces if each.sized and each.entry.edges}
         return [t if t.exact else t._replace(sized=_subject(t) in sized) for t in traces]
 
     def _by_default(self, general: Frame) -> list[Traced]:

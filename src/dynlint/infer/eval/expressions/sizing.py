@@ -69,6 +69,12 @@ def _origin(left: Value, right: Value) -> Origin | None:
     return (measures.varying_in(left) or measures.varying_in(right) or sized[0]).origin
 
 
+def _may_be_alike(left: Value, right: Value) -> bool:
+    """A size that wasn't followed may well be the very one that it is set against."""
+    are_sizes = measures.unfollowed_in(left) and measures.unfollowed_in(right)
+    return bool(are_sizes) and not (measures.varying_in(left) and measures.varying_in(right))
+
+
 def compute(op: ast.operator, left: Value, right: Value) -> Value | None:
     if not _are_sizes(left, right):
         return None
@@ -78,15 +84,19 @@ def compute(op: ast.operator, left: Value, right: Value) -> Value | None:
     divides = isinstance(op, (ast.Div, ast.FloorDiv, ast.Mod))
     if divides and b == 0:
         return None
+    if divides and _may_be_alike(left, right):
+        return measures.number_for(sizes.unknown(), origin, "float" if is_float else "int")
     if not is_float and type(op) in _ON_INTS:
-        return measures.number_for(_ON_INTS[type(op)](a, b), origin)
+        whole = _ON_INTS[type(op)](a, b)
+        return measures.number_for(sizes.between(a, b, whole) if divides else whole, origin)
     if not is_float and type(op) is ast.Pow and constant(right) in range(_MAX_POWER):
         return measures.number_for(sizes.product([a] * constant(right)), origin)
     if type(op) is ast.Div and a % b == 0:
-        return measures.number_for(a // b, origin, "float")
+        return measures.number_for(a if b == 1 else a // b, origin, "float")
     is_natural = min(sizes.bounds(a)[0], sizes.bounds(b)[0]) >= 0 and type(op) is not ast.Sub
     size = sizes.derived(_SYMBOLS.get(type(op), op), a, b, low=0 if is_natural else -math.inf)
-    return measures.number_for(size, origin, "float" if is_float else "int")
+    related = sizes.between(a, b, size) if divides else size
+    return measures.number_for(related, origin, "float" if is_float else "int")
 
 
 def as_text(parts: list[Value]) -> Scalar | None:
@@ -107,5 +117,7 @@ def compare(op: ast.cmpop, left: Value, right: Value) -> Value | None:
         return known_bool(answers.pop())
     if sizes.is_fixed(a - b):
         return BOOL
+    if isinstance(op, (ast.Eq, ast.NotEq)) and _may_be_alike(left, right):
+        return measures.number_for(sizes.unknown(), _origin(left, right), "bool")
     size = sizes.derived(_SYMBOLS[type(op)], a, b, low=0, high=1)
-    return measures.number_for(size, _origin(left, right), "bool")
+    return measures.number_for(sizes.between(a, b, size), _origin(left, right), "bool")

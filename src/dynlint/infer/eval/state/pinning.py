@@ -6,15 +6,19 @@ import ast
 from collections.abc import Iterator
 
 from dynlint.infer.domain import measures, sizes
+from dynlint.infer.domain.conditions import APART, Condition
 from dynlint.infer.domain.events import Doubt
 from dynlint.infer.domain.pins import Pin
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import Scalar, Value, held_by
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.source.syntax.nodes import walk
-from dynlint.torchdb.sizes import forces
+from dynlint.torchdb.sizes import forces, pin_kind
 
-_CONVERSIONS = ("len", "int", "truncated", "float", "root", "math", "numpy", "numpy-rounding")
+_CONVERSIONS = (
+    *("len", "int", "truncated", "float", "root", "math"),
+    *("numpy", "numpy-rounding", "numpy-objects"),
+)
 _GOES_ON = (ast.Expr, ast.Assign)
 
 
@@ -26,7 +30,12 @@ def pin(frame: Frame, node: ast.AST, kind: str, value: Value | None) -> None:
     if number := measures.varying_in(value):
         if kind != "branch":
             _forget_inner(frame, node)
+        held = frame.conditions
+        is_relative = sizes.is_relative(number.size or 0) and not pin_kind(kind).fails
+        if is_relative and not varying.is_declared:
+            frame.conditions += (Condition(node, True, APART, is_off=True),)
         frame.emit(Pin(node, kind, number, varying), kind)
+        frame.conditions = held
     elif measures.unfollowed_in(value):
         frame.emit(Doubt(node, "size", frame.unknown(Why.SIZE, node)), "size")
 
@@ -54,6 +63,12 @@ def key(frame: Frame, node: ast.AST, value: Value) -> None:
     """A symbol can't be hashed. A string that holds one is the same string for every size."""
     number = measures.varying_in(value)
     pin(frame, node, "text" if number and number.type == "str" else "key", value)
+
+
+def pick(frame: Frame, node: ast.AST, value: Value) -> None:
+    """A submodule or an attribute is chosen by its name, or by its place."""
+    if frame.world.varying and type(value) is Scalar:
+        pin(frame, node, "text" if value.type == "str" else "position", value)
 
 
 def branch(frame: Frame, whole: ast.AST, operand: ast.AST, value: Value) -> None:

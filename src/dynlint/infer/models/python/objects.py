@@ -34,7 +34,7 @@ from dynlint.infer.domain.values import (
     tensor_in,
 )
 from dynlint.infer.eval.objects import attributes, iteration, lookup, members, records
-from dynlint.infer.eval.state import raising
+from dynlint.infer.eval.state import pinning, raising
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
 from dynlint.infer.models.python import methods
@@ -84,6 +84,7 @@ def _getattr(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
         name = switch.default  # as in `getattr(nn, rnn_type)`
     if type(name) is not str and type(owner) is Instance:
         if frame.exact:
+            pinning.pick(frame, node, arguments.at(1))
             return _any_attribute(frame, owner, node)
         return one_of_many(frame.attribute(owner, lookup.COMPUTED, node))
     if type(name) is not str or type(owner) is Unknown:

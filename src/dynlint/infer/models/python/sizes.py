@@ -23,12 +23,15 @@ from dynlint.infer.eval.expressions import operators, sizing
 from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Handler, Model
+from dynlint.source.syntax.nodes import walk
 
 MODEL = Model()
 _ROUNDING = ("ceil", "floor", "trunc")
 _OF_MATH = {"sqrt": "root", "pow": "power", "gcd": "constant", "lcm": "constant"}
 _NUMPY_FACTORIES = ("zeros", "ones", "empty", "full", "eye", "arange", "rand", "randn", "normal")
 _NUMPY_ON_NUMBERS = ("prod", "sqrt", "log", "log2", "round", "maximum", "minimum", *_ROUNDING)
+_NUMPY_ON_OBJECTS = ("prod", "array", "asarray", "power", "maximum", "minimum", "max", "min")
+"""Without Dynamo, these hold a symbol as they would any object, and use its operators."""
 _NUMBER_CLASSES = {"builtins.int", "numbers.Number", "numbers.Integral", "numbers.Real"}
 
 
@@ -56,6 +59,11 @@ def _len(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     return length if tensor.shape else None
 
 
+def _is_whole(size: sizes.Dim | None) -> bool:
+    """Of a float. Only an exact quotient is more than one opaque term."""
+    return isinstance(size, sizes.Size) and (size.is_axis or not sizes.is_atom(size))
+
+
 def _converts(name: str, kind: str, of_int: str, of_float: str) -> Handler:
     def convert(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
         number = _sized(arguments.first)
@@ -63,7 +71,7 @@ def _converts(name: str, kind: str, of_int: str, of_float: str) -> Handler:
             return None
         if pin := of_float if number.type == "float" else of_int:
             pinning.pin(frame, node, pin, number)
-        if number.type == "float" and kind == "int":
+        if number.type == "float" and kind == "int" and not _is_whole(number.size):
             return _function_of(name, number, kind)
         return Scalar(kind, number.traits, number.origin, size=number.size)
 
@@ -119,6 +127,7 @@ def _pins_its_arguments(kind: str) -> Handler:
 
 
 MODEL.on("range", exact=True)(_pins_its_arguments("range"))
+MODEL.on("copy.deepcopy", exact=True)(_pins_its_arguments("copied"))
 MODEL.on("divmod", "sorted", "random.randint", "random.randrange", exact=True)(
     _pins_its_arguments("constant")
 )
@@ -166,13 +175,20 @@ def _math(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -
     return None if name.startswith("is") else _function_of(name, number, kind)
 
 
+def _is_cast(frame: Frame, arguments: Arguments, node: ast.AST) -> bool:
+    nodes = walk(frame.function.node) if frame.function else ()
+    casts = [each for each in nodes if type(each) is ast.Attribute and each.attr == "astype"]
+    return "dtype" in arguments.keywords or any(each.value is node for each in casts)
+
+
 @MODEL.on_any(lambda name: name.startswith("numpy.") and "()" not in name)
 def _numpy(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value | None:
     given = Seq("tuple", [*arguments.positional, *arguments.keywords.values()])
     if frame.world.varying is None or not measures.unfollowed_in(given):
         return None
     name = callee.name.rpartition(".")[2]
-    kind = "numpy-rounding" if name in _ROUNDING else "numpy"
+    is_on_objects = name in _NUMPY_ON_OBJECTS and not _is_cast(frame, arguments, node)
+    kind = "numpy-rounding" if name in _ROUNDING else "numpy-objects" if is_on_objects else "numpy"
     pinning.pin(frame, node, "array" if name in _NUMPY_FACTORIES else kind, given)
     # Without Dynamo, numpy hands back a number, which is followed to what else is done with it.
     number = measures.varying_in(given)

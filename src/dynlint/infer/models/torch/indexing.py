@@ -32,7 +32,8 @@ def rows(frame: Frame, tensor: Tensor, node: ast.AST) -> Seq:
     count = shape.at(0) if shape else None
     if isinstance(count, int) and count <= _MAX_ROWS:
         return frame.sequence("list", [row] * count)
-    if count is not None and not isinstance(node, (ast.Tuple, ast.List)):
+    names = node.elts if isinstance(node, (ast.Tuple, ast.List)) else None
+    if count is not None and (names is None or ast.Starred in map(type, names)):
         pinning.pin(frame, node, "rows", measures.number_for(count, frame.origin(node)))
     return Seq("list", (), row)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from functools import cache
 
+from dynlint.infer.domain.conditions import TRAINING, Condition
 from dynlint.infer.domain.lattice import join, truth
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
@@ -114,7 +115,11 @@ def forward(frame: Frame, layer: Instance, arguments: Arguments, node: ast.AST) 
     is_untargeted = len(arguments.positional) == 1 and not (arguments.keywords or arguments.more)
     if name.endswith("Loss") and is_untargeted and not arguments.open:
         return frame.unknown(Why.RAISES, node, name)  # so it is another of the layers it may be
+    held = frame.conditions
+    if frame.world.varying and layer.attributes.get("momentum") is NONE:
+        frame.conditions += (Condition(node, True, TRAINING, is_off=True),)  # it counts its steps
     note(frame, f"{name}()", arguments, node, layer)
+    frame.conditions = held
     kind = return_kinds().get(name)
     if kind is None:
         cause = _missing_forward(frame, layer, node)

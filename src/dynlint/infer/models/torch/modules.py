@@ -36,6 +36,7 @@ from dynlint.infer.domain.values import (
     tensor_in,
 )
 from dynlint.infer.eval.objects import attributes, iteration, lookup
+from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model, note
 from dynlint.infer.models.torch import autograd, compiling, layers, submodules, tensors
@@ -202,6 +203,7 @@ def _as_container(
 ) -> Value | None:
     first = arguments.first
     if name == "__getitem__":
+        pinning.pick(frame, node, first)
         return submodules.child_at(frame, module, first, node)
     if not frame.exact:
         if name in ("append", "extend", "insert", "update", "__setitem__") and arguments.positional:

@@ -29,10 +29,11 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.eval.expressions import subscripts
 from dynlint.infer.eval.functions import calls
 from dynlint.infer.eval.objects import containers
+from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import note, vouch
 from dynlint.infer.models.torch import captured, results, settings
-from dynlint.infer.models.torch.shapes import following
+from dynlint.infer.models.torch.shapes import boundary, following
 from dynlint.torchdb.tables import names, return_kinds
 
 DEVICE = External("torch.device()")
@@ -71,6 +72,8 @@ def attribute(frame: Frame, tensor: Tensor, name: str, node: ast.AST) -> Value |
         made = results.result_of(frame, kind, name, tensor, Arguments(), node)
         return following.of_attribute(frame, tensor, name, made) if frame.exact else made
     is_method = f"Tensor.{name}" in return_kinds() or name.startswith("__")
+    if not is_method and tensor.traits & Trait.PARAMETER and boundary.is_added(frame, node):
+        note(frame, "parameter attribute", Arguments(), node, tensor)
     is_certain = frame.exact and not tensor.traits & (Trait.GUESSED | Trait.NUMPY)
     return Method(tensor, name) if is_method or not is_certain or not frame.world.catchers else None
 
@@ -119,7 +122,7 @@ def _measured(frame: Frame, tensor: Tensor, method: str, node: ast.AST) -> Value
         return Const(tensor.rank)
     if method in ("numel", "nelement") and shape:
         dims = shape.dims if shape.rest is None else (*shape.dims, shape.rest)
-        return measures.number_for(sizes.product(dims), frame.origin(node))
+        return measures.size_for(sizes.product(dims), frame.origin(node))
     if method in ("is_floating_point", "is_complex") and tensor.dtype in ("bool", "int"):
         return known_bool(False)
     if method in ("is_floating_point", "is_complex") and tensor.traits & Trait.PARAMETER:
@@ -154,6 +157,8 @@ def _read_out(frame: Frame, tensor: Tensor, method: str, node: ast.AST) -> Value
     number = results.read_number(frame, tensor, tensor.dtype, node)
     if method == "item" or tensor.rank == 0:
         return number
+    if tensor.shape and not tensor.traits & (Trait.RAGGED | Trait.NUMPY):
+        pinning.pin(frame, node, "listed", measures.sequence_for(tensor.shape, frame.origin(node)))
     if tensor.rank is None:  # numbers or lists of them
         number = Scalar("", number.traits, number.origin)
     return Seq("list", (), number if tensor.rank in (1, None) else Seq("list", (), number))

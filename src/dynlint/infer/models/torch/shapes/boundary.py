@@ -25,6 +25,7 @@ from dynlint.infer.eval.state.frame import Frame
 from dynlint.semantic.mentions import calls_naming
 from dynlint.semantic.syntax import last_word
 from dynlint.source.syntax.nodes import walk
+from dynlint.torchdb.tables import kinds
 
 _MAX_NESTING = 4
 _REGISTRARS = (
@@ -54,6 +55,19 @@ def note_outputs(entry: Frame, result: Value) -> None:
     entry.edges.append(edge._replace(callee=event.frame))
 
 
+def is_added(frame: Frame, read: ast.AST) -> bool:
+    """Whether non-strict export reads, without asking first, what the code set on a tensor."""
+    if frame.tracer not in ("export", "onnx") or type(read) is not ast.Attribute:
+        return False
+    if not frame.function or frame.world.catchers or not frame.module.stores_of(read.attr).exist:
+        return False
+    return not any(
+        (type(each) is ast.Constant and each.value == read.attr)
+        or (type(each) is ast.Attribute and each.attr == read.attr and type(each.ctx) is ast.Store)
+        for each in walk(frame.function.node)
+    )
+
+
 def _one_of_several(node: ast.AST) -> Condition:
     return Condition(getattr(node, "value", None) or node, True, "which")
 
@@ -70,7 +84,7 @@ def _refused(frame: Frame, value: Value, depth: int = 0) -> Iterator[Value]:
     """What is certainly neither a tensor, a plain value, nor a container that pytree knows."""
     for option in options_of(value) if depth < _MAX_NESTING else ():
         held: list[Value | None] = []
-        if type(option) is Seq and option.kind != "set":
+        if type(option) is Seq and option.kind not in ("set", "iterator"):
             held = [*option.items, option.rest]
         elif type(option) is Dict:
             held = [*option.entries.values(), option.rest]
@@ -86,7 +100,9 @@ def _is_refused(frame: Frame, value: Value) -> bool:
     if type(value) is External:
         short = value.name.removesuffix("()").rpartition(".")[2]
         is_distribution = value.name.startswith("torch.distributions.") and short[:1].isupper()
-        return is_distribution or (value.name.startswith("builtins.") and short.endswith("Error"))
+        is_setting = value.name in ("torch.device()", "torch.dtype()", *kinds("dtypes"))
+        is_error = value.name.startswith("builtins.") and short.endswith("Error")
+        return is_setting or is_distribution or is_error
     if type(value) is Instance and value.cls:
         return value.exact and not _may_be_registered(frame, value.cls)
     return type(value) in (Seq, Function) or (type(value) is Instance and value.is_module)
@@ -97,8 +113,8 @@ def _may_be_registered(frame: Frame, cls: Class) -> bool:
         return True
     for ancestor in cls.mro:
         marks = [last_word(getattr(each, "func", each)) for each in ancestor.node.decorator_list]
-        is_hooked = "__init_subclass__" in ancestor.bindings or ancestor.node.keywords
-        if is_hooked or set(marks) - {"dataclass"}:
+        made_by = {last_word(each.value) for each in ancestor.node.keywords} - {"ABCMeta"}
+        if "__init_subclass__" in ancestor.bindings or made_by or set(marks) - {"dataclass"}:
             return True
     modules = filter(None, [cls.module, frame.module, *frame.world.imported])
     # A class that is registered through a variable may be this one.

@@ -232,7 +232,7 @@ def _presumed(frame: Frame, given: Input, is_first: bool, is_named: bool) -> Val
             if is_tensors
             else value
         )
-    if not is_named and not presumption.is_a_tensor(function, name, is_first):
+    if not is_named and not presumption.is_a_tensor(frame, function, name, is_first):
         return value
     origin = (function.module, parameter, "it is an input") if function and parameter else None
     tensor = Tensor(origin, traits=Trait.INPUT)
