@@ -150,6 +150,9 @@ def added(call: Call) -> Problem | None:
 
 @rule.on(Construct)
 def under_checkpoint(construct: Construct) -> Problem | None:
+    if construct.kind == "backward-effect":
+        advice = f"move `{construct.code()}` out of `backward`, to a hook on a parameter"
+        return Problem("a Function's `backward` changes outside state", construct.kind, advice)
     if construct.kind != "checkpoint-effect":
         return None
     advice = f"return the value, and do `{construct.code()}` outside the checkpointed function"

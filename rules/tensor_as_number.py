@@ -25,6 +25,7 @@ from dynlint.api import (
     capability,
     constant,
     held_by,
+    is_listed,
     number_parameters,
     numbers_given,
     options_of,
@@ -154,6 +155,17 @@ def counted(call: Call) -> Problem | None:
             advice = f"go up to a fixed limit, and mask what lies past `{call.code(node)}`"
             return Problem("a tensor's value sets a length", needs, advice, None, (node, found))
     return None
+
+
+@rule.on_call("math.*")
+def calculated(call: Call) -> Problem | None:
+    name = call.name.removeprefix("math.")
+    number = scalar_with(call.subject, Trait.READ)
+    if number is None or is_listed(name, "symbolic-math"):
+        return None
+    advice = f"keep `{call.code(call.subject_node)}` a tensor, and use torch's own `{name}`"
+    message = f"`{call.callee}` needs the value of a number read from a tensor"
+    return Problem(message, "captured-number-decides", advice, None, (call.subject_node, number))
 
 
 @rule.on_call("axis argument")

@@ -58,6 +58,10 @@ _PROBLEMS = {
         "this optional import fails where the package isn't installed",
         "move `{}` and its `try` to the top of the module",
     ),
+    "saved-variables": (
+        "Dynamo doesn't know this old name of `saved_tensors`",
+        "write `saved_tensors` in `{}`",
+    ),
     "list-remove": ("this removes from a list by value", "replace `{}` with a comprehension"),
     "sorted-by-size": ("this sorts by a tensor's size", "fix the order in place of `{}`"),
     "extreme-by-size": ("this picks by a tensor's size", "pick by position in place of `{}`"),

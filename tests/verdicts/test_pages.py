@@ -3,7 +3,7 @@
 `# => ready` on a line is the verdict of the compile call or class there, and each `[phrase]`
 after it must be in its conditions or gaps. `# fails` marks every blocker of the blocked ones.
 Files under `installed/` are a library on the search path. The scripts of the pages named in
-`RUNNABLE` are also run under real torch.
+`RUNNABLE` are also run under real torch, where what is blocked or unknown must fail.
 """
 
 import inspect
@@ -18,7 +18,7 @@ from dynlint.workspace.linting import lint
 from tests.infer.markdown import read_snippets
 
 PAGES = Path(__file__).parent / "pages"
-RUNNABLE = ("sites", "libraries", "settings")
+RUNNABLE = ("sites", "libraries", "settings", "refused")
 SNIPPETS = read_snippets(PAGES)
 _VERDICT = re.compile(r"  # => (\w+)((?: \[.*?\])*)$")
 
@@ -92,7 +92,7 @@ def test_real_torch_agrees(snippet, tmp_path, monkeypatch):
             torch.compiler.reset()
             try:
                 return compiled(*arguments, **keywords)
-            except torch._dynamo.exc.TorchDynamoException:
+            except (torch._dynamo.exc.TorchDynamoException, IndexError):
                 failed.add((Path(caller.filename).name, caller.lineno))
                 return target(*arguments, **keywords)
 
@@ -107,4 +107,5 @@ def test_real_torch_agrees(snippet, tmp_path, monkeypatch):
         for name in set(sys.modules) - loaded:
             if str(tmp_path) in str(vars(sys.modules[name]).get("__file__")):
                 del sys.modules[name]
-    assert failed == {at for at, (said, _) in expected_of(snippet).items() if said == "blocked"}
+    failing = ("blocked", "unknown")
+    assert failed == {at for at, (said, _) in expected_of(snippet).items() if said in failing}

@@ -37,6 +37,7 @@ _CAUSES = {
     ),
     Why.CAPTURED: ("with a number or a size that data decides", _CONFIRM),
     Why.SIZE: ("which may vary, for all that is known", _CONFIRM),
+    Why.FORM: ("in a form that isn't known to trace", _CONFIRM),
     Why.RAISES: ("which comes from code that raises", _CONFIRM),
     Why.CYCLE: ("which depends on itself", _HINT),
     Why.LIMIT: ("which lies beyond a limit on depth or size", _CONFIRM),
@@ -53,6 +54,11 @@ def describe(doubt: Doubt) -> Gap:
     location = doubt.frame.module.source.locate(node)
     if isinstance(node, (ast.Raise, ast.Assert)):
         return Gap("raises an exception with these arguments", location, _CONFIRM)
+    if doubt.use == "catch":
+        reason = f"catches `{quote(node)}`, which ends the trace if a call raises it"
+        return Gap(reason, location, "test for the case before the call")
+    if doubt.frame.function is None and not isinstance(node, ast.Call) and cause.origin:
+        node = cause.origin[1]  # its place is a base class, which says less
     if isinstance(node, ast.Call):
         is_site = doubt.frame.function is None  # the call that compiles it
         is_callee = doubt.use == "call" and not is_site

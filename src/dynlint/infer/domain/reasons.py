@@ -15,6 +15,7 @@ class Why:
     DECORATOR = "decorator"  # one that couldn't be followed stands around the function
     CHOICE = "choice"  # a library picks its class by a name or a file that is not known
     CAPTURED = "captured"  # data decides a number or size, where no run showed that to trace
+    FORM = "form"  # it traces in some forms, and this may not be one
     SIZE = "size"  # it comes from a shape that wasn't followed
     RAISES = "raises"  # the code that should give it raises
     CYCLE = "cycle"  # it depends on itself

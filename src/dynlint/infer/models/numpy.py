@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer.domain.lattice import as_scalar
-from dynlint.infer.domain.summary import WITHOUT_DYNAMO
+from dynlint.infer.domain.summary import WITH_DYNAMO, WITHOUT_DYNAMO
 from dynlint.infer.domain.values import (
     UNMODELLED,
     Arguments,
@@ -42,6 +42,8 @@ def call_function(frame: Frame, callee: External, arguments: Arguments, node: as
     traits, rank = Trait.NUMPY, None
     if any(scalar_with(value, Trait.SIZE) or _has(value, Trait.SIZE) for value in inputs):
         traits |= Trait.SIZE
+    if short in ("squeeze", "ravel", "sort") and _has(arguments.first, Trait.RAGGED):
+        traits |= Trait.RAGGED
     if short in names("numpy-elementwise"):
         if not any(type(value) is Seq or _has_many(value) for value in given):
             # An unknown operand of `np.ceil` or `np.sqrt` in model code is a setting.
@@ -50,8 +52,14 @@ def call_function(frame: Frame, callee: External, arguments: Arguments, node: as
         rank = 0
     elif name.startswith("numpy.random.") and all(map(as_scalar, given)) and len(given) < 3:
         rank = 0 if short not in ("rand", "randn", "permutation") or not given else None
-    made = Tensor(frame.origin(node), _dtype(short, arguments, inputs), rank, traits)
-    is_tuple = short in _TUPLES or (short == "where" and len(given) == 1)
+    finds_places = short == "where" and len(given) == 1
+    if frame.tracer in WITH_DYNAMO and (finds_places or short in names("numpy-ragged")):
+        traits |= Trait.RAGGED
+    dtype = _dtype(short, arguments, inputs)
+    if short == "arange":
+        rank, dtype = 1, dtype or arithmetic.promoted(inputs)
+    made = Tensor(frame.origin(node), dtype, rank, traits)
+    is_tuple = short in _TUPLES or finds_places
     returns_more = any(key.startswith("return_") for key in arguments.keywords)
     return Seq("tuple", (), made) if is_tuple or returns_more else made
 

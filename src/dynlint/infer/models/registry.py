@@ -58,6 +58,7 @@ from dynlint.infer.models.torch import (
     autograd,
     captured,
     compiling,
+    forms,
     indexing,
     layers,
     modules,
@@ -142,6 +143,8 @@ class Libraries:
         self, frame: Frame, receiver: Value, name: str, given: Arguments, node: ast.AST
     ) -> Value:
         result: Value | None = None
+        if frame.exact and frame.recording:
+            forms.check_method(frame, receiver, name, given, node)
         if frame.exact and (type(receiver) is Tensor or getattr(receiver, "is_module", False)):
             precision.note(frame, name, given)
         if type(receiver) is Tensor:
@@ -264,7 +267,7 @@ class Libraries:
         if name == "apply" and instance.cls and autograd.is_function(instance.cls):
             return Method(instance.cls, name)
         if instance.external == autograd.CONTEXT:
-            return autograd.context_attribute(name)
+            return autograd.context_attribute(frame, instance, name, node)
         if frame.exact:
             return objects.inherited(frame, instance, name, node)
         return instance.cls and objects.from_unseen_base(frame, instance.cls, name, node)
@@ -376,6 +379,9 @@ def _note_call(frame: Frame, callee: External, given: Arguments, node: ast.AST) 
             wrappers.note_operator(frame, name, node)
     if frame.exact:
         externals.check(frame, name, node)
+        forms.check_call(frame, name, given, node)
+        if name.startswith(("numpy.", "builtins.")):
+            captured.check_python(frame, name, given, node)
 
 
 def _of_unknown(frame: Frame, owner: Unknown | Scalar, name: str, node: ast.AST) -> Value | None:

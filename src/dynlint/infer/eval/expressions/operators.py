@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from dynlint.infer.domain.events import Operation
+from dynlint.infer.domain.events import Call, Operation
 from dynlint.infer.domain.lattice import as_scalar, join_all, pooled_traits, without_none
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
@@ -21,12 +21,15 @@ from dynlint.infer.domain.values import (
     OneOf,
     Scalar,
     Seq,
+    Trait,
     Unknown,
     Value,
     constant,
     has_role,
+    held_by,
     lost_with,
     options_of,
+    scalar_with,
     tensor_in,
 )
 from dynlint.infer.eval.expressions import folding, sizing
@@ -63,6 +66,9 @@ def evaluate_binary(frame: Frame, node: ast.BinOp) -> Value:
 def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Value) -> Value:
     if frame.exact and (size := sizing.compute(op, left, right)):
         return size
+    if type(op) is ast.Mod and type(constant(left)) is str:
+        for number in filter(None, [scalar_with(each, Trait.READ) for each in held_by(right)]):
+            frame.doubt(node, "number", Unknown(Why.CAPTURED, number.origin))
     if type(left) is Scalar and type(right) is Scalar:
         return _on_scalars(op, left, right)
     if type(left) is Instance or type(right) is Instance:
@@ -80,6 +86,8 @@ def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Va
     if folded := _fold(frame, op, left, right):
         return folded
     if type(left) is Seq or type(right) is Seq:
+        if count := scalar_with(left, Trait.READ) or scalar_with(right, Trait.READ):
+            frame.emit(Call(node, "list.__mul__", Arguments([count])))
         return _on_sequences(frame, node, op, left, right)
     if type(left) is Dict:
         return containers.updated(left, right)

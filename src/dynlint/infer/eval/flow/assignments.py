@@ -13,9 +13,11 @@ from dynlint.infer.domain.values import (
     Arguments,
     Const,
     Dict,
+    Function,
     Instance,
     Method,
     Seq,
+    Trait,
     Unknown,
     Value,
     options_of,
@@ -128,14 +130,23 @@ def _assign_attribute(
         store = Store(target, owner, name, value, previous)
         store.is_new = type(owner) is Instance and attributes.is_unset(frame, owner, name)
         frame.emit(store)
-        if name == "data" and tensor_in(owner):  # it traces only if the shapes agree
-            frame.doubt(target, "store", frame.unknown(Why.UNLISTED, target))
+        if _may_be_refused(owner, name, value, previous):
+            frame.doubt(target, "store", frame.unknown(Why.FORM, target))
         if previous is None and type(owner) is Instance:
             owner.restarted.add(name)
     is_followed = frame.exact and type(owner) is Instance
     if (frame.recording and not is_followed) or narrowing.is_narrowed(frame, target):
         narrowing.refine(frame, target, value)
     attributes.put(frame, owner, name, value, target)
+
+
+def _may_be_refused(owner: Value, name: str, value: Value, previous: Value | None) -> bool:
+    if name == "data" and tensor_in(owner):  # a state's traces if the dtype stays
+        return previous is None or not getattr(owner, "traits", 0) & Trait.PARAMETER
+    # Dynamo can't rebuild a lambda that was a default argument, should its holder be returned.
+    scope = value.closure if type(value) is Function else None
+    is_default = scope is not None and scope.function is None
+    return name == "__class__" or (is_default and getattr(owner, "is_temporary", False))
 
 
 def _forget_paths(frame: Frame, name: str) -> None:

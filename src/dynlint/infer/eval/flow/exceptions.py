@@ -17,6 +17,7 @@ from dynlint.infer.domain.values import (
     Method,
     Seq,
     Value,
+    held_by,
     options_of,
 )
 from dynlint.infer.eval.flow import branches
@@ -28,6 +29,8 @@ from dynlint.infer.eval.state.world import Catcher
 
 _CAUGHT = "the exception being handled"
 _IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
+_RAISED_BY_CALLS = ("builtins.IndexError", "builtins.RuntimeError", "builtins.TypeError")
+"""A tracer can't catch these from an operator, or from a call with the wrong arguments."""
 
 
 def execute_raise(frame: Frame, node: ast.Raise) -> bool:
@@ -134,6 +137,10 @@ def _try_exactly(frame: Frame, node: ast.Try) -> bool:
         frame.conditions = held
         place = [raising.catches(each, exception) for each in classes].index(True)
         return _handle(frame, node.handlers[place], exception)
+    for handler, caught in zip(node.handlers, classes, strict=True):
+        is_expected = any(getattr(each, "name", "") in _RAISED_BY_CALLS for each in held_by(caught))
+        if is_expected and handler.type and type(handler.body[-1]) is not ast.Raise:
+            frame.doubt(handler.type, "catch", frame.unknown(Why.FORM, handler.type))
     goes_on = goes_on and frame.execute(node.orelse)
     return _or_handled(frame, node, mark, goes_on) if catcher.may_catch else goes_on
 

@@ -7,6 +7,7 @@ import ast
 from dynlint.infer.domain.lattice import as_scalar, is_none, join_all, known_bool
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.roots import Compiler
+from dynlint.infer.domain.summary import WITH_DYNAMO
 from dynlint.infer.domain.values import (
     BOOL,
     FALSE,
@@ -142,6 +143,8 @@ def _is_a(frame: Frame, value: Value, wanted: Value) -> bool | None:
         kind = None
     if frame.exact and wanted is NONE:
         return is_none(value)
+    if frame.tracer in WITH_DYNAMO and getattr(wanted, "name", "") == "torch.autograd.Variable":
+        return False  # Dynamo compares classes, and a tensor's is no subclass of it
     if isinstance(value, Unknown) or not isinstance(wanted, (External, Class)):
         return None
     if is_none(value):

@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer.domain.conditions import TRAINING, Condition
-from dynlint.infer.domain.events import Apply
+from dynlint.infer.domain.events import Apply, Construct
+from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.summary import WITH_DYNAMO
 from dynlint.infer.domain.values import (
     BOOL,
@@ -19,6 +20,7 @@ from dynlint.infer.domain.values import (
     Unknown,
     Value,
 )
+from dynlint.infer.eval.functions import calls
 from dynlint.infer.eval.objects import members
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.torch import settings
@@ -38,9 +40,7 @@ def apply(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> Valu
         context = frame.world.instances.setdefault((cls, "context", arguments.key()), context)
     context.is_temporary = True
     saved = Tensor(frame.origin(node, "it was saved for the backward pass"))
-    context.attributes["saved_tensors"] = context.attributes["saved_variables"] = Seq(
-        "tuple", (), saved
-    )
+    context.attributes["saved_tensors"] = Seq("tuple", (), saved)
     context.attributes["needs_input_grad"] = Seq("tuple", (), BOOL)
     separate = members.member(frame, cls.mro, "setup_context")
     forward = frame.attribute(cls, "forward", node)
@@ -50,7 +50,7 @@ def apply(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> Valu
         frame.call(
             frame.attribute(cls, "setup_context", node), Arguments([context, inputs, result]), node
         )
-    if frame.tracer in WITH_DYNAMO and members.member(frame, cls.mro, "backward"):
+    if frame.tracer in WITH_DYNAMO:
         _trace_backward(frame, cls, context, node)
     return Tensor(frame.origin(node), traits=Trait.GUESSED) if type(result) is Unknown else result
 
@@ -63,11 +63,19 @@ def _trace_backward(frame: Frame, cls: Class, context: Instance, node: ast.AST) 
     if frame.world.by_default:
         frame.conditions += (Condition(node, True, TRAINING, True),)
     gradient = Tensor(frame.origin(node, "it is a gradient"), "float")
-    backward = frame.attribute(cls, "backward", node)
-    frame.call(backward, Arguments([context, gradient], more=gradient), node)
+    defined = members.member(frame, cls.mro, "backward")
+    if not defined or getattr(defined, "role", "") == "class":
+        frame.doubt(node, "call", frame.unknown(Why.FORM, node))
+    if defined:
+        backward = frame.attribute(cls, "backward", node)
+        given = Arguments([context, gradient], more=gradient)
+        calls.call_without_effects(frame, backward, given, node, "backward-effect")
     frame.conditions = held
 
 
-def context_attribute(name: str) -> Value:
+def context_attribute(frame: Frame, context: Instance, name: str, node: ast.AST) -> Value:
     """Its methods, such as `save_for_backward`, give nothing."""
+    if name == "saved_variables":
+        frame.emit(Construct(node, "saved-variables"))
+        return context.attributes["saved_tensors"]
     return External(f"{CONTEXT}().{name}")

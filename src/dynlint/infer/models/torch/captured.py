@@ -24,8 +24,16 @@ def check(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
     is_doubtful = short not in names("takes-captured-number") and any(
         map(_holds_a_read_number, values)
     )
+    is_doubtful |= _holds_a_read_number(given.keywords.get("scale_factor"))
     is_doubtful |= short == "roll" and any(scalar_with(each, Trait.RANDOM) for each in values)
     if is_doubtful or (any(map(_is_ragged, values)) and _needs_the_size(name, short, given)):
+        frame.doubt(node, "call", frame.unknown(Why.CAPTURED, node, name))
+
+
+def check_python(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
+    """Of a builtin or one of numpy's functions, in an exact run."""
+    is_refusing = name.startswith("numpy.") or name in names("refuses-captured-number")
+    if is_refusing and any(map(_holds_a_read_number, given.positional)):
         frame.doubt(node, "call", frame.unknown(Why.CAPTURED, node, name))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from dynlint.core.options import Request
-from dynlint.infer.domain.lattice import as_scalar, join, join_all, truth
+from dynlint.infer.domain.lattice import as_scalar, join, join_all, kept, truth
 from dynlint.infer.domain.roots import Compiler, Root, Site
 from dynlint.infer.domain.values import (
     NONE,
@@ -19,7 +19,9 @@ from dynlint.infer.domain.values import (
     Scalar,
     Seq,
     Tensor,
+    Trait,
     Value,
+    held_by,
 )
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
@@ -137,11 +139,21 @@ def run(frame: Frame, root: Root) -> Value:
     if root.arguments and not is_wanted:
         assert root.site
         return _call_plainly(frame, root.target, root.arguments, root.site.node)
+    _keep_globals(frame)
     world.per_block = per_block
     traces = list(tracing.trace(frame, root)) if is_wanted else []
     world.per_block = frozenset()
     world.traces += traces
     return join_all(untainted(each.entry.result) for each in traces)
+
+
+def _keep_globals(frame: Frame) -> None:
+    """A script's variables outlive a compiled call. Other tensors and lists may be its inputs."""
+    variables = frame.world.resolved[frame.world.script] if frame.world.script else {}
+    for name, value in variables.items():
+        is_empty = type(value) is Seq and not held_by(value)
+        if is_empty or (type(value) is Tensor and value.traits & Trait.CONSTANT):
+            variables[name] = kept(value)
 
 
 def untainted(value: Value) -> Value:

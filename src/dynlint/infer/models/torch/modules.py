@@ -151,7 +151,7 @@ def _run_hooks(
             continue
         if (module, made) in world.hooked.maybe:
             frame.conditions += (Condition(made, True, HOOKED),)
-        if when == "backward":
+        if when == "backward" and frame.function:  # the root's own is outside the graph
             note(frame, "Module.backward_hook()", arguments, node, module)
         elif when in ("before", "after"):
             frame.call(hook, Arguments([module, passed, *filter(None, [result])]), node)

@@ -57,7 +57,7 @@ def attribute(frame: Frame, tensor: Tensor, name: str, node: ast.AST) -> Value |
     if name == "grad":
         return join_all([Tensor(frame.origin(node), "float"), NONE])
     if name == "size" and tensor.traits & Trait.NUMPY:
-        return INT
+        return results.ragged_size(tensor) if tensor.traits & Trait.RAGGED else INT
     if frame.exact and name == "ndim" and tensor.rank is not None:
         return Const(tensor.rank)
     if frame.exact and name in names("rare-layouts") and not tensor.traits & Trait.SPARSE:

@@ -66,6 +66,10 @@ def trace(frame: Frame, root: Root) -> Iterator[Traced]:
         target = option.target or option if isinstance(option, Compiler) else option
         arguments = root.arguments or unseen_call(frame, target)
         callee = classes.default_instance(frame, target) if type(target) is Class else target
+        model = target.cls if isinstance(target, Instance) and not target.origin else None
+        if has_base := bool(frame.exact and model and not root.site and model.node.bases):
+            assert model  # what it inherits happens on entry, and is placed at its base
+            module, node = model.module, model.node.bases[0]
         for tracer, releases in tracers(request):
             if frame.exact and releases.isdisjoint(world.options.releases):
                 continue
@@ -82,9 +86,8 @@ def trace(frame: Frame, root: Root) -> Iterator[Traced]:
                 entry.result = entry.call(callee, arguments, node)
             if request.mode == "export":
                 boundary.note_outputs(entry, entry.result)
-            if not (frame.exact and root.site):
+            if not (frame.exact and root.site) and not has_base:
                 entry.events.clear()  # what happens on entry has no line of its own
-            model = target.cls if isinstance(target, Instance) and not target.origin else None
             if entry.edges or frame.exact:
                 name = _name_of(target) or (entry.edges[0].callee.name if entry.edges else "")
                 flags = settings.flags(frame) if frame.exact else frozenset()
