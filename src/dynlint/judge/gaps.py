@@ -15,6 +15,7 @@ _USES = {
     "branch": "tests `{}`",
     "number": "takes a number from `{}`",
     "size": "needs the actual size in `{}`",
+    "read": "reads `{}`",
     "store": "sets `{}`",
     "index": "indexes with `{}`",
 }

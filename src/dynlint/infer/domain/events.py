@@ -260,7 +260,7 @@ class Apply(Event):
 class Doubt(Event):
     """Something unknown is used where a break could hide behind it.
 
-    `use` is "call", "branch", "number", "store", "index" or "catch".
+    `use` is "call", "branch", "number", "read", "store", "index" or "catch".
     """
 
     def __init__(self, node: ast.AST, use: str, cause: Unknown) -> None:

@@ -8,6 +8,7 @@ from functools import cache
 from dynlint.infer.domain.lattice import as_scalar, join_all
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.roots import Compiler
+from dynlint.infer.domain.summary import WITH_DYNAMO
 from dynlint.infer.domain.values import (
     NONE,
     TRUE,
@@ -297,6 +298,8 @@ class Libraries:
         )
 
     def item(self, frame: Frame, node: ast.AST, base: Value, index: Value) -> Value:
+        if frame.exact and frame.tracer in WITH_DYNAMO:
+            forms.check_index(frame, base, index, node)
         if type(base) is Tensor:
             made = indexing.item(frame, node, base, index)
             return following.of_index(frame, base, index, made, node) if frame.exact else made

@@ -24,7 +24,7 @@ def check(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
     is_doubtful = short not in names("takes-captured-number") and any(
         map(_holds_a_read_number, values)
     )
-    is_doubtful |= _holds_a_read_number(given.keywords.get("scale_factor"))
+    is_doubtful |= bool(scalar_with(given.keywords.get("scale_factor"), Trait.READ | Trait.RANDOM))
     is_doubtful |= short == "roll" and any(scalar_with(each, Trait.RANDOM) for each in values)
     if is_doubtful or (any(map(_is_ragged, values)) and _needs_the_size(name, short, given)):
         frame.doubt(node, "call", frame.unknown(Why.CAPTURED, node, name))

@@ -14,6 +14,7 @@ from dynlint.infer.domain.values import (
     Arguments,
     Const,
     Dict,
+    External,
     Instance,
     Seq,
     Tensor,
@@ -41,6 +42,11 @@ def check_call(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None
             is_odd = bool(tensor_in(first) or unknown_in(first, "input"))
         case "numpy.array" | "numpy.asarray", _:
             is_odd = type(first) is Seq and any(map(_is_no_number, held_by(first)))
+        case _ if name in names("reads-its-arguments"):
+            held = [each for value in given.positional for each in held_by(value)]
+            is_odd = any(tensor_in(each) or scalar_with(each, Trait.READ) for each in held)
+        case _ if name.startswith("math."):
+            is_odd = bool(scalar_with(first, Trait.RANDOM))
         case _:
             is_odd = name.startswith("torch.") and given.keywords.get("generator", NONE) is not NONE
     if is_odd and frame.tracer in WITH_DYNAMO:
@@ -59,6 +65,23 @@ def check_method(frame: Frame, receiver: Value, name: str, given: Arguments, nod
         used = given.positional[:1] if name == "get" else given.positional
         if any(scalar_with(each, Trait.READ) for each in used):
             frame.doubt(node, "call", frame.unknown(Why.CAPTURED, node))
+
+
+def check_index(frame: Frame, base: Value, index: Value, node: ast.AST) -> None:
+    is_grid = type(base) is External and base.name in names("numpy-indexed")
+    parts = index.items if type(index) is Seq and index.kind == "tuple" else (index,)
+    if is_grid or (type(base) is Tensor and any(map(_is_odd_index, parts))):
+        frame.doubt(node, "read", frame.unknown(Why.FORM, node))
+
+
+def _is_odd_index(part: Value) -> bool:
+    """A list of single numbers in tensors, or a mask of bytes."""
+    if type(part) is Seq:
+        return any(type(each) is Tensor and each.rank == 0 for each in held_by(part))
+    match type(part) is Tensor and part.origin and part.origin[1]:
+        case ast.Call(ast.Attribute(attr="byte" | "ByteTensor")):
+            return True
+    return False
 
 
 def _check_module(frame: Frame, module: Instance, given: Arguments, node: ast.AST) -> None:
