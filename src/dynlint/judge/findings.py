@@ -11,7 +11,7 @@ from dynlint.core.fixes import Fix
 from dynlint.core.locations import Location
 from dynlint.core.options import AnalysisOptions
 from dynlint.core.targets import describe_releases
-from dynlint.infer.domain.conditions import TRAINING, switched_off
+from dynlint.infer.domain.conditions import HOOKED, TRAINING, switched_off
 from dynlint.infer.domain.events import Dispatch, Doubt, Event
 from dynlint.infer.domain.pins import Pin
 from dynlint.infer.domain.quoting import unparsed
@@ -133,7 +133,10 @@ class Judge:
         """Whether it hangs on an option of a library's that nobody was seen to set."""
         inside = [place for place, edge in enumerate(path) if self._is_foreign(edge.callee)]
         within = conditions_of(path[inside[0] + 1 :] if inside else (), event)
-        return any(condition.switch != TRAINING for condition in within)
+        entering = path[inside[0]].conditions if inside else ()
+        return any(condition.switch != TRAINING for condition in within) or any(
+            condition.switch == HOOKED for condition in entering
+        )
 
     def _door(self, root: Traced, path: Path) -> tuple[ast.AST, Location, str]:
         """The user's last call on the way into a library, its place, and its function."""
