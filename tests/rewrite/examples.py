@@ -519,6 +519,58 @@ EXAMPLES = {
         """,
         "torch._assert_async(~((ids.min() < -3) | (ids.max() >= 3))",
     ),
+    "guarded-masked-loss": Example(
+        """
+        valid = y > 1.5
+        if not valid.any():
+            return x.sum() * 0
+        return (x[valid] - y[valid]).abs().mean()
+        """,
+        "/ torch.where(chosen, valid.sum(), 1)",
+    ),
+    "guarded-cross-entropy": Example(
+        """
+        labels = y.argmax(1)
+        keep = labels > 2
+        if keep.sum() == 0:
+            return x.sum() * 0
+        return F.cross_entropy(x[keep], labels[keep])
+        """,
+        "return torch.where(keep.sum() == 0, x.sum() * 0, F.cross_entropy(",
+    ),
+    "masked-variance": Example(
+        "mask = y > 1\ngap = x[mask] - y[mask].log()\nreturn torch.var(gap) + gap.mean()",
+        "/ (mask.sum() - 1).clamp(min=0)",
+    ),
+    "masked-accuracy": Example(
+        "return x.sum() * (x > 0)[y > -1].float().mean()", "x > 0, 0).float().sum()"
+    ),
+    "warning-before-repair": Example(
+        "if x.max() > 1.5:\n    print('large')\n    x = x.clamp(max=1.5)\nreturn x",
+        "if not torch.compiler.is_compiling() and x.max() > 1.5:",
+    ),
+    "nan-check-of-a-number": Example(
+        """
+        loss = (x + 2).log().sum()
+        if math.isnan(loss.item()):
+            raise ValueError("not a number")
+        return loss
+        """,
+        "torch._assert_async(~torch.isnan(loss)",
+    ),
+    "paired-reads": Example(
+        "low, high = x.min().item(), x.max().item()\nreturn (x - low) / (high - low)",
+        "low, high = x.min().detach(), x.max().detach()",
+    ),
+    "index-of-each-row": Example(
+        """
+        rows = []
+        for i in range(3):
+            rows.append(x[i, int(y[i].abs().mean().item())])
+        return torch.stack(rows)
+        """,
+        ".long().reshape(1)].squeeze(0)",
+    ),
     "random-crop": Example(
         """
         top = torch.randint(0, 2, (1,)).item()

@@ -73,6 +73,7 @@ SLOTS = {
         *("torch.isfinite(s)", "not torch.isfinite(s)", "torch.isnan(h).any()", "s == s"),
         *("not is_bad(h)", "is_bad(s)", "(y > 0).any()", "(h > 0).all()", "s.item() > 0"),
         *("(h > 0).any() and h.max() > 1", "h.min() < 0 or h.max() > 1", "0 in h"),
+        *("math.isnan(s.item())", "not math.isfinite(s)", "m.any()", "m.sum() == 0"),
         *("(y > 0).any() and y[0].sum() > 0", "h.type() != y.type()", "self.training and s > 0"),
     ],
     "mask": ["<cells>", "<cells>", "y.sum(1) > 0"],
@@ -127,6 +128,11 @@ TEMPLATES = [
     "n = <read>\n<after>\nif n > 1:\n    h = <use>\nreturn h",
     'n = <read>\nself.total.add_(1)\nif n > 2:\n    raise ValueError(f"{n}")\nreturn <use>',
     "n = ((y > 0).sum() % 3).item()\ng = h[:, n : n + 2]\n<after>\nreturn g, h",
+    "if m.any():\n    s = (<picked>).<reduce>\nreturn s",
+    "return h.sum() * 0 if <test> else (<picked>).<reduce>",
+    "c = y.argmax(1)\nk = c > 2\nreturn F.cross_entropy(h[k], c[k]) if k.any() else s",
+    "p = h[m] * y[m]\nreturn p.var() + (h > 1)[m].float().mean()",
+    "if <test>:\n    LOG.debug(h)\n    h = <step>\n<after>\nreturn h",
     "h = Variable(<made>)\n<after>\nreturn h",
     "h.requires_grad = False\nreturn h * y",
     "return h * int(<size> * <size> / <size>) + math.ceil(<size> / 3)",
@@ -144,4 +150,5 @@ def generated(seed: int) -> str:
     template = TEMPLATES[seed % len(TEMPLATES)]
     is_bare = "<size" in template  # So that TorchScript takes it.
     body = filled(("h = x\n" if is_bare else PRELUDE) + template, random.Random(seed))
-    return model(body, INIT, TOP)
+    source = model(body, INIT, TOP)
+    return source.replace(": torch.Tensor", "") if seed % 7 == 0 and not is_bare else source

@@ -14,7 +14,7 @@ from tests.rewrite.modules import generated
 
 pytestmark = [pytest.mark.torch, pytest.mark.filterwarnings("ignore")]
 
-SEEDS = range(*map(int, os.environ.get("DYNLINT_SEEDS", "0-420").split("-")))
+SEEDS = range(*map(int, os.environ.get("DYNLINT_SEEDS", "0-490").split("-")))
 
 
 class Behaviour(NamedTuple):
@@ -117,7 +117,7 @@ def test_no_rewrite_harms_a_generated_module(grade, tmp_path, monkeypatch, torch
         texts = {f"old_{name[:-3]}": sources[name], f"new_{name[:-3]}": (folder / name).read_text()}
         before, after = (load(tmp_path, monkeypatch, *each) for each in texts.items())
         if found := difference(torch, before, after, conditions):
-            bodies = [text.partition("y: torch.Tensor):\n")[2] for text in texts.values()]
+            bodies = [text.partition("def forward")[2] for text in texts.values()]
             harms.append("\n".join([f"{name}: {found}", *bodies, conditions]))
     assert not harms, "\n\n".join(harms)
     assert len(printed) > len(sources) / (20 if grade == "safe" else 4)

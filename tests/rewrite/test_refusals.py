@@ -131,6 +131,7 @@ LOOK_ALIKES = {
     "window that is written": "i = y.argmax().item()\nw = x[i : i + 2]\nw += 1\nreturn x",
     "window of no fixed length": "i = y.argmax().item()\nreturn x[i : i + i]",
     "filter that raises": 'warnings.simplefilter("error")\nreturn x',
+    "root in a helper": ("root = lambda t: t.sqrt()\ng = root(x)\nreturn g if y.sum() > 0 else x"),
     "copy of a layer": "return copy.deepcopy(self.proj)(x)",
     "copy of a parameter": "return copy.deepcopy(self.gain) * x",
     "copy of a list": "return copy.deepcopy([x])",
@@ -178,3 +179,14 @@ def test_a_setting_that_a_subclass_overrides_is_not_hoisted(tmp_path):
     source += "\n\nclass Longer(Model):\n    def __init__(self):\n        super().__init__()\n"
     source += "        self.segment = Fraction(9, 2)\n"
     assert fixed(tmp_path, source) == source
+
+
+def test_a_float_that_is_scaled_into_an_index_is_not_taken_for_an_int(tmp_path):
+    source = model("return x.relu()[int(y[0].item() * 2) + 1]")
+    assert ".reshape(()).long() * 2" not in fixed(tmp_path, source)
+
+
+def test_a_mask_from_an_input_of_unknown_type_says_that_it_is_a_tensor(tmp_path):
+    source = model("return x.relu()[y != 0].sum()").replace(": torch.Tensor", "")
+    [finding] = findings_in(tmp_path, source)
+    assert finding.fix.grade == "unsafe" and "`y != 0` is a tensor" in finding.fix.condition

@@ -19,6 +19,7 @@ from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof.aliasing import writes_to
 from dynlint.rewrite.proof.calls import helper_of, layer_kind, operation
 from dynlint.rewrite.proof.kinds import is_not_negative, is_number
+from dynlint.rewrite.proof.masks import is_kept_by, tested_mask
 from dynlint.rewrite.proof.risks import (
     CURVED,
     NEEDS_ELEMENTS,
@@ -88,13 +89,24 @@ class Test:
         past = Past(site, [node], everything=True)
         self.sources = past.sources
         self.is_of_finiteness = any(_tests_finiteness(site, step) for step, _ in past.steps)
+        self._mask = tested_mask(site, node)
+
+    def is_shut(self, node: ast.AST, when: bool | None) -> bool:
+        """Whether nothing passes `node` while the side for which the test is `when` is idle."""
+        mask, when_any = self._mask or (None, None)
+        return mask is not None and when == when_any and is_kept_by(self.site, node, mask)
 
     def check_idle(
-        self, idle: list[ast.AST], taken: list[ast.AST], guarded: Sequence[ast.AST] = ()
+        self,
+        idle: list[ast.AST],
+        taken: list[ast.AST],
+        guarded: Sequence[ast.AST] = (),
+        when: bool | None = None,
     ) -> None:
         """Refuses, or states when, `idle` may get zeros while `taken` gets the gradient.
 
-        Operations inside `guarded` have been given safe inputs already.
+        Operations inside `guarded` have been given safe inputs already. `idle` is the side for
+        which the test is `when`, if that is known.
         """
         site = self.site
         live = Past(site, taken)
@@ -103,8 +115,11 @@ class Test:
             self._check_saved(step)
             if not any(each in guarded for each in (step, *site.scope.ancestors(step))):
                 self._check_step(step, through, live)
+        # What lies behind the mask got zeros for the elements left out before, too.
+        shut = [step for step, _ in past.steps if self.is_shut(step, when)]
+        exposed = Past(site, idle, {*live.seen, *shut}).inputs if shut else past.inputs
         for key, read in past.inputs.items():
-            self._state_gradient(read, is_tested=key in self.sources)
+            self._state_gradient(read, is_tested=key in self.sources and key in exposed)
         if any(site.tensor(node) for node in past.state.values()) or any(
             layer_kind(site, step) == "dense" for step, _ in past.steps
         ):
@@ -163,8 +178,11 @@ def has_elements(body: Body, step: ast.AST, test: ast.expr) -> bool:
     return not needed
 
 
-def _may_leave_domain(body: Body, step: ast.AST) -> bool:
+def _may_leave_domain(body: Body, step: ast.AST, depth: int = 0) -> bool:
     """Whether ordinary values make it NaN, and not only one, as zero does for `1 / x`."""
+    if depth < 3 and (helper := helper_of(body, step)):
+        inner = helper.body
+        return any(_may_leave_domain(inner, each, depth + 1) for each in inner.scope.parents)
     name = operation(body, step).name
     is_power = name == "pow" or isinstance(getattr(step, "op", None), ast.Pow)
     fragile = [each for each, _ in fragile_operands(body, step)][:1]

@@ -5,16 +5,17 @@ from __future__ import annotations
 import ast
 from typing import NamedTuple
 
-from dynlint.infer.domain.values import Unknown
+from dynlint.infer.domain.values import Unknown, has_role
 from dynlint.rewrite.kit.body import Body
 from dynlint.rewrite.kit.code import Code, alike
 from dynlint.rewrite.kit.refusal import refuse, require
 from dynlint.rewrite.kit.site import Site, Swaps
 from dynlint.rewrite.proof import operations as ops
+from dynlint.rewrite.proof.aliasing import writes_to
 from dynlint.rewrite.proof.calls import operation, user_of
 from dynlint.rewrite.proof.kinds import is_number, is_tensor
 from dynlint.rewrite.proof.risks import is_pure
-from dynlint.rewrite.proof.shapes import roots
+from dynlint.rewrite.proof.shapes import identity, roots
 
 BROADCAST = -1
 """As `skipped`: `masked_select` broadcasts the mask and the tensor against each other."""
@@ -61,14 +62,49 @@ def is_mask(body: Body, node: ast.expr) -> bool:
     is_bool = (
         tensor.dtype == "bool"
         if tensor
-        else isinstance(made, ast.Compare) and is_tensor(body, made)
+        else isinstance(made, ast.Compare)
+        and (is_tensor(body, made) or has_role(body.value(made), "comparison"))
     )
     return is_bool and bool(roots(body, node))
 
 
 def assume_tensor(site: Site, use: Masked) -> None:
-    if not is_tensor(site, use.base):
-        site.assume(f"{site.quote(use.base)} is a tensor")
+    for each in (use.base, use.mask):
+        if not is_tensor(site, each):
+            site.assume(f"{site.quote(each)} is a tensor")
+
+
+def tested_mask(body: Body, test: ast.expr) -> tuple[ast.expr, bool] | None:
+    """The mask of `mask.any()` or the like, and whether the test is true when it has an element."""
+    match test:
+        case ast.UnaryOp(op=ast.Not(), operand=operand):
+            found = tested_mask(body, operand)
+            return (found[0], not found[1]) if found else None
+        case ast.Compare(count, [ast.Gt() | ast.NotEq() | ast.Eq() as op], [ast.Constant(0)]):
+            found = tested_mask(body, count)
+            return (found[0], found[1] != isinstance(op, ast.Eq)) if found else None
+        case ast.Name() if given := body.scope.definition(test):
+            return tested_mask(body, given)
+    called = operation(body, test)
+    if called.subject and called.name in ("item", "float"):
+        return tested_mask(body, called.subject)
+    is_count = called.name in ("any", "sum") and called.subject and is_mask(body, called.subject)
+    return (called.subject, True) if is_count and called.subject else None
+
+
+def is_kept_by(body: Body, node: ast.AST, mask: ast.expr) -> bool:
+    """Whether it is `torch.where(mask, x, number)`, which an empty mask shuts."""
+    name, given, _ = operation(body, node)
+    if name != "where" or len(given) != 3 or not body.callee(node) or not is_number(body, given[2]):
+        return False
+    chooser = given[0]
+    while isinstance(chooser, ast.Name | ast.Call) and identity(body, chooser) != identity(
+        body, mask
+    ):
+        name, parts, _ = operation(body, chooser)
+        made = body.scope.definition(chooser) if isinstance(chooser, ast.Name) else None
+        chooser = made or (parts[0] if name == "reshape" else ast.Constant(None))
+    return identity(body, chooser) == identity(body, mask) and not writes_to(body, mask)
 
 
 def parts_of(node: ast.Subscript) -> list[ast.expr]:

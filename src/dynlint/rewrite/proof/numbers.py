@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from dynlint.infer.domain.values import Unknown
+from dynlint.infer.domain.values import Unknown, has_role
 from dynlint.rewrite.kit.body import Body
 from dynlint.rewrite.kit.callers import uses_of_result
 from dynlint.rewrite.kit.code import Code, call
@@ -12,7 +12,7 @@ from dynlint.rewrite.kit.refusal import Refused, refuse, require
 from dynlint.rewrite.kit.site import Plan, Site
 from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof.calls import helper_of, operation, user_of
-from dynlint.rewrite.proof.kinds import is_number, is_tensor, settings_in
+from dynlint.rewrite.proof.kinds import is_number, is_read, is_tensor, settings_in
 from dynlint.rewrite.proof.library import MATH_METHODS
 from dynlint.rewrite.proof.masks import axis_of, bounded_axis, filled_with
 from dynlint.rewrite.proof.shapes import held_by
@@ -69,7 +69,7 @@ class _Flow:
             return
         self._seen.add(place)
         require(len(self._seen) < _MOST_STEPS and len(calls) < 3)
-        if (reads := reads_after(body, node)) is not None:
+        if (reads := reads_after(body, _paired_target(body, node))) is not None:
             self._follow_reads(body, reads, calls)
             return
         allowed = (ast.Mult,) if self.is_flag else _ARITHMETIC
@@ -105,7 +105,8 @@ class _Flow:
                 require(not self.is_float)  # A slice takes nothing but ints.
                 bounded_axis(body, node)
             case ast.Subscript() | ast.Tuple() if isinstance(node, ast.expr):
-                require(self.is_int)
+                made = body.scope.definition(node) if isinstance(node, ast.Name) else node
+                require(self.is_int or self._is_rounded(made))
                 indexed = axis_of(body, node).subscript
                 require(isinstance(indexed.ctx, ast.Load) or filled_with(body, indexed))
                 require(isinstance(getattr(body.parent(indexed), "ctx", ast.Load()), ast.Load))
@@ -181,6 +182,9 @@ class _Flow:
             site.changes("a value outside a function's domain gives NaN or inf, not an error")
             self.plan[user] = lambda code: code(node).dot(f"{name.removeprefix('math.')}()")
 
+    def _is_rounded(self, node: ast.AST | None) -> bool:
+        return node in self.plan and self.site.callee(node) == "builtins.int"
+
     def _is_plain_power(self, body: Body, power: ast.BinOp, node: ast.AST) -> bool:
         """An integer tensor can't be raised to a negative power, as an int can."""
         if self.is_flag or not isinstance(power.op, ast.Pow):
@@ -190,12 +194,16 @@ class _Flow:
         return body.number_type(power.left) == "float" or is_tensor(body, power.left)
 
     def _assume_numbers(self, body: Body, node: ast.expr) -> None:
-        found = settings_in(body, node)
+        found = [] if is_read(body, node) else settings_in(body, node)
         for each in [node] if found is None and _is_opaque(body, node) else found or ():
             self.site.assume(f"{self.site.quote(each)} is a number")
         require(found is not None or _is_opaque(body, node))
 
     def _meets_tensor(self, body: Body, node: ast.AST) -> bool:
+        if isinstance(node, ast.Name) and has_role(body.value(node), "input"):
+            if not is_tensor(body, node):
+                self.site.assume(f"{self.site.quote(node)} is a tensor")
+            return True
         if not is_tensor(body, node):
             return False
         # A number suits a tensor on any device, but a GPU tensor does not.
@@ -204,6 +212,19 @@ class _Flow:
         is_factory = body.callee(made) and called.name in ops.FACTORIES | {"rand", "randn"}
         require(not is_factory or any(each.arg == "device" for each in called.keywords))
         return True
+
+
+def _paired_target(body: Body, node: ast.AST) -> ast.AST:
+    """The `b` that `a, b = c, node` binds; else the node."""
+    values = body.parent(node)
+    match body.scope.parents.get(values):
+        case ast.Assign(targets=[ast.Tuple(targets)], value=ast.Tuple(items) as whole):
+            is_plain = all(isinstance(each, ast.Name) for each in targets) and not any(
+                isinstance(each, ast.Starred) for each in items
+            )
+            if whole is values and is_plain:
+                return next(t for t, each in zip(targets, items, strict=False) if each is node)
+    return node
 
 
 def _is_opaque(body: Body, node: ast.AST) -> bool:

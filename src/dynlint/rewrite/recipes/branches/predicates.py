@@ -129,20 +129,34 @@ def _reads_data(site: Site, node: ast.expr) -> bool:
         tensor_in(value)
         or scalar_with(value, Trait.READ)
         or read_tensor(site, node)
+        or _tested_for_finiteness(site, node)
         or (isinstance(node, ast.Compare) and count_selected(site, node.left))
         or operation(site, node).name in ("equal", "allclose")
     )
 
 
+def _tested_for_finiteness(site: Site, node: ast.AST) -> ast.expr | None:
+    """The `t` of `math.isnan(t.item())`, `math.isfinite(t)` and the like."""
+    package, _, name = site.callee(node).partition(".")
+    if package not in ("math", "numpy") or name not in ("isnan", "isinf", "isfinite"):
+        return None
+    match node:
+        case ast.Call(args=[given], keywords=[]):
+            is_scalar = package == "math" and site.tensor(given)
+            return given if is_scalar else read_tensor(site, given)
+    return None
+
+
 def _check_unguarded(site: Site, node: ast.expr, first: ast.expr) -> None:
     """A term that `and` or `or` could skip will now always be evaluated."""
     for step in walk(node):
-        is_read = read_tensor(site, step) is not None  # The read itself goes.
+        # The read itself goes.
+        is_read = read_tensor(site, step) or _tested_for_finiteness(site, step)
         require(is_read or not own_risks(site, step) & (EFFECT | RAISES))
         require(has_elements(site, step, first))
     sides = [node.left, *node.comparators] if isinstance(node, ast.Compare) else [node]
     for side in sides if not _is_membership(node) else ():
-        tensor = read_tensor(site, side) or side
+        tensor = read_tensor(site, side) or _tested_for_finiteness(site, side) or side
         if site.tensor(tensor) and roots(site, tensor):
             site.assume(f"{site.quote(tensor)} has one element, even where it was not tested")
 
@@ -174,6 +188,9 @@ def _of(site: Site, node: ast.expr) -> Predicate:
             return Predicate(_compared(site, node))
         case ast.Call(args=[ast.GeneratorExp() | ast.ListComp() as items], keywords=[]):
             return Predicate(_over_items(site, node, items))
+    if subject := _tested_for_finiteness(site, node):
+        test = call(site.spell(f"torch.{site.callee(node).rpartition('.')[2]}"), site.code(subject))
+        return Predicate(_single(site, test, [subject]))
     if subject := read_tensor(site, node):
         return _of(site, subject)
     if operation(site, node).name in ("equal", "allclose"):

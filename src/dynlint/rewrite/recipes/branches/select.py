@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import ast
+from itertools import takewhile
 
 from dynlint.core.fixes import Fix
 from dynlint.rewrite.kit import statements
 from dynlint.rewrite.kit.choices import Choice, as_lines, choice_of, header_for
 from dynlint.rewrite.kit.code import TERNARY, Code, call, ternary
+from dynlint.rewrite.kit.guards import is_compiling
 from dynlint.rewrite.kit.refusal import refuse, require
 from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.kit.statements import Line
@@ -19,6 +21,7 @@ from dynlint.rewrite.proof.risks import is_pure
 from dynlint.rewrite.proof.shapes import held_by, roots
 from dynlint.rewrite.recipes.branches.predicates import Predicate, enclosing_test, predicate, split
 from dynlint.rewrite.recipes.branches.selection import Selector, Side
+from dynlint.rewrite.recipes.reports.guard import only_reports
 from dynlint.source.syntax.nodes import walk
 
 _MESSAGE = "choose inside the graph"
@@ -31,7 +34,7 @@ def build(site: Site) -> Fix:
     test = predicate(site, terms)
     if isinstance(construct, ast.IfExp):
         return _of_ternary(site, construct, plain, test)
-    choice = choice_of(site, construct)
+    choice, reports = _without_reports(site, choice_of(site, construct))
     region: list[ast.AST] = [*choice.taken, *choice.otherwise]
     selector = Selector(site, construct.test, test, region)
     lines = _Statements(selector, choice).lines()
@@ -43,7 +46,22 @@ def build(site: Site) -> Fix:
     if plain and choice.otherwise:
         rest = as_lines(site, choice.otherwise)
         lines += statements.under("" if choice.follows else "else:", rest)
-    return site.fix(_MESSAGE, statements.rewrite(site, choice.statement, choice.last, lines))
+    edit = statements.rewrite(site, choice.statement, choice.last, [*reports, *lines])
+    return site.fix(_MESSAGE, edit)
+
+
+def _without_reports(site: Site, choice: Choice) -> tuple[Choice, list[Line]]:
+    """A warning that opens the branch keeps a test of its own, for eager runs."""
+    reports = list(takewhile(lambda each: only_reports(site, each), choice.taken))
+    if not reports:
+        return choice, []
+    test = choice.statement.test
+    require(len(reports) < len(choice.taken) and is_pure(site, test))
+    require(not statements.is_elif(site, choice.statement))
+    site.changes("this no longer prints or logs when compiled")
+    header = f"if {is_compiling(site).negated().op('and', site.code(test)).text}:"
+    lines = statements.under(header, as_lines(site, reports))
+    return choice._replace(taken=choice.taken[len(reports) :]), lines
 
 
 def _of_ternary(site: Site, node: ast.IfExp, plain: Code | None, test: Predicate) -> Fix:
@@ -79,7 +97,7 @@ def _pick(selector: Selector, taken: Side, otherwise: Side, result: ast.AST) -> 
             tensor = site.tensor(side.node)
             require(tensor and tensor.dtype != "bool" and not side.update)
             require(not roots(site, side.node))
-            selector.check_idle(side, numbers[0])
+            selector.check_idle(side, numbers[0], when)
         codes.append(Code(side.name) if side.name else selector.guarded(side.node, when))
     condition = "the chosen number, now a tensor, needs no more precision than a tensor's dtype"
     if feeds_tensors(site, result):

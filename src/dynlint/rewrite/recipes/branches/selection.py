@@ -72,17 +72,17 @@ class Selector:
             # `where` would pass on the other side's strides, which a later `view` may not take.
             if any(self._is_relaid(side, other) for side, other in (sides, sides[::-1])):
                 code = code.dot("contiguous()")
-        for side, other in (sides, sides[::-1]):
-            self.check_idle(side, other)
+        self.check_idle(taken, otherwise, True)
+        self.check_idle(otherwise, taken, False)
         return code
 
-    def check_idle(self, side: Side, other: Side) -> None:
-        self._test.check_idle(side.parts, other.parts, self._region)
+    def check_idle(self, side: Side, other: Side, when: bool) -> None:
+        self._test.check_idle(side.parts, other.parts, self._region, when)
 
     def guarded(self, node: ast.expr, when: bool) -> Code:
         """An expression of one side, with safe values for fragile operands while it is idle."""
         site = self.site
-        if self.check_runs(node) & risks.CURVED:
+        if self.check_runs(node, when) & risks.CURVED:
             self._assume_finite()
         swaps: dict[ast.AST, Code] = {}
         for step in reversed(walk(node)):
@@ -91,10 +91,13 @@ class Selector:
                 swaps[operand] = self.where(when, site.code(operand, swaps), Code(safe))
         return site.code(node, swaps)
 
-    def check_runs(self, node: ast.expr) -> int:
+    def check_runs(self, node: ast.expr, when: bool | None = None) -> int:
         """Refuses an expression that can't also run when its side is not taken."""
         site = self.site
-        found = risks.risks(site, node)
+        found = 0
+        for step in walk(node):
+            is_idle_loss = self._ignores_every_label(step, when)
+            found |= 0 if is_idle_loss else risks.own_risks(site, step)
         require(not found & (risks.EFFECT | risks.RAISES | risks.UNSEEN))
         for step in walk(node):
             name, given, _ = operation(site, step)
@@ -113,6 +116,18 @@ class Selector:
         self.uses += 1
         pair = (chosen, other) if when == self.predicate.holds else (other, chosen)
         return call(self.site.spell("torch.where"), self.predicate.code, *pair)
+
+    def _ignores_every_label(self, step: ast.AST, when: bool | None) -> bool:
+        """Such a loss is NaN while its side is idle, but neither raises nor sends a gradient."""
+        site = self.site
+        name, given, keywords = operation(site, step)
+        if name not in ("cross_entropy", "nll_loss") or len(given) != 2 or keywords:
+            return False
+        flat = [operation(site, each) for each in given]
+        kept = [each.operands[0] for each in flat if each.name == "flatten"]
+        if len(kept) != 2 or not all(self._test.is_shut(each, when) for each in kept):
+            return False
+        return ast.unparse(operation(site, kept[1]).operands[2]) == "-100"
 
     def _is_relaid(self, side: Side, other: Side) -> bool:
         """Whether it may be contiguous where the other side is not."""

@@ -19,7 +19,7 @@ from dynlint.rewrite.kit.statements import Line
 from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof import risks
 from dynlint.rewrite.proof.aliasing import may_overlap, writes_to
-from dynlint.rewrite.proof.calls import operation
+from dynlint.rewrite.proof.calls import operation, user_of
 from dynlint.rewrite.proof.kinds import settings_in
 from dynlint.rewrite.proof.masks import (
     BROADCAST,
@@ -98,16 +98,19 @@ class _Dense:
         site, flow = self.site, self.flow
         require(flow.ends)
         site.changes("every element is now computed")
-        if kinds & {"sum", "mean"}:
+        if kinds & {"sum", "mean", "var"}:
             site.changes("the terms are added in another order, which can change the last digits")
-        if "mean" in kinds:
+        if kinds & {"mean", "var"}:
             site.assume("the sum and the count fit the dtype, which float16 may not")
+        if "var" in kinds:
+            site.assume("the selected values are finite")
         if kinds & {"max", "min"}:
             site.changes("the extreme of an empty selection is now infinite, and no error")
         first = self.uses[0][1].base
-        for _, use in self.uses:
+        for node, use in self.uses:
             assume_tensor(site, use)
             is_bool = getattr(site.tensor(use.base), "dtype", "") == "bool"
+            is_bool &= operation(site, user_of(site, node)).name != "float"
             require(not is_bool or not (flow.steps or flow.has_locals or flow.losses))
             if use.skipped != BROADCAST and not same_shape(site, use.base, first):
                 site.assume(f"{site.quote(use.base)} has the shape of {site.quote(first)}")
@@ -220,7 +223,11 @@ class _Dense:
         if kind == "sum":
             return zeroed.dot("sum()")
         count = self._elements(end, terms, code)
-        return count if kind == "elements" else zeroed.dot("sum()").op("/", count)
+        mean = zeroed.dot("sum()").op("/", count)
+        if kind == "var":
+            spread = self.where(self.keep, terms.op("-", mean), number(0)).dot("square().sum()")
+            return spread.op("/", count.op("-", number(1)).dot("clamp(min=0)"))
+        return count if kind == "elements" else mean
 
     def _terms(self, end: End, code: Writer) -> Code:
         loss = self.flow.losses.get(end.node)

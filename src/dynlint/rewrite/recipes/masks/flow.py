@@ -25,7 +25,7 @@ class End(NamedTuple):
     """A place where the number of selected elements stops mattering."""
 
     kind: str
-    """"sum", "mean", "max", "min", "sum along", "mean along", "rows", "elements" or "write"."""
+    """A reduction's name, "sum along", "mean along", "rows", "elements" or "write"."""
     node: ast.AST
     value: ast.expr
 
@@ -179,6 +179,8 @@ class Flow:
             self._mark(user)
         elif called.name in ("sum", "mean", "max", "min") and called.subject is node:
             self.ends[user] = End(called.name, user, node)
+        elif called.name == "var" and called.subject is node and isinstance(node, ast.Name):
+            self.ends[user] = End("var", user, node)
         elif along := reduction_along(site, node, self.first.skipped):
             self.ends[user] = End(f"{along[0]} along", user, node)
         elif isinstance(user, ast.Assign | ast.AugAssign):

@@ -6,7 +6,7 @@ import ast
 
 from dynlint.core.fixes import Fix
 from dynlint.rewrite.kit.code import Code
-from dynlint.rewrite.kit.refusal import refuse, require
+from dynlint.rewrite.kit.refusal import Refused, refuse, require
 from dynlint.rewrite.kit.site import Plan, Site
 from dynlint.rewrite.proof import library
 from dynlint.rewrite.proof.aliasing import is_new
@@ -42,7 +42,14 @@ def build(site: Site) -> Fix:
         code = code.dot("unbind()")
         plan: Plan = {}
     else:
-        plan = plan_for_tensor(site, node, "float" if name.startswith("math.") else wanted)
+        try:
+            plan = plan_for_tensor(site, node, "float" if name.startswith("math.") else wanted)
+        except Refused:
+            require(called.name == "item" and not dtype)
+            plan, wanted = plan_for_tensor(site, node, "int"), "int"
+            require(not plan)  # It reaches an index with no cast, so it can be no float.
+            code = detached(site, subject, wanted, is_copied=False)
+            site.assume(f"{site.quote(subject)} holds an int")
         code = code.dot("reshape(())") if roots(site, subject) else code
         if name.startswith("math."):
             site.changes("a value outside the function's domain gives NaN or inf, not an error")
@@ -50,7 +57,7 @@ def build(site: Site) -> Fix:
         elif wanted == "float" and not dtype:
             site.assume(f"{site.quote(subject)} is a float tensor")
         elif wanted != dtype:
-            if wanted == "int" and dtype != "bool":
+            if name == "builtins.int" and dtype != "bool":
                 site.assume(f"{site.quote(subject)} is finite, as `int` no longer checks")
             code = code.dot(_CAST_METHODS[wanted])
     site.assume(
