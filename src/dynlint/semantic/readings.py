@@ -128,7 +128,8 @@ class _Answers:
 
     def _requests(self) -> _Answer:
         """An import elsewhere may change which of a definition's calls they are."""
-        marks, said = [], []
+        marks: list[_Mark] = []
+        said = []
         for kind, found in enumerate(requests_in(self._module)):
             for _, node in found:
                 row, column = getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
