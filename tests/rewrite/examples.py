@@ -571,6 +571,24 @@ EXAMPLES = {
         """,
         ".long().reshape(1)].squeeze(0)",
     ),
+    "guard-on-a-selections-size": Example(
+        """
+        errors = (x - y).abs()[y > 1.5]
+        if errors.numel() == 0:
+            return x.sum() * 0
+        return errors.mean()
+        """,
+        "return torch.where(chosen, x.sum() * 0,",
+    ),
+    "read-at-positions": Example(
+        "at = torch.where(y > 0)\nreturn (x[at] - y[at]).abs().mean()", "at = y > 0"
+    ),
+    "count-of-positions": Example(
+        "n = (y > 0).nonzero().size(0)\nreturn x / max(n, 1)", "n = torch.count_nonzero(y > 0)"
+    ),
+    "symmetric-clamp": Example(
+        "s = y.std().item()\nreturn x.clamp(-s, 2 * s)", "s = y.std().detach()"
+    ),
     "random-crop": Example(
         """
         top = torch.randint(0, 2, (1,)).item()

@@ -99,7 +99,15 @@ SLOTS = {
     "size": ["x.shape[0]", "x.size(1)", "x.numel()", "(x.shape[0] - 4)", "3", "self.k"],
     "sizes": ["x.shape", "x.shape[:2]", "x.size()[1:]", "[x.shape[0], 2]", "x.shape[2:]"],
     "read": ["s.item()", "float(s)", "(y > 0).sum().item()", "self.total.item()", "int(s)"],
-    "use": ["h * n", "h / (n + 1)", "h + max(n, 1)", "(h > n) * h", "h.clamp(max=n)", "h * n ** 2"],
+    "use": [
+        "h.clamp(-n, n)",
+        "h * n",
+        "h / (n + 1)",
+        "h + max(n, 1)",
+        "(h > n) * h",
+        "h.clamp(max=n)",
+        "h * n ** 2",
+    ],
 }
 PRELUDE = "h = <made>\ns = <scalar>\nm = <mask>\n"
 TEMPLATES = [
@@ -133,6 +141,8 @@ TEMPLATES = [
     "c = y.argmax(1)\nk = c > 2\nreturn F.cross_entropy(h[k], c[k]) if k.any() else s",
     "p = h[m] * y[m]\nreturn p.var() + (h > 1)[m].float().mean()",
     "if <test>:\n    LOG.debug(h)\n    h = <step>\n<after>\nreturn h",
+    "p = <picked>\nif len(p) == 0:\n    return h.sum() * 0\nreturn p.<reduce>",
+    "m = torch.where(m)\nreturn (<picked>).<reduce> / (len((y > 0).nonzero()) + 1)",
     "h = Variable(<made>)\n<after>\nreturn h",
     "h.requires_grad = False\nreturn h * y",
     "return h * int(<size> * <size> / <size>) + math.ceil(<size> / 3)",

@@ -14,7 +14,7 @@ from tests.rewrite.modules import generated
 
 pytestmark = [pytest.mark.torch, pytest.mark.filterwarnings("ignore")]
 
-SEEDS = range(*map(int, os.environ.get("DYNLINT_SEEDS", "0-490").split("-")))
+SEEDS = range(*map(int, os.environ.get("DYNLINT_SEEDS", "0-520").split("-")))
 
 
 class Behaviour(NamedTuple):

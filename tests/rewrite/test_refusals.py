@@ -132,6 +132,15 @@ LOOK_ALIKES = {
     "window of no fixed length": "i = y.argmax().item()\nreturn x[i : i + i]",
     "filter that raises": 'warnings.simplefilter("error")\nreturn x',
     "root in a helper": ("root = lambda t: t.sqrt()\ng = root(x)\nreturn g if y.sum() > 0 else x"),
+    "clamp with one number": "return x.clamp(0, y.max().item())",
+    "bound that may be a number": (
+        "s = y.max().item()\nlow = -s if self.training else 0\nreturn x.clamp(low, s)"
+    ),
+    "positions that are unpacked": "at = torch.where(y > 0)\nreturn x[at].sum() + at[0].sum()",
+    "positions of a mask that changes": (
+        "m = y > 0\nat = torch.where(m)\nm[0] = False\nreturn x[at].sum()"
+    ),
+    "count of positions as a size": "return x[: len(torch.nonzero(y > 0))].T",
     "copy of a layer": "return copy.deepcopy(self.proj)(x)",
     "copy of a parameter": "return copy.deepcopy(self.gain) * x",
     "copy of a list": "return copy.deepcopy([x])",
@@ -190,3 +199,9 @@ def test_a_mask_from_an_input_of_unknown_type_says_that_it_is_a_tensor(tmp_path)
     source = model("return x.relu()[y != 0].sum()").replace(": torch.Tensor", "")
     [finding] = findings_in(tmp_path, source)
     assert finding.fix.grade == "unsafe" and "`y != 0` is a tensor" in finding.fix.condition
+
+
+def test_a_mask_that_is_known_by_its_name_says_that_it_holds_bools(tmp_path):
+    source = model("return x.relu()[mask].sum()").replace("y: torch.Tensor", "mask")
+    [finding] = findings_in(tmp_path, source)
+    assert "`mask` holds bools" in finding.fix.condition

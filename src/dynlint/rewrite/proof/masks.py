@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from typing import NamedTuple
 
+from dynlint.infer.domain.events import Index
 from dynlint.infer.domain.values import Unknown, has_role
 from dynlint.rewrite.kit.body import Body
 from dynlint.rewrite.kit.code import Code, alike
@@ -58,6 +59,8 @@ def masked(body: Body, node: ast.AST) -> Masked | None:
 
 def is_mask(body: Body, node: ast.expr) -> bool:
     tensor = body.tensor(node)
+    if _is_mask_by_name(body, node):
+        return True
     made = body.scope.definition(node) if isinstance(node, ast.Name) else node
     is_bool = (
         tensor.dtype == "bool"
@@ -68,10 +71,21 @@ def is_mask(body: Body, node: ast.expr) -> bool:
     return is_bool and bool(roots(body, node))
 
 
+def _is_mask_by_name(body: Body, node: ast.expr) -> bool:
+    """Whether the finding takes this variable, whose dtype is unknown, for a mask."""
+    event = body.event if isinstance(body, Site) else None
+    if not (isinstance(event, Index) and event.is_mask and isinstance(node, ast.Name)):
+        return False
+    is_unknown = not getattr(body.value(node), "dtype", "")
+    return is_unknown and identity(body, node) == identity(body, event.part)
+
+
 def assume_tensor(site: Site, use: Masked) -> None:
     for each in (use.base, use.mask):
         if not is_tensor(site, each):
             site.assume(f"{site.quote(each)} is a tensor")
+    if _is_mask_by_name(site, use.mask):
+        site.assume(f"{site.quote(use.mask)} holds bools")
 
 
 def tested_mask(body: Body, test: ast.expr) -> tuple[ast.expr, bool] | None:
@@ -88,8 +102,10 @@ def tested_mask(body: Body, test: ast.expr) -> tuple[ast.expr, bool] | None:
     called = operation(body, test)
     if called.subject and called.name in ("item", "float"):
         return tested_mask(body, called.subject)
-    is_count = called.name in ("any", "sum") and called.subject and is_mask(body, called.subject)
-    return (called.subject, True) if is_count and called.subject else None
+    mask = called.subject if called.name in ("any", "sum") else None
+    if mask and (spread := operation(body, mask)).name == "expand_as":
+        mask = spread.operands[0]
+    return (mask, True) if mask and is_mask(body, mask) else None
 
 
 def is_kept_by(body: Body, node: ast.AST, mask: ast.expr) -> bool:

@@ -52,6 +52,7 @@ def plan_for_tensor(site: Site, node: ast.AST, kind: str = "") -> Plan:
     """
     flow = _Flow(site, kind)
     flow.follow(site, node, ())
+    require(all(places == {1, 2} for places in flow.bounds.values()))
     return flow.plan
 
 
@@ -60,6 +61,8 @@ class _Flow:
         self.site = site
         self.is_flag, self.is_int, self.is_float = (kind == k for k in ("bool", "int", "float"))
         self.plan: Plan = {}
+        self.bounds: dict[ast.AST, set[int]] = {}
+        """`clamp` takes two numbers or two tensors, so both of its bounds must become tensors."""
         self._seen: set[tuple[ast.AST, ...]] = set()
 
     def follow(self, body: Body, node: ast.AST, calls: Calls) -> None:
@@ -142,6 +145,11 @@ class _Flow:
         if name:
             parts: list[ast.AST] = [*given, *(each.value for each in keywords)]
             name, place = name.removesuffix("_"), parts.index(node)
+            if name in ("clamp", "clip") and len(parts) == 3:
+                require(self._meets_tensor(body, given[0]) and body is self.site)
+                require(not any(_may_be_number(body, each) for each in parts[1:]))
+                self.bounds.setdefault(user, set()).add(place)
+                return
             is_bound = name in ("clamp", "clip") and len(parts) == 2
             is_operand = name in _TAKE_EITHER and len(given) == len(parts) == 2
             require(
@@ -191,7 +199,7 @@ class _Flow:
             return False
         if power.left is node:
             return isinstance(power.right, ast.Constant) or self.is_float
-        return body.number_type(power.left) == "float" or is_tensor(body, power.left)
+        return body.number_type(power.left) == "float" or self._meets_tensor(body, power.left)
 
     def _assume_numbers(self, body: Body, node: ast.expr) -> None:
         found = [] if is_read(body, node) else settings_in(body, node)
@@ -225,6 +233,18 @@ def _paired_target(body: Body, node: ast.AST) -> ast.AST:
             if whole is values and is_plain:
                 return next(t for t, each in zip(targets, items, strict=False) if each is node)
     return node
+
+
+def _may_be_number(body: Body, bound: ast.AST) -> bool:
+    """Whether a path that does not come from the read could give a clamp this bound."""
+    match bound:
+        case ast.UnaryOp(op=ast.USub(), operand=operand):
+            return _may_be_number(body, operand)
+        case ast.BinOp(left=left, right=right):
+            return any(_may_be_number(body, each) for each in (left, right) if is_read(body, each))
+        case ast.Name() if given := body.scope.definition(bound):
+            return _may_be_number(body, given)
+    return not isinstance(bound, ast.Call)
 
 
 def _is_opaque(body: Body, node: ast.AST) -> bool:

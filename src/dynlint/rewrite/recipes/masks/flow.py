@@ -199,9 +199,19 @@ class Flow:
 
     def _counted(self, node: ast.expr, count: ast.AST) -> None:
         counted, counts_rows = count_of(self.site, count) or refuse()
-        require(counted is node and feeds_tensors(self.site, count))
+        require(counted is node)
+        require(_is_tested_for_zero(self.site, count) or feeds_tensors(self.site, count))
         require(self.first.skipped == 0 or not counts_rows)
         self.ends[count] = End("rows" if counts_rows else "elements", count, node)
+
+
+def _is_tested_for_zero(site: Site, count: ast.AST) -> bool:
+    """Such a guard becomes a test of the mask, for the next pass to take into the graph."""
+    match test := site.parent(count):
+        case ast.Compare(left, [ast.Eq() | ast.NotEq() | ast.Gt()], [ast.Constant(0)]):
+            outer = site.parent(test)
+            return left is count and isinstance(outer, ast.If | ast.IfExp) and outer.test is test
+    return False
 
 
 def _loss(site: Site, node: ast.AST) -> Loss | None:
