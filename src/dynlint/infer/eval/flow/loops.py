@@ -59,7 +59,7 @@ def execute_while(frame: Frame, node: ast.While) -> bool:
         return True
 
     def rounds() -> Iterator[tuple[Enter, bool]]:
-        depth = frame.world.branching
+        depth, repeats = frame.world.branching, frame.world.labour.repeats
         for _ in range(_MAX_WHILE_ROUNDS):
             frame.loops.append(Loop(frame.mark(), [], []))
             answer = frame.decide(node.test, "while")
@@ -67,6 +67,8 @@ def execute_while(frame: Frame, node: ast.While) -> bool:
             if answer is False:
                 return
             if answer is None or frame.world.branching > depth or frame.world.is_spent():
+                break
+            if frame.world.labour.is_repeating(repeats):
                 break
             yield (lambda: True), True
         yield enter, False

@@ -157,10 +157,12 @@ def rounds(frame: Frame, value: Value, node: ast.AST) -> Iterator[tuple[Value, b
         yield element_of(frame, value, node), False
         return
     source, world = elements(frame, value, node), frame.world
-    is_counting = world.by_default and all(type(constant(item)) is int for item in source.items)
-    most = _MAX_DEFAULT_ROUNDS if is_counting else _MAX_ROUNDS
-    done, limit = 0, world.steps + _MAX_STEPS_OF_A_LOOP
+    is_counting = all(type(constant(item)) is int for item in source.items)
+    most = _MAX_DEFAULT_ROUNDS if is_counting and world.by_default else _MAX_ROUNDS
+    done, limit, repeats = 0, world.steps + _MAX_STEPS_OF_A_LOOP, world.labour.repeats
     while done < min(len(source.items), most) and not world.is_spent() and world.steps < limit:
+        if is_counting and world.labour.is_repeating(repeats):
+            break
         yield source.items[done], True
         done += 1
     if source.items[done:] or source.rest:

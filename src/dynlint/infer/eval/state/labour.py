@@ -8,12 +8,15 @@ from collections import Counter
 _LONG_CALL = 150
 _MAX_WASTE = 2500
 _MIN_CALLS = 2
+_MAX_REPEATS = 12
 
 
 class Labour:
     def __init__(self) -> None:
         self.models = 0
         """How many modules have been built or compiled."""
+        self.repeats = 0
+        """How many compiled calls in a row were like ones that had been traced."""
         self._steps: Counter[ast.AST] = Counter()
         self._calls: Counter[ast.AST] = Counter()
         self._useful: set[ast.AST] = set()
@@ -33,3 +36,7 @@ class Labour:
             and self._calls[function] >= _MIN_CALLS
             and function not in self._useful
         )
+
+    def is_repeating(self, repeats_before: int) -> bool:
+        """Whether a loop, such as one of training steps, only calls what was traced already."""
+        return self.repeats > max(repeats_before, _MAX_REPEATS)

@@ -96,6 +96,8 @@ class World:
         self.compilers: list[Compiler] = []
         self.traces: list[Traced] = []
         """What an exact run compiled, as it came to it."""
+        self.results: dict[Hashable, Value] = {}
+        """What each kind of compiled call last gave."""
         self.switched_off: set[Site] = set()
         """Sites that it came to while compiling was switched off."""
         self.script: Module | None = None

@@ -23,6 +23,7 @@ from dynlint.infer.domain.values import (
     Value,
     held_by,
 )
+from dynlint.infer.eval.objects import containers
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
 from dynlint.infer.models.torch import outlines, settings, storms, tracing
@@ -136,15 +137,17 @@ def run(frame: Frame, root: Root) -> Value:
     world.variants[kind] += 1
     per_block = storms.note_block(frame, root)
     is_wanted = world.variants[kind] <= _MAX_TRACES_OF_A_SITE or per_block
-    if root.arguments and not is_wanted:
-        assert root.site
-        return _call_plainly(frame, root.target, root.arguments, root.site.node)
+    if not is_wanted:
+        world.labour.repeats += 1
+        return containers.copy_of(world.results.get(kind, UNMODELLED))
+    world.labour.repeats = 0
     _keep_globals(frame)
     world.per_block = per_block
-    traces = list(tracing.trace(frame, root)) if is_wanted else []
+    traces = list(tracing.trace(frame, root))
     world.per_block = frozenset()
     world.traces += traces
-    return join_all(untainted(each.entry.result) for each in traces)
+    world.results[kind] = join_all(untainted(each.entry.result) for each in traces)
+    return world.results[kind]
 
 
 def _keep_globals(frame: Frame) -> None:
