@@ -127,8 +127,9 @@ def _conclude(tally: _Tally) -> Model:
     for blocker, conditions in optional.items():
         tally.provisos.setdefault(_in_words(conditions), {})[blocker] = None
     provisos = [Proviso(text, tuple(sorted(held))) for text, held in sorted(tally.provisos.items())]
+    by_line = {(gap.reason, gap.location[:2], gap.location.start.row): gap for gap in tally.gaps}
     return tally.model._replace(
-        blockers=tuple(sorted(blockers)), conditions=tuple(provisos), gaps=tuple(tally.gaps)
+        blockers=tuple(sorted(blockers)), conditions=tuple(provisos), gaps=tuple(by_line.values())
     )
 
 

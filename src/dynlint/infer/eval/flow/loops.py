@@ -11,6 +11,7 @@ from dynlint.infer.eval.flow import branches
 from dynlint.infer.eval.objects import iteration
 from dynlint.infer.eval.state import narrowing
 from dynlint.infer.eval.state.frame import Frame, Loop
+from dynlint.infer.eval.state.labour import Stint
 from dynlint.infer.eval.state.variables import Changes
 
 # Each level of loop may run its body twice.
@@ -59,7 +60,7 @@ def execute_while(frame: Frame, node: ast.While) -> bool:
         return True
 
     def rounds() -> Iterator[tuple[Enter, bool]]:
-        depth, repeats = frame.world.branching, frame.world.labour.repeats
+        depth, stint = frame.world.branching, Stint(frame.world.labour, frame.world.steps)
         for _ in range(_MAX_WHILE_ROUNDS):
             frame.loops.append(Loop(frame.mark(), [], []))
             answer = frame.decide(node.test, "while")
@@ -68,7 +69,7 @@ def execute_while(frame: Frame, node: ast.While) -> bool:
                 return
             if answer is None or frame.world.branching > depth or frame.world.is_spent():
                 break
-            if frame.world.labour.is_repeating(repeats):
+            if not frame.recording and stint.is_idle(frame.world.steps):
                 break
             yield (lambda: True), True
         yield enter, False

@@ -34,6 +34,7 @@ from dynlint.infer.eval.objects import classes, containers, members, records
 from dynlint.infer.eval.scopes import effects
 from dynlint.infer.eval.state import narrowing, pinning
 from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.eval.state.labour import Stint
 from dynlint.infer.eval.state.world import MAX_STEPS
 
 _MAX_ROUNDS = 2000
@@ -159,9 +160,10 @@ def rounds(frame: Frame, value: Value, node: ast.AST) -> Iterator[tuple[Value, b
     source, world = elements(frame, value, node), frame.world
     is_counting = all(type(constant(item)) is int for item in source.items)
     most = _MAX_DEFAULT_ROUNDS if is_counting and world.by_default else _MAX_ROUNDS
-    done, limit, repeats = 0, world.steps + _MAX_STEPS_OF_A_LOOP, world.labour.repeats
+    done, limit = 0, world.steps + _MAX_STEPS_OF_A_LOOP
+    stint = Stint(world.labour, world.steps) if is_counting and not frame.recording else None
     while done < min(len(source.items), most) and not world.is_spent() and world.steps < limit:
-        if is_counting and world.labour.is_repeating(repeats):
+        if stint and stint.is_idle(world.steps):
             break
         yield source.items[done], True
         done += 1

@@ -1,4 +1,4 @@
-"""Finds the uncompiled functions that take many steps and bring the run no nearer to a model."""
+"""Finds the uncompiled functions and loops that take many steps, and bring no model nearer."""
 
 from __future__ import annotations
 
@@ -9,12 +9,13 @@ _LONG_CALL = 150
 _MAX_WASTE = 2500
 _MIN_CALLS = 2
 _MAX_REPEATS = 12
+_MAX_IDLE_STEPS = 400
 
 
 class Labour:
     def __init__(self) -> None:
         self.models = 0
-        """How many modules have been built or compiled."""
+        """How many modules have been built, compiled or traced."""
         self.repeats = 0
         """How many compiled calls in a row were like ones that had been traced."""
         self._steps: Counter[ast.AST] = Counter()
@@ -37,6 +38,18 @@ class Labour:
             and function not in self._useful
         )
 
-    def is_repeating(self, repeats_before: int) -> bool:
-        """Whether a loop, such as one of training steps, only calls what was traced already."""
-        return self.repeats > max(repeats_before, _MAX_REPEATS)
+
+class Stint:
+    """Watches one uncompiled loop, such as one of training steps, for when it stops teaching."""
+
+    def __init__(self, labour: Labour, steps: int) -> None:
+        self._labour = labour
+        self._repeats = labour.repeats
+        self._models, self._steps = labour.models, steps
+
+    def is_idle(self, steps: int) -> bool:
+        """Whether its last rounds built and traced nothing new, at some cost."""
+        if self._labour.models != self._models:
+            self._models, self._steps = self._labour.models, steps
+        is_repeating = self._labour.repeats > max(self._repeats, _MAX_REPEATS)
+        return is_repeating or steps - self._steps > _MAX_IDLE_STEPS

@@ -141,6 +141,7 @@ def run(frame: Frame, root: Root) -> Value:
         world.labour.repeats += 1
         return containers.copy_of(world.results.get(kind, UNMODELLED))
     world.labour.repeats = 0
+    world.labour.models += 1
     _keep_globals(frame)
     world.per_block = per_block
     traces = list(tracing.trace(frame, root))
