@@ -7,7 +7,9 @@ word spells it, or spells an alias that an import gave it.
 from __future__ import annotations
 
 import ast
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection
+from typing import cast
 
 from dynlint.semantic.module import Module
 from dynlint.semantic.spelling import true_name
@@ -36,8 +38,13 @@ def _aliases(module: Module, rows: list[int]) -> list[tuple[str, str]]:
 
 def nodes_on(module: Module, rows: list[int]) -> list[tuple[ast.stmt, ast.AST]]:
     """At least the nodes on `rows`, each with the top-level statement that holds it."""
-    tree = module.source.tree
-    return [(top, node) for top in _near(tree, rows) for node in _within(top, rows)]
+    found: list[tuple[ast.stmt, ast.AST]] = []
+    in_order = sorted(rows)
+    for top in _near(module.source.tree, rows) if rows else ():
+        nodes: list[ast.AST] = []
+        _add_within(nodes, top, in_order)
+        found += [(top, node) for node in nodes]
+    return found
 
 
 def _near(scope: ast.Module | ast.ClassDef, rows: list[int]) -> list[ast.stmt]:
@@ -46,25 +53,30 @@ def _near(scope: ast.Module | ast.ClassDef, rows: list[int]) -> list[ast.stmt]:
     return list(dict.fromkeys(each for row in rows for each in scope.outline.at(row)))
 
 
-def _within(statement: ast.AST, rows: list[int]) -> list[ast.AST]:
-    if isinstance(statement, Outlined):
-        assert isinstance(statement, ast.ClassDef)
-        inner = [*statement.decorator_list, *_near(statement, rows)]
-    elif isinstance(statement, (ast.stmt, ast.expr)):
-        first, last = first_line(statement), statement.end_lineno or 0
-        rows = [row for row in rows if first <= row <= last]
-        if not rows or isinstance(statement, ast.expr):
-            return walk(statement) if rows else []
-        inner = children(statement)
+def _add_within(found: list[ast.AST], node: ast.AST, rows: list[int]) -> None:
+    if isinstance(node, Outlined):
+        assert isinstance(node, ast.ClassDef)
+        inner = [*node.decorator_list, *_near(node, rows)]
+    elif isinstance(node, (ast.stmt, ast.expr)):
+        rows = rows[bisect_left(rows, first_line(node)) : bisect_right(rows, node.end_lineno or 0)]
+        if not rows or isinstance(node, ast.expr):
+            found += walk(node) if rows else ()
+            return
+        inner = children(node)
     else:
-        inner = children(statement)
-    return [statement, *(node for child in inner for node in _within(child, rows))]
+        inner = children(node)
+    found.append(node)
+    for child in inner:
+        _add_within(found, child, rows)
 
 
 def calls_naming(module: Module, words: Collection[str]) -> list[tuple[ast.stmt, ast.Call]]:
     """The calls of something whose own name is one of `words`."""
-    return [
-        (top, node)
-        for top, node in nodes_on(module, rows_naming(module, words))
-        if type(node) is ast.Call and true_name(module, node.func) in words
-    ]
+    key = (f"calls of {' '.join(words)}", module.source.tree)
+    if key not in module.facts:
+        module.facts[key] = [
+            (top, node)
+            for top, node in nodes_on(module, rows_naming(module, words))
+            if type(node) is ast.Call and true_name(module, node.func) in words
+        ]
+    return list(cast("list[tuple[ast.stmt, ast.Call]]", module.facts[key]))

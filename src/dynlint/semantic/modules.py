@@ -18,6 +18,7 @@ from dynlint.source.syntax.pieces import top_level_words
 # A whole tree takes about 30 times the memory of its source, and an outline what has been read.
 KEPT_BYTES = 8_000_000
 _WEIGHT_OF_WHOLE = 8
+_KEPT_READINGS = 3000
 
 
 class ModuleStore:
@@ -26,6 +27,7 @@ class ModuleStore:
         self._modules: OrderedDict[str, Module | Unreadable] = OrderedDict()
         self._bytes = 0
         self._words: dict[str, frozenset[str]] = {}
+        self._readings: dict[tuple[str, frozenset[str]], Reading | None] = {}
         self.loaded: dict[str, Module | Unreadable] = {}
         """By the analysis that began with the last `trim`."""
         self.peeked: dict[str, set[str]] = {}
@@ -84,12 +86,19 @@ class ModuleStore:
         module = self.loaded[path]
         if isinstance(module, Unreadable) or module.source.outline is None:
             return True
-        asked = set(module.source.outline.log)
-        names = [query[2:] for query in asked if query.startswith(f"{queries.NAMING}:")]
+        start = f"{queries.NAMING}:"
+        names = (query[2:] for query in module.source.outline.log if query.startswith(start))
         return any(map(module.bindings.is_known_to_define, names))
 
     def reading(self, path: str, asked: Iterable[str]) -> Reading | None:
-        return reading_of(asked, partial(self.load, path), partial(self._may_bind, path))
+        """Remembered, as most analyses ask a file just what another has."""
+        key = (path, frozenset(asked))
+        if key not in self._readings:
+            if len(self._readings) == _KEPT_READINGS:
+                self._readings.clear()
+            load, may_bind = partial(self.load, path), partial(self._may_bind, path)
+            self._readings[key] = reading_of(key[1], load, may_bind)
+        return self._readings[key]
 
     def trim(self) -> None:
         """Begins an analysis. Forgets the modules that were used longest ago."""

@@ -27,7 +27,9 @@ def bound_name(alias: ast.alias) -> str:
 
 def first_line(node: ast.stmt | ast.expr) -> int:
     """Where a node starts, its decorators included."""
-    return min([node.lineno, *(each.lineno for each in getattr(node, "decorator_list", ()))])
+    if isinstance(node, DEFINITIONS) and node.decorator_list:
+        return min(node.lineno, node.decorator_list[0].lineno)
+    return node.lineno
 
 
 def inner_statements(statement: ast.AST) -> list[ast.stmt]:

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
-from dynlint.core.findings import InternalError
+from dynlint.core.findings import Analysis, InternalError
 from dynlint.core.options import AnalysisOptions
+from dynlint.judge.merge import located_in
 from dynlint.project.root import Project
 from dynlint.source.interrupt import checkpoint
 from dynlint.source.learnt import recalling
@@ -54,6 +55,18 @@ class Results:
     def whole(self, tasks: list[Task]) -> dict[Task, Result]:
         self._analyse([task for task in tasks if self._cached(task) is None])
         return {task: result for task in tasks if (result := self._whole[task])}
+
+    def parts(self, wanted: Mapping[Task, set[str]]) -> dict[Task, Analysis]:
+        """Of each result, what is located in some files."""
+        found = {}
+        for task in wanted:
+            checkpoint()
+            cache = None if self._whole.get(task) else self._cache
+            if cache and (part := cache.load_part(task, wanted[task])):
+                found[task] = part
+        for task, result in self.whole([task for task in wanted if task not in found]).items():
+            found[task] = located_in(result.analysis, wanted[task])
+        return {task: found[task] for task in wanted}
 
     def errors_of_entries(self) -> tuple[InternalError, ...]:
         results = (result for task, result in self._whole.items() if task.entry and result)

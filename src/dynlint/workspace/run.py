@@ -177,7 +177,7 @@ class _Scope:
         # A caller may follow the sound parts of a file that has a syntax error elsewhere.
         self._sound = {path for path in files if not gists[path].is_refused}
         found: dict[str, list[Analysis]] = {}
-        telling: dict[str, set[str]] = {}
+        telling: dict[Task, set[str]] = {}
         for unit, gist in gists.items():
             if gist.is_unread:
                 request.on_unread(unit)
@@ -189,11 +189,10 @@ class _Scope:
                 continue
             places = {place for place in gist.places if self._may_report(unit, place)}
             if places or gist.has_more:
-                telling[unit] = places
+                telling[Task(unit)] = places | (files & {unit})
             else:
                 found[unit] = [Analysis(has_roots=gist.has_roots, missing=gist.missing)]
-        for task, result in self._results.whole([*map(Task, telling)]).items():
-            found[task.path] = [located_in(result.analysis, telling[task.path])]
+        found.update({task.path: [part] for task, part in self._results.parts(telling).items()})
         for unit, analysis in self._through_tables(gists):
             found.setdefault(unit, []).append(analysis)
         return found

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from dynlint.core.findings import Analysis, Entry, InternalError
@@ -46,11 +47,13 @@ def failed(task: Task, cause: str) -> Result:
 
 
 def project_of(path: str, checkout: Project) -> Project:
-    return checkout._replace(root=_root_of(path, Resolver(checkout)))
+    return checkout._replace(root=_root_of(folder_of(path), Resolver(checkout)))
 
 
-def _root_of(path: str, resolver: Resolver) -> str:
-    return resolver.root_of(folder_of(path)) if resolver.project.marked else find_project(path).root
+def _root_of(folder: str, resolver: Resolver) -> str:
+    if resolver.project.marked:
+        return resolver.root_of(folder)
+    return find_project(os.path.join(folder, "__init__.py")).root
 
 
 class TaskRunner:
@@ -73,6 +76,7 @@ class TaskRunner:
         self._analyser_for = analyser_for
         self._resolver = Resolver(project)
         self._naming_paths = cache(self._resolver.naming_paths)
+        self._root_of = cache(partial(_root_of, resolver=self._resolver))
         self._overrides = overrides
         self._is_cached = is_cached
         self._sweeper = Sweeper()
@@ -80,7 +84,7 @@ class TaskRunner:
     def __call__(self, task: Task) -> Result:
         self._sweeper.between_units()
         try:
-            analyser = self._analyser_for(_root_of(task.path, self._resolver))
+            analyser = self._analyser_for(self._root_of(folder_of(task.path)))
             with learning() as learnt:
                 analysis, consulted = analyser.analyse(task.path, task.entry)
             modules = analyser.store

@@ -1,7 +1,9 @@
-"""Rebuilds an `Analysis` from the nested lists that JSON makes of it."""
+"""An `Analysis` as text, of which the part for one file can be read alone."""
 
 from __future__ import annotations
 
+import json
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -12,8 +14,27 @@ from dynlint.core.options import Request
 from dynlint.core.readiness import Blocker, Gap, Model, Proviso
 
 
-def analysis_from(row: Any) -> Analysis:
-    findings, hidden, models, errors, handoffs, has_roots, sites, missing = row
+def encode(analysis: Analysis) -> str:
+    """Lines of JSON: what is in no one file, the handoffs, and then one for each file."""
+    by_file: dict[str, tuple[list[object], ...]] = {}
+    kinds: list[Iterable[Finding | Model]] = [analysis.findings, analysis.hidden, analysis.models]
+    for kind, items in enumerate(kinds):
+        for item in items:
+            by_file.setdefault(item.location.path, ([], [], []))[kind].append(item)
+    rest = analysis.errors, analysis.has_roots, analysis.sites, analysis.missing
+    return "\n".join(map(json.dumps, [rest, analysis.handoffs, *by_file.items()]))
+
+
+def part_of(encoded: str, paths: Iterable[str]) -> str:
+    """Without the handoffs, and what is located in other files."""
+    rest, _, *lines = encoded.split("\n")
+    starts = tuple(f"[{json.dumps(path)}," for path in paths)
+    return "\n".join([rest, "[]", *(line for line in lines if line.startswith(starts))])
+
+
+def decode(encoded: str) -> Analysis:
+    (errors, has_roots, sites, missing), handoffs, *files = map(json.loads, encoded.split("\n"))
+    findings, hidden, models = ([x for _, kinds in files for x in kinds[n]] for n in range(3))
     return Analysis(
         tuple(map(_finding, findings)),
         tuple(map(_finding, hidden)),

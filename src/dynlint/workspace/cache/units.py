@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Callable, Iterable, Mapping
-from functools import cache, cached_property
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from dynlint.core.findings import Analysis, Entry
@@ -13,10 +13,11 @@ from dynlint.core.options import AnalysisOptions, Request
 from dynlint.core.rule_info import UNREADABLE
 from dynlint.project.imports.installed import names_in
 from dynlint.project.root import Project
-from dynlint.workspace.cache.codec import analysis_from
+from dynlint.workspace.cache.codec import decode, encode, part_of
 from dynlint.workspace.cache.files import FileStates, digest
 from dynlint.workspace.cache.ledger import Gist, Ledger
 from dynlint.workspace.cache.memory import Memory
+from dynlint.workspace.cache.shifting import shifted
 from dynlint.workspace.cache.store import Store
 from dynlint.workspace.tasks import Result, Task
 
@@ -91,6 +92,10 @@ class UnitCache:
         """Without its readings."""
         return self._from_row(task, self._revived)
 
+    def load_part(self, task: Task, places: Collection[str]) -> Analysis | None:
+        """With only what is located in these files, and no handoffs."""
+        return self._from_row(task, partial(self._part, places))
+
     def save(self, task: Task, result: Result) -> None:
         """Call once analysis is over. A result that may not recur is left out."""
         states = self._states
@@ -109,7 +114,7 @@ class UnitCache:
             gist = gist_of(result)
             probes = {kind: "\0".join(paths) for kind, paths in by_kind.items()}
             head = _Head(probes, files, [sorted(gist.places), *gist[3:]])
-            self._write(task, head, zlib.compress(json.dumps(result.analysis).encode(), 1))
+            self._write(task, head, zlib.compress(encode(result.analysis).encode(), 1))
             self._enter(task, head)
 
     def forget(self, paths: Iterable[str]) -> None:
@@ -160,29 +165,38 @@ class UnitCache:
             self._enter(task, head)
         return _gist(head)
 
+    def _part(
+        self, places: Collection[str], task: Task, head: _Head, changed: _Files, body: bytes
+    ) -> Analysis | None:
+        if changed and set(places).issuperset([task.path, *head.outline[0]]):  # Moved for good.
+            whole = self._revived(task, head, changed, body)
+            return whole and whole.analysis._replace(handoffs=())
+        encoded = self._moved(part_of(zlib.decompress(body).decode(), places), changed)
+        return decode(encoded) if encoded else None
+
     def _revived(self, task: Task, head: _Head, changed: _Files, body: bytes) -> Result | None:
-        encoded = original = zlib.decompress(body).decode()
-        for file in changed:
-            if (moved := self._carried_over(encoded, file)) is None:
-                return None
-            encoded = moved
+        original = zlib.decompress(body).decode()
+        if (encoded := self._moved(original, changed)) is None:
+            return None
         if changed and all(self._is_still(file[0]) for file in changed):
+            for file in changed:
+                file[1], file[3] = self._state(file[0]), self._reading(file[0], file[3][0])
             body = body if encoded == original else zlib.compress(encoded.encode(), 1)
             self._write(task, head, body)
         gist, probed = _gist(head), frozenset(_kinds(head))
         consulted = probed.union(file[0] for file in head.files)
-        analysis = analysis_from(json.loads(encoded))
-        return Result(analysis, consulted, gist.loaded, gist.entered, probed)
+        return Result(decode(encoded), consulted, gist.loaded, gist.entered, probed)
 
-    def _carried_over(self, encoded: str, file: list[Any]) -> str | None:
-        """The result with its places in the file's new text."""
-        from dynlint.workspace.cache.shifting import shifted
-
-        path, _, _, (queries, _, spans) = file
-        now = self._reading(path, queries)
-        assert now
-        file[1], file[3] = self._state(path), now
-        return encoded if list(now.spans) == spans else shifted(encoded, path, spans, now.spans)
+    def _moved(self, encoded: str, changed: _Files) -> str | None:
+        """With its places in the files' new texts."""
+        for path, _, _, (queries, _, spans) in changed:
+            now = self._reading(path, queries)
+            assert now
+            if list(now.spans) != spans:
+                if (moved := shifted(encoded, path, spans, now.spans)) is None:
+                    return None
+                encoded = moved
+        return encoded
 
     def _read_again(self, path: str, queries: str) -> Reading | None:
         self._modules.trim()
