@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cache
 from types import MappingProxyType
 
 from dynlint.core.findings import Analysis, Entry, Finding, InternalError
@@ -36,7 +37,7 @@ class Analyser:
         self._frames = frames
         self.store = ModuleStore(overrides)
         self._resolver = Resolver(project)
-        self._dispatcher = Dispatcher(load_rules(options.plugins))
+        self._dispatcher = _dispatcher_for(options.plugins)
 
     def analyse(self, path: str, entry: Entry | None = None) -> tuple[Analysis, frozenset[str]]:
         """The result for a file's roots or for one entry in it, and every path consulted."""
@@ -69,6 +70,11 @@ class Analyser:
                 vars(judge).clear()  # Its parts refer back to it, and hold every tree and value.
             return analysis, frozenset(consulted)
         return Analysis((_refusal(module),)), frozenset(consulted)
+
+
+@cache
+def _dispatcher_for(plugins: tuple[str, ...]) -> Dispatcher:
+    return Dispatcher(load_rules(plugins))
 
 
 def _refusal(error: Unreadable) -> Finding:

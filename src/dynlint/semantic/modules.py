@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Iterable, Mapping
 from functools import partial
 
@@ -13,12 +13,14 @@ from dynlint.source.file import Unreadable, read_source
 from dynlint.source.interrupt import checkpoint
 from dynlint.source.kept import kept_sources
 from dynlint.source.syntax import queries
-from dynlint.source.syntax.pieces import top_level_words
+from dynlint.source.syntax.pieces import may_spell, top_level_words
 
 # A whole tree takes about 30 times the memory of its source, and an outline what has been read.
 KEPT_BYTES = 8_000_000
 _WEIGHT_OF_WHOLE = 8
 _KEPT_READINGS = 3000
+# Searching a file for a name this many times takes as long as listing its words.
+_GLIMPSES = 10
 
 
 class ModuleStore:
@@ -27,6 +29,7 @@ class ModuleStore:
         self._modules: OrderedDict[str, Module | Unreadable] = OrderedDict()
         self._bytes = 0
         self._words: dict[str, frozenset[str]] = {}
+        self._glimpses: Counter[str] = Counter()
         self._readings: dict[tuple[str, frozenset[str]], Reading | None] = {}
         self.loaded: dict[str, Module | Unreadable] = {}
         """By the analysis that began with the last `trim`."""
@@ -68,6 +71,9 @@ class ModuleStore:
     def _may_bind(self, path: str, name: str) -> bool:
         if path not in self._words:
             code = read_code(path, self._overrides.get(path))
+            self._glimpses[path] += 1
+            if self._glimpses[path] <= _GLIMPSES and not may_spell(code, name):
+                return False
             self._words[path] = top_level_words(code.decode(errors="replace"))
         words = self._words[path]
         return name in words or "*" in words

@@ -56,6 +56,7 @@ class FileStates:
         self._seen_early: set[str] | None = None
         self._steady: dict[str, bool] = {}
         self._steady_kinds: dict[str, bool] = {}
+        self._rows_asked = 0
         self._stored: dict[str, bytes] | None = None
 
     def stamp(self, path: str) -> Stamp:
@@ -91,6 +92,13 @@ class FileStates:
         """While it stays the same and is not empty, so does the `seen_state`."""
         stamp = self.stamp(path)
         return stamp.text if self.is_settled(stamp) and path not in self._overrides else ""
+
+    def recall(self, path: str, state: str, voucher: str) -> bool:
+        """Takes `state` for the file's, if `voucher` came with it and is still good."""
+        is_good = bool(voucher) and voucher == self.voucher(path)
+        if is_good:
+            self._states.setdefault(path, state)
+        return is_good
 
     def kind(self, path: str) -> str:
         """All that an import can tell of a path without reading it."""
@@ -172,7 +180,8 @@ class FileStates:
         return state
 
     def _row(self, path: str) -> bytes | None:
-        if self._stored is None and len(self._states) > _FEW_PATHS:
+        self._rows_asked += 1
+        if self._stored is None and self._rows_asked > _FEW_PATHS:
             self._stored = self._store.get_all(self._space)
         return (
             self._store.get(self._space, path) if self._stored is None else self._stored.get(path)

@@ -90,7 +90,7 @@ class Ledger:
         states, changed = self._states, set()
         for number, file in enumerate(self._files):
             path, state, voucher = file
-            if not voucher or voucher != states.voucher(path):
+            if not states.recall(path, state, voucher):
                 file[1:] = self._state_of(path), states.voucher(path)
                 self.is_changed |= file[1:] != [state, voucher]
                 if file[1] != state:
