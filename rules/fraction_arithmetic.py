@@ -13,12 +13,14 @@ from dynlint.api import (
     Call,
     External,
     Operation,
+    Pin,
     Problem,
     Rule,
     Trait,
     Value,
     is_fixed,
     options_of,
+    pin_problem,
     scalar_with,
 )
 
@@ -100,6 +102,11 @@ def made(call: Call) -> Problem:
     of_size = any(scalar_with(value, Trait.SIZE) for value in call.arguments.positional)
     needs = "fraction-of-size" if of_size else "fraction-arithmetic"
     return _problem(call, External(f"{call.name}()"), needs, call.node)
+
+
+@rule.on(Pin)
+def pinned(pin: Pin) -> Problem | None:
+    return pin_problem(pin, rule)
 
 
 @rule.on(Operation)

@@ -2,11 +2,13 @@
 
 `torch.export` takes the call, and the exporter then stops with "No ONNX function found". This is
 reported under `--mode onnx`, and for `torch.onnx.export` sites that go through `torch.export`.
+Some calls are translated only for fixed sizes: adaptive pooling keeps its example's window, and is
+silently wrong at other sizes.
 
 Write it with other operators, pass a `custom_translation_table`, or do it outside the model.
 """
 
-from dynlint.api import Call, Problem, Rule, lacks_translation, parse_verdict
+from dynlint.api import Call, Pin, Problem, Rule, lacks_translation, parse_verdict, pin_problem
 
 BAD = """
 import torch
@@ -34,6 +36,11 @@ rule.in_logs(
 )
 
 _NEVER = parse_verdict({"compile": "none"})
+
+
+@rule.on(Pin)
+def pinned(pin: Pin) -> Problem | None:
+    return pin_problem(pin, rule)
 
 
 @rule.on_call(where=lambda name: bool(lacks_translation(name)))

@@ -4,7 +4,7 @@ import textwrap
 
 EXAMPLE, OTHER = (6, 4, 16, 12), (9, 4, 26, 20)
 _PROGRAM = """\
-import copy, math, numbers, random
+import copy, fractions, math, numbers, random
 import einops, einops.layers.torch
 import numpy as np
 import torch
@@ -31,6 +31,7 @@ if __name__ == "__main__":
 SITES = {
     "export": "torch.export.export(Model(), (x,), dynamic_shapes=SHAPES)",
     "strict-export": "torch.export.export(Model(), (x,), dynamic_shapes=SHAPES, strict=True)",
+    "onnx": "torch.onnx.export(Model(), (x,), dynamic_shapes=SHAPES, dynamo=True)",
     "dynamo": "torch._dynamo.mark_dynamic(x, [0, 2, 3]); torch.compile(Model())(x)",
 }
 
@@ -71,7 +72,7 @@ PINS = {
     "numpy-rounding": "x * np.ceil(w / 3)",
     "array": "x * torch.from_numpy(np.zeros((h, w)))",
     "constant": "F.one_hot(x.long(), w)",
-    "flag": "x.sum(1, keepdim=w > 15)",
+    "flag": "x.sum(1, keepdim=w > 1)",
     "key": "x * CACHE[w]",
     "text": 'x * CACHE[f"{w}"]',
     "type": "assert isinstance(w, numbers.Number)\nx",
@@ -83,7 +84,12 @@ PINS = {
     "length": "torch.istft(torch.stft(row, 4, return_complex=True), 4, length=w)",
     "data": "x * torch.FloatTensor([h, w])[0]",
     "new-data": "x * x.new_tensor([h, w])[0]",
+    "fraction": "x * float(w * fractions.Fraction(1, 2))",
     "copied": "x.view(copy.deepcopy(list(x.shape)))",
+    "adaptive": "F.adaptive_avg_pool2d(x, 2)",
+    "round": "x[..., : round(w * 0.75)]",
+    "shift": "torch.roll(x, w // 2, 3)",
+    "chunked": "left, right = x.chunk(2, 3)\nleft + right",
     "numel": "x * x.shape.numel()",
 }
 """For each kind in sizes.toml, statements and then what is returned."""

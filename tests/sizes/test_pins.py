@@ -1,6 +1,6 @@
 """Each kind of pin in sizes.toml is reported where the table says, and real torch agrees.
 
-The tests run non-strict export. `python -m tests.sizes.test_pins` also runs the other two tracers.
+The tests run non-strict export. `python -m tests.sizes.test_pins` also runs Dynamo's two tracers.
 """
 
 import sys
@@ -26,11 +26,25 @@ def errors(source, folder):
     return [each for each in found if each.effect == "dynamic-shape"]
 
 
+def onnx_matches(made, shapes):
+    import torch
+
+    other = torch.rand(OTHER)
+    try:
+        program = torch.onnx.export(made, (torch.rand(EXAMPLE),), dynamic_shapes=shapes)
+        torch.testing.assert_close(program(other)[0], made(other), atol=1e-4, rtol=1e-4)
+    except Exception:
+        return False
+    return True
+
+
 def serves_other_sizes(sample, tracer):
     import torch
 
     made, shapes = model(pin_program(sample, tracer))
     made(torch.rand(EXAMPLE))
+    if tracer == "onnx":
+        return onnx_matches(made, shapes)
     graphs = []
     try:
         if tracer == "dynamo":
@@ -81,6 +95,16 @@ def test_real_export_is_pinned_as_the_table_says(kind):
 
 
 @pytest.mark.torch
+@pytest.mark.parametrize(
+    "kind", [k for k, entry in table("sizes")["pins"].items() if "onnx" in entry]
+)
+def test_real_onnx_export_differs_where_the_table_says(kind):
+    pytest.importorskip("onnxscript")
+    pytest.importorskip("onnxruntime")
+    assert serves_other_sizes(PINS[kind], "onnx") != is_listed_as_harm(kind, "onnx")
+
+
+@pytest.mark.torch
 @pytest.mark.parametrize("sample", HARMLESS)
 def test_real_export_takes_other_sizes_where_nothing_is_reported(sample):
     pytest.importorskip("torch", minversion="2.13")
@@ -89,7 +113,7 @@ def test_real_export_takes_other_sizes_where_nothing_is_reported(sample):
 
 if __name__ == "__main__":
     # Under torch.compile a branch costs one more graph at most, which is no harm.
-    cells = [(k, t) for k in PINS for t in SITES if (k, t) != ("branch", "dynamo")]
+    cells = [(k, t) for k in PINS for t in SITES if t != "onnx" and (k, t) != ("branch", "dynamo")]
     wrong = [(k, t) for k, t in cells if serves_other_sizes(PINS[k], t) == is_listed_as_harm(k, t)]
     print(f"{len(cells) - len(wrong)} of {len(cells)} agree", *wrong, sep="\n")
     sys.exit(bool(wrong))

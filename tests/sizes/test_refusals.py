@@ -29,7 +29,11 @@ REFUSED = {
         "x * np.finfo(torch.tensor(0.0).numpy().dtype).eps",
     ),
     "unregistered-type": ("x, x.device", "x, x.dtype", "(each for each in (x, -x))"),
-    "symbolic-size": ('self.heads[f"of{w}"](x)',),
+    "symbolic-size": (
+        'self.heads[f"of{w}"](x)',
+        'self.heads["of{}".format(w)](x)',
+        "x * (w - 1).bit_length()",
+    ),
     "pinned-size": ("first, *others = x\nfirst",),
     "float-shape-math": ("x * torch.as_tensor(np.array([w]).astype(np.float32))",),
 }

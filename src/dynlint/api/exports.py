@@ -37,7 +37,7 @@ def pin_problem(pin: Pin, rule: Rule) -> Problem | None:
     is_branch = rule.info.name == "size-branch"
     follows = {
         "dynamo": "compiles again for each size",
-        "onnx": "pins that size in the ONNX file",
+        "onnx": "pins that size in the ONNX file: it may be silently wrong for others",
     }.get(pin.frame.tracer, "pins that size, or fails the export")
     if listed.fails and pin.frame.tracer != "dynamo":
         follows = "fails the export"

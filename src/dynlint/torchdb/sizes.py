@@ -15,7 +15,7 @@ _OWNERS = {
     "torch.nn.functional": "F",
     "torch.linalg": "linalg",
 }
-_COLUMNS = {"export": "export", "onnx": "export", "strict-export": "strict"}
+_COLUMNS = {"export": "export", "onnx": "onnx", "strict-export": "strict"}
 
 
 class ShapeRule(NamedTuple):
@@ -68,6 +68,7 @@ def _harmed(kind: str, tracer: str) -> str:
     entry = table("sizes")["pins"][kind]
     under_dynamo = entry.get("strict", "all")
     columns = {"export": "all", "strict": under_dynamo, "compile": under_dynamo, **entry}
+    columns.setdefault("onnx", columns["export"])
     releases: str = columns[_COLUMNS.get(tracer, "compile")]
     return releases
 

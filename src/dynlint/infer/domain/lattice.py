@@ -212,6 +212,9 @@ def is_none(value: Value) -> bool | None:
 def truth(value: Value) -> bool | None:
     if type(value) is Const:
         return bool(value.value)
+    if type(value) is Scalar and value.size is not None and value.type == "bool":
+        low, high = sizes.bounds(value.size)
+        return bool(low) if low == high else None
     if type(value) is Seq and (value.kind == "tuple" or value.live):
         return True if value.items or value.kind == "iterator" else None if value.rest else False
     if type(value) is Dict and (value.exact or value.live):

@@ -68,7 +68,10 @@ _MAX_NESTING = 6
 def evaluate_comparison(frame: Frame, node: ast.Compare) -> Value:
     left = frame.evaluate(node.left)
     if len(node.ops) == 1:
-        return compare(frame, node, node.ops[0], left, frame.evaluate(node.comparators[0]))
+        right = frame.evaluate(node.comparators[0])
+        answer = compare(frame, node, node.ops[0], left, right)
+        is_symbolic = frame.world.varying and type(answer) is Const and type(node.ops[0]) in TESTS
+        return sizing.as_symbol(answer, left, right) if is_symbolic else answer
     result: Value = TRUE
     for op, comparator in zip(node.ops, node.comparators, strict=True):
         if tensor_in(result):  # `a < b < c` is `a < b and b < c`

@@ -78,6 +78,8 @@ def test_truth(
     if type(value) is Const or (type(value) is Scalar and not value.traits):
         return truth(value)
     if frame.world.varying and type(value) is not Seq:
+        if type(value) is Scalar and truth(value) is not None:
+            return truth(value)
         pinning.branch(frame, whole, operand, value)
     if form != "assert":
         frame.doubt(operand, "branch", value)

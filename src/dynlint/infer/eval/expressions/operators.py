@@ -78,6 +78,8 @@ def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Va
     left, right = without_none(left), without_none(right)
     if objects := library_objects(left, right):
         frame.emit(Operation(node, (left, right)))
+        if objects[0].name in ("fractions.Fraction()", "decimal.Decimal()"):
+            pinning.pin(frame, node, "fraction", Seq("tuple", [left, right]))
         return objects[0]
     if type(left) is OneOf or type(right) is OneOf:
         most = None if frame.exact else 3

@@ -105,6 +105,17 @@ def as_text(parts: list[Value]) -> Scalar | None:
     return Scalar("str", 0, number.origin, size=number.size) if number else None
 
 
+def as_symbol(answer: Value, left: Value, right: Value) -> Value:
+    """A comparison that the ranges decide is a symbol all the same, which no flag takes."""
+    if not _are_sizes(left, right):
+        return answer
+    a, b, known = measures.dim_of(left), measures.dim_of(right), int(constant(answer))
+    if not sizes.varies(a - b):
+        return answer
+    size = sizes.derived(object(), a, b, low=known, high=known)
+    return measures.number_for(size, _origin(left, right), "bool")
+
+
 def compare(op: ast.cmpop, left: Value, right: Value) -> Value | None:
     """Decided if every size in the declared ranges gives the same answer."""
     if not _are_sizes(left, right):

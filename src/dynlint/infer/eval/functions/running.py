@@ -115,7 +115,10 @@ def _call_exactly(
     if outer := _repeated(frame, activation):
         world.steps += _COST_OF_RUNAWAY
         if receiver and outer[1] and receiver is not outer[1]:
-            _stand_for(receiver, outer[1])
+            if function.name.endswith("__init__"):
+                _stand_for(receiver, outer[1])
+            else:
+                frame.doubt(node, "call", frame.unknown(Why.CYCLE, node, function.name))
         return declared_result(frame, function, frame.unknown(Why.CYCLE, node, function.name))
     is_idle = tracer == "eager" and world.labour.is_wasted(function.node)
     if is_idle or world.is_spent() or len(world.stack) > MAX_EXACT_DEPTH:
@@ -149,7 +152,8 @@ def _repeated(frame: Frame, activation: _Activation) -> _Activation | None:
     Recursion is followed for as long as each step is certain to be taken.
     """
     function, receiver, depth = activation
-    is_built = function.name.endswith("__init__")
+    # A class whose parts are picked by unknown settings may hold itself, on every side.
+    by_class = function.name.endswith("__init__") or frame.world.by_default
     alike = {
         each[2]: each
         for each in (frame.world.stack if depth else ())
@@ -158,7 +162,7 @@ def _repeated(frame: Frame, activation: _Activation) -> _Activation | None:
         and each[2] != depth
         and (
             each[1] is receiver
-            or (is_built and each[1] and receiver and each[1].cls is receiver.cls)
+            or (by_class and each[1] and receiver and each[1].cls is receiver.cls)
         )
     }
     return alike[max(alike)] if len(alike) >= _MAX_UNDECIDED_RECURSION else None

@@ -7,6 +7,7 @@ import math
 from functools import reduce
 
 from dynlint.infer.domain import measures, sizes
+from dynlint.infer.domain.lattice import truth
 from dynlint.infer.domain.summary import WITHOUT_DYNAMO
 from dynlint.infer.domain.values import (
     Arguments,
@@ -71,6 +72,8 @@ def _converts(name: str, kind: str, of_int: str, of_float: str) -> Handler:
             return None
         if pin := of_float if number.type == "float" else of_int:
             pinning.pin(frame, node, pin, number)
+        if name == "round" and number.type == "float":
+            pinning.pin(frame, node, "round", number)
         if number.type == "float" and kind == "int" and not _is_whole(number.size):
             return _function_of(name, number, kind)
         return Scalar(kind, number.traits, number.origin, size=number.size)
@@ -88,7 +91,8 @@ for _name in ("round", *[f"math.{each}" for each in _ROUNDING]):
 
 @MODEL.on("bool", exact=True)
 def _bool(frame: Frame, arguments: Arguments, node: ast.AST) -> None:
-    if (number := _sized(arguments.first)) and sizes.bounds(measures.dim_of(number))[0] <= 0:
+    number = _sized(arguments.first)
+    if number and truth(number) is None and sizes.bounds(measures.dim_of(number))[0] <= 0:
         pinning.pin(frame, node, "branch", number)
 
 
@@ -128,6 +132,7 @@ def _pins_its_arguments(kind: str) -> Handler:
 
 MODEL.on("range", exact=True)(_pins_its_arguments("range"))
 MODEL.on("copy.deepcopy", exact=True)(_pins_its_arguments("copied"))
+MODEL.on("fractions.Fraction", "decimal.Decimal", exact=True)(_pins_its_arguments("fraction"))
 MODEL.on("divmod", "sorted", "random.randint", "random.randrange", exact=True)(
     _pins_its_arguments("constant")
 )

@@ -24,8 +24,9 @@ from dynlint.infer.domain.values import (
     scalar_with,
     tensor_in,
 )
-from dynlint.infer.eval.expressions import folding, operators
+from dynlint.infer.eval.expressions import folding, operators, sizing
 from dynlint.infer.eval.objects import iteration
+from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
 
@@ -79,6 +80,10 @@ def call_method(frame: Frame, text: Value, name: str, arguments: Arguments, node
         and (known := _exactly(frame, text, name, arguments, node))
     ):
         return known
+    if name == "format" and (sized := sizing.as_text(arguments.positional)):
+        return sized
+    if name == "bit_length":
+        pinning.pin(frame, node, "constant", text)
     given = [constant(value) for value in (text, *arguments.positional)]
     if name in _FOLDED and all(type(each) is str for each in given) and len(given) == _FOLDED[name]:
         answer = getattr(str, name)(*given)

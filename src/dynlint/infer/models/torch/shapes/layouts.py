@@ -194,6 +194,8 @@ def chunk(call: Operands) -> Result:
     axis = call.axis("dim", len(x), 0)
     if not is_number(call.need("chunks")) and call.name != "chunk":
         raise Lost
+    if call.name == "chunk" and sizes.varies(x[axis]):
+        call.force("chunked", x[axis])
     if count != 0 and x[axis] % count == 0:
         return _pieces(count, replaced(x, axis, x[axis] // count))
     if isinstance(x[axis], int) and isinstance(count, int) and count and call.name == "chunk":

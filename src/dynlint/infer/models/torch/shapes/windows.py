@@ -88,6 +88,15 @@ def pool(call: Operands) -> Result:
     return _with_indices(call, (*leading, *_positions(call, extents, kernel, stride)))
 
 
+def _force_windows(call: Operands, extents: Dims, wanted: Dims) -> None:
+    """ONNX has global pooling, and fixed windows. A share of an axis keeps its window."""
+    if any(sizes.varies(each) or (isinstance(each, int) and each != 1) for each in wanted):
+        for extent, cells in zip(extents, wanted, strict=True):
+            is_apart = sizes.varies(cells) and not sizes.axes_of(cells) & sizes.axes_of(extent)
+            if sizes.varies(extent) and (sizes.is_fixed(cells) or is_apart):
+                call.force("adaptive", extent)
+
+
 @rule
 def adaptive(call: Operands) -> Result:
     leading, extents = _parts(call, call.spatial)
@@ -98,6 +107,7 @@ def adaptive(call: Operands) -> Result:
         for extent, keeps in zip(extents, kept, strict=True):
             if keeps and "max" in call.name.lower():
                 call.force("pooled", extent)
+    _force_windows(call, extents, wanted)
     return _with_indices(call, (*leading, *wanted))
 
 
@@ -107,7 +117,10 @@ def resize(call: Operands) -> Result:
     if len(x) < 3:
         raise ValueError
     if call.get("scale_factor") is None:
-        return (*x[:2], *call.each("size", len(x) - 2))
+        wanted = call.each("size", len(x) - 2)
+        if constant(call.given.get("mode")) == "area":
+            _force_windows(call, x[2:], wanted)
+        return (*x[:2], *wanted)
     if call.get("size"):
         raise Lost
     factor = constant(call.need("scale_factor"))
