@@ -80,12 +80,11 @@ def loss(call: Call) -> Problem | None:
 
 
 @rule.on_call(where=lambda name: is_listed(name, "layers-with-parameters") or _is_norm(name))
-def layer(call: Call) -> Problem:
+def layer(call: Call) -> Problem | None:
     given = call.arguments.keywords
     asked = [constant(given.get(each)) for each in ("affine", "elementwise_affine")]
     if False in asked or (".InstanceNorm" in call.name and True not in asked):
-        has_statistics = "BatchNorm" in call.name or "InstanceNorm" in call.name
-        return _made(call, "a layer", "new-running-norm" if has_statistics else "new-plain-norm")
+        return None
     return _made(call, "a layer with parameters", "new-layer")
 
 

@@ -27,6 +27,19 @@ def test_known_cases_get_their_verdicts(case, mode, expected):
     assert outcome(observe(CASES / case, mode)) == expected
 
 
+def test_a_hook_that_torch_leaves_behind_ends_with_the_recording():
+    torch = pytest.importorskip("torch")
+    from tests.conformance.record import recording
+
+    called = []
+    with recording():
+        torch.nn.modules.module.register_module_buffer_registration_hook(
+            lambda *given: called.append(given)
+        )
+    torch.nn.BatchNorm1d(2)
+    assert called == []
+
+
 def test_check_passes_on_a_stored_case_and_writes_nothing():
     pytest.importorskip("torch")
     before = VERDICTS.stat().st_mtime_ns

@@ -20,14 +20,6 @@ QUIET_FLOOR = 0.991
 DYNAMIC_EXPORT_FOUND_FLOOR = 0.883
 DYNAMIC_EXPORT_QUIET_FLOOR = 1.0
 
-NOT_YET_RECORDED = {
-    *case_names(["field/*.py"]),
-    "shape_math/comb_of_size.py",
-    "shape_math/size_in_string_key.py",
-    "shape_math/sizes_sorted.py",
-    "torch_api/scripted_submodule.py",
-}
-
 # Every mode on both sides of the change to non-strict export, and the oldest releases; the test
 # adds the newest. `python -m tests.conformance.score` judges all columns.
 QUICK_COLUMNS = [
@@ -81,8 +73,7 @@ def test_every_case_is_recorded_under_every_release(verdicts):
         for release, modes in recorded.items()
         for mode in modes
     }
-    assert stored <= expected
-    assert {name for name, _, _ in expected - stored} == NOT_YET_RECORDED
+    assert stored == expected
 
 
 def test_recorded_lines_point_at_code(verdicts):

@@ -43,6 +43,8 @@ FIRST_RELEASE = {
     "reach/nonstrict_trace_branch.py": (2, 7),
     "reach/nonstrict_trace_print.py": (2, 7),
 }
+# Cases that use an API which newer releases have dropped.
+LAST_RELEASE = {"torch_api/scripted_submodule.py": (2, 15)}
 # Local dicts keyed by tensors, whose verdict changed before 2.4.
 BEFORE_THE_RECORDER = {
     "tensor_key/comprehension_parameters.py",
@@ -64,6 +66,8 @@ def case_names(globs: list[str]) -> list[str]:
 def modes_for(case: str, release: str, thorough: bool = False) -> list[str]:
     """The modes in which a case has a verdict under a release; less the slow ones, by default."""
     if release_order(release) < FIRST_RELEASE.get(case, (2, 0)):
+        return []
+    if case in LAST_RELEASE and release_order(release) > LAST_RELEASE[case]:
         return []
     if case.startswith("field/") and release not in SAMPLED_RELEASES:
         return []

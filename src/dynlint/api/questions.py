@@ -13,6 +13,7 @@ from dynlint.infer.domain.values import (
     Tensor,
     Trait,
     Value,
+    constant,
     has_role,
     held_by,
     options_of,
@@ -24,7 +25,7 @@ from dynlint.rewrite.kit.changes import changes_of
 from dynlint.semantic.syntax import last_word
 from dynlint.torchdb.calls import number_parameters
 from dynlint.torchdb.tables import names
-from dynlint.torchdb.verdicts import Verdict
+from dynlint.torchdb.verdicts import Verdict, capability
 
 _MAX_DEPTH = 4
 
@@ -68,7 +69,20 @@ def numbers_given(call: Call) -> Iterator[tuple[int | str, Value, Verdict]]:
     for wanted in number_parameters().get(call.name, ()):
         for place, value in places_given(call):
             if place in wanted.positions or place in wanted.keywords:
-                yield place, value, wanted.verdict
+                yield place, value, _milder(call, place) or wanted.verdict
+
+
+def _milder(call: Call, place: int | str) -> Verdict | None:
+    """The table's probes leave the number one possible value, which is what fails once captured."""
+    given = [value for _, value in places_given(call)]
+    if call.name in ("Tensor.view", "Tensor.reshape", "torch.reshape"):
+        sizes = given if call.receiver else given[1:]
+        has_slack = -1 in map(constant, sizes) or len([*filter(tensor_in, sizes)]) > 1
+        return capability("size-with-slack") if has_slack else None
+    is_count = call.name == "torch.arange" and place == 1 and call.arguments.get(2, "step") is None
+    if (call.name == "Tensor.expand" and place != 0) or (is_count and constant(given[0]) == 0):
+        return capability("extent-from-tensor")
+    return None
 
 
 def holds_tensor(value: Value | None, depth: int = 0) -> bool:

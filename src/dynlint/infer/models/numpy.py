@@ -10,6 +10,7 @@ from dynlint.infer.domain.values import (
     UNMODELLED,
     Arguments,
     External,
+    Scalar,
     Seq,
     Tensor,
     Trait,
@@ -27,6 +28,7 @@ from dynlint.torchdb.tables import names, return_kinds
 MODEL = Model()
 _TUPLES = frozenset({"meshgrid", "nonzero", "split", "array_split", "unravel_index"})
 _GENERATORS = ("numpy.random.default_rng().", "numpy.random.RandomState().")
+_DRAWS_ONE_FLOAT = (".random", ".rand", ".randn", ".normal", ".uniform", ".standard_normal")
 _ON_ARRAYS = ("cv2.", "scipy.ndimage.", "scipy.signal.", "skimage.")
 AS_FOR_TENSORS = ("item", "tolist", "numpy", "size")
 
@@ -77,6 +79,8 @@ def _draw(frame: Frame, callee: External, given: Arguments, node: ast.AST) -> Va
     """Strict export ends at the draw, so what is done with it there is no further fault."""
     if frame.tracer == "strict-export":
         return Tensor(frame.origin(node), traits=Trait.NUMPY | Trait.GUESSED | Trait.CONSTANT)
+    if callee.name.endswith(_DRAWS_ONE_FLOAT) and not (given.positional or given.keywords):
+        return Scalar("float")
     is_real = frame.tracer in WITHOUT_DYNAMO
     return Tensor(frame.origin(node), traits=Trait.NUMPY | Trait.GUESSED) if is_real else None
 
