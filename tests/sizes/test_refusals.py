@@ -91,3 +91,28 @@ def test_an_error_names_only_the_roots_that_meet_it(tmp_path):
     )
     [found] = dynlint.check(tmp_path, target_torch="2.13", mode="export", dynamic_axes=["0"])
     assert (found.severity, found.roots) == ("error", ("Mean.forward",))
+
+
+def test_a_site_in_another_file_makes_a_doubted_rewrite_apply(tmp_path):
+    (tmp_path / "pyproject.toml").touch()
+    (tmp_path / "model.py").write_text(
+        "import numpy as np\n"
+        "import torch\n"
+        "class Mask(torch.nn.Module):\n"
+        "    def forward(self, x, width):\n"
+        "        return torch.zeros(int(np.ceil(width / 7)) * 7) + x.sum()\n"
+        "class Net(torch.nn.Module):\n"
+        "    def __init__(self):\n"
+        "        super().__init__()\n"
+        "        self.mask = Mask()\n"
+        "    def forward(self, x):\n"
+        "        return self.mask(x, x.size(1))\n"
+    )
+    (tmp_path / "ship.py").write_text(
+        "import torch\n"
+        "from model import Net\n"
+        "shapes = {'x': {1: torch.export.Dim('width')}}\n"
+        "torch.export.export(Net(), (torch.rand(2, 9),), dynamic_shapes=shapes)\n"
+    )
+    [found] = dynlint.check(tmp_path, target_torch="2.13")
+    assert (found.severity, found.fix.grade) == ("error", "unsafe")

@@ -58,10 +58,17 @@ def _combine(copies: list[Finding]) -> Finding:
     return leader._replace(
         releases=tuple(sorted({release for copy in copies for release in copy.releases})),
         roots=tuple(sorted({root for copy in copies for root in copy.roots})),
-        fix=leader.fix if all(copy.fix == leader.fix for copy in copies) else None,
+        fix=leader.fix if all(_allows(copy, leader) for copy in copies) else None,
         sites=tuple(sorted({site for copy in copies for site in copy.sites})),
         cost=max(copy.cost for copy in copies if copy.sites or not leader.sites),
     )
+
+
+def _allows(copy: Finding, leader: Finding) -> bool:
+    """A unit that only doubted an assumption yields to one that saw it hold."""
+    if copy.fix and leader.fix and (copy.fix.grade, leader.fix.grade) == ("suggestion", "unsafe"):
+        return copy.fix._replace(grade="unsafe") == leader.fix
+    return copy.fix == leader.fix
 
 
 def _rank(finding: Finding) -> tuple[object, ...]:
