@@ -38,12 +38,25 @@ def test_memory_is_flat_over_many_edits(ops):
     for count in range(60):
         checker.take({ops: document(ops, HELPER.replace("> 0", f"> {count}"))})
         [quick], [whole] = checker.glance(ops), checker.check_all()
-        assert len(whole.findings) == 1 and (quick.findings == whole.findings or not count)
+        assert len(whole.findings) == 1
+        assert quick.findings == [whole.findings[0]._replace(fix=None)] or not count
         if count in (29, 59):
             gc.collect()
             blocks.append(sys.getallocatedblocks())
     # One tree of this file that was never let go would be over a hundred blocks an edit.
     assert blocks[1] - blocks[0] < 30 * 40
+
+
+def test_a_glance_leaves_rewrites_to_the_whole_check(ops):
+    legacy = "    x = torch.autograd.Variable(x.relu())\n    if "
+    text = "import torch\n" + HELPER.replace("    if ", legacy, 1)
+    checker = checker_of(ops, HELPER)
+    checker.check_all()
+    checker.take({ops: document(ops, text)})
+    [quick] = checker.glance(ops)
+    assert quick.findings and not any(each.fix for each in quick.findings)
+    likely, [whole] = checker.with_rewrites(quick), checker.check_all()
+    assert likely.findings == whole.findings and any(each.fix for each in whole.findings)
 
 
 def test_an_interruption_at_any_point_changes_no_later_result(ops):

@@ -58,3 +58,5 @@ class AnalysisOptions(NamedTuple):
     varying_axes: tuple[VaryingAxes, ...] = ()
     onnx: bool = False
     """With `mode` "export": the program goes on to ONNX."""
+    rewrites: bool = True
+    """Whether to build them, which an editor's glance does without."""

@@ -219,6 +219,8 @@ class Judge:
 
         What it has to doubt, and a pin's run saw to be so, is an assumption like any other.
         """
+        if not self._options.rewrites:
+            return None
         unique, releases = list(dict.fromkeys(events)), self._options.releases
         pins = [each for each in unique if type(each) is Pin]
         general = [each for each in unique if type(each) is not Pin]

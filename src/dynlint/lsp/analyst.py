@@ -121,7 +121,7 @@ class Analyst:
                 with self._signal:
                     self._unseen, self._checked = {}, self._changes
                     self._next_poll = time.monotonic() + POLL_SECONDS
-            sweeper.sweep()
+            sweeper.sweep(is_busy=self._checked != self._changes)
 
     def _next_step(self) -> Callable[[], None] | None:
         with self._signal:

@@ -76,6 +76,11 @@ class Checker:
     def glance(self, path: str) -> list[Checked]:
         return self._check([path], None, thorough=False)
 
+    def with_rewrites(self, checked: Checked) -> Checked:
+        """A glance again, with the findings that the whole check may have a rewrite for."""
+        outcome = self.workspace.batch([checked.document.path]).glance(rewrites=True)
+        return checked._replace(findings=outcome.findings)
+
     def check_all(self, progress: Progress | None = None) -> list[Checked]:
         return self._check(list(self._documents), progress, thorough=True)
 

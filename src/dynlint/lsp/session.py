@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 import os
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, TypeVar
 
 from lsprotocol import types
@@ -106,8 +107,12 @@ class Session:
         if not (document and actions.is_asked_for(actions.QUICK_FIX, only)):
             return found
         checked = await self._result_for(document, lambda each: True)
-        if checked and any(each.fix for each in actions.findings_at(checked, cell, params.range)):
-            checked = await self._result_for(document, lambda each: each.is_complete)
+        if checked and not checked.is_complete and actions.findings_at(checked, cell, params.range):
+            likely = await self._ask(
+                partial(Checker.with_rewrites, checked=checked), is_urgent=True
+            )
+            is_due = any(each.fix for each in actions.findings_at(likely, cell, params.range))
+            checked = await self._result_for(document, lambda each: each.is_complete or not is_due)
         if checked is None:
             return found
         here = actions.findings_at(checked, cell, params.range)

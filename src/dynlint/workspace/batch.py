@@ -107,13 +107,15 @@ class Batch:
             *self._analyse(self._groups, self.overrides, progress, may_follow=True)
         )
 
-    def glance(self) -> Outcome:
+    def glance(self, rewrites: bool = False) -> Outcome:
         """A quick forecast of `run`, for a resident workspace's unsaved texts.
 
         It analyses the files and the few callers that gave their findings last time, and takes
-        the rest of the project to be as it was. So a rewrite in it may not hold for every caller.
+        the rest of the project to be as it was. So a rewrite in it may not hold for every caller,
+        and none is looked for unless `rewrites` are wanted.
         """
-        analysis, unread = self._analyse(self._groups, self.overrides, extent="witnesses")
+        extent: Extent = "witnesses" if rewrites else "draft"
+        analysis, unread = self._analyse(self._groups, self.overrides, extent=extent)
         outcome = self._outcome(analysis, unread)
         memory = self._running.memory
         if memory and all(memory.is_acquainted(path) for path in self.inputs.files):

@@ -15,6 +15,7 @@ _THRESHOLDS = (5_000_000, 1000, 1000)
 _UNITS_BETWEEN_LOOKS = 16
 _BLOCKS_BEFORE_FULL = 3_500_000
 _GROWTH_BEFORE_FULL = 1.4
+_GROWTH_WHILE_BUSY = 2
 
 
 def collect_rarely() -> None:
@@ -54,7 +55,8 @@ class Sweeper:
         if self._units % _UNITS_BETWEEN_LOOKS == 0:
             self.sweep()
 
-    def sweep(self) -> None:
-        if sys.getallocatedblocks() > self._limit:
+    def sweep(self, is_busy: bool = False) -> None:
+        """Someone who is typing would feel it, so then it waits for longer."""
+        if sys.getallocatedblocks() > self._limit * (_GROWTH_WHILE_BUSY if is_busy else 1):
             gc.collect()
             self._limit = max(sys.getallocatedblocks() * _GROWTH_BEFORE_FULL, self._floor)

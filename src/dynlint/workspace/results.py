@@ -40,6 +40,15 @@ class Results:
         self._scans = scans
         self._whole: dict[Task, Result | None] = {}
         self._gists: dict[Task, Gist | None] = {}
+        self._entries: dict[Task, Gist] | None = None
+        """Only for a draft."""
+
+    def draft(self, edited: Iterable[str], entries: dict[Task, Gist]) -> None:
+        """Takes the `entries` that read no unsaved text on trust, and adds those that it meets."""
+        self._entries = entries
+        unsaved = self._work.overrides
+        self._gists.update({t: g for t, g in entries.items() if g.loaded.isdisjoint(unsaved)})
+        self._gists.update(dict.fromkeys(map(Task, edited)))
 
     def known_gist(self, task: Task) -> Gist | None:
         """Analyses nothing."""
@@ -50,7 +59,10 @@ class Results:
 
     def gists(self, tasks: list[Task]) -> dict[Task, Gist]:
         self._analyse([task for task in tasks if self.known_gist(task) is None])
-        return {task: gist for task in tasks if (gist := self._gists[task])}
+        found = {task: gist for task in tasks if (gist := self._gists[task])}
+        if self._entries is not None:
+            self._entries.update({task: gist for task, gist in found.items() if task.entry})
+        return found
 
     def whole(self, tasks: list[Task]) -> dict[Task, Result]:
         self._analyse([task for task in tasks if self._cached(task) is None])
@@ -84,6 +96,8 @@ class Results:
             return
         project, options, overrides, jobs, progress, at_risk = self._work
         cache, are_files = self._cache, tasks[0].entry is None
+        if are_files and self._entries is not None:
+            cache, options = None, options._replace(rewrites=False)
         if cache:
             self._states.before_analysis(at_risk)
         sizes = [self._states.stamp(task.path).size for task in tasks]

@@ -35,9 +35,10 @@ from dynlint.workspace.witnesses import witnesses_of
 SMALL_PROJECT_BYTES = 300_000
 
 
-Extent = Literal["callers", "witnesses", "verdicts"]
+Extent = Literal["callers", "witnesses", "draft", "verdicts"]
 """Which other files are analysed: all that may call the given ones, the few that found something
-in them last time, or none. The last two are for a resident workspace, and keep its last survey."""
+in them last time, or none. All but the first are for a resident workspace, and keep its last survey.
+A draft takes the same few, but what it has to analyse gets no rewrites and is not kept."""
 
 _READERS_KEPT = 3
 
@@ -127,6 +128,10 @@ class _Scope:
         at_risk = [*known.imports, *files] if self._is_thorough else files
         work = Work(project, request.options, overrides, request.jobs, request.progress, at_risk)
         self._results = Results(work, states, self._cache, self._scans)
+        if memory and self._is_thorough:
+            memory.entries.clear()
+        elif memory and request.extent == "draft" and states.any_unsaved(files):
+            self._results.draft(files, memory.entries)
         self._sound: set[str] = set()
 
     def analyses(self) -> list[Analysis]:
@@ -149,7 +154,7 @@ class _Scope:
             met = filter(None, map(memory.acquaintances.get, files))
             wanted = (unit for each in met for unit in each.witnesses if unit in known.imports)
             return files.union(
-                filter(self._exists, wanted if self._request.extent == "witnesses" else ())
+                filter(self._exists, wanted if self._request.extent != "verdicts" else ())
             )
         size = sum(self._states.stamp(path).size for path in known.imports)
         if files.issuperset(known.imports) or size <= SMALL_PROJECT_BYTES or self._is_all_known():

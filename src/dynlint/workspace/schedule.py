@@ -10,6 +10,7 @@ from functools import partial
 
 from dynlint.core.options import AnalysisOptions
 from dynlint.project.root import Project
+from dynlint.source.kept import kept_sources
 from dynlint.workspace.collector import free_later
 from dynlint.workspace.tasks import Result, Task, TaskRunner, failed
 
@@ -49,7 +50,7 @@ def run_tasks(
     if workers == 1:
         runner = make_runner()
         yield from ((task, runner(task)) for task in tasks)
-        if len(tasks) <= _FEW_TASKS:
+        if len(tasks) <= _FEW_TASKS and not kept_sources.get():
             free_later(runner)
         return
     from dynlint.workspace.workers import Crash, map_in_workers

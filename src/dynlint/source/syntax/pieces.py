@@ -6,7 +6,7 @@ A cut in the wrong place is inside a bracket, so the pieces on both sides of it 
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from dynlint.source.syntax.strings import without_long_strings
@@ -77,6 +77,7 @@ class Text(NamedTuple):
         return pieces
 
 
+@lru_cache(maxsize=16)  # An editor asks again at each keystroke.
 def top_level_words(source: str) -> frozenset[str]:
     """At least the names that a module binds, and "*" for a star import."""
     text = Text.of(source)

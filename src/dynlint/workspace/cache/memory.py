@@ -9,7 +9,9 @@ from dynlint.source.kept import KeptSources
 from dynlint.workspace.cache.store import Store
 
 if TYPE_CHECKING:
+    from dynlint.workspace.cache.ledger import Gist
     from dynlint.workspace.survey import Survey
+    from dynlint.workspace.tasks import Task
 
 _MOST_SPACES = 64
 
@@ -58,6 +60,8 @@ class Memory:
         """Of the code that this process has loaded, which an upgrade does not change."""
         self.surveys: dict[Project, Survey] = {}
         self.acquaintances: dict[str, Acquaintances] = {}
+        self.entries: dict[Task, Gist] = {}
+        """Those of tables that drafts have met since the last whole check."""
 
     def is_acquainted(self, path: str) -> bool:
         return path in self.acquaintances and self.acquaintances[path].is_complete
