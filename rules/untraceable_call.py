@@ -8,7 +8,7 @@ mark a helper with `torch.compiler.assume_constant_result`. Wrap an extension th
 tensors in a `torch.library.custom_op`.
 """
 
-from dynlint.api import Call, Problem, Rule, Verdict, is_fixed, is_listed
+from dynlint.api import Call, Problem, Rule, Trait, Verdict, is_fixed, is_listed, tensor_in
 
 BAD = """
 import json
@@ -72,6 +72,14 @@ rule.on_listed(_untraceable)
 def native(call: Call) -> Problem:
     advice = f"wrap `{call.callee}` in a `torch.library.custom_op`, with a fake implementation"
     return Problem(f"`{call.callee}` is native code", "native-call", advice)
+
+
+@rule.on_call("builtins.pow")
+def power(call: Call) -> Problem | None:
+    tensors = filter(None, map(tensor_in, call.arguments.positional))
+    if all(each.traits & Trait.NUMPY for each in tensors):
+        return None
+    return Problem("Dynamo can't trace `pow` on a tensor", "builtin-power", "write it with `**`")
 
 
 @rule.on_call(*_BY_USE)

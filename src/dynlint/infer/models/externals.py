@@ -99,6 +99,9 @@ def compare(frame: Frame, op: ast.cmpop, left: Value, right: Value) -> Value | N
     answers = {comparisons.holds(op, *pair) for pair in versions.outcomes(left, right, newest)}
     if len(answers) == 1:
         return known_bool(bool(answers.pop()))
+    layouts = {getattr(each, "name", "") for each in (left, right)}
+    if frame.exact and layouts <= names("layouts"):
+        return known_bool((len(layouts) == 1) is isinstance(op, (ast.Eq, ast.Is)))
     if frame.exact and is_dtype(left) and is_dtype(right):
         if (answer := precision.are_equal(frame, left, right)) is not None:
             return known_bool(answer is (type(op) is ast.Eq))

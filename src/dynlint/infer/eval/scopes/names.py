@@ -227,7 +227,11 @@ def _starred(frame: Frame, module: Module, name: str) -> Value | None:
             if not world.may_bind(source.path, name):
                 continue
             starred = world.module(source.path)
-            if starred and starred.exports(name) and (value := global_value(frame, starred, name)):
+            value = (
+                global_value(frame, starred, name) if starred and starred.exports(name) else None
+            )
+            # One that takes the name back from here leaves it to another.
+            if value and getattr(value, "why", "") not in (Why.NAME, Why.CYCLE):
                 return value
         elif isinstance(source, External):
             qualified = f"{source.name}.{name}"

@@ -22,7 +22,7 @@ from dynlint.infer.domain.values import (
     Value,
     Wrapped,
 )
-from dynlint.infer.eval.objects import members, parameters, records
+from dynlint.infer.eval.objects import classes, members, parameters, records
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
 from dynlint.infer.models.python import objects, types
@@ -191,6 +191,10 @@ def class_attribute(frame: Frame, cls: Class, name: str, node: ast.AST) -> Value
         return frame.mapping({n: _annotation(frame, field) for n, field in own.items()})
     if name == "__doc__":
         return STR
+    if name in ("__members__", "_member_map_", "_member_names_") and classes.is_enum(cls):
+        named = {each.member[1]: each for each in classes.enum_members(frame, cls) if each.member}
+        is_list = name == "_member_names_"
+        return frame.sequence("list", map(Const, named)) if is_list else frame.mapping({**named})
     is_inherited = any(base.startswith("torch.") for base in cls.externals) and (
         name == "apply"
         or frame.library.attribute(frame, frame.library.instantiate(frame, cls, None), name, node)

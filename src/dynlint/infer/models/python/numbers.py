@@ -119,8 +119,9 @@ def _divmod(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return Seq("tuple", [as_scalar(part) or part for part in parts])
 
 
-@MODEL.on("pow", exact=True)
+@MODEL.on("pow")
 def _pow(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    frame.doubt(node, "number", arguments.first)
     return operators.binary(frame, node, ast.Pow(), arguments.first, arguments.at(1))
 
 

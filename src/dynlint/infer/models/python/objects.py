@@ -36,6 +36,7 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.eval.objects import attributes, iteration, lookup, members, records
 from dynlint.infer.eval.state import pinning, raising
 from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models import externals
 from dynlint.infer.models.handlers import Model
 from dynlint.infer.models.python import methods
 from dynlint.torchdb.known import is_known_name
@@ -82,6 +83,8 @@ def _getattr(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     owner, name, default = arguments.first, constant(arguments.get(1)), arguments.get(2)
     if type(owner) is External and (switch := switch_of(arguments.get(1) or NONE)):
         name = switch.default  # as in `getattr(nn, rnn_type)`
+    if type(name) is not str and getattr(owner, "name", "") == "torch.nn":
+        return External("torch.nn.__any__")
     if type(name) is not str and type(owner) is Instance:
         if frame.exact:
             pinning.pick(frame, node, arguments.at(1))
@@ -200,7 +203,8 @@ def from_unseen_base(frame: Frame, cls: Class, name: str, node: ast.AST) -> Unkn
         if base not in known and not base.startswith(("torch.", "enum."))
     ]
     if unseen:
-        return frame.unknown(Why.IMPORT, node, f"{unseen[0]}.{name}")
+        why = Why.IMPORT if externals.is_missing(unseen[0]) else Why.RESULT
+        return frame.unknown(why, node, f"{unseen[0]}.{name}")
     return frame.unknown(Why.ATTRIBUTE, node, name) if cls.opaque_base else None
 
 

@@ -175,3 +175,11 @@ def _run_in_order(frame: Frame, sequential: Instance, value: Value, node: ast.AS
         del frame.loops[loops:]
         stack.pop()
     return value if children or frame.exact else frame.unknown(Why.ELEMENT, node)
+
+
+@MODEL.on("torch.nn.__any__")
+def _picked_by_name(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    """From `getattr(nn, kind)`. Only the recurrent layers take `bidirectional`."""
+    if "bidirectional" in arguments.keywords:
+        return frame.call(External("torch.nn.RNN"), arguments, node)
+    return frame.unknown(Why.SETTING, node)

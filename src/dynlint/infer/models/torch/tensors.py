@@ -66,6 +66,8 @@ def attribute(frame: Frame, tensor: Tensor, name: str, node: ast.AST) -> Value |
             if frame.world.by_default
             else known_bool(False)
         )
+    if frame.exact and name == "layout" and not frame.world.by_default:
+        return UNMODELLED if tensor.traits & Trait.SPARSE else External("torch.strided")
     if frame.exact and name in _PLACES:
         return settings.is_on(frame, name.removeprefix("is_"))
     if kind := return_kinds().get(f"Tensor.attributes.{name}"):
