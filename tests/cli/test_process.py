@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-from dynlint.cli.progress import progress_bar
+from dynlint.cli.checks.progress import progress_bar
 from tests.cli.projects import MODEL, write
 
 DYNLINT = [sys.executable, "-m", "dynlint"]

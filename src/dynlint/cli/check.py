@@ -8,8 +8,8 @@ from typing import Any
 import typer
 from typer.core import TyperCommand
 
+from dynlint.cli.checks.flags import FLAGS, Flag
 from dynlint.cli.command import new_command
-from dynlint.cli.flags import FLAGS, Flag
 
 _TYPES = {
     "switch": bool,
@@ -36,7 +36,7 @@ def check(**values: Any) -> None:
 
     Each PATH is a file, a notebook or a folder, or - for standard input. Default: this folder.
     """
-    from dynlint.cli.checking import carry_out
+    from dynlint.cli.checks.checking import carry_out
 
     raise typer.Exit(carry_out(values))
 

@@ -10,8 +10,8 @@ from typing import Annotated
 
 import typer
 
+from dynlint.cli.checks.progress import progress_bar
 from dynlint.cli.command import new_command
-from dynlint.cli.progress import progress_bar
 from dynlint.cli.streams import say, wants_colour, write
 from dynlint.core.errors import UsageError
 from dynlint.core.targets import Target, describe_releases, release_name

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from dynlint.cli.request import Request
+from dynlint.cli.checks.request import Request
 from dynlint.cli.streams import say
 from dynlint.filter.baseline import dump
 from dynlint.report.places import relative_path

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from dynlint import __version__
-from dynlint.cli.output import deliver, show_outcome
-from dynlint.cli.progress import progress_bar
-from dynlint.cli.request import Request
+from dynlint.cli.checks.output import deliver, show_outcome
+from dynlint.cli.checks.progress import progress_bar
+from dynlint.cli.checks.request import Request
 from dynlint.cli.streams import read_stdin, say, write
 from dynlint.core.rule_info import UNREADABLE
 from dynlint.source.file import size_limit
@@ -27,7 +27,7 @@ def carry_out(values: Mapping[str, Any]) -> int:
     request = Request.of(values)
     workspace, batch = _open(request)
     if request.show_settings:
-        from dynlint.cli.show_settings import describe
+        from dynlint.cli.checks.show_settings import describe
 
         deliver(describe(batch).encode(errors="backslashreplace"), request, sys.stdout)
         return 0
@@ -44,7 +44,7 @@ def carry_out(values: Mapping[str, Any]) -> int:
         say(f"warning: {notice}")
     fixed, written = 0, True
     if request.edits or request.diff:
-        from dynlint.cli import editing
+        from dynlint.cli.checks import editing
 
         edited = editing.plan(batch, outcome, request)
         if request.diff:
@@ -55,7 +55,7 @@ def carry_out(values: Mapping[str, Any]) -> int:
         if edited.changes:
             outcome = _run(batch, request)
     if request.write_baseline or request.prune_baseline:
-        from dynlint.cli.baselines import save_baselines
+        from dynlint.cli.checks.baselines import save_baselines
 
         outcome = save_baselines(outcome, request, batch.finder.cwd)
     show_outcome(outcome, fixed, batch, request)

@@ -6,7 +6,7 @@ import os
 import sys
 from typing import TextIO
 
-from dynlint.cli.request import Request
+from dynlint.cli.checks.request import Request
 from dynlint.cli.streams import say, wants_colour, write
 from dynlint.report.model import Report
 from dynlint.report.places import show_path

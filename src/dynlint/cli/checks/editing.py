@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sys
 
-from dynlint.cli.output import deliver
-from dynlint.cli.request import Request
+from dynlint.cli.checks.output import deliver
+from dynlint.cli.checks.request import Request
 from dynlint.cli.streams import say, write
 from dynlint.core.findings import Finding
 from dynlint.core.rule_info import UNREADABLE, UNUSED_SUPPRESSION
