@@ -12,6 +12,7 @@ from pathlib import Path
 from bench import BERT, LLAMA, Bench, Ratio, edited, print_costs
 
 sys.path.append(str(Path(__file__).parents[1]))
+from tests.lsp import client
 from tests.lsp.client import Client
 
 HOOK = ("--force-exclude", "--follow-calls")
@@ -46,16 +47,13 @@ def keystrokes(bench: Bench) -> Iterator[Ratio]:
 
 
 def session(bench: Bench) -> Iterator[Ratio]:
-    """The server's memory over many edits, with a pause for the whole check after every tenth."""
-    bench.dynlint("transformers")
+    """The server's memory over many edits, and now and then a whole check and the verdicts."""
     editor, sizes = _editor(bench), []
     for count in range(1, EDITS_OF_A_SESSION + 1):
         _type(editor, bench, count)
-        if count % 10 == 0:
+        if count % (EDITS_OF_A_SESSION // 10) == 0:
             editor.actions(bench.root / LLAMA, 1, only=["source.fixAll"])
             editor.lenses(bench.root / LLAMA)
-            time.sleep(0.5)
-        if count % (EDITS_OF_A_SESSION // 10) == 0:
             command = ["ps", "-o", "rss=", "-p", str(editor.process.pid)]
             sizes.append(int(subprocess.check_output(command)) // 1024)
     editor.leave()
@@ -64,7 +62,8 @@ def session(bench: Bench) -> Iterator[Ratio]:
 
 
 def _editor(bench: Bench) -> Client:
-    editor = Client(bench.root, options={"settings": {"target-torch": "2.13"}})
+    client.PATIENCE = 600  # The first whole check is a cold run.
+    editor = Client(bench.root, options={"settings": {"target-torch": "2.13"}, "jobs": 1})
     editor.open(bench.root / LLAMA)
     return editor
 

@@ -108,9 +108,8 @@ class Session:
             return found
         checked = await self._result_for(document, lambda each: True)
         if checked and not checked.is_complete and actions.findings_at(checked, cell, params.range):
-            likely = await self._ask(
-                partial(Checker.with_rewrites, checked=checked), is_urgent=True
-            )
+            again = partial(Checker.with_rewrites, checked=checked)
+            likely = await self._ask(again, is_urgent=True)
             is_due = any(each.fix for each in actions.findings_at(likely, cell, params.range))
             checked = await self._result_for(document, lambda each: each.is_complete or not is_due)
         if checked is None:

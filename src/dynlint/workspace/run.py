@@ -37,8 +37,8 @@ SMALL_PROJECT_BYTES = 300_000
 
 Extent = Literal["callers", "witnesses", "draft", "verdicts"]
 """Which other files are analysed: all that may call the given ones, the few that found something
-in them last time, or none. All but the first are for a resident workspace, and keep its last survey.
-A draft takes the same few, but what it has to analyse gets no rewrites and is not kept."""
+in them last time, or none. A draft takes the same few, but builds no rewrites and keeps nothing.
+All but the first are for a resident workspace, and use its last survey."""
 
 _READERS_KEPT = 3
 
