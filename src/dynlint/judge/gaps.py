@@ -39,6 +39,10 @@ _CAUSES = {
     Why.CAPTURED: ("with a number or a size that data decides", _CONFIRM),
     Why.SIZE: ("which may vary, for all that is known", _CONFIRM),
     Why.FORM: ("in a form that isn't known to trace", _CONFIRM),
+    Why.EXPOSED: (
+        "which `{}` was given, and may have changed",
+        f"install the package of `{{}}`, list it under `hints.opaque`, or {_CONFIRM}",
+    ),
     Why.RAISES: ("which comes from code that raises", _CONFIRM),
     Why.CYCLE: ("which depends on itself", _HINT),
     Why.LIMIT: ("which lies beyond a limit on depth or size", _CONFIRM),

@@ -16,6 +16,7 @@ class Why:
     CHOICE = "choice"  # a library picks its class by a name or a file that is not known
     CAPTURED = "captured"  # data decides a number or size, where no run showed that to trace
     FORM = "form"  # it traces in some forms, and this may not be one
+    EXPOSED = "exposed"  # a module was given to code that may have changed it
     SIZE = "size"  # it comes from a shape that wasn't followed
     RAISES = "raises"  # the code that should give it raises
     CYCLE = "cycle"  # it depends on itself

@@ -26,7 +26,7 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.eval.expressions import comparisons
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import vouch
-from dynlint.infer.models.torch import precision, settings, tensors, versions
+from dynlint.infer.models.torch import additions, precision, settings, tensors, versions
 from dynlint.torchdb.calls import listing_of, makers
 from dynlint.torchdb.tables import canonical, kinds, names
 
@@ -142,6 +142,8 @@ def result(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) 
         cause = frame.unknown(Why.IMPORT, node, name)
         if not listing_of(name) and name not in frame.world.options.hints.opaque:
             frame.doubt(node, "call", cause)
+            if frame.exact and not frame.recording:
+                additions.note_exposure(frame, name, arguments, node)
         return cause
     if frame.exact and _is_question(name):
         return BOOL

@@ -55,6 +55,7 @@ from dynlint.infer.models.python import (
     types,
 )
 from dynlint.infer.models.torch import (
+    additions,
     arithmetic,
     autograd,
     captured,
@@ -80,7 +81,7 @@ MODELS = [
     for each in (
         *(sizes, seeding),
         *(collections, functions, numbers, objects, records, text, types),
-        *(settings, versions, wrappers, compiling, torch_functions, layers, modules),
+        *(settings, versions, wrappers, compiling, additions, torch_functions, layers, modules),
         *(accelerate, hydra, lightning, listed, timm, transformers),
         *(numpy, environment),
     )

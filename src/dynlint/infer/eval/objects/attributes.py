@@ -195,7 +195,9 @@ def put(frame: Frame, owner: Value, name: str, value: Value, node: ast.AST) -> N
     elif type(owner) is Instance:
         if owner.pending:
             frame.finish(owner)
-        if frame.exact:
+        if frame.exact and name == "__class__" and type(value) is Class:
+            owner.cls = value
+        elif frame.exact:
             lookup.put(frame, owner, Const(name), value, node)
         else:
             _store(frame, owner, name, value)

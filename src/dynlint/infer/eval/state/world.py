@@ -16,7 +16,7 @@ from dynlint.core.options import AnalysisOptions
 from dynlint.infer.domain.pins import Varying
 from dynlint.infer.domain.roots import Compiler, Root, Site, Traced
 from dynlint.infer.domain.summary import Summary
-from dynlint.infer.domain.values import Dict, Instance, Value
+from dynlint.infer.domain.values import Dict, Instance, Unknown, Value
 from dynlint.infer.eval.state.heap import Heap
 from dynlint.infer.eval.state.labour import Labour
 from dynlint.semantic.module import Module
@@ -87,6 +87,8 @@ class World:
         """Undecided branches that are open, in all running frames."""
         self.removed_hooks: set[ast.AST] = set()
         """Registrations that uncompiled code undoes."""
+        self.exposed: dict[Instance, Unknown] = {}
+        """The modules that were given to code which isn't read."""
         self.hooked = Dict({}, live=True)
         """Each module and registration of a hook. The heap notes those that only some paths ran."""
         self.cyclic: list[_Cyclic] = []

@@ -66,6 +66,8 @@ def initialise(frame: Frame, layer: Instance, arguments: Arguments, node: ast.AS
     elif name.startswith("einops."):
         layer.attributes.update(arguments.keywords, pattern=arguments.at(0, "pattern"))
     else:
+        parts = names("layer-parts").intersection(arguments.keywords)
+        layer.attributes.update({part: arguments.keywords[part] for part in sorted(parts)})
         for place, (parameter, default) in enumerate(_parameters(name).items()):
             value = arguments.get(place, parameter)
             if value is None and not arguments.open and not arguments.more:

@@ -35,11 +35,11 @@ from dynlint.infer.domain.values import (
     options_of,
     tensor_in,
 )
-from dynlint.infer.eval.objects import attributes, iteration, lookup
+from dynlint.infer.eval.objects import attributes, iteration, lookup, members, shortcuts
 from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model, note
-from dynlint.infer.models.torch import autograd, compiling, layers, submodules, tensors
+from dynlint.infer.models.torch import additions, autograd, compiling, layers, submodules, tensors
 from dynlint.semantic.spelling import imported_packages
 from dynlint.torchdb.tables import kinds, names, return_kinds
 
@@ -132,6 +132,11 @@ def call(frame: Frame, module: Instance, arguments: Arguments, node: ast.AST) ->
         return compiling.call_compiler(frame, module.compiled, arguments, node)
     if module.pending:
         frame.finish(module)
+    if frame.exact and frame.recording:
+        if module in frame.world.exposed:
+            frame.doubt(node, "call", frame.world.exposed[module])
+        if members.special_method(frame, module, "_call_impl"):
+            frame.doubt(node, "call", frame.unknown(Why.FORM, node))
     if module.hooks:
         _run_hooks(frame, module, arguments, None, node)
     result = frame.call(frame.attribute(module, "forward", node), arguments, node)
@@ -164,6 +169,13 @@ def call_method(
     """None if torch's modules have no such method."""
     if name == "__getattr__" and frame.exact:
         return frame.call(External("builtins.getattr"), arguments.after(module), node)
+    if (
+        name == "forward"
+        and frame.exact
+        and frame.recording
+        and not submodules.is_container(module)
+    ):
+        additions.run_within(frame, module, arguments, node)
     if name in ("forward", "_conv_forward"):
         return layers.forward(frame, module, arguments, node)
     if name in ("__call__", "_call_impl", "_wrapped_call_impl"):
@@ -214,6 +226,11 @@ def _as_container(
         for part in filter(None, constant(first).split(".")):
             found = frame.attribute(found, part, node)
         return found
+    if name == "set_submodule" and type(constant(first)) is str:
+        path, _, last = constant(first).rpartition(".")
+        owner = frame.call(Method(module, "get_submodule"), Arguments([Const(path)]), node)
+        attributes.put(frame, owner, last, arguments.at(1, "module"), node)
+        return NONE
     if not submodules.is_container(module):
         return TRUE if name == "__bool__" else None
     if name in ("append", "extend", "update"):
@@ -248,13 +265,13 @@ def _set_mode(frame: Frame, module: Instance, name: str, given: Arguments, node:
 
 
 def _apply(frame: Frame, module: Instance, function: Value, node: ast.AST) -> None:
-    """Uncompiled, it nearly always sets weights, which matter to nothing here."""
+    """In a constructor it nearly always sets weights, which matter to nothing here."""
     if frame.recording:
         inside = submodules.listed(frame, module, "children", node) or NONE
         frame.call(
             function, Arguments([join(module, iteration.element_of(frame, inside, node))]), node
         )
-    elif frame.exact and not getattr(frame.function, "name", "").endswith("__init__"):
+    elif frame.exact and (not frame.name.endswith("__init__") or not shortcuts.can_wait(function)):
         for _, each in reversed(submodules.descendants(frame, module)):
             frame.call(function, Arguments([each]), node)
 
