@@ -50,8 +50,8 @@ def test_a_constructor_does_not_count(module_with):
 
 
 def test_a_call_that_builds_an_attribute_is_filed_under_its_class(module_with):
-    module = module_with("self.n = make()\nself.n = 1")
-    [(method, call)] = module.stores_of("n").built[module.bindings.of("A")[0].statement]
+    module = module_with("(self).n = make()\nself.n = 1\nmyself.n = f()\nother.n = f()")
+    [(method, call)] = module.builders_of("n")[module.bindings.of("A")[0].statement]
     assert (method.name, call.func.id) == ("update", "make")
 
 

@@ -8,7 +8,13 @@ from collections.abc import Iterator
 
 from dynlint.semantic.bindings import Binding, Bindings
 from dynlint.semantic.facts import LoggedFacts
-from dynlint.semantic.stores import Stores, attribute_stores, declared_global
+from dynlint.semantic.stores import (
+    Builders,
+    Stores,
+    attribute_builders,
+    attribute_stores,
+    declared_global,
+)
 from dynlint.semantic.syntax import first_line
 from dynlint.source.file import SourceFile
 from dynlint.source.syntax import queries
@@ -24,6 +30,7 @@ class Module:
         self.bindings = Bindings(source.tree)
         self._class_bindings: dict[ast.ClassDef, Bindings] = {}
         self._stores: dict[str, Stores] = {}
+        self._builders: dict[str, Builders] = {}
         self.answers: object = None
         """What readings.py has worked out."""
         self._globals: set[str] | None = None
@@ -56,6 +63,15 @@ class Module:
                 found = self._stores[attribute] = attribute_stores(self.source, attribute)
         elif self.source.outline:
             self.source.outline.note(queries.STORES, attribute)
+        return found
+
+    def builders_of(self, attribute: str) -> Builders:
+        found = self._builders.get(attribute)
+        if found is None:
+            with self.as_one_query(queries.BUILDERS, attribute):
+                found = self._builders[attribute] = attribute_builders(self.source, attribute)
+        elif self.source.outline:
+            self.source.outline.note(queries.BUILDERS, attribute)
         return found
 
     @property

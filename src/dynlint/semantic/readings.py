@@ -112,9 +112,11 @@ class _Answers:
         if kind == queries.GLOBALS:
             return _Answer(said=" ".join(sorted(self._module.rebound_globals)))
         if kind == queries.STORES:
-            exist, built = self._module.stores_of(subject)
+            return _Answer(said=str(self._module.stores_of(subject).exist))
+        if kind == queries.BUILDERS:
+            built = self._module.builders_of(subject)
             nodes: list[ast.AST] = [call for pairs in built.values() for _, call in pairs]
-            return _Answer(self._at(getattr(node, "lineno", 0) for node in nodes), str(exist))
+            return _Answer(self._at(getattr(node, "lineno", 0) for node in nodes))
         if kind == queries.REQUESTS:
             return self._requests()
         if kind == queries.FIND:

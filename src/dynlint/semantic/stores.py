@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+import string
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,33 +17,48 @@ _CONTINUED = r"(?:(?<=[,(\[\\])|(?<![,(\[\\])(?=\s*[,)\]#]))\n"
 _ENDS_A_TARGET = re.compile(
     rf"(?![\w.(\[])(?:[^=#\n]|#.*\n|{_CONTINUED}){{0,4000}}?(?:=(?!=)|\bin\b)"
 )
+_WORD_ENDS = frozenset(string.ascii_letters + string.digits + "_")
+
+Builders = dict[ast.AST, list[tuple[ast.FunctionDef, ast.Call]]]
+"""Each `self.name = call(...)` and its method, by class."""
 
 
 class Stores(NamedTuple):
     """Of one attribute name, anywhere but on `self` in an `__init__`."""
 
     exist: bool
-    built: dict[ast.AST, list[tuple[ast.FunctionDef, ast.Call]]]
-    """Each `self.name = call(...)` and its method, by class."""
 
 
 def attribute_stores(source: SourceFile, name: str) -> Stores:
-    rows = [r for r, end in source.find(f".{name}") if _ENDS_A_TARGET.match(source.text, end)]
-    exist = False
-    built: dict[ast.AST, list[tuple[ast.FunctionDef, ast.Call]]] = {}
+    return Stores(any(_stores(source, name, on_self=False)))
+
+
+def attribute_builders(source: SourceFile, name: str) -> Builders:
+    built: Builders = {}
+    for statement, target, scope, outer in _stores(source, name, on_self=True):
+        match statement, scope:
+            case ast.Assign([only], ast.Call() as call), ast.FunctionDef() as method:
+                if only is target:
+                    built.setdefault(outer, []).append((method, call))
+    return built
+
+
+def _stores(
+    source: SourceFile, name: str, on_self: bool
+) -> Iterator[tuple[ast.stmt, ast.expr, Scope, Scope]]:
+    def is_likely(end: int) -> bool:
+        dot, text = end - len(name) - 1, source.text
+        before = text[max(dot - 4, 0) : dot]
+        is_others = before[-1:] in _WORD_ENDS and before != "self" and before.isascii()
+        return not (on_self and is_others) and _ENDS_A_TARGET.match(text, end) is not None
+
+    rows = [row for row, end in source.find(f".{name}") if is_likely(end)]
     for statement, scope, outer in _statements_near(source.tree, rows):
         for target in assigned_targets(statement):
-            if not isinstance(target, ast.Attribute) or target.attr != name:
-                continue
-            on_self = getattr(target.value, "id", "") == "self"
-            if on_self and getattr(scope, "name", "") == "__init__":
-                continue
-            exist = True
-            match statement, scope:
-                case ast.Assign([only], ast.Call() as call), ast.FunctionDef() as method:
-                    if on_self and only is target:
-                        built.setdefault(outer, []).append((method, call))
-    return Stores(exist, built)
+            if isinstance(target, ast.Attribute) and target.attr == name:
+                is_own = getattr(target.value, "id", "") == "self"
+                if getattr(scope, "name", "") != "__init__" if is_own else not on_self:
+                    yield statement, target, scope, outer
 
 
 def declared_global(source: SourceFile) -> set[str]:

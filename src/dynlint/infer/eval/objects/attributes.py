@@ -123,7 +123,7 @@ def _set_elsewhere(frame: Frame, instance: Instance, cls: Class, name: str) -> V
     """What a method such as `setup` or `set_sampler` builds for an attribute."""
     made: list[Value] = []
     for ancestor in cls.mro:
-        for method, call in ancestor.module.stores_of(name).built.get(ancestor.node, ()):
+        for method, call in ancestor.module.builders_of(name).get(ancestor.node, ()):
             if not made:
                 instance.attributes[name] = CIRCULAR  # what the call itself finds
             function = Function(method, ancestor.module, ancestor.closure, ancestor)
