@@ -11,8 +11,8 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from functools import partial
 from multiprocessing.connection import Connection
+from queue import SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
 from dynlint.source.interrupt import checkpoint
@@ -24,6 +24,7 @@ Answer = TypeVar("Answer")
 
 # An endless wait would not notice Ctrl-C.
 _POLL_SECONDS = 0.1
+_ITEMS_AT_HAND = 2
 
 
 class Crash(NamedTuple):
@@ -43,41 +44,45 @@ def map_in_workers(
     lifeline, held = context.Pipe(duplex=False)
     cuts = [len(items) * index // jobs for index in range(jobs + 1)]
     shares = [deque(items[cuts[index] : cuts[index + 1]]) for index in range(jobs)]
-    # A pool for each worker, with one item in flight, lays a crash at the right door.
+    # A pool for each worker, which answers in order, lays a crash at the right door.
     pools: dict[int, ProcessPoolExecutor] = {}
-    running: dict[Future[Any], tuple[int, Item]] = {}
+    given: list[deque[tuple[Future[Any], Item]]] = [deque() for _ in range(jobs)]
+
+    def submit(worker: int, item: Item) -> Future[Any]:
+        try:
+            if worker in pools:
+                return pools[worker].submit(_answer, item)
+            with _in_safe_folder():
+                pools[worker] = ProcessPoolExecutor(1, context, _set_up, (make_function, lifeline))
+                with _deaf_to_interrupts():
+                    return pools[worker].submit(_answer, item)
+        except (OSError, BrokenProcessPool) as error:
+            future: Future[Any] = Future()
+            future.set_exception(error)
+            return future
 
     def feed(worker: int) -> None:
         share, longest = shares[worker], max(shares, key=len)
-        if not share:  # An idle worker takes over the far half of the longest share.
+        if not (share or given[worker]):  # An idle one takes the far half of the longest share.
             share.extendleft([longest.pop() for _ in range((len(longest) + 1) // 2)])
-        if not share:
-            return
-        item = share.popleft()
-        try:
-            if worker in pools:
-                future = pools[worker].submit(_answer, item)
-            else:
-                with _in_safe_folder():
-                    pool = ProcessPoolExecutor(1, context, _set_up, (make_function, lifeline))
-                    pools[worker] = pool
-                    with _deaf_to_interrupts():
-                        future = pool.submit(_answer, item)
-        except (OSError, BrokenProcessPool) as error:
-            future = Future()
-            future.set_exception(error)
-        running[future] = worker, item
+        # With the next item at hand, it need not wait for this process. The last stays free.
+        while share and len(given[worker]) < min(len(share), _ITEMS_AT_HAND):
+            item = share.popleft()
+            given[worker].append((submit(worker, item), item))
 
     try:
         for worker in range(jobs):
             feed(worker)
-        while running:
+        while oldest := {each[0][0]: worker for worker, each in enumerate(given) if each}:
             checkpoint()
-            for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
-                worker, item = running.pop(future)
-                error = future.exception()
-                if isinstance(error, (OSError, BrokenProcessPool)) and worker in pools:
-                    pools.pop(worker).shutdown()
+            for future in wait(oldest, _POLL_SECONDS, FIRST_COMPLETED).done:
+                worker, error = oldest[future], future.exception()
+                _, item = given[worker].popleft()
+                if isinstance(error, (OSError, BrokenProcessPool)):
+                    shares[worker].extendleft(each for _, each in reversed(given[worker]))
+                    given[worker].clear()
+                    if worker in pools:
+                        pools.pop(worker).shutdown()
                 feed(worker)
                 yield item, _crash(error) if error else future.result()
     finally:
@@ -114,6 +119,7 @@ def _deaf_to_interrupts() -> Iterator[None]:
 
 
 _made: dict[str, Callable[..., Any]] = {}
+_asked: SimpleQueue[tuple[object, Future[object]]] = SimpleQueue()
 
 
 def _set_up(make_function: Callable[[], Callable[[Any], Any]], lifeline: Connection) -> None:
@@ -134,4 +140,17 @@ def _end_with(lifeline: Connection) -> None:
 def _answer(item: object) -> object:
     if "function" not in _made:
         _made["function"] = _made["maker"]()
-    return on_deep_stack(partial(_made["function"], item))
+        # One thread for them all, as a fresh stack's pages cost as much as a small file.
+        threading.Thread(target=on_deep_stack, args=(_serve,), daemon=True).start()
+    answer: Future[object] = Future()
+    _asked.put((item, answer))
+    return answer.result()
+
+
+def _serve() -> None:
+    while True:
+        item, answer = _asked.get()
+        try:
+            answer.set_result(_made["function"](item))
+        except BaseException as error:
+            answer.set_exception(error)
