@@ -2,10 +2,11 @@
 
 import pytest
 
-from tests.conformance.score import INTEGER_TWINS, columns_of, score
+from tests.conformance.score import INTEGER_TWINS, columns_of, score, score_with_axes
 from tests.conformance.verdicts import (
     CASES,
     EXPORT_DYNAMIC,
+    VARYING,
     VERDICTS,
     case_names,
     modes_for,
@@ -19,6 +20,8 @@ FOUND_FLOOR = 0.957
 QUIET_FLOOR = 0.991
 DYNAMIC_EXPORT_FOUND_FLOOR = 0.883
 DYNAMIC_EXPORT_QUIET_FLOOR = 1.0
+AXES_FOUND_FLOOR = 0.957
+AXES_QUIET_FLOOR = 0.928
 
 # Every mode on both sides of the change to non-strict export, and the oldest releases; the test
 # adds the newest. `python -m tests.conformance.score` judges all columns.
@@ -57,6 +60,14 @@ def test_dynlint_agrees_with_recorded_export_of_dynamic_sizes(verdicts):
     assert result.cells
     assert result.found >= DYNAMIC_EXPORT_FOUND_FLOOR, result.describe()
     assert result.quiet >= DYNAMIC_EXPORT_QUIET_FLOOR, result.describe()
+
+
+def test_dynlint_agrees_with_recorded_export_and_onnx_once_it_knows_the_axes(verdicts):
+    chosen = {name: each for name, each in verdicts.items() if name.startswith("varying/")}
+    result = score_with_axes(chosen, [("2.13", mode) for mode in VARYING])
+    assert {cell.mode for cell in result.cells} == set(VARYING)
+    assert result.found >= AXES_FOUND_FLOOR, result.describe()
+    assert result.quiet >= AXES_QUIET_FLOOR, result.describe()
 
 
 def test_every_case_is_recorded_under_every_release(verdicts):

@@ -179,3 +179,10 @@ def test_what_real_torch_writes(tmp_path, monkeypatch):
     assert gist(done.stdout + done.stderr) == [branch, pin]
     trace = "".join(each.read_text() for each in sorted((tmp_path / "trace").glob("*.log")))
     assert gist(trace) == [branch, pin]
+
+
+def test_an_attribute_that_a_stand_in_lacks_is_not_called_the_users_bug():
+    below = frame(f"{TORCH}/export/_trace.py", 1, "forward", "") + frame(NET, 12, "gate", "w.fast")
+    error = "AttributeError: 'FakeTensor' object has no attribute 'fast'"
+    [problem] = problems_in(raised(error, below))
+    assert (problem.kind, problem.place.row) == ("break", 12)
