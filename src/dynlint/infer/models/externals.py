@@ -26,7 +26,9 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.eval.expressions import comparisons
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import vouch
-from dynlint.infer.models.torch import additions, precision, settings, tensors, versions
+from dynlint.infer.models.torch import precision, tensors, versions
+from dynlint.infer.models.torch.compiled import settings
+from dynlint.infer.models.torch.nn import additions
 from dynlint.torchdb.calls import listing_of, makers
 from dynlint.torchdb.tables import canonical, kinds, names
 

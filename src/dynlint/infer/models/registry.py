@@ -55,24 +55,19 @@ from dynlint.infer.models.python import (
     types,
 )
 from dynlint.infer.models.torch import (
-    additions,
     arithmetic,
     autograd,
     captured,
-    compiling,
     forms,
     indexing,
-    layers,
-    modules,
     precision,
-    settings,
-    submodules,
     tensors,
     usage,
     versions,
-    wrappers,
 )
 from dynlint.infer.models.torch import functions as torch_functions
+from dynlint.infer.models.torch.compiled import compiling, settings, wrappers
+from dynlint.infer.models.torch.nn import additions, layers, modules, submodules
 from dynlint.infer.models.torch.shapes import following, seeding
 from dynlint.torchdb.tables import kinds, names
 

@@ -13,7 +13,7 @@ from dynlint.infer.eval.objects import classes, members
 from dynlint.infer.eval.scopes import names
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.frameworks import lightning
-from dynlint.infer.models.torch import modules
+from dynlint.infer.models.torch.nn import modules
 from dynlint.project.roles import holds_tests_or_data
 from dynlint.semantic.syntax import DEFINITIONS, scope_statements
 from dynlint.torchdb.tables import names as listed

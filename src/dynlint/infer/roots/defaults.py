@@ -12,7 +12,7 @@ from dynlint.infer.domain.roots import Root, Traced
 from dynlint.infer.domain.values import Arguments, Class, Instance, Unknown, Value
 from dynlint.infer.eval.objects import classes, declarations, members, parameters
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.torch import tracing, wrappers
+from dynlint.infer.models.torch.compiled import tracing, wrappers
 from dynlint.torchdb.tables import return_kinds
 
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import cast
 
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.torch.settings import CONFIGS, OLD_NAMES
+from dynlint.infer.models.torch.compiled.settings import CONFIGS, OLD_NAMES
 from dynlint.infer.roots import requests
 from dynlint.semantic import mentions
 from dynlint.semantic.module import Module

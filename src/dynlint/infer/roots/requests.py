@@ -7,7 +7,8 @@ from typing import cast
 
 from dynlint.infer.domain.values import Class, Function, Namespace, Value, options_of
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.torch import modules, wrappers
+from dynlint.infer.models.torch.compiled import wrappers
+from dynlint.infer.models.torch.nn import modules
 from dynlint.semantic.module import Module
 from dynlint.semantic.requests import requests_in as requests_in
 from dynlint.semantic.syntax import DEFINITIONS

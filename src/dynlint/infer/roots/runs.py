@@ -10,7 +10,7 @@ from dynlint.infer.eval.scopes import names
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.eval.state.world import Surroundings, World
 from dynlint.infer.models.registry import Run
-from dynlint.infer.models.torch import tracing
+from dynlint.infer.models.torch.compiled import tracing
 from dynlint.infer.roots import classes, defaults, flags, requests, scripts, set_up
 
 _MAX_ROOTS = 100_000

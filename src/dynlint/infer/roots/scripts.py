@@ -11,7 +11,7 @@ from dynlint.infer.eval.scopes import effects, names
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.eval.state.world import MAX_STEPS
 from dynlint.infer.models.frameworks import lightning
-from dynlint.infer.models.torch import compiling
+from dynlint.infer.models.torch.compiled import compiling
 from dynlint.infer.roots import requests, set_up
 from dynlint.semantic.syntax import DEFINITIONS, scope_statements
 from dynlint.source.syntax.nodes import walk

@@ -20,7 +20,8 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
-from dynlint.infer.models.torch import compiling, settings, tensors
+from dynlint.infer.models.torch import tensors
+from dynlint.infer.models.torch.compiled import compiling, settings
 
 MODEL = Model()
 _PREPARE, _UNWRAP = "accelerate.Accelerator().prepare", "accelerate.Accelerator().unwrap_model"

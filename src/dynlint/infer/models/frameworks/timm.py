@@ -18,7 +18,7 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.eval.scopes import effects, names
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
-from dynlint.infer.models.torch import settings
+from dynlint.infer.models.torch.compiled import settings
 
 MODEL = Model()
 _REGISTERED = "timm model "

@@ -19,7 +19,7 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.eval.objects import attributes, members
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
-from dynlint.infer.models.torch import compiling
+from dynlint.infer.models.torch.compiled import compiling
 
 MODEL = Model()
 _ASKS_TO_COMPILE = ("torch_compile", "torch_compile_backend", "torch_compile_mode")

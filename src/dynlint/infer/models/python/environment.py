@@ -26,7 +26,8 @@ from dynlint.infer.eval.scopes import guards, names
 from dynlint.infer.eval.state import raising
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
-from dynlint.infer.models.torch import settings, versions
+from dynlint.infer.models.torch import versions
+from dynlint.infer.models.torch.compiled import settings
 from dynlint.torchdb import tables
 
 MODEL = Model()

@@ -26,7 +26,7 @@ from dynlint.infer.eval.objects import classes, members, parameters, records
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
 from dynlint.infer.models.python import objects, types
-from dynlint.infer.models.torch import wrappers
+from dynlint.infer.models.torch.compiled import wrappers
 from dynlint.source.syntax.nodes import walk
 
 MODEL = Model()

@@ -23,7 +23,7 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.eval.functions import calls
 from dynlint.infer.eval.objects import members
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.torch import settings
+from dynlint.infer.models.torch.compiled import settings
 from dynlint.torchdb.tables import names
 
 CONTEXT = "torch.autograd.function.FunctionCtx"

@@ -28,7 +28,8 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.eval.expressions import operators
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
-from dynlint.infer.models.torch import arithmetic, results, settings
+from dynlint.infer.models.torch import arithmetic, results
+from dynlint.infer.models.torch.compiled import settings
 from dynlint.torchdb.tables import names, return_kinds
 
 MODEL = Model()

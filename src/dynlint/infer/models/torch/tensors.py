@@ -32,7 +32,8 @@ from dynlint.infer.eval.objects import containers
 from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import note, vouch
-from dynlint.infer.models.torch import captured, results, settings
+from dynlint.infer.models.torch import captured, results
+from dynlint.infer.models.torch.compiled import settings
 from dynlint.infer.models.torch.shapes import boundary, following
 from dynlint.torchdb.tables import names, return_kinds
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dynlint.infer.domain.roots import Root
 from dynlint.infer.domain.values import Dict, Instance, Value, constant
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.torch import settings
+from dynlint.infer.models.torch.compiled import settings
 
 _USUAL_LIMIT = 8
 _MAX_NESTING = 4

@@ -39,7 +39,9 @@ from dynlint.infer.eval.objects import attributes, iteration, lookup, members, s
 from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model, note
-from dynlint.infer.models.torch import additions, autograd, compiling, layers, submodules, tensors
+from dynlint.infer.models.torch import autograd, tensors
+from dynlint.infer.models.torch.compiled import compiling
+from dynlint.infer.models.torch.nn import additions, layers, submodules
 from dynlint.semantic.spelling import imported_packages
 from dynlint.torchdb.tables import kinds, names, return_kinds
 

@@ -24,7 +24,8 @@ from dynlint.infer.eval.functions import calls
 from dynlint.infer.eval.functions.definitions import Obscured
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model, note
-from dynlint.infer.models.torch import compiling, custom_ops, settings
+from dynlint.infer.models.torch import custom_ops
+from dynlint.infer.models.torch.compiled import compiling, settings
 from dynlint.semantic.mentions import calls_naming
 from dynlint.semantic.module import Module
 from dynlint.semantic.syntax import last_word

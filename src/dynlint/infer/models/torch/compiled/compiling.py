@@ -26,7 +26,7 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.eval.objects import containers
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
-from dynlint.infer.models.torch import outlines, settings, storms, tracing
+from dynlint.infer.models.torch.compiled import outlines, settings, storms, tracing
 from dynlint.infer.models.torch.shapes import seeding
 from dynlint.torchdb.tables import kinds, table
 from dynlint.torchdb.verdicts import parse_releases

@@ -29,7 +29,7 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.objects import classes
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.torch import settings
+from dynlint.infer.models.torch.compiled import settings
 from dynlint.infer.models.torch.shapes import boundary, seeding
 from dynlint.torchdb.verdicts import FIRST_NON_STRICT
 

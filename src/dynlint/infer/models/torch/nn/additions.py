@@ -23,7 +23,7 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.eval.objects import members
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
-from dynlint.infer.models.torch import submodules
+from dynlint.infer.models.torch.nn import submodules
 from dynlint.torchdb.tables import names
 
 MODEL = Model()

@@ -24,7 +24,8 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.eval.objects import containers
 from dynlint.infer.eval.state.frame import Frame, Loop
 from dynlint.infer.models.handlers import Model, note, vouch
-from dynlint.infer.models.torch import captured, functions, results, submodules
+from dynlint.infer.models.torch import captured, functions, results
+from dynlint.infer.models.torch.nn import submodules
 from dynlint.infer.models.torch.shapes import following
 from dynlint.torchdb.tables import names, return_kinds, table
 

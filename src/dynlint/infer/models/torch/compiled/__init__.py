@@ -1,0 +1,1 @@
+"""Requests to compile or export, the settings that they run under, and their traces."""

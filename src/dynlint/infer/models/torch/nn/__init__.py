@@ -1,0 +1,1 @@
+"""torch.nn: modules, what they hold, and the layers that torch ships."""
