@@ -19,6 +19,7 @@ from dynlint.project.root import Project
 from dynlint.project.settings import Settings, SettingsFinder
 from dynlint.source.refusal import Unreadable
 from dynlint.workspace.cache.memory import Memory
+from dynlint.workspace.collector import swept
 from dynlint.workspace.stack import on_deep_stack
 
 if TYPE_CHECKING:
@@ -209,7 +210,7 @@ class Batch:
             jobs.setdefault(job, []).extend(files)
         total, done = sum(map(len, groups.values())), 0
         analyses = []
-        for job, files in jobs.items():
+        for job, files in swept(jobs.items()):
             analyses.append(
                 run(
                     files,

@@ -9,7 +9,10 @@ from __future__ import annotations
 import contextlib
 import gc
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 _THRESHOLDS = (5_000_000, 1000, 1000)
 _UNITS_BETWEEN_LOOKS = 16
@@ -60,3 +63,11 @@ class Sweeper:
         if sys.getallocatedblocks() > self._limit * (_GROWTH_WHILE_BUSY if is_busy else 1):
             gc.collect()
             self._limit = max(sys.getallocatedblocks() * _GROWTH_BEFORE_FULL, self._floor)
+
+
+def swept(projects: Iterable[Item]) -> Iterator[Item]:
+    """Frees what earlier projects left, as each may be too small to be swept by itself."""
+    sweeper = Sweeper()
+    for project in projects:
+        sweeper.sweep()
+        yield project

@@ -23,7 +23,7 @@ from dynlint.workspace.cache.store import Store
 from dynlint.workspace.cache.units import UnitCache, places_in
 from dynlint.workspace.cache.version import code_version
 from dynlint.workspace.callers import callers_of
-from dynlint.workspace.collector import rare_collections
+from dynlint.workspace.collector import rare_collections, swept
 from dynlint.workspace.handoffs import follow, places_reached, reached_by
 from dynlint.workspace.results import Results, Work
 from dynlint.workspace.stack import on_deep_stack
@@ -84,7 +84,7 @@ def run(
         store = memory.store if memory and cache_dir is None else Store(cache_dir)
         sources = memory.sources.in_use() if memory else nullcontext()
         with rare_collections(), closing(store), sources:
-            for scope, members in split_by_scope(set(files), project).items():
+            for scope, members in swept(split_by_scope(set(files), project).items()):
                 try:
                     parts += _Scope(set(members), scope, request, store).analyses()
                 finally:  # What an interrupted run had done is kept for the next.
