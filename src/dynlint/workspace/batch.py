@@ -8,18 +8,17 @@ from typing import TYPE_CHECKING, NamedTuple
 from dynlint.core.errors import UsageError
 from dynlint.core.findings import Analysis, Finding, InternalError
 from dynlint.core.locations import Location
-from dynlint.core.options import AnalysisOptions
 from dynlint.core.readiness import Model
 from dynlint.core.rule_info import UNREADABLE, UNUSED_SUPPRESSION, RuleInfo
 from dynlint.core.targets import Target
 from dynlint.filter.sift import Sieve, Sifted
 from dynlint.judge.merge import merge
 from dynlint.project.paths import Inputs, absolute, expand
-from dynlint.project.root import Project
 from dynlint.project.settings import Settings, SettingsFinder
 from dynlint.source.refusal import Unreadable
 from dynlint.workspace.cache.memory import Memory
 from dynlint.workspace.collector import swept
+from dynlint.workspace.projects import Job, side_by_side
 from dynlint.workspace.stack import on_deep_stack
 
 if TYPE_CHECKING:
@@ -39,13 +38,6 @@ class Running(NamedTuple):
     jobs: int | None
     verdicts: bool
     memory: Memory | None
-
-
-class _Job(NamedTuple):
-    project: Project
-    options: AnalysisOptions
-    follow_calls: bool
-    cache_dir: str | None
 
 
 class Outcome(NamedTuple):
@@ -199,9 +191,9 @@ class Batch:
         cache, workers, verdicts, memory = self._running
         unread: set[str] = set()
         # The projects of a checkout may call one another, so they are analysed together.
-        jobs: dict[_Job, list[str]] = {}
+        jobs: dict[Job, list[str]] = {}
         for settings, files in groups.items():
-            job = _Job(
+            job = Job(
                 settings.checkout,
                 settings.options._replace(verdicts=verdicts or extent == "verdicts"),
                 may_follow and settings.get("follow-calls", False),
@@ -209,25 +201,31 @@ class Batch:
             )
             jobs.setdefault(job, []).extend(files)
         total, done = sum(map(len, groups.values())), 0
-        analyses = []
-        for job, files in swept(jobs.items()):
-            analyses.append(
-                run(
-                    files,
-                    job.project,
-                    job.options,
-                    follow_calls=job.follow_calls,
-                    jobs=workers,
-                    cache_dir=job.cache_dir,
-                    memory=memory,
-                    extent=extent,
-                    on_unread=unread.add,
-                    overrides=overrides,
-                    progress=progress and _share_of(progress, done, len(files), total),
-                )
+        analyses: dict[Job, Analysis] = {}
+        if len(jobs) > 1 and not memory:
+            for job, (analysis, failed) in side_by_side(jobs, overrides, workers):
+                analyses[job] = analysis
+                unread |= failed
+                done += len(jobs[job])
+                if progress:
+                    progress(done, total)
+        for job, files in swept([each for each in jobs.items() if each[0] not in analyses]):
+            analyses[job] = run(
+                files,
+                job.project,
+                job.options,
+                follow_calls=job.follow_calls,
+                jobs=workers,
+                cache_dir=job.cache_dir,
+                memory=memory,
+                extent=extent,
+                on_unread=unread.add,
+                overrides=overrides,
+                progress=progress and _share_of(progress, done, len(files), total),
             )
             done += len(files)
-        return analyses[0] if len(analyses) == 1 else merge(analyses), unread
+        in_order = [analyses[job] for job in jobs]
+        return in_order[0] if len(in_order) == 1 else merge(in_order), unread
 
     def _notices(self, analysis: Analysis) -> list[str]:
         notices = list(self.inputs.notices)

@@ -1,0 +1,75 @@
+"""Spreads unrelated projects over workers, where each is too small to have workers of its own."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from dynlint.core.findings import Analysis
+from dynlint.core.options import AnalysisOptions
+from dynlint.project.root import Project
+from dynlint.workspace.collector import Sweeper
+
+
+class Job(NamedTuple):
+    project: Project
+    options: AnalysisOptions
+    follow_calls: bool
+    cache_dir: str | None
+
+
+Done = tuple[Analysis, set[str]]
+"""Also the files that could not be analysed."""
+_Item = tuple[Job, Sequence[str]]
+
+
+def side_by_side(
+    jobs: Mapping[Job, Sequence[str]], overrides: Mapping[str, bytes], limit: int | None
+) -> Iterator[tuple[Job, Done]]:
+    """Leaves the large projects, and any that a worker failed on, to the caller."""
+    from dynlint.workspace.schedule import worker_count
+
+    sizes = {job: list(map(_size, files)) for job, files in jobs.items()}
+    small = [job for job in jobs if worker_count(limit, sizes[job]) == 1]
+    workers = worker_count(limit, [sum(sizes[job]) for job in small])
+    if workers == 1:
+        return
+    from dynlint.workspace.workers import Crash, map_in_workers
+
+    items = [(job, jobs[job]) for job in small]
+    answers = map_in_workers(partial(_runner, dict(overrides)), items, workers)
+    with contextlib.closing(answers):
+        yield from ((job, done) for (job, _), done in answers if not isinstance(done, Crash))
+
+
+def _size(path: str) -> int:
+    with contextlib.suppress(OSError):
+        return os.path.getsize(path)
+    return 0
+
+
+def _runner(overrides: Mapping[str, bytes]) -> Callable[[_Item], Done]:
+    from dynlint.workspace.run import run
+
+    sweeper = Sweeper()
+
+    def analyse(item: _Item) -> Done:
+        (project, options, follow_calls, cache_dir), files = item
+        unread: set[str] = set()
+        sweeper.sweep()
+        analysis = run(
+            files,
+            project,
+            options,
+            follow_calls=follow_calls,
+            jobs=1,
+            cache_dir=cache_dir,
+            overrides=overrides,
+            on_unread=unread.add,
+        )
+        return analysis, unread
+
+    return analyse
