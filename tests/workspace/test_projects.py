@@ -40,6 +40,7 @@ def test_what_a_project_leaves_is_freed_before_the_next(monkeypatch):
         pass
 
     monkeypatch.setattr(collector, "_BLOCKS_BEFORE_FULL", 0)
+    monkeypatch.setattr(collector, "_GROWTH_BEFORE_FULL", 1)  # Earlier tests leave a large heap.
     gc.collect()
     left = []
     with collector.rare_collections():
