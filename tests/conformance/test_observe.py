@@ -9,6 +9,7 @@ import pytest
 from tests.conformance.verdicts import CASES, VERDICTS, outcome
 
 pytestmark = pytest.mark.torch
+FREE = {"lines": [], "axes": ["windows:0", "bias:0,1"]}
 
 
 @pytest.mark.parametrize(
@@ -16,8 +17,12 @@ pytestmark = pytest.mark.torch
     [
         ("branch/if_mean.py", "fullgraph", {"lines": [10]}),
         ("branch/where_on_reduction.py", "compile", {"lines": []}),
-        ("shape_math/window_batch_float.py", "export_dynamic", {"lines": [], "pinned": True}),
-        ("shape_math/window_batch_integer.py", "export_dynamic", {"lines": []}),
+        (
+            "shape_math/window_batch_float.py",
+            "export_dynamic",
+            {**FREE, "pinned": True, "pinned_at": 11},
+        ),
+        ("shape_math/window_batch_integer.py", "export_dynamic", FREE),
     ],
 )
 def test_known_cases_get_their_verdicts(case, mode, expected):

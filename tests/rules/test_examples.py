@@ -68,7 +68,7 @@ def test_the_good_example_has_no_finding_in_any_mode_or_release(rule, tmp_path):
 @each_rule
 def test_real_torch_is_harmed_by_the_bad_example_and_not_by_the_good(rule, tmp_path):
     pytest.importorskip("torch", minversion="2.13")
-    from tests.conformance.observe import RELEASE, observe, run_eagerly
+    from tests.conformance.observe import RELEASE, forward_line, observe, run_eagerly
 
     path = write(tmp_path, rule.bad)
     run_eagerly(path)
@@ -80,7 +80,8 @@ def test_real_torch_is_harmed_by_the_bad_example_and_not_by_the_good(rule, tmp_p
     verdict = observe(path, mode)
     for finding in findings:
         if finding.effect == "break":
-            assert finding.location.start.row in verdict["lines"], verdict
+            is_unplaced = verdict["lines"] == [forward_line(path)]  # It failed after the trace.
+            assert is_unplaced or finding.location.start.row in verdict["lines"], verdict
         elif finding.effect == "recompile":
             assert verdict.get("recompiles") and not verdict["lines"], verdict
         else:

@@ -176,7 +176,8 @@ def test_what_real_torch_writes(tmp_path, monkeypatch):
     monkeypatch.setenv("TORCH_TRACE", str(tmp_path / "trace"))
     done = subprocess.run([sys.executable, tmp_path / "net.py"], capture_output=True, text=True)
     branch, pin = ("break", "tensor-branch", 7), ("dynamic-shape", PIN, 6)
-    assert gist(done.stdout + done.stderr) == [branch, pin]
+    # After a compile, the draft's report quotes the line but leaves out its file and row.
+    assert gist(done.stdout + done.stderr) == [("break", "tensor-branch", None), pin]
     trace = "".join(each.read_text() for each in sorted((tmp_path / "trace").glob("*.log")))
     assert gist(trace) == [branch, pin]
 

@@ -108,10 +108,12 @@ def _describe(caller: FrameType) -> dict[str, Any]:
     for symbol in test.free_symbols:
         for source in shapes.var_to_sources.get(symbol, [])[:1]:
             names[symbol] = source.name() if callable(source.name) else source.name
+    dims = getattr(shapes, "source_name_to_debug_name", {})
     is_equality = bool(test.is_Equality and test.rhs.is_number)
     return {
         "test": str(test.xreplace({old: type(old)(name) for old, name in names.items()})),
         "sources": sorted(names.values()),
+        "dims": [dims[name] for name in names.values() if name in dims],
         "stack": [(*each, linecache.getline(*each[:2]).strip()) for each in stack],
         "is_equality": is_equality,
         "is_read": any(each.f_code.co_name in _ASK_FOR_A_NUMBER for each in running),

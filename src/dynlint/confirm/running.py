@@ -18,6 +18,7 @@ from dynlint.triage.frames import Frame, frame_at, is_users
 from dynlint.triage.grouping import Group
 from dynlint.triage.problems import gather
 
+_VIOLATED = re.compile(r"Constraints violated \((.*?)\)!")
 _TRACED = (
     re.compile(r"TRACE starts_line (?P<path>.+?):(?P<row>\d+) in .*\n(?P<code>.*)"),
     re.compile(r"TRACE starts_line \S+ (?P<path>.+):(?P<row>\d+).*\n(?P<code>.*)"),  # torch 2.1
@@ -143,6 +144,11 @@ def records(path: Path) -> Iterator[dict[str, Any]]:
 def _guard(fields: dict[str, Any], violations: Sequence[str]) -> Guard:
     frames = (frame_at(*each) for each in fields["stack"])
     failed = any(source in text for source in fields["sources"] for text in violations)
+    # Newer releases name only the `Dim`s.
+    named = {
+        dim for text in violations for dims in _VIOLATED.findall(text) for dim in dims.split(", ")
+    }
+    failed |= not named.isdisjoint(fields["dims"])
     is_single = len(fields["sources"]) == 1 and fields["test"].startswith(
         f"Eq({fields['sources'][0]}, "
     )
