@@ -18,7 +18,7 @@ from dynlint.workspace.linting import lint
 from tests.infer.markdown import read_snippets
 
 PAGES = Path(__file__).parent / "pages"
-RUNNABLE = ("sites", "libraries", "settings", "refused", "additions")
+RUNNABLE = ("sites", "libraries", "settings", "refused", "additions", "objects")
 SNIPPETS = read_snippets(PAGES)
 _VERDICT = re.compile(r"  # => (\w+)((?: \[.*?\])*)$")
 

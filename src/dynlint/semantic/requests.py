@@ -25,6 +25,7 @@ class Requests(NamedTuple):
 @cache
 def _words() -> frozenset[str]:
     listed = [*kinds("entry-points"), *kinds("higher-order"), *names("equipment")]
+    listed += names("compile-methods")
     return frozenset(name.rpartition(".")[2] for name in listed) | names("compile-keywords")
 
 
@@ -59,4 +60,4 @@ def _find(module: Module) -> Requests:
 
 def _is_method_compile(module: Module, call: ast.Call) -> bool:
     """`model.compile()` takes only keywords, unlike `re.compile(pattern)`."""
-    return getattr(call.func, "attr", "") == "compile" and not call.args
+    return getattr(call.func, "attr", "") in names("compile-methods") and not call.args

@@ -40,13 +40,23 @@ from dynlint.infer.eval.interpreter import Interpreter
 from dynlint.infer.eval.objects import classes, instances, members
 from dynlint.infer.eval.state.frame import Frame, Operator
 from dynlint.infer.models import externals, numpy
-from dynlint.infer.models.frameworks import accelerate, hydra, lightning, listed, timm, transformers
+from dynlint.infer.models.frameworks import (
+    accelerate,
+    geometric,
+    hydra,
+    lightning,
+    listed,
+    timm,
+    torchvision,
+    transformers,
+)
 from dynlint.infer.models.handlers import Family, Handler, note
 from dynlint.infer.models.python import (
     collections,
     environment,
     functions,
     methods,
+    namespaces,
     numbers,
     objects,
     records,
@@ -61,6 +71,7 @@ from dynlint.infer.models.torch import (
     forms,
     indexing,
     precision,
+    pytrees,
     tensors,
     usage,
     versions,
@@ -75,12 +86,14 @@ MODELS = [
     each.MODEL
     for each in (
         *(sizes, seeding),
-        *(collections, functions, numbers, objects, records, text, types),
-        *(settings, versions, wrappers, compiling, additions, torch_functions, layers, modules),
-        *(accelerate, hydra, lightning, listed, timm, transformers),
+        *(collections, functions, namespaces, numbers, objects, records, text, types),
+        *(settings, versions, pytrees, wrappers, compiling, additions, torch_functions),
+        *(layers, modules),
+        *(accelerate, geometric, hydra, lightning, listed, timm, torchvision, transformers),
         *(numpy, environment),
     )
 ]
+_OF_PLAIN_DATA = frozenset([*dir(str), *dir(list), *dir(dict)])
 _REPLACED = {key: name for model in MODELS for key, name in model.replaced.items()}
 _REPLACED_NAMES = {key.partition(" ")[2].rpartition(".")[2] for key in _REPLACED}
 
@@ -167,6 +180,8 @@ class Libraries:
             result = frame.call(join_all(picked), given, node)
         elif isinstance(receiver, Wrapped):
             result = wrappers.call_wrapped(frame, receiver, given, node)
+        elif type(receiver) is Unknown and name == "compile":
+            result = compiling.compile_unknown(frame, receiver, given, node)
         elif type(receiver) is External:  # its truth
             is_thing = receiver.name.rpartition(".")[2].strip("_()") not in (
                 "cuda",
@@ -178,14 +193,8 @@ class Libraries:
                 and ".backends." not in receiver.name
             )
             result = TRUE if is_thing and is_known else frame.unknown(Why.SETTING, node)
-        elif type(receiver) is Partial:  # a class's own `__dict__`
-            cls = receiver.arguments.first
-            assert type(cls) is Class
-            own = functions.own_members(frame, cls, str(constant(given.first)))
-            is_asked = name in ("get", "__contains__", "__getitem__") and type(given.first) is Const
-            result = (
-                methods.call_dict_method(frame, own, name, given, node) if is_asked else UNMODELLED
-            )
+        elif type(receiver) is Partial:
+            result = namespaces.call_method(frame, receiver, name, given, node)
         else:
             result = text.call_method(frame, receiver, name, given, node)
         if result is None:
@@ -393,7 +402,9 @@ def _of_unknown(frame: Frame, owner: Unknown | Scalar, name: str, node: ast.AST)
         return Method(owner, name) if frame.exact else UNMODELLED
     if frame.exact and name in ("dtype", "is_cuda", "requires_grad", "training"):
         return Unknown(Why.SETTING, owner.origin, name)
-    is_plain = owner.why == Why.SETTING and any(hasattr(each, name) for each in (str, list, dict))
+    if frame.exact and name == "compile" and not frame.recording:
+        return Method(owner, name)
+    is_plain = owner.why == Why.SETTING and name in _OF_PLAIN_DATA
     return Method(owner, name) if is_plain and frame.exact else owner.as_role()
 
 

@@ -19,6 +19,7 @@ from dynlint.infer.domain.lattice import (
     truth,
     without_none,
 )
+from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
     BOOL,
     FALSE,
@@ -45,6 +46,7 @@ from dynlint.infer.domain.values import (
     has_role,
     lost_with,
     options_of,
+    scalar_with,
     tensor_in,
 )
 from dynlint.infer.eval.expressions import folding, operators, sizing
@@ -128,6 +130,8 @@ def _compare_exactly(
 ) -> Value | None:
     if size := sizing.compare(op, left, right):
         return size
+    if type(op) in (ast.Eq, ast.NotEq) and all(scalar_with(v, Trait.RAGGED) for v in (left, right)):
+        return frame.unknown(Why.CAPTURED, node)  # It traces if both come from one selection.
     name = f"__{TESTS[type(op)].__name__}__"
     if type(left) is Instance and (method := members.special_method(frame, left, name)):
         return frame.call(method, Arguments([right]), node)
@@ -232,8 +236,14 @@ def _identical(frame: Frame, left: Value, right: Value) -> Value:
 
 def _same_object(left: Value, right: Value) -> bool | None:
     kinds = {type(left), type(right)}
-    if kinds & {Unknown, OneOf, Scalar}:
-        return None
+    if OneOf in kinds:
+        answers = {_same_object(a, b) for a in options_of(left) for b in options_of(right)}
+        return answers.pop() if len(answers) == 1 else None
+    if kinds & {Unknown, Scalar}:
+        is_typed = any(
+            type(each) is Scalar and each.type and not each.switch for each in (left, right)
+        )
+        return False if is_typed and Instance in kinds else None
     if left is right:
         return True
     if kinds == {External}:
@@ -252,6 +262,8 @@ def contains(frame: Frame, node: ast.AST, container: Value, item: Value) -> Valu
         if not _never_a_number(item):
             frame.emit(Branch(node, "in", whole, tensor))
         return BOOL
+    if frame.exact and type(container) is Partial:  # a class's `__dict__`
+        return frame.call(Method(container, "__contains__"), Arguments([item]), node)
     if type(container) is Instance:
         own = members.special_method(frame, container, "__contains__")
         if own or frame.exact:

@@ -21,6 +21,7 @@ from dynlint.infer.domain.values import (
     OneOf,
     Scalar,
     Seq,
+    Tensor,
     Trait,
     Unknown,
     Value,
@@ -96,6 +97,8 @@ def test_truth(
         if (Branch, whole, (is_tensor, form)) not in frame.events:
             frame.emit(Branch(whole, form, operand, data), (is_tensor, form))
         return None
+    if type(value) is Method and type(value.receiver) is Tensor:  # only an input's method traces
+        frame.doubt(operand, "branch", frame.unknown(Why.FORM, operand))
     if type(value) is Instance:
         return _truth_of_object(frame, value, operand)
     if frame.exact and type(value) is OneOf:

@@ -95,6 +95,8 @@ def _note(
                 value = next((each for each in value.bounds if tensor_in(each)), value)
             if type(value) is Seq and value.items and set(value.items) <= {TRUE, FALSE}:
                 value = Tensor(frame.origin(bound), "bool", 1) if value.kind == "list" else value
+            if type(value) is Tensor and (value.dtype, value.rank) == ("bool", 0):
+                frame.doubt(node, "read", frame.unknown(Why.FORM, node))  # It is never captured.
             may_be_mask = has_role(value, "comparison") or unknown_in(value, "input")
             is_data = tensor_in(value) or scalar_with(value, Trait.READ | Trait.DRAWN)
             if may_be_mask or is_data:

@@ -8,6 +8,7 @@ from typing import Any
 from dynlint.infer.domain.events import Event
 from dynlint.infer.domain.lattice import join
 from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.roots import Site
 from dynlint.infer.domain.summary import UNTRACED, Edge, Summary, Tracer
 from dynlint.infer.domain.values import (
     ANY_INPUT,
@@ -130,13 +131,16 @@ def _call_exactly(
     depth = world.branching
     world.entered.add(function.node)
     world.stack.append(activation)
-    before = world.steps, world.labour.models
+    before, way_in = (world.steps, world.labour.models), world.way_in
+    if tracer == "eager" and not world.resolver.is_library(frame.module.path):
+        world.way_in = Site(frame.module, node)
     try:
         _run(callee, function)
     finally:
         if tracer == "eager":
             world.labour.note(function.node, world.steps - before[0], before[1])
         world.stack.pop()
+        world.way_in = way_in
         world.rejoin(depth)
         result = callee.result
         if tracer != "eager":

@@ -15,6 +15,7 @@ from dynlint.infer.domain.values import (
     Arguments,
     Class,
     Const,
+    External,
     Function,
     Instance,
     Method,
@@ -36,6 +37,7 @@ from dynlint.infer.eval.scopes import names
 from dynlint.infer.eval.state import narrowing, raising
 from dynlint.infer.eval.state.frame import Frame
 
+MODULE_DICT = "types.ModuleType.__dict__"
 _MAY_CHANGE = frozenset({Const, Deferred, OneOf})
 
 
@@ -65,6 +67,8 @@ def attribute(frame: Frame, owner: Value, name: str, node: ast.AST) -> Value:
         frame.world.rejoin(depth)
         return join_all(found)
     if type(owner) is Namespace:
+        if frame.exact and name == "__dict__":
+            return Partial(External(MODULE_DICT), Arguments([owner]))
         return names.member_of(frame, owner, name) or frame.unknown(Why.NAME, node, name)
     if type(owner) is Class:
         return _of_class(frame, owner, name, node)
@@ -167,6 +171,10 @@ def _of_super(frame: Frame, parent: Super, name: str, node: ast.AST) -> Value:
         return lost_with(receiver)
     cls = receiver.cls if isinstance(receiver, Instance) else receiver
     mro = cls.mro if cls and parent.after in cls.mro else parent.after.mro
+    if frame.exact and name == "__init__" and type(receiver) is Instance:
+        leading = members.before_torch(receiver)  # a module's constructor calls no further one
+        if parent.after in leading and not members.member(frame, mro, "call_super_init"):
+            mro = leading
     member = members.member(frame, mro[mro.index(parent.after) + 1 :], name)
     if member and name == "__init_subclass__" and type(member) is Function:
         member = Wrapped("class", member)

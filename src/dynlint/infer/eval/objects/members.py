@@ -124,8 +124,8 @@ def special_method(frame: Frame, instance: Instance, name: str) -> Value | None:
     return Partial(found, Arguments([instance])) if found else None
 
 
-def own_call(frame: Frame, instance: Instance) -> Value | None:
-    """A mixin that is listed after a module's base comes after its `__call__` too."""
+def before_torch(instance: Instance) -> list[Class]:
+    """Its classes but the mixins that are listed after a module's base, and so come after it."""
     mro = instance.cls.mro if instance.cls else []
     if instance.is_module:
         last = max(
@@ -135,7 +135,11 @@ def own_call(frame: Frame, instance: Instance) -> Value | None:
         own = mro[last].bases if last < len(mro) else []
         before = itertools.takewhile(lambda base: type(base) is Class, own)
         mro = [*mro[: last + 1], *(each for base in before for each in getattr(base, "mro", ()))]
-    found = member(frame, mro, "__call__")
+    return mro
+
+
+def own_call(frame: Frame, instance: Instance) -> Value | None:
+    found = member(frame, before_torch(instance), "__call__")
     return Partial(found, Arguments([instance])) if found else None
 
 

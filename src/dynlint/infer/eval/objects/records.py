@@ -37,6 +37,12 @@ class Field(NamedTuple):
     def is_given(self) -> bool:
         return getattr(self.option("init"), "value", True) is not False
 
+    @property
+    def is_passed_on(self) -> bool:
+        annotation = self.statement.annotation
+        head = annotation.value if isinstance(annotation, ast.Subscript) else annotation
+        return true_name(self.owner.module, head) == "InitVar"
+
 
 def is_record(instance: Instance) -> bool:
     return instance.cls is not None and instance.cls.is_record
@@ -86,7 +92,15 @@ def initialise(frame: Frame, instance: Instance, arguments: Arguments, node: ast
     if is_also_a_dict(instance.cls):
         instance.contents = _present(instance) if frame.exact else None
     elif after := members.special_method(frame, instance, "__post_init__"):
-        frame.call(after, Arguments(), node)
+        frame.call(after, _left_over(instance, arguments) if frame.exact else Arguments(), node)
+
+
+def _left_over(instance: Instance, given: Arguments) -> Arguments:
+    """Its `InitVar`s, and the further keywords that some libraries let a dataclass take."""
+    assert instance.cls
+    own = fields(instance.cls, exact=True)
+    passed = [instance.attributes.get(name, UNTRACKED) for name in own if own[name].is_passed_on]
+    return Arguments(passed, {k: value for k, value in given.keywords.items() if k not in own})
 
 
 def _value_of(frame: Frame, name: str, field: Field, arguments: Arguments, place: int) -> Value:

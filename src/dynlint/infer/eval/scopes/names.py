@@ -12,6 +12,7 @@ from dynlint.infer.domain.values import (
     CIRCULAR,
     MAX_ITEMS,
     NONE,
+    TRUE,
     UNTRACKED,
     Const,
     Dict,
@@ -28,8 +29,11 @@ from dynlint.semantic.module import Module
 from dynlint.semantic.syntax import bound_name
 from dynlint.torchdb.tables import canonical, names, return_kinds
 
-_BUILTINS = {name: External(f"builtins.{name}") for name in dir(builtins) if name[0] != "_"}
-_BUILTINS["__import__"] = External("builtins.__import__")
+_BUILTINS: dict[str, Value] = {
+    name: External(f"builtins.{name}") for name in dir(builtins) if name[0] != "_"
+}
+_BUILTINS |= {"__import__": External("builtins.__import__"), "__debug__": TRUE}
+_OF_EVERY_MODULE = ("__file__", "__doc__", "__package__")
 Import = ast.Import | ast.ImportFrom
 
 
@@ -46,6 +50,8 @@ def global_or_builtin(frame: Frame, name: str, node: ast.AST) -> Value:
     if name == "__name__" and frame.exact:
         is_script = module.path == frame.world.home and not frame.world.by_default
         return Const("__main__" if is_script else frame.world.resolver.module_name(module.path))
+    if name in _OF_EVERY_MODULE:
+        return frame.unknown(Why.SETTING, node, name)
     return frame.unknown(Why.NAME, node, name)
 
 

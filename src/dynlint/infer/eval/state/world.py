@@ -104,8 +104,12 @@ class World:
         """Sites that it came to while compiling was switched off."""
         self.script: Module | None = None
         """The module that runs as the program, whose globals are its frame's variables."""
+        self.way_in: Site | None = None
+        """The user's uncompiled call that an exact run has followed into a library."""
         self.entered: set[ast.AST] = set()
         """The functions that an exact run has called."""
+        self.addresses: dict[Value, int] = {}
+        """What `id` has given for each object."""
         self.varying: Varying | None = None
         self.blocks: defaultdict[Hashable, list[Instance]] = defaultdict(list)
         """The modules of one class that one site has compiled."""

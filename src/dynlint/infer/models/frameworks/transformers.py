@@ -67,6 +67,12 @@ def _load_diffusion_model(frame: Frame, arguments: Arguments, node: ast.AST) -> 
     return _for_inference(frame, frame.call(arguments.first, Arguments(open=True), node), node)
 
 
+@MODEL.instead_of("huggingface_hub", "strict")
+def _only_validate(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    """It checks the types of a config's fields, which takes many steps and can only raise."""
+    return arguments.get(0) or External("functools.update_wrapper")
+
+
 def _for_inference(frame: Frame, model: Value, node: ast.AST) -> Value:
     frame.call(frame.attribute(model, "eval", node), Arguments(), node)
     return model

@@ -22,7 +22,7 @@ from dynlint.infer.domain.values import (
     Value,
     Wrapped,
 )
-from dynlint.infer.eval.objects import classes, members, parameters, records
+from dynlint.infer.eval.objects import classes, parameters, records
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
 from dynlint.infer.models.python import objects, types
@@ -214,14 +214,6 @@ def _annotation(frame: Frame, field: records.Field) -> Value:
     return frame.scope_of(field.owner.module).evaluate(node) if is_name else UNMODELLED
 
 
-def own_members(frame: Frame, cls: Class, name: str) -> Dict:
-    """As much of `cls.__dict__` as a question about `name` needs."""
-    found = members.member(frame, [cls], name)
-    if name == "__annotations__":
-        found = class_attribute(frame, cls, name, cls.node)
-    return Dict({name: found} if found else {}, live=True)
-
-
 def _record(**fields: Value) -> Instance:
     made = Instance(None, "", None, False)
     made.attributes.update(fields)
@@ -275,6 +267,11 @@ _PARAMETER_KINDS = (
     "KEYWORD_ONLY",
     "VAR_KEYWORD",
 )
+
+
+@MODEL.on("inspect.getmro", exact=True)
+def _ancestors(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return frame.attribute(arguments.first, "__mro__", node)
 
 
 @MODEL.on("inspect.unwrap", exact=True)

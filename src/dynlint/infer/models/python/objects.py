@@ -18,6 +18,7 @@ from dynlint.infer.domain.values import (
     Const,
     Dict,
     External,
+    Function,
     Instance,
     Method,
     Namespace,
@@ -43,12 +44,16 @@ from dynlint.torchdb.known import is_known_name
 from dynlint.torchdb.tables import names
 
 MODEL = Model()
+_FIRST_ADDRESS = 1 << 46
 _OF_OBJECT = frozenset(dir(object)) - {"__doc__"}
 _OF_MAPPINGS = ("get", "keys", "values", "items", "__contains__", "update", "pop", "setdefault")
 
 
 @MODEL.on("id")
 def _id(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    if frame.exact and isinstance(arguments.first, (Instance, Function, Class)):
+        known = frame.world.addresses
+        return Const(known.setdefault(arguments.first, _FIRST_ADDRESS + len(known)))
     tensor = tensor_in(arguments.first)
     kept = tensor.traits & (Trait.INPUT | Trait.STATE) if tensor else 0
     return Scalar("int", Trait.ADDRESS | kept, tensor.origin) if tensor else INT

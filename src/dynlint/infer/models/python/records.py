@@ -22,7 +22,7 @@ from dynlint.infer.domain.values import (
     constant,
     held_by,
 )
-from dynlint.infer.eval.objects import containers, records
+from dynlint.infer.eval.objects import containers, members, records
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
 
@@ -90,6 +90,9 @@ def _fields(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
             name=Const(name), default=default or _MISSING, default_factory=_MISSING
         )
         each.attributes["init"], each.exact = known_bool(field.is_given), False
+        metadata = field.option("metadata")
+        scope = members.body_frame(frame, field.owner, field.statement.lineno)
+        each.attributes["metadata"] = scope.evaluate(metadata) if metadata else frame.mapping({})
         described.append(each)
     return frame.sequence("tuple", described)
 

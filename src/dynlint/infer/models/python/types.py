@@ -40,6 +40,7 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.eval.objects import members
 from dynlint.infer.eval.state import narrowing
 from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models import externals
 from dynlint.infer.models.handlers import Model
 from dynlint.torchdb.tables import kinds, names
 
@@ -177,6 +178,8 @@ def _tensor_is_a(frame: Frame, tensor: Tensor, wanted: Value, kind: str | None) 
 
 
 def _plain_is_a(frame: Frame, value: Value, wanted: Value, kind: str | None) -> bool | None:
+    if frame.exact and getattr(wanted, "name", "") == "torch.dtype" and externals.is_dtype(value):
+        return True
     scalar = as_scalar(value)
     if scalar and (scalar.switch or not scalar.type):
         return None  # a user may pass a float, a tuple or a tensor where the default is an int

@@ -42,6 +42,8 @@ def check_call(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None
             is_odd = bool(tensor_in(first) or unknown_in(first, "input"))
         case "numpy.array" | "numpy.asarray", _:
             is_odd = type(first) is Seq and any(map(_is_no_number, held_by(first)))
+        case "torch.where", _:  # eager mode only warns of a condition of bytes
+            is_odd = type(first) is Tensor and first.dtype == "int" and len(given.positional) > 1
         case _ if name in names("reads-its-arguments"):
             held = [each for value in given.positional for each in held_by(value)]
             is_odd = any(tensor_in(each) or scalar_with(each, Trait.READ) for each in held)

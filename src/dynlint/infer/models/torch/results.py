@@ -174,7 +174,11 @@ def _rank(name: str, subject: Tensor | None, arguments: Arguments, has_dim: bool
             return None if sizes.rest else len(sizes.items)
         known = not arguments.more and all(as_scalar(size) for size in arguments.positional)
         return len(arguments.positional) if known and arguments.positional else None
-    return rank if name in names("keeps-rank") else None
+    if name in names("compares") and rank is not None:
+        other = arguments.get(0, "other")
+        theirs = other.rank if type(other) is Tensor else 0 if other and as_scalar(other) else None
+        return None if theirs is None else max(rank, theirs)
+    return rank if name in names("keeps-rank") or name.endswith("_like") else None
 
 
 def _traits(name: str, subject: Tensor | None) -> int:

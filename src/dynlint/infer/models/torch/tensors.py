@@ -128,9 +128,18 @@ def _measured(frame: Frame, tensor: Tensor, method: str, node: ast.AST) -> Value
         return measures.size_for(sizes.product(dims), frame.origin(node))
     if method in ("is_floating_point", "is_complex") and tensor.dtype in ("bool", "int"):
         return known_bool(False)
-    if method in ("is_floating_point", "is_complex") and tensor.traits & Trait.PARAMETER:
+    is_real = tensor.traits & Trait.PARAMETER or _is_made_real(tensor)
+    if method in ("is_floating_point", "is_complex") and is_real:
         return known_bool(method != "is_complex")
     return None
+
+
+def _is_made_real(tensor: Tensor) -> bool:
+    """The class "float" holds complex tensors too, which these calls don't make unasked."""
+    match tensor.dtype == "float" and tensor.origin and tensor.origin[1]:
+        case ast.Call(ast.Attribute(attr="rand" | "randn" | "ones" | "zeros" | "float"), _, []):
+            return True
+    return False
 
 
 def note_move(frame: Frame, method: str, arguments: Arguments) -> None:

@@ -20,6 +20,7 @@ from dynlint.infer.domain.values import (
     Seq,
     Tensor,
     Trait,
+    Unknown,
     Value,
     held_by,
 )
@@ -28,7 +29,8 @@ from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
 from dynlint.infer.models.torch.compiled import outlines, settings, storms, tracing
 from dynlint.infer.models.torch.shapes import seeding
-from dynlint.torchdb.tables import kinds, table
+from dynlint.semantic.requests import requests_in
+from dynlint.torchdb.tables import kinds, names, table
 from dynlint.torchdb.verdicts import parse_releases
 
 MODEL = Model()
@@ -42,7 +44,7 @@ def ask(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> 
     request = _request(frame, kinds("entry-points")[callee.name], arguments)
     if request is None or arguments.keywords.get("disable") is TRUE:
         return arguments.first if arguments.positional else External("functools.update_wrapper")
-    site = Site(frame.module, node)
+    site = _site_of(frame, node)
     frame.world.labour.models += 1
     given = [*arguments.positional[:1], *(arguments.keywords.get(k) for k in _TARGET_KEYWORDS)]
     target = next((v for v in given if v and not isinstance(v, PLAIN_DATA)), None)
@@ -55,6 +57,23 @@ def ask(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> 
         call_compiler(frame, compiler, examples, node)
         return UNMODELLED
     return offer(frame, compiler)
+
+
+def _site_of(frame: Frame, node: ast.AST) -> Site:
+    """A library that compiles on the user's word, as from a `compile` method, does it there."""
+    world, way_in = frame.world, frame.world.way_in
+    is_asked = way_in and any(way_in.node is n for _, n in requests_in(way_in.module).compiles)
+    if way_in and is_asked and not world.importing and world.resolver.is_library(frame.module.path):
+        return way_in
+    return Site(frame.module, node)
+
+
+def compile_unknown(frame: Frame, owner: Unknown, arguments: Arguments, node: ast.AST) -> Value:
+    """Other things have a `compile` method too, but not with torch's options."""
+    if arguments.keywords and names("compile-options").issuperset(arguments.keywords):
+        ask(frame, External("torch.compile"), arguments.after(owner), node)
+        return NONE
+    return owner.as_role()
 
 
 def _request(frame: Frame, kind: str, arguments: Arguments) -> Request | None:

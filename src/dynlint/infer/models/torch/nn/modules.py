@@ -170,6 +170,8 @@ def call_method(
 ) -> Value | None:
     """None if torch's modules have no such method."""
     if name == "__getattr__" and frame.exact:
+        if type(wanted := constant(arguments.first)) is str:
+            return lookup.plain(frame, module, wanted, node)
         return frame.call(External("builtins.getattr"), arguments.after(module), node)
     if (
         name == "forward"

@@ -73,6 +73,8 @@ def extend(frame: Frame, container: Instance, added: Value, node: ast.AST) -> No
         adopt(container, added)
         return
     table = table_of(container)
+    if type(added) is Instance and is_container(added) and not is_list(added):
+        added = table_of(added)
     if type(added) is Dict or not is_list(container):
         iteration.change(frame, None, table, containers.updated(table, added))
         return
@@ -149,7 +151,7 @@ def _walk(
         *([(lookup.COMPUTED, table.rest)] if table.rest else []),
     ):
         for child in options_of(held):
-            if child is not NONE and child not in met:
+            if child is not NONE and type(child) is not Tensor and child not in met:
                 met.add(child)
                 yield f"{prefix}{name}", child
                 inner = getattr(child, "target", child)

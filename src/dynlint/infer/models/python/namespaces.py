@@ -1,0 +1,66 @@
+"""The `__dict__` of a class or of a module, read only as far as each question needs."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.infer.domain.values import (
+    UNMODELLED,
+    Arguments,
+    Class,
+    Dict,
+    External,
+    Namespace,
+    Partial,
+    Value,
+    constant,
+)
+from dynlint.infer.eval.objects import members
+from dynlint.infer.eval.scopes import names
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.handlers import Model
+from dynlint.infer.models.python import functions, methods
+from dynlint.torchdb import tables
+
+MODEL = Model()
+_MAX_LISTED = 80
+"""Each name may cost the parse of a file."""
+_ACTIVATIONS = "torch.nn.modules.activation"
+
+
+def call_method(frame: Frame, table: Partial, name: str, given: Arguments, node: ast.AST) -> Value:
+    owner, key, known = table.arguments.first, constant(given.first), None
+    if not getattr(table.function, "name", "").endswith("__dict__"):
+        return UNMODELLED
+    if name in ("get", "__contains__", "__getitem__") and type(key) is str:
+        known = _around(frame, owner, key)
+    elif name in ("keys", "values", "items") and type(owner) is Namespace:
+        known = _whole(frame, owner)
+    return methods.call_dict_method(frame, known, name, given, node) if known else UNMODELLED
+
+
+def _around(frame: Frame, owner: Value, name: str) -> Dict | None:
+    if type(owner) is Namespace:  # What it seems to lack may be set in a way that isn't followed.
+        found = names.member_of(frame, owner, name)
+        return Dict({name: found}, live=True) if found else None
+    assert type(owner) is Class
+    found = members.member(frame, [owner], name)
+    if name == "__annotations__":
+        found = functions.class_attribute(frame, owner, name, owner.node)
+    return Dict({name: found} if found else {}, live=True)
+
+
+def _whole(frame: Frame, owner: Namespace) -> Dict | None:
+    module = frame.world.module(owner.path) if owner.path.endswith(".py") else None
+    bound = list(module.bindings.every()) if module else []
+    if not bound or "*" in bound or len(bound) > _MAX_LISTED:
+        return None
+    found = {name: names.member_of(frame, owner, name) or UNMODELLED for name in bound}
+    return Dict(found, live=True)
+
+
+@MODEL.on(f"{_ACTIVATIONS}.__dict__.values", exact=True)
+def _activations(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    """Libraries search it for the layer that a setting names."""
+    listed = sorted(tables.names("activation-layers"))
+    return frame.sequence("list", [External(f"torch.nn.{name}") for name in listed])
