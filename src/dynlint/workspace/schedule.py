@@ -15,7 +15,7 @@ from dynlint.workspace.collector import free_later
 from dynlint.workspace.tasks import Result, Task, TaskRunner, failed
 
 # With less source than this, a worker costs more to start than it saves.
-_BYTES_PER_WORKER = 600_000
+_BYTES_PER_WORKER = 400_000
 _FEW_TASKS = 8
 _CPU_QUOTA = "/sys/fs/cgroup/cpu.max"
 
