@@ -47,7 +47,7 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN403", "autograd-call", __doc__, BAD, GOOD)
-rule.offers("legacy.variable", "legacy.frozen", "legacy.leaf")
+rule.offers("legacy.variable")
 rule.in_logs(
     cause="autograd is driven from inside the compiled code",
     rewrite="call backward and set requires_grad in the caller, or use torch.func.grad",

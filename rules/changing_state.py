@@ -58,7 +58,6 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN502", "changing-state", __doc__, BAD, GOOD)
-rule.offers("state.counter")
 rule.in_logs(
     cause="a Python value kept on an object or in a global differs between calls",
     rewrite="keep a counter as a tensor buffer, and update lists and caches outside the compiled "

@@ -245,11 +245,6 @@ EXAMPLES = {
         "torch.as_tensor(peak > 1).reshape(())",
         top="def limit(x, peak):\n    return x.tanh() if peak > 1 else x",
     ),
-    "layer": Example(
-        "if y.sum() > 0:\n    return x\nreturn x + self.proj(x)",
-        "> 0, lambda: x.clone().contiguous(), lambda: (x + self.proj(x)).contiguous(), ())",
-        LINEAR,
-    ),
     # Checks
     "raise": Example(
         'if x.max() > 1.5:\n    raise ValueError("too large")\nreturn x * 2',
@@ -366,7 +361,6 @@ EXAMPLES = {
     "counts": Example(
         "return x * torch.bincount(y.argmax(1), minlength=4)", "new_zeros(4).scatter_add(0, "
     ),
-    "python-draw": Example("return x * random.random()", "x * random.uniform(0, 1)", is_safe=True),
     "numpy-on-a-number": Example(
         "return x * float(np.log(self.width) / np.sqrt(x.shape[0]))",
         "float(math.log(self.width) / math.sqrt(x.shape[0]))",
@@ -386,13 +380,6 @@ EXAMPLES = {
         "h = y.detach().numpy()\nreturn x * torch.from_numpy(special.erf(np.abs(h) * 2))",
         "x * torch.special.erf(torch.abs(h) * 2)",
         top="from scipy import special",
-    ),
-    "returned-metric": Example(
-        'loss = x.square().mean()\nreturn loss, {"loss": loss.item()}',
-        '{"loss": loss.detach() if torch.compiler.is_compiling() else loss.item()}',
-    ),
-    "stored-metric": Example(
-        "self.peak = float(y.max().cpu().item())\nreturn x * 2", "self.peak = y.max().detach() if"
     ),
     # More selections and lengths
     "selection-in-steps": Example(
@@ -450,9 +437,6 @@ EXAMPLES = {
         """,
         'F.smooth_l1_loss(boxes, wanted, reduction="none")',
     ),
-    "frozen-parameter": Example(
-        "return x + nn.Parameter(y * 2, requires_grad=False)", "x + (y * 2).detach()"
-    ),
     "count-that-may-be-none": Example(
         "n = (y > 0).sum().item()\nreturn x if n is None else x / (n + 1)", "n = (y > 0).sum()\n"
     ),
@@ -480,11 +464,6 @@ EXAMPLES = {
     "weights-of-a-batch": Example(
         "rows = []\nfor row, w in zip(x, y[:, 0].tolist()):\n    rows.append(row * w)\nreturn rows",
         "zip(x, y[:, 0].detach().clone().unbind())",
-    ),
-    "layer-or-nothing": Example(
-        "h = x * 2\nif y.sum() > 0:\n    h = self.proj(h)\nreturn h",
-        "torch.cond(y.sum() > 0, lambda: self.proj(h).contiguous()",
-        LINEAR,
     ),
     "named-count-check": Example(
         """
@@ -619,11 +598,6 @@ EXAMPLES = {
         "if not torch.compiler.is_compiling():",
     ),
     "write-at-positions": Example("h = x * 2\nh[torch.where(y > 0)] = 0\nreturn h", "h[y > 0] = 0"),
-    "fixed-mask": Example(
-        "return x[self.upper]",
-        "self._fixed_upper_indices = self.upper.nonzero(as_tuple=True)",
-        'self.register_buffer("upper", torch.ones(3, 4, dtype=torch.bool).triu(1))',
-    ),
     "mean-up-to-a-length": Example(
         "n = (y[0] > 0).sum() + 1\nreturn x[:, :n].mean(dim=1)", "x.movedim(1, -1), 0).sum(-1) / "
     ),
@@ -657,12 +631,6 @@ EXAMPLES = {
         "h = x.detach().numpy()\nreturn x / 2 if np.max(h) > 1.5 else x + 1",
         "torch.as_tensor(np.max(h) > 1.5)",
     ),
-    "either-layer": Example(
-        "return self.a(x) if y.sum() > 0 else self.b(x)",
-        "lambda: self.a(x).contiguous(), lambda: self.b(x).contiguous()",
-        "self.a = nn.Sequential(nn.Linear(4, 2), nn.ReLU())\n"
-        "self.b = nn.Sequential(nn.Linear(4, 2), nn.ReLU())",
-    ),
     "range-check": Example(
         'if x.min() < -1.9 or x.max() > 1.9:\n    raise ValueError("out")\nreturn x * 2',
         "~((x.min() < -1.9) | (x.max() > 1.9))",
@@ -688,7 +656,6 @@ EXAMPLES = {
         "x.data.new_empty((x.size(0), 4)).fill_(1)",
         is_safe=True,
     ),
-    "fresh-parameter": Example("return x * nn.Parameter(torch.ones(4))", "x * torch.ones(4)"),
     "fresh-norm": Example(
         "norm = nn.LayerNorm(x.size(1)).to(x.device)\nreturn norm(x) * nn.BatchNorm1d(4)(y)",
         "layer_norm(x, [x.size(1)]) * torch.nn.functional.batch_norm(y, None, None, training=True)",

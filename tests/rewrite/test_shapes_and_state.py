@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.rewrite.fixing import findings_in, fixed, load, model
+from tests.rewrite.fixing import fixed, load, model
 
 # Stands in for a rule whose event is on the first node of some kind in the function.
 PLUGIN = """
@@ -81,7 +81,6 @@ EXPORTED = {
     "crop": ("sizes.padding", CROP, "+ 1\n        x = x.index_select(0, torch.arange(H, "),
     "dataclass": ("state.dataclass", "return Result(x * 2)", "register_dataclass(Result, "),
 }
-COUNTER = "self.steps += 1\nreturn x * min(self.steps / 3, 1.0) + x * self.steps"
 
 
 def rewritten(recipe, body, folder):
@@ -144,40 +143,3 @@ def test_one_export_now_serves_every_size(name, tmp_path, monkeypatch, torch):
 
     assert not serves(before)
     assert serves(after)
-
-
-def test_a_counter_becomes_a_buffer_that_is_not_saved(tmp_path):
-    after = fixed(tmp_path, model(COUNTER, "self.steps = 0"))
-    assert 'self.register_buffer("steps", torch.tensor(0), persistent=False)' in after
-    assert "self.steps.add_(1)" in after
-    assert findings_in(tmp_path, after) == []
-
-
-@pytest.mark.parametrize(
-    "other",
-    [
-        "    def reset(self):\n        self.steps = 0\n",
-        "    def name(self):\n        return [0] * self.steps\n",
-        "\nprint(Model().steps)\n",
-    ],
-)
-def test_a_counter_that_other_code_uses_stays(other, tmp_path):
-    source = f"{model(COUNTER, 'self.steps = 0')}\n{other}"
-    assert fixed(tmp_path, source) == source
-
-
-@pytest.mark.torch
-def test_a_counter_counts_as_before_and_compiles_once(tmp_path, monkeypatch, torch):
-    source = model(COUNTER, "self.steps = 0")
-    sources = [source, fixed(tmp_path, source)]
-    before, after = (load(tmp_path, monkeypatch, f"side{n}", s) for n, s in enumerate(sources))
-    graphs, results = [], []
-    torch._dynamo.reset()
-    compiled = torch.compile(after(), backend=lambda graph, _: graphs.append(1) or graph)
-    for module in (before(), after(), compiled):
-        x = torch.ones(4, requires_grad=True)
-        outputs = [module(x, x) for _ in range(5)]
-        results.append([*outputs, *torch.autograd.grad(sum(outputs).sum(), x)])
-    torch.testing.assert_close(results[1:], results[:1] * 2)
-    assert len(graphs) == 1
-    after().load_state_dict(before().state_dict())

@@ -7,8 +7,10 @@ from tests.rewrite.fixing import findings_in, fixed, load, model
 
 INIT = """
 self.layers = nn.ModuleList(nn.Linear(4, 4) for _ in range(3))
+self.proj = nn.Linear(4, 4)
 self.lstm = nn.LSTM(4, 4)
 self.p = 0.3
+self.register_buffer("upper", torch.ones(3, 4, dtype=torch.bool).triu(1))
 """
 # Each has its body, part of its diff, and whether it keeps the numbers.
 SUGGESTIONS = {
@@ -67,6 +69,13 @@ SUGGESTIONS = {
         "out.add_(terms)",
         True,
     ),
+    "layer or nothing": (
+        "h = x * 2\nif y.sum() > 0:\n    h = self.proj(h)\nreturn h",
+        "torch.cond(",
+        True,
+    ),
+    "fixed mask": ("return x[self.upper]", "self.upper.nonzero(as_tuple=True)", True),
+    "stored metric": ("self.peak = y.max().item()\nreturn x * 2", "y.max().detach() if", True),
     "lstm on an input": ("return self.lstm(x)[0]", "config.allow_rnn = True", True),
 }
 RAGGED = """

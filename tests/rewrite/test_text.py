@@ -74,7 +74,7 @@ def test_there_is_no_guard_for_a_release_without_it(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("target", "grade"), [("2.4", None), (None, "suggestion"), ("2.6", "unsafe")]
+    ("target", "grade"), [("2.4", None), (None, "suggestion"), ("2.6", "suggestion")]
 )
 def test_cond_follows_the_target(target, grade, tmp_path):
     source = model("return x if y.sum() > 0 else x + self.proj(x)", "self.proj = nn.Linear(4, 4)")

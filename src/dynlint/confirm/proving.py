@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import difflib
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -12,7 +11,6 @@ from dynlint.confirm.running import Run
 from dynlint.confirm.trials import Trial, Trials
 from dynlint.core.findings import Finding
 from dynlint.core.fixes import Fix
-from dynlint.fix.callers import callers_by_file, with_reads
 from dynlint.fix.change import CannotEdit, Change
 from dynlint.fix.checked import apply_fixes
 from dynlint.fix.conflicts import compatible
@@ -49,10 +47,9 @@ def prove(
 ) -> Proof:
     """Works in rounds, since a rewrite can open the way to another, or let Dynamo reach it."""
     findings = [each for each in findings if each.location.path in files]
-    callers = callers_by_file(findings, files)
-    search = _Search(trials, callers, tell)
+    search = _Search(trials, tell)
     paths = sorted({finding.location.path for finding in findings})
-    search.open(sorted(set(paths).union(*callers.values())))
+    search.open(paths)
     waiting: list[Finding] = []
     for _ in range(_MOST_ROUNDS):
         # Linted again, so that every edit comes from the very bytes that it is applied to.
@@ -76,10 +73,7 @@ class Unrepeatable(Exception):
 
 
 class _Search:
-    def __init__(
-        self, trials: Trials, callers: Mapping[str, set[str]], tell: Callable[[str], None]
-    ) -> None:
-        self._callers = callers
+    def __init__(self, trials: Trials, tell: Callable[[str], None]) -> None:
         self.originals: dict[str, bytes] = {}
         self.contents: dict[str, bytes] = {}
         """With the rewrites of the rounds so far."""
@@ -107,12 +101,7 @@ class _Search:
         for path in {finding.location.path for finding in findings}:
             fixes = [each.fix for each in findings if each.fix and each.location.path == path]
             contents[path] = apply_fixes(path, contents[path], fixes).data
-        for finding in findings:
-            reads = finding.fix.moved_reads if finding.fix else ()
-            for caller in self._callers[finding.location.path] & contents.keys():
-                # Where the read has no place, the run shows whether the caller needs it.
-                with contextlib.suppress(CannotEdit):
-                    contents[caller] = with_reads(caller, contents[caller], reads)
+
         return {path: data for path, data in contents.items() if data != self.originals[path]}
 
     def is_new(self, finding: Finding) -> bool:

@@ -16,12 +16,6 @@ class Edit(NamedTuple):
     content: str
 
 
-class MovedRead(NamedTuple):
-    """A number in a model's result that is a tensor once compiled, for its callers to read."""
-
-    model: str
-    keys: tuple[str | int | None, ...]
-    """The keys and positions that lead to it; None for one that isn't known."""
 
 
 class Fix(NamedTuple):
@@ -35,5 +29,4 @@ class Fix(NamedTuple):
     message: str
     edits: tuple[Edit, ...]
     condition: str = ""
-    moved_reads: tuple[MovedRead, ...] = ()
-    """Applying the fix adds these reads to the other files that compile the model."""
+    

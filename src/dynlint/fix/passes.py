@@ -8,8 +8,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from dynlint.core.findings import Finding
-from dynlint.core.fixes import Fix, MovedRead
-from dynlint.fix.callers import callers_by_file, with_reads
+from dynlint.core.fixes import Fix
 from dynlint.fix.change import CannotEdit, Change
 from dynlint.fix.checked import apply_fixes
 from dynlint.fix.protected import is_generated, is_read_only
@@ -44,7 +43,7 @@ def fix_files(
     """
     given = set(files)
     own = [finding for finding in findings if finding.location.path in given]
-    work = _Work(relint, unsafe, overrides, callers_by_file(own, given))
+    work = _Work(relint, unsafe, overrides)
     watched = {finding.location.path for finding in own}
     pending = work.open(_fixable(own, unsafe))
     for _ in range(_MOST_PASSES):
@@ -57,7 +56,6 @@ def fix_files(
             pending = work.open((found.keys() & others) - work.problems.keys())
     for path in pending:
         work.abandon(path, f"its fixes had not settled after {_MOST_PASSES} passes")
-    work.edit_callers()
     problems = [problem for path in sorted(work.problems) for problem in work.problems[path]]
     return FixOutcome(work.changes(), sum(work.fixed.values()), problems)
 
@@ -65,19 +63,11 @@ def fix_files(
 class _Work:
     """The files being fixed: as they were, and as they are now."""
 
-    def __init__(
-        self,
-        relint: Relint,
-        unsafe: bool,
-        overrides: Mapping[str, bytes],
-        callers: Mapping[str, set[str]],
-    ) -> None:
+    def __init__(self, relint: Relint, unsafe: bool, overrides: Mapping[str, bytes]) -> None:
         self.contents = dict(overrides)
         self.fixed: dict[str, int] = {}
         self.problems: dict[str, list[str]] = {}
         self._relint = relint
-        self._callers = callers
-        self._reads: dict[str, dict[MovedRead, None]] = {}
         self._unsafe = unsafe
         self._originals: dict[str, bytes] = {}
         self._names: dict[str, str] = {}
@@ -104,42 +94,19 @@ class _Work:
         changed = []
         for path in paths:
             fixable = found.get(path, [])
-            held = {fix: cause for _, fix in fixable if (cause := self._callers_object(path, fix))}
-            fixes = [fix for _, fix in fixable if fix not in held]
-            applied = apply_fixes(path, self.contents[path], fixes)
+            applied = apply_fixes(path, self.contents[path], [fix for _, fix in fixable])
             self.problems.pop(path, None)
             for finding, fix in fixable:
-                if cause := held.get(fix) or applied.refused.get(fix, ""):
+                if cause := applied.refused.get(fix):
                     cell = f":cell {finding.location.cell}" if finding.location.cell else ""
                     place = f"{path}{cell}:{finding.location.start.row}"
                     problem = f"{place}: {finding.name} not fixed: {cause}"
                     self.problems.setdefault(path, []).append(problem)
-                else:
-                    self._reads.setdefault(path, {}).update(dict.fromkeys(fix.moved_reads))
             if applied.fixed:
                 self.contents[path] = applied.data
                 self.fixed[path] = self.fixed.get(path, 0) + applied.fixed
                 changed.append(path)
         return changed
-
-    def edit_callers(self) -> None:
-        for path, reads in self._reads.items():
-            callers = self._callers.get(path, set()) & self._originals.keys()
-            for caller in sorted(callers) if path in self.fixed else ():
-                try:
-                    self.contents[caller] = with_reads(caller, self.contents[caller], reads)
-                except CannotEdit as error:  # The caller's own fixes have changed the call.
-                    self.abandon(path, str(error))
-
-    def _callers_object(self, path: str, fix: Fix) -> str:
-        for caller in sorted(self._callers.get(path, ())) if fix.moved_reads else ():
-            try:
-                data = self.contents.get(caller) or read_bytes(caller)
-                if with_reads(caller, data, fix.moved_reads) != data and not self.open([caller]):
-                    return f"its caller {caller} can't be edited"
-            except (CannotEdit, Unreadable) as error:
-                return str(error)
-        return ""
 
     def abandon(self, path: str, cause: str) -> None:
         self.contents[path] = self._originals[path]

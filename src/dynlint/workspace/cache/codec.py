@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from dynlint.core.findings import Analysis, Entry, Finding, Handoff, InternalError, Note, Step
-from dynlint.core.fixes import Edit, Fix, MovedRead
+from dynlint.core.fixes import Edit, Fix
 from dynlint.core.locations import Location, Position
 from dynlint.core.options import Request
 from dynlint.core.readiness import Blocker, Gap, Model, Proviso
@@ -71,9 +71,9 @@ def _finding(row: Any) -> Finding:
 
 
 def _fix(row: Any) -> Fix:
-    grade, message, edits, condition, reads = row
+    grade, message, edits, condition = row
     edits = tuple(Edit(_location(at), text) for at, text in edits)
-    return Fix(grade, message, edits, condition, tuple(MovedRead(m, tuple(k)) for m, k in reads))
+    return Fix(grade, message, edits, condition)
 
 
 def _model(row: Any) -> Model:

@@ -187,8 +187,12 @@ class Selector:
         site = self.site
         require(site.releases[-1] >= _COND_TRAINS and not (taken.update or otherwise.update))
         if site.releases[0] < _COND_TRAINS:
-            site.doubt("torch is 2.6 or newer")
-        site.assume("both sides give one shape and dtype, or `torch.cond` raises")
+            site.assume("torch is 2.6 or newer")
+        site.doubt(
+            "both sides give one shape and dtype, read no two views of one tensor, and run no hook "
+            "or parametrized layer, or `torch.cond` raises"
+        )
+        site.assume("no second gradient is taken")
         site.changes("eager calls get slower, as `torch.cond` compiles its sides")
         functions = []
         for side in (taken, otherwise)[:: 1 if self.predicate.holds else -1]:

@@ -1,17 +1,15 @@
-"""The file turns on `allow_rnn`, under which Dynamo traces `nn.RNN`, `nn.GRU` and `nn.LSTM`."""
+"""Suggests `allow_rnn`, under which Dynamo traces `nn.RNN`, `nn.GRU` and `nn.LSTM`."""
 
 from __future__ import annotations
 
 import ast
 
 from dynlint.core.fixes import Fix
-from dynlint.rewrite.kit import facts, statements
+from dynlint.rewrite.kit import statements
 from dynlint.rewrite.kit.changes import is_spelt
 from dynlint.rewrite.kit.refusal import refuse, require
 from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.kit.statements import Line
-from dynlint.rewrite.proof import operations as ops
-from dynlint.rewrite.proof.idle import Past
 
 
 def build(site: Site) -> Fix:
@@ -19,23 +17,10 @@ def build(site: Site) -> Fix:
     flag = site.spell("torch._dynamo.config.allow_rnn")
     site.changes("every recurrent layer in the process is now unrolled, once for each length")
     # Its CPU kernel saves nothing for the backward pass unless the input asks for that.
-    condition = "no LSTM is compiled for training on the CPU on an input that needs no gradient"
-    is_lstm = "LSTM" in getattr(site.event, "name", "")
-    (site.doubt if is_lstm and not _follows_a_layer(site) else site.assume)(condition)
+    site.doubt("no LSTM is compiled for training on the CPU on an input that needs no gradient")
     return site.fix(
         "let Dynamo trace it",
         statements.above(site, _first_use(site, flag), [Line(f"{flag} = True")]),
-    )
-
-
-def _follows_a_layer(site: Site) -> bool:
-    given = site.node.args[:1] if isinstance(site.node, ast.Call) else []
-    layers = [
-        facts.layer_name(site.value(getattr(step, "func", step)))
-        for step, _ in Past(site, given).steps
-    ]
-    return any(
-        name.removeprefix("torch.nn.") in {*ops.DENSE_LAYERS, "Embedding"} for name in layers
     )
 
 

@@ -1,15 +1,14 @@
-"""A random draw that only meets tensors is made by a call that traces."""
+"""Suggests that a numpy draw which only meets tensors is made by torch."""
 
 from __future__ import annotations
 
 import ast
 
 from dynlint.core.fixes import Fix
-from dynlint.rewrite.kit.code import Code, call, number
+from dynlint.rewrite.kit.code import Code, call
 from dynlint.rewrite.kit.refusal import refuse, require
 from dynlint.rewrite.kit.site import Site
-from dynlint.rewrite.proof.kinds import is_tensor
-from dynlint.rewrite.proof.numbers import feeds_tensors, reads_after
+from dynlint.rewrite.proof.numbers import feeds_tensors
 
 _WRAPPERS = ("torch.from_numpy", "torch.tensor", "torch.as_tensor")
 
@@ -19,14 +18,6 @@ def build(site: Site) -> Fix:
     if not isinstance(node, ast.Call) or node.keywords:
         refuse()
     name = site.callee(node)
-    if name == "random.random":
-        # Dynamo takes the number for a tensor, and can't do Python's arithmetic on it.
-        uses: list[ast.expr] = [*(reads_after(site, node) or [])] or [node]
-        for use in uses:
-            user = site.parent(use)
-            require(isinstance(user, ast.BinOp) and is_tensor(site, user))
-        same = call(site.spell("random.uniform"), number(0), number(1))
-        return site.fix("`uniform` draws the same number, and traces", site.replace(node, same))
     require(name.startswith("numpy.random."))
     given, outer = [site.code(each) for each in node.args], site.parent(node)
     is_wrapped = site.callee(outer) in _WRAPPERS and not getattr(outer, "keywords", None)

@@ -1,21 +1,21 @@
-"""A number that is read only to be recorded stays a tensor when compiled, for the caller to read.
+"""A number that is read only to be recorded stays a tensor.
 
-Eager callers still get the number. A caller that builds the model gets the read.
+A logger that takes tensors gets one. Where the number is returned or kept on the model, code that
+dynlint can't see would get a tensor from a compiled call, so that rewrite is only a suggestion.
 """
 
 from __future__ import annotations
 
 import ast
 
-from dynlint.core.fixes import Edit, Fix, MovedRead
+from dynlint.core.fixes import Fix
 from dynlint.rewrite.kit import facts
-from dynlint.rewrite.kit.body import Body, body_at
-from dynlint.rewrite.kit.callers import calls_of_instances, reads_of_name, uses_of_result
+from dynlint.rewrite.kit.body import Body
+from dynlint.rewrite.kit.callers import reads_of_name, uses_of_result
 from dynlint.rewrite.kit.changes import changes_of
 from dynlint.rewrite.kit.code import ternary
 from dynlint.rewrite.kit.guards import is_compiling
-from dynlint.rewrite.kit.moved_reads import Keys, read_after
-from dynlint.rewrite.kit.refusal import Refused, refuse, require
+from dynlint.rewrite.kit.refusal import refuse, require
 from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof.aliasing import is_new, writes_to
@@ -51,14 +51,13 @@ def build(site: Site) -> Fix:
     if not record.escapes:
         site.changes("the logger now gets a tensor")
         return site.fix("log the tensor", site.replace(read, code))
-    site.changes(
-        f"when compiled, {site.quote(tensor)} is recorded as a tensor, "
-        "which code that is handed the model must read with `.item()` or `.tolist()`"
+    site.doubt(
+        f"the code that calls the compiled model takes {site.quote(tensor)} as a tensor, "
+        "and reads it with `.item()` or `.tolist()`"
     )
     guarded = ternary(code, is_compiling(site), site.code(read))
-    edits = [site.replace(read, guarded), *_reads_in_callers(site, record.results)]
-    message = "keep it a tensor when compiling, and read it in the caller"
-    return site.fix(message, *dict.fromkeys(edits))._replace(moved_reads=tuple(record.returned))
+    message = "keep it a tensor when compiling, for the caller to read"
+    return site.fix(message, site.replace(read, guarded))
 
 
 def _read(site: Site) -> tuple[ast.expr, ast.expr]:
@@ -87,9 +86,7 @@ class _Record:
         self.is_kept = False
         self.is_named = False
         self.escapes = False
-        self.results: list[tuple[ast.stmt, ast.Call, Path]] = []
-        """Calls of the model, from outside it, that return the number."""
-        self.returned: dict[MovedRead, None] = {}
+
         self._seen: set[tuple[ast.AST, Path]] = set()
 
     def follow(self, body: Body, node: ast.AST, path: Path) -> None:
@@ -209,22 +206,6 @@ class _Record:
         if name != "forward":
             for caller, use in uses_of_result(body):
                 self.follow(caller, use, path)
-            return
-        owner = body.enclosing[-1] if body.enclosing else refuse()
-        self.returned[MovedRead(owner.name, _keys(path))] = None
-        for statement, called in calls_of_instances(body.module, owner.name):
-            holder = body_at(body.module, called)
-            if not (holder and holder.is_self(getattr(called.func, "value", called))):
-                self.results.append((statement, called, path))
-                continue
-            try:  # A module that holds this one is compiled with it, so the read must go further.
-                self.follow(holder, called, path)
-            except Refused:
-                _doubt(self.site, statement)
-
-
-def _doubt(site: Site, caller: ast.stmt) -> None:
-    site.doubt(f"the call on line {caller.lineno} can take a tensor there")
 
 
 def _takes_tensors(body: Body, call: ast.Call) -> bool:
@@ -240,17 +221,3 @@ def _takes_tensors(body: Body, call: ast.Call) -> bool:
 
 def _key(node: ast.expr) -> object:
     return node.value if isinstance(node, ast.Constant) else ANY
-
-
-def _keys(path: Path) -> Keys:
-    return tuple(key if isinstance(key, str | int) else None for key in path)
-
-
-def _reads_in_callers(site: Site, results: list[tuple[ast.stmt, ast.Call, Path]]) -> list[Edit]:
-    edits = []
-    for statement, called, path in results:
-        try:
-            edits += read_after(site.module, statement, called, _keys(path), site.spell)
-        except Refused:
-            _doubt(site, statement)
-    return edits
