@@ -15,6 +15,7 @@ from dynlint.infer.domain.lattice import is_none, join, truth
 from dynlint.infer.domain.values import Const, Dict, External, Scalar, Seq, Tensor, Trait
 from dynlint.judge.unit import Analyser
 from dynlint.project.root import find_project
+from dynlint.source import disk
 from dynlint.workspace.stack import on_deep_stack
 from tests.conformance.verdicts import CASES
 from tests.infer.markdown import read_snippets
@@ -74,9 +75,10 @@ def analyse(folder, sources):
     files = {str(folder / f"m{i}.py"): source.encode() for i, source in enumerate(sources)}
     project, count = find_project(str(folder / "m0.py")), 0
     for options in (AnalysisOptions(verdicts=True), AnalysisOptions(mode="export", dynamic=True)):
-        analyser = Analyser(project, options, files)
+        analyser = Analyser(project, options)
         for path, source in files.items():
-            analysis, _ = on_deep_stack(lambda a=analyser, p=path: a.analyse(p))
+            with disk.overlaid(files):
+                analysis = on_deep_stack(lambda a=analyser, p=path: a.analyse(p))
             assert not analysis.errors, source.decode()
             count += sum(finding.effect != "unchecked" for finding in analysis.findings)
     return count

@@ -108,9 +108,9 @@ def test_editable_installs_are_followed_and_the_project_s_own_is_no_library(tmp_
     write_tree(tmp_path / "app/.venv" / SITE, installed)
     resolver, importer = Resolver(settings().project), str(tmp_path / "app/model.py")
     for name, path in sources.items():
-        found, _ = resolver.resolve(importer, name)
+        found = resolver.resolve(importer, name)
         assert found == str(tmp_path / path)
         assert resolver.is_library(found) is (name not in ("own", "renamed.ops"))
         assert not resolver.is_library(found) or resolver.module_name(found) == name
-    package, _ = resolver.resolve(importer, "mapped")
-    assert resolver.submodule(package, "extra")[0] == str(tmp_path / sources["mapped.extra"])
+    package = resolver.resolve(importer, "mapped")
+    assert resolver.submodule(package, "extra") == str(tmp_path / sources["mapped.extra"])

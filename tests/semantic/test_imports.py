@@ -1,5 +1,6 @@
 import ast
 import json
+import os
 import random
 from pathlib import Path
 
@@ -8,6 +9,12 @@ import pytest
 import dynlint
 from dynlint.semantic.search.imports import parse_line, read_code, scan_imports
 from dynlint.semantic.search.mentions import defined_names, starred_names, used_names
+from dynlint.source import disk
+
+
+def code_in(name, data):
+    with disk.overlaid({os.path.abspath(name): data}):
+        return read_code(name)
 
 
 def scanned(code):
@@ -47,7 +54,7 @@ def parsed(code):
     ],
 )
 def test_the_scan_agrees_with_the_parser(source):
-    assert scanned(read_code("a.py", source.encode())) == parsed(source.encode())
+    assert scanned(code_in("a.py", source.encode())) == parsed(source.encode())
 
 
 def test_no_comment_or_string_hides_an_import():
@@ -74,13 +81,13 @@ def test_notebooks_are_scanned_by_their_code_cells():
         {"cell_type": "markdown", "source": "import prose"},
         {"cell_type": "code", "source": ["%ls\n", "import a"]},
     ]
-    code = read_code("a.ipynb", json.dumps({"cells": cells}).encode())
+    code = code_in("a.ipynb", json.dumps({"cells": cells}).encode())
     assert scanned(code) == {("a", 0, "", "a")}
 
 
 def test_garbage_holds_no_imports():
     for data in (b"\xff\xfe\x00", b"from a import (", b"x import " * 20_000):
-        assert scanned(read_code("a.py", data)) == set()
+        assert scanned(code_in("a.py", data)) == set()
 
 
 def test_defined_names_are_those_of_the_top_level():

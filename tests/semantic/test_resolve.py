@@ -2,6 +2,7 @@ import pytest
 
 from dynlint.project.root import find_project
 from dynlint.semantic.resolve import Resolver
+from dynlint.source import disk
 from tests.semantic.trees import write_tree
 
 TREE = {
@@ -55,21 +56,22 @@ def resolver(tmp_path):
 )
 def test_imports_resolve_as_they_would_when_run(tmp_path, resolver, importer, spelling, expected):
     module = spelling.lstrip(".")
-    found, _ = resolver.resolve(str(tmp_path / importer), module, len(spelling) - len(module))
+    found = resolver.resolve(str(tmp_path / importer), module, len(spelling) - len(module))
     assert found == (expected and str(tmp_path / expected))
 
 
-def test_a_file_that_would_shadow_the_answer_is_among_the_probes(tmp_path, resolver):
+def test_a_file_that_would_shadow_the_answer_is_recorded(tmp_path, resolver):
     for _memoised in range(2):
-        _, probed = resolver.resolve(str(tmp_path / "examples/transformers/run.py"), "model")
-        assert str(tmp_path / "examples/model.py") in probed
+        with disk.recording() as looks:
+            resolver.resolve(str(tmp_path / "examples/transformers/run.py"), "model")
+        assert ("kind", str(tmp_path / "examples/model.py"), "absent") in looks
 
 
 def test_only_packages_have_submodules(tmp_path, resolver):
     onnx = str(tmp_path / "src/pkg/onnx.py")
-    assert resolver.submodule(str(tmp_path / "src/pkg/__init__.py"), "onnx")[0] == onnx
-    assert resolver.submodule(str(tmp_path / "space"), "inner")[0] == str(tmp_path / "space/inner")
-    assert resolver.submodule(onnx, "sub")[0] is None
+    assert resolver.submodule(str(tmp_path / "src/pkg/__init__.py"), "onnx") == onnx
+    assert resolver.submodule(str(tmp_path / "space"), "inner") == str(tmp_path / "space/inner")
+    assert resolver.submodule(onnx, "sub") is None
 
 
 @pytest.mark.parametrize(
@@ -91,8 +93,8 @@ def test_an_unmarked_package_finds_itself_but_not_its_neighbours(tmp_path, init)
     write_tree(tmp_path, {"pkg/a.py": "", "pkg/b.py": "", "other/__init__.py": "", **init})
     importer = str(tmp_path / "pkg/a.py")
     resolver = Resolver(find_project(importer))
-    assert resolver.resolve(importer, "pkg.b")[0] == str(tmp_path / "pkg/b.py")
-    assert resolver.resolve(importer, "other")[0] is None
+    assert resolver.resolve(importer, "pkg.b") == str(tmp_path / "pkg/b.py")
+    assert resolver.resolve(importer, "other") is None
 
 
 LIBRARIES = {
@@ -142,13 +144,13 @@ def searching(tmp_path):
     ],
 )
 def test_libraries_come_after_the_project(tmp_path, searching, importer, module, expected):
-    found, _ = searching.resolve(str(tmp_path / importer), module)
+    found = searching.resolve(str(tmp_path / importer), module)
     assert found == (expected and str(tmp_path / expected))
 
 
 def test_a_namespace_package_spans_the_search_paths(tmp_path, searching):
-    acme, _ = searching.resolve(str(tmp_path / "app/model.py"), "acme")
-    found = [searching.submodule(acme, name)[0] for name in ("own", "first", "second", "none")]
+    acme = searching.resolve(str(tmp_path / "app/model.py"), "acme")
+    found = [searching.submodule(acme, name) for name in ("own", "first", "second", "none")]
     assert [path and searching.module_name(path) for path in found] == [
         "acme.own",
         "acme.first",

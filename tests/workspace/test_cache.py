@@ -2,13 +2,14 @@ import os
 import random
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 
 from dynlint.core.findings import Analysis, InternalError
 from dynlint.core.options import AnalysisOptions
 from dynlint.project.root import Project
+from dynlint.source import disk
 from dynlint.workspace.cache import files as cache_files
 from dynlint.workspace.cache import store as cache_store
 from dynlint.workspace.cache.files import FileStates
@@ -28,27 +29,28 @@ class Unit:
         write_tree(root, {"model.py": "m = 1", "helper.py": "h = 1"})
         self.root = root
         self.path = str(root / "model.py")
-        self.consulted = frozenset(str(root / f"{n}.py") for n in ("model", "helper", "absent"))
 
-    def open(self, store, version="1", options=DEFAULTS, overridden=()):
-        overridden = dict.fromkeys(overridden, b"unsaved = 1")
-        states = FileStates(store, str(self.root), overridden)
-        return states, UnitCache(
-            store, states, version, Project(str(self.root)), options, overridden
-        )
+    @contextmanager
+    def run(self, version="1", options=DEFAULTS, overridden=()):
+        texts = dict.fromkeys(overridden, b"unsaved = 1")
+        with closing(Store(str(self.root / "cache"))) as store, disk.overlaid(texts):
+            states = FileStates(store, str(self.root), frozenset(texts))
+            yield UnitCache(store, states, version, Project(str(self.root)), options)
+            store.commit()
 
     def save(self, analysis=ANALYSIS, meanwhile=lambda: None, **key):
-        with closing(Store(str(self.root / "cache"))) as store:
-            states, cache = self.open(store, **key)
-            states.before_analysis(map(str, self.root.glob("*.py")))
+        with self.run(**key) as cache:
+            with disk.recording() as looks:
+                disk.read(self.path, 100)
+                disk.read(str(self.root / "helper.py"), 100)
+                disk.exists(str(self.root / "absent.py"))
+                disk.glob(str(self.root), "*.so")
             meanwhile()
-            cache.save(Task(self.path), Result(analysis, self.consulted))
-            store.commit()
+            cache.save(Task(self.path), Result(analysis, frozenset(looks)))
 
     def load(self, **key):
-        with closing(Store(str(self.root / "cache"))) as store:
-            result = self.open(store, **key)[1].load(Task(self.path))
-            store.commit()
+        with self.run(**key) as cache:
+            result = cache.load(Task(self.path))
         return result and result.analysis
 
     @property
@@ -66,6 +68,7 @@ CHANGES = {
     "delete": lambda root: (root / "helper.py").unlink(),
     "create": lambda root: (root / "absent.py").touch(),
     "create-folder": lambda root: (root / "absent.py").mkdir(),
+    "create-match": lambda root: (root / "fused.so").touch(),
 }
 
 
@@ -83,7 +86,7 @@ def test_touching_a_file_or_adding_a_stranger_keeps_the_result(unit):
 
 
 @pytest.mark.parametrize("change", CHANGES)
-def test_a_change_to_anything_consulted_is_a_miss(unit, change):
+def test_a_change_to_anything_looked_at_is_a_miss(unit, change):
     unit.save()
     CHANGES[change](unit.root)
     assert unit.load() is None
@@ -96,7 +99,7 @@ def test_a_change_during_analysis_is_not_taken_for_what_was_analysed(unit, chang
 
 
 def test_an_edit_within_one_clock_tick_is_seen(unit, monkeypatch):
-    stamps = {path: cache_files.stamp_of(path) for path in unit.consulted}
+    stamps = {path: cache_files.stamp_of(path) for path in map(str, unit.root.iterdir())}
     real = cache_files.stamp_of
     monkeypatch.setattr(cache_files, "stamp_of", lambda path: stamps.get(path) or real(path))
     monkeypatch.setattr(cache_files, "TICK_NANOSECONDS", 10**12)

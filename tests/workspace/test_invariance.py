@@ -77,7 +77,7 @@ def mutate(root, rng):
 def every_unit(files, project):
     """The answer with no search for callers at all."""
     analyser = Analyser(project, OPTIONS)
-    return on_deep_stack(lambda: merge(analyser.analyse(path)[0] for path in files))
+    return on_deep_stack(lambda: merge(analyser.analyse(path) for path in files))
 
 
 def reported(analysis):

@@ -13,6 +13,7 @@ from dynlint.core.errors import UsageError
 from dynlint.core.findings import Finding
 from dynlint.project.root import path_from
 from dynlint.project.text import read_text
+from dynlint.source import disk
 from dynlint.source.file import Unreadable, read_source
 
 VERSION = 1
@@ -31,6 +32,11 @@ class Entry(NamedTuple):
     @classmethod
     def of(cls, finding: Finding) -> Entry:
         return cls(finding.location.path, finding.code, finding.scope, finding.expression)
+
+    @property
+    def is_orphan(self) -> bool:
+        """Whether its file is gone."""
+        return disk.kind(self.path) == "absent"
 
     def is_in(self, spelling: str) -> bool:
         """Whether its expression may still be in a file, given that file's `spelling_of`."""
@@ -63,9 +69,9 @@ def compare(
     pairs, new, spare = _pair(findings, entries, _identity)
     for_other_releases, _, spare = _pair(hidden, spare, _identity)
     unjudged = list(map(Entry.of, for_other_releases))
-    unjudged += [entry for entry in spare if entry not in judged and os.path.lexists(entry.path)]
+    unjudged += [entry for entry in spare if entry not in judged and not entry.is_orphan]
     # What is gone from where it was may have moved: to a renamed function, or to another file.
-    gone = [entry for entry in spare if entry in judged or not os.path.lexists(entry.path)]
+    gone = [entry for entry in spare if entry in judged or entry.is_orphan]
     for key in (_without_scope, _without_path):
         moved, new, gone = _pair(new, gone, key)
         pairs += moved
@@ -73,10 +79,10 @@ def compare(
     return Comparison(path, pairs, new, [entry for entry in gone if entry in judged], unjudged)
 
 
-def spelling_of(path: str, data: bytes | None) -> str:
+def spelling_of(path: str) -> str:
     """A file's code as it is written and as it is printed, both without layout."""
     try:
-        source = read_source(path, data)
+        source = read_source(path)
     except Unreadable:
         return ""
     try:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,6 +15,7 @@ from dynlint.filter import baseline
 from dynlint.filter.selection import Selection
 from dynlint.project.paths import Inputs
 from dynlint.project.settings import WITHHELD, Settings, SettingsFinder, relative_to
+from dynlint.source import disk
 from dynlint.source.file import Unreadable, read_bytes
 
 if TYPE_CHECKING:
@@ -54,9 +54,7 @@ class Sieve:
             self._selections[settings] = selection
         return self._selections[settings]
 
-    def sift(
-        self, analysis: Analysis, inputs: Inputs, overrides: Mapping[str, bytes], in_doubt: bool
-    ) -> Sifted:
+    def sift(self, analysis: Analysis, inputs: Inputs, in_doubt: bool) -> Sifted:
         """`in_doubt` says that some code was not read, through which a finding may have come."""
         shown, hidden = _by_path(analysis.findings), _by_path(analysis.hidden)
         given = {*inputs.files, *inputs.unlisted}
@@ -68,14 +66,14 @@ class Sieve:
             if path not in given and self._finder.is_excluded(path):
                 continue
             found = shown.get(path, []), hidden.get(path, [])
-            self._sift_file(path, *found, overrides, path in complete, result)
+            self._sift_file(path, *found, path in complete, result)
         if in_doubt:  # A comment that seems unused may be needed again tomorrow.
             result.findings[:] = [
                 f._replace(fix=None) if f.code == UNUSED_SUPPRESSION[0] else f
                 for f in result.findings
             ]
         if self._use_baseline:
-            spelt = cache(lambda path: baseline.spelling_of(path, overrides.get(path)))
+            spelt = cache(baseline.spelling_of)
             self._apply_baselines(result, complete, inputs.folders, spelt if in_doubt else None)
         result.findings.sort(key=lambda finding: (finding.location, finding.code))
         return result
@@ -111,7 +109,6 @@ class Sieve:
         path: str,
         shown: Sequence[Finding],
         hidden: Sequence[Finding],
-        overrides: Mapping[str, bytes],
         is_complete: bool,
         result: Sifted,
     ) -> None:
@@ -121,7 +118,7 @@ class Sieve:
         reports_unused = is_complete and selection.reports(*UNUSED_SUPPRESSION, path)
         if not (shown or hidden or reports_unused):
             return
-        comments = _suppressions(path, overrides)
+        comments = _suppressions(path)
         for findings, kept in ((shown, result.findings), (hidden, result.hidden)):
             for finding in findings:
                 is_suppressed = comments is not None and comments.suppresses(finding)
@@ -149,7 +146,7 @@ class Sieve:
         def is_judged(entry: baseline.Entry) -> bool:
             if entry.path not in complete:
                 walked = any(relative_to(entry.path, folder) for folder in folders)
-                return walked and not os.path.lexists(entry.path)
+                return walked and entry.is_orphan
             return self._may_report(entry.code, entry.path)
 
         def may_return(entry: baseline.Entry) -> bool:
@@ -185,7 +182,7 @@ class Sieve:
         return self._catalogues[settings]
 
     def _load_baseline(self, settings: Settings) -> list[baseline.Entry]:
-        if os.path.lexists(settings.baseline):
+        if disk.kind(settings.baseline) != "absent":
             return baseline.load(settings.baseline)
         if settings.get("baseline") and not self._creates_baseline:
             raise UsageError(f"{settings.baseline}: no such baseline; --write-baseline creates it")
@@ -199,9 +196,9 @@ def _by_path(findings: Sequence[Finding]) -> dict[str, list[Finding]]:
     return grouped
 
 
-def _suppressions(path: str, overrides: Mapping[str, bytes]) -> FileSuppressions | None:
+def _suppressions(path: str) -> FileSuppressions | None:
     try:
-        data = overrides[path] if path in overrides else read_bytes(path)
+        data = read_bytes(path)
     except Unreadable:
         return None
     folded = data.lower()

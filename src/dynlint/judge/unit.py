@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from functools import cache
-from types import MappingProxyType
 
 from dynlint.core.findings import Analysis, Entry, Finding, InternalError
 from dynlint.core.options import AnalysisOptions
@@ -30,26 +28,24 @@ class Analyser:
         self,
         project: Project,
         options: AnalysisOptions,
-        overrides: Mapping[str, bytes] = MappingProxyType({}),
         frames: type[Run] = Run,
     ) -> None:
         self._options = options
         self._frames = frames
-        self.store = ModuleStore(overrides)
+        self.store = ModuleStore()
         self._resolver = Resolver(project)
         self._dispatcher = _dispatcher_for(options.plugins)
 
-    def analyse(self, path: str, entry: Entry | None = None) -> tuple[Analysis, frozenset[str]]:
-        """The result for a file's roots or for one entry in it, and every path consulted."""
+    def analyse(self, path: str, entry: Entry | None = None) -> Analysis:
+        """The result for a file's roots or for one entry in it."""
         self.store.trim()
         module = self.store.load(path) if entry else self.store.load_whole(path)
         broken: list[str] = []
-        consulted = {path}
         while isinstance(module, Module):
             modules: dict[str, Module | None] = {path: module, **dict.fromkeys(broken)}
             watched = self._dispatcher.is_watched
             shared = Surroundings(
-                module, self.store, self._resolver, self._options, watched, modules, consulted
+                module, self.store, self._resolver, self._options, watched, modules
             )
             runs = Runs(shared, self._frames)
             problems = Problems(self._dispatcher, frozenset(self._options.dynamo_flags))
@@ -68,8 +64,8 @@ class Analyser:
             finally:
                 runs.release()
                 vars(judge).clear()  # Its parts refer back to it, and hold every tree and value.
-            return analysis, frozenset(consulted)
-        return Analysis((_refusal(module),)), frozenset(consulted)
+            return analysis
+        return Analysis((_refusal(module),))
 
 
 @cache

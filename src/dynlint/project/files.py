@@ -9,6 +9,7 @@ from typing import Any
 from dynlint.core.errors import UsageError
 from dynlint.project.keys import Layer, check_layer
 from dynlint.project.text import read_text, read_toml
+from dynlint.source import disk
 
 _OWN_FILES = (".dynlint.toml", "dynlint.toml")
 
@@ -24,11 +25,11 @@ def load_given(path: str, cwd: str) -> Layer:
 def load_folder(folder: str) -> Layer | None:
     """The settings that lie in this very folder. dynlint's own file wins over pyproject.toml."""
     for name in _OWN_FILES:
-        if os.path.isfile(path := os.path.join(folder, name)):
+        if disk.is_file(path := os.path.join(folder, name)):
             return _load_file(path, folder)
     path = os.path.join(folder, "pyproject.toml")
     # Another tool's broken file, or a template of one, is none of our business.
-    if not os.path.isfile(path) or not re.search(r"(?im)^[^#\n]*dynlint", read_text(path)):
+    if not disk.is_file(path) or not re.search(r"(?im)^[^#\n]*dynlint", read_text(path)):
         return None
     table = _tool_table(read_toml(path), path)
     return None if table is None else check_layer(table, folder, path)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -14,6 +13,7 @@ from dynlint.core.targets import Target
 from dynlint.project.imports.environment import NO_ENVIRONMENT, Environment, environment_at
 from dynlint.project.nearest import did_you_mean
 from dynlint.project.pins.specifiers import admitted, beyond_tables
+from dynlint.source import disk
 
 OUTPUT_FORMATS = ("full", "concise", "json", "github", "sarif", "gitlab", "junit", "markdown")
 DYNAMO_FLAGS = (
@@ -112,7 +112,7 @@ def _path(value: object, folder: str) -> str:
 def _folders(value: object, folder: str) -> tuple[str, ...]:
     paths = tuple(_path(text, folder) for text in _texts(value, "folders"))
     for path in paths:
-        if not os.path.isdir(path):
+        if not disk.is_folder(path):
             raise ValueError(f"{path} is not a folder")
     return paths
 
@@ -170,7 +170,7 @@ def _python(value: object, folder: str) -> Environment | None:
     if text.lower() == NO_ENVIRONMENT:
         return None
     path = _path(text, folder)
-    return environment_at(path if os.path.exists(path) else shutil.which(text) or path)
+    return environment_at(path if disk.exists(path) else disk.program(text) or path)
 
 
 def _dynamo_flags(value: object, folder: str) -> tuple[str, ...]:
@@ -212,7 +212,7 @@ def _plugins(value: object, folder: str) -> tuple[str, ...]:
     plugins = []
     for text in _texts(value, "folders or entry point names"):
         path = _path(text, folder)
-        if os.path.isdir(path):
+        if disk.is_folder(path):
             plugins.append(path)
         elif "/" in text or os.sep in text:
             raise ValueError(f"{path} is not a folder")

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from dynlint.core.errors import UsageError
 from dynlint.project.root import lies_in
 from dynlint.project.settings import SettingsFinder
-from dynlint.source.discover import SUFFIXES, walk
+from dynlint.source import disk
+from dynlint.source.discover import holds_source, walk
 
 
 class Inputs(NamedTuple):
@@ -21,8 +22,8 @@ class Inputs(NamedTuple):
     notices: Sequence[str] = ()
 
 
-def expand(paths: Iterable[str], finder: SettingsFinder, stand_ins: Collection[str] = ()) -> Inputs:
-    """`stand_ins` need not exist. Raises UsageError for another path that does not."""
+def expand(paths: Iterable[str], finder: SettingsFinder) -> Inputs:
+    """Raises UsageError for a path that does not exist."""
     files: set[str] = set()
     folders: list[str] = []
     unlisted: dict[str, str] = {}
@@ -34,9 +35,9 @@ def expand(paths: Iterable[str], finder: SettingsFinder, stand_ins: Collection[s
 
     for given in paths:
         path = absolute(given, finder.cwd)
-        if path not in stand_ins and not (given and os.path.lexists(path)):
+        if not given or disk.kind(path) == "absent":
             raise UsageError(f"{given}: no such file or folder")
-        is_folder = os.path.isdir(path)
+        is_folder = disk.is_folder(path)
         if _forces_excludes(path, finder) and finder.is_excluded(path, is_folder):
             # A hook names excluded files all the time, but nobody names a folder for nothing.
             notices += [f"{given} is excluded, so nothing in it was checked"] * is_folder
@@ -57,8 +58,7 @@ def expand(paths: Iterable[str], finder: SettingsFinder, stand_ins: Collection[s
 
 
 def _why_empty(given: str, folder: str) -> str:
-    names = (name for _, _, names in os.walk(folder) for name in names)
-    if any(name.lower().endswith(SUFFIXES) for name in names):
+    if holds_source(folder):
         return f"no files were checked in {given}: all are excluded, ignored by git, or hidden"
     return f"no Python files or notebooks in {given}, so nothing was checked there"
 
@@ -75,7 +75,7 @@ def _forces_excludes(path: str, finder: SettingsFinder) -> bool:
 def absolute(path: str, cwd: str) -> str:
     """A shell's $PWD may reach the working folder through a link, which `cwd` never does."""
     path = os.path.abspath(path)
-    logical = os.environ.get("PWD", cwd).rstrip(os.sep)
+    logical = (disk.variable("PWD") or cwd).rstrip(os.sep)
     if logical != cwd and (path + os.sep).startswith(logical + os.sep):
-        return cwd + path[len(logical) :] if os.path.realpath(logical) == cwd else path
+        return cwd + path[len(logical) :] if disk.real_path(logical) == cwd else path
     return path

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import stat
 from collections.abc import Callable, Collection
 from itertools import takewhile
 from typing import NamedTuple
 
 from dynlint.core.errors import UsageError
-from dynlint.project.imports.installed import names_in
 from dynlint.project.text import read_text
+from dynlint.source import disk
 from dynlint.source.discover import ENVIRONMENT_MARKS, SUFFIXES, walk
 from dynlint.source.ignores import ancestors, is_checkout
 
@@ -74,7 +73,7 @@ class Project(NamedTuple):
 
 def find_project(path: str) -> Project:
     """The nearest marked folder that owns `path`, else its top package, else its own folder."""
-    folder = path if os.path.isdir(path) else os.path.dirname(path)
+    folder = path if disk.is_folder(path) else os.path.dirname(path)
     root = _marked_root(folder)
     return _unmarked_project(folder) if root is None else Project(root)
 
@@ -91,7 +90,7 @@ def checkout_around(project: Project, cwd: str) -> str:
             break
         if is_checkout(top):
             is_outer = above != top and is_checkout(above)
-            if is_outer and not os.path.isfile(os.path.join(above, ".gitmodules")):
+            if is_outer and not disk.is_file(os.path.join(above, ".gitmodules")):
                 break
         else:
             is_outer = is_checkout(above) or _is_uv_workspace(above)
@@ -105,9 +104,9 @@ def is_unpacked_top(folder: str, cwd: str) -> bool:
     """With no marker to go by: a folder with build files, or the working one if it has code."""
     if is_shared(folder):
         return False
-    if folder == cwd and any(name.endswith(SUFFIXES) for name in names_in(folder)):
+    if folder == cwd and any(name.endswith(SUFFIXES) for name in disk.names(folder)):
         return True
-    return any(os.path.isfile(os.path.join(folder, name)) for name in _SIGNS_OF_A_PROJECT)
+    return any(disk.is_file(os.path.join(folder, name)) for name in _SIGNS_OF_A_PROJECT)
 
 
 def project_files(
@@ -196,7 +195,7 @@ def _marked_root(folder: str) -> str | None:
     for above in ancestors(folder):
         if holds_everything(above):
             return None
-        if any(os.path.exists(os.path.join(above, marker)) for marker in MARKERS):
+        if any(disk.exists(os.path.join(above, marker)) for marker in MARKERS):
             return above
         if is_foreign(above):
             return None
@@ -208,7 +207,7 @@ def _top_package(folder: str) -> str | None:
     for above in ancestors(folder):
         if holds_everything(above) or is_foreign(above):
             break
-        if os.path.isfile(os.path.join(above, "__init__.py")):
+        if disk.is_file(os.path.join(above, "__init__.py")):
             top, gap = above, 0
         else:
             gap += 1
@@ -224,13 +223,8 @@ def holds_everything(folder: str) -> bool:
 
 def is_shared(folder: str) -> bool:
     """Whether the folder holds unrelated things, as the home and temporary folders do."""
-    if holds_everything(folder):
-        return True
-    try:
-        is_sticky = bool(os.stat(folder).st_mode & stat.S_ISVTX)
-    except OSError:
-        return True
-    return is_sticky or os.path.basename(folder) in _INSTALL_FOLDERS
+    is_install_folder = os.path.basename(folder) in _INSTALL_FOLDERS
+    return holds_everything(folder) or is_install_folder or disk.is_sticky(folder)
 
 
 def is_foreign(folder: str) -> bool:
@@ -239,5 +233,5 @@ def is_foreign(folder: str) -> bool:
     return (
         name.startswith(".")
         or name in _INSTALL_FOLDERS
-        or any(os.path.exists(os.path.join(folder, mark)) for mark in ENVIRONMENT_MARKS)
+        or any(disk.exists(os.path.join(folder, mark)) for mark in ENVIRONMENT_MARKS)
     )

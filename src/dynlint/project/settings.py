@@ -14,6 +14,7 @@ from dynlint.project.imports.environment import Environment, find_environment, w
 from dynlint.project.imports.installed import has_torch
 from dynlint.project.keys import Layer, check_layer
 from dynlint.project.root import Project, checkout_around, find_project, is_unpacked_top, lies_in
+from dynlint.source import disk
 from dynlint.source.discover import is_skipped_folder
 from dynlint.source.ignores import ancestors, is_checkout
 from dynlint.source.patterns import Patterns
@@ -159,7 +160,7 @@ class SettingsFinder:
         return self.for_folder(os.path.dirname(path))
 
     def for_path(self, path: str) -> Settings:
-        return self.for_folder(path) if os.path.isdir(path) else self.for_file(path)
+        return self.for_folder(path) if disk.is_folder(path) else self.for_file(path)
 
     def for_folder(self, folder: str) -> Settings:
         if folder not in self._by_folder:
@@ -230,10 +231,7 @@ def _is_checkout(folder: str) -> bool:
 
 def _is_plain_package(folder: str) -> bool:
     """Whether nothing here could start a project or change settings, which spares a search."""
-    try:
-        names = os.listdir(folder)
-    except OSError:
-        return False
+    names = disk.names(folder)
     return (
         "__init__.py" in names
         and os.path.basename(folder).isidentifier()

@@ -7,7 +7,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from dynlint.core.errors import UsageError
+from dynlint.source import disk
 from dynlint.source.decode import unify_line_ends, wide_encoding
+from dynlint.source.refusal import Unreadable
+
+MAX_BYTES = 200 * 2**20
 
 
 def read_text(path: str) -> str:
@@ -39,13 +43,10 @@ def read_toml(path: str) -> dict[str, Any]:
 
 
 def _read(path: str) -> bytes:
-    if os.path.exists(path) and not os.path.isfile(path):
-        raise UsageError(f"{path}: it is not a regular file")
     try:
-        with open(path, "rb") as file:
-            return file.read()
-    except OSError as error:
-        raise UsageError(f"{path}: cannot read it: {error.strerror or error}") from None
+        return disk.read(path, MAX_BYTES)
+    except Unreadable as refusal:
+        raise UsageError(f"{path}: {refusal.message}") from None
 
 
 def read_ini(path: str) -> dict[str, dict[str, str]]:

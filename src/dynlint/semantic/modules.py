@@ -2,34 +2,33 @@
 
 from __future__ import annotations
 
-from collections import Counter, OrderedDict
-from collections.abc import Iterable, Mapping
+from collections import OrderedDict
+from collections.abc import Iterable
 from functools import partial
 
 from dynlint.semantic.module import Module
 from dynlint.semantic.readings import Reading, reading_of
 from dynlint.semantic.search.imports import read_code
-from dynlint.source.file import Unreadable, read_source
+from dynlint.source import disk
+from dynlint.source.file import Unreadable, read_bytes, read_source
 from dynlint.source.interrupt import checkpoint
 from dynlint.source.kept import kept_sources
 from dynlint.source.syntax import queries
-from dynlint.source.syntax.pieces import may_spell, top_level_words
+from dynlint.source.syntax.pieces import top_level_words
 
 # A whole tree takes about 30 times the memory of its source, and an outline what has been read.
 KEPT_BYTES = 8_000_000
 _WEIGHT_OF_WHOLE = 8
 _KEPT_READINGS = 3000
-# Searching a file for a name this many times takes as long as listing its words.
-_GLIMPSES = 10
 
 
 class ModuleStore:
-    def __init__(self, overrides: Mapping[str, bytes]) -> None:
-        self._overrides = overrides
+    def __init__(self) -> None:
+        self._looks: dict[str, set[disk.Look]] = {}
+        """What was seen on disk when each kept module was read."""
         self._modules: OrderedDict[str, Module | Unreadable] = OrderedDict()
         self._bytes = 0
-        self._words: dict[str, frozenset[str]] = {}
-        self._glimpses: Counter[str] = Counter()
+        self._words = disk.remembered(_top_level_words)
         self._readings: dict[tuple[str, frozenset[str]], Reading | None] = {}
         self.loaded: dict[str, Module | Unreadable] = {}
         """By the analysis that began with the last `trim`."""
@@ -45,9 +44,11 @@ class ModuleStore:
         """Its parts may be parsed only as they are used, and raise Unreadable then."""
         checkpoint()
         if path not in self._modules:
-            self._modules[path] = self._read(path, lazily=True)
+            with disk.recording() as self._looks[path]:
+                self._modules[path] = self._read(path, lazily=True)
             self._bytes += _weight(self._modules[path])
         self._modules.move_to_end(path)
+        disk.replay(self._looks[path])
         module = self._modules[path]
         if path not in self.loaded:
             self.loaded[path] = module
@@ -57,7 +58,7 @@ class ModuleStore:
 
     def _read(self, path: str, lazily: bool) -> Module | Unreadable:
         try:
-            source = read_source(path, self._overrides.get(path), lazily=lazily)
+            source = read_source(path, read_bytes(path, "module"), lazily=lazily)
         except Unreadable as refusal:
             return refusal.with_traceback(None)
         kept = kept_sources.get()
@@ -69,13 +70,7 @@ class ModuleStore:
         return self._may_bind(path, name)
 
     def _may_bind(self, path: str, name: str) -> bool:
-        if path not in self._words:
-            code = read_code(path, self._overrides.get(path))
-            self._glimpses[path] += 1
-            if self._glimpses[path] <= _GLIMPSES and not may_spell(code, name):
-                return False
-            self._words[path] = top_level_words(code.decode(errors="replace"))
-        words = self._words[path]
+        words = self._words(path)
         return name in words or "*" in words
 
     def queries_on(self, path: str) -> set[str]:
@@ -110,7 +105,13 @@ class ModuleStore:
         """Begins an analysis. Forgets the modules that were used longest ago."""
         self.loaded, self.peeked = {}, {}
         while self._bytes > KEPT_BYTES:
-            self._bytes -= _weight(self._modules.popitem(last=False)[1])
+            path, module = self._modules.popitem(last=False)
+            self._bytes -= _weight(module)
+            del self._looks[path]
+
+
+def _top_level_words(path: str) -> frozenset[str]:
+    return top_level_words(read_code(path, "module").decode(errors="replace"))
 
 
 def _weight(module: Module | Unreadable) -> int:

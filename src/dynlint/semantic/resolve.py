@@ -3,20 +3,14 @@
 from __future__ import annotations
 
 import os
-import stat
 import sys
 from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache, partial
-from typing import Literal, NamedTuple
 
 from dynlint.project.imports.installed import has_extension, providing_version
-from dynlint.project.root import Package, Project, lies_in
+from dynlint.project.root import Package, PathEdit, Project, lies_in
+from dynlint.source import disk
 from dynlint.source.ignores import ancestors
-
-Resolution = tuple[str | None, tuple[str, ...]]
-"""A module's file or namespace folder (None if it is nowhere), and the paths probed."""
-
-_Kind = Literal["absent", "folder", "file", "empty"]
 
 _INIT = "__init__.py"
 _SOURCE_FOLDERS = ("src", "lib", "python")
@@ -32,24 +26,20 @@ _NEVER_NAMESPACES = frozenset(
 folder_of = lru_cache(maxsize=4096)(os.path.dirname)
 
 
-class _SearchPath(NamedTuple):
-    bases: tuple[Package, ...]
-    probed: tuple[str, ...]
-
-
 class Resolver:
-    """Answers are memoised, and each lists every path that it depends on."""
+    """Resolves imports to a module's file, a namespace folder, or None if it is nowhere."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self._kinds: dict[str, _Kind] = {}
-        self._children: dict[tuple[str, str], Resolution] = {}
-        self._imports: dict[tuple[str, str, int], Resolution] = {}
-        self._search_paths: dict[str, _SearchPath] = {}
-        self._candidates: dict[str, tuple[list[str], tuple[str, ...]]] = {}
+        self._kind = disk.remembered(disk.kind)
+        self._child = disk.remembered(self._find_child)
+        self._import = disk.remembered(self._find_import)
+        self._search_path = disk.remembered(self._find_search_path)
+        self._candidates = disk.remembered(self._find_candidates)
+        self._module_name = disk.remembered(self._find_module_name)
         self._library_of = cache(project.library_of)
-        self._has_extension = cache(has_extension)
-        self._version = cache(partial(providing_version, project.search_paths))
+        self._has_extension = disk.remembered(has_extension)
+        self._version = disk.remembered(partial(providing_version, project.search_paths))
         self._members = {member.folder: member for member in project.members}
         self._edits = {edit.file: edit for edit in project.path_edits}
         self._libraries = (
@@ -62,36 +52,22 @@ class Resolver:
         )
         self._mapped = [each for each in (*project.packages, *self._elsewhere) if each.name]
 
-    def resolve(self, importer: str, module: str, level: int = 0) -> Resolution:
+    def resolve(self, importer: str, module: str, level: int = 0) -> str | None:
         """What `from <level dots><module> import ...` names in the file `importer`."""
-        folder = folder_of(importer)
-        key = (importer if importer in self._edits else folder, module, level)
-        known = self._imports.get(key)
-        if known is None:
-            parts = module.split(".") if module else []
-            if level:
-                found = self._relative(folder, parts, level)
-            else:
-                found = self._absolute(importer, parts)
-            known = self._imports[key] = (found[0], tuple(dict.fromkeys(found[1])))
-        return known
+        return self._import(folder_of(importer), self._edits.get(importer), module, level)
 
-    def submodule(self, package: str, name: str) -> Resolution:
+    def submodule(self, package: str, name: str) -> str | None:
         """The module `name` inside `package`, a result of `resolve`."""
         folder = self._package_folder(package)
         if folder is None:
-            return None, ()
-        found, probed = self._child(folder, name)
+            return None
+        found = self._child(folder, name)
         if found is not None or not (folder == package or self._mapped):
-            return found, probed
+            return found
         places = [os.path.join(each, name) for each in self._other_portions(package)]
         dotted = f"{self.module_name(package)}.{name}"
-        for place in (*places, *(each.path for each in self._mapped if each.name == dotted)):
-            found, seen = self._child(*os.path.split(place))
-            probed += seen
-            if found is not None:
-                break
-        return found, probed
+        places += (each.path for each in self._mapped if each.name == dotted)
+        return next(filter(None, (self._child(*os.path.split(place)) for place in places)), None)
 
     def is_library(self, path: str) -> bool:
         """Whether a file or folder lies in a search path, and so is not the user's own."""
@@ -99,12 +75,12 @@ class Resolver:
 
     def is_installed(self, importer: str, name: str) -> bool:
         """Whether `import name` would find anything, be it source or a compiled module."""
-        if name in sys.stdlib_module_names or self.resolve(importer, name)[0] is not None:
+        if name in sys.stdlib_module_names or self.resolve(importer, name) is not None:
             return True
         libraries = self.project.search_paths
         if name in _NEVER_LOCAL:
-            return any(self._child(base, name)[0] for base in libraries)
-        own = [each.path for each in self._search_path(folder_of(importer)).bases if not each.name]
+            return any(self._child(base, name) for base in libraries)
+        own = [each.path for each in self._search_path(folder_of(importer)) if not each.name]
         return any(self._has_extension(base, name) for base in (*own, *libraries))
 
     def installed_version(self, name: str) -> str | None:
@@ -113,6 +89,9 @@ class Resolver:
 
     def module_name(self, path: str) -> str:
         """The dotted name of a file or namespace folder."""
+        return self._module_name(path)
+
+    def _find_module_name(self, path: str) -> str:
         if self._kind(path) == "folder":
             folder, parts = path, []
         else:
@@ -138,7 +117,7 @@ class Resolver:
         return self.project.root
 
     def naming_paths(self, folder: str) -> list[str]:
-        """The paths that `module_name` depends on, for the files in `folder`."""
+        """Where the `__init__.py` of each package around `folder` would be."""
         return [os.path.join(above, _INIT) for above in self._up_to_root(folder)]
 
     def _import_base(self, folder: str) -> str:
@@ -157,49 +136,53 @@ class Resolver:
         source = os.path.join(root, "src")
         return source if source in inside else root
 
-    def _relative(self, folder: str, parts: list[str], level: int) -> Resolution:
+    def _find_import(
+        self, folder: str, edit: PathEdit | None, module: str, level: int
+    ) -> str | None:
+        parts = module.split(".") if module else []
+        return (
+            self._relative(folder, parts, level) if level else self._absolute(folder, edit, parts)
+        )
+
+    def _relative(self, folder: str, parts: list[str], level: int) -> str | None:
         for _ in range(level - 1):
             folder = os.path.dirname(folder)
         if parts:
             return self._descend(folder, parts)
-        init = os.path.join(folder, _INIT)
-        return (init if self._is_package(folder) else folder), (init,)
+        return os.path.join(folder, _INIT) if self._is_package(folder) else folder
 
-    def _absolute(self, importer: str, parts: list[str]) -> Resolution:
+    def _absolute(self, folder: str, edit: PathEdit | None, parts: list[str]) -> str | None:
         if not parts or parts[0] in _NEVER_LOCAL:
-            return None, ()
-        folder = folder_of(importer)
-        bases, probed = self._search_path(folder)
-        if edit := self._edits.get(importer):
+            return None
+        bases = self._search_path(folder)
+        if edit:
             bases = (*_folders(edit.first), *bases, *_folders(edit.last))
         namespace = None
         for base in (*bases, *self._libraries):
-            found, seen = self._in_base(base, parts)
-            probed += seen
+            found = self._in_base(base, parts)
             if found is not None and self._kind(found) != "folder":
-                return found, probed
+                return found
             namespace = namespace or found
         if self.is_library(folder):
-            return namespace, probed
-        guess, seen = self._from_elsewhere(folder, parts)
+            return namespace
+        guess = self._from_elsewhere(folder, parts)
         is_better = guess is not None and (namespace is None or self._kind(guess) != "folder")
-        return guess if is_better else namespace, probed + seen
+        return guess if is_better else namespace
 
-    def _from_elsewhere(self, folder: str, parts: list[str]) -> Resolution:
+    def _from_elsewhere(self, folder: str, parts: list[str]) -> str | None:
         """Of the checkout's other answers, the nearest, unless another is as near."""
-        key = ".".join(parts)
-        if key not in self._candidates:
-            answers = [self._in_base(base, parts) for base in self._elsewhere]
-            probed = tuple(dict.fromkeys(path for _, seen in answers for path in seen))
-            self._candidates[key] = sorted({found for found, _ in answers if found}), probed
-        found, probed = self._candidates[key]
+        found = self._candidates(*parts)
         if parts[0] in _NEVER_NAMESPACES:  # Only a whole copy of such a library stands for it.
             found = [each for each in found if os.path.basename(each) != f"{parts[0]}.py"]
         files = [each for each in found if self._kind(each) != "folder"]
         if not files:
-            return next(iter(found), None), probed
+            return next(iter(found), None)
         depths = [_shared_depth(each, folder) for each in files]
-        return files[depths.index(max(depths))] if depths.count(max(depths)) == 1 else None, probed
+        return files[depths.index(max(depths))] if depths.count(max(depths)) == 1 else None
+
+    def _find_candidates(self, *parts: str) -> list[str]:
+        answers = (self._in_base(base, list(parts)) for base in self._elsewhere)
+        return sorted(set(filter(None, answers)))
 
     @cached_property
     def _elsewhere(self) -> list[Package]:
@@ -211,26 +194,24 @@ class Resolver:
             bases += _folders((*first, *last))
         return list(dict.fromkeys(bases))
 
-    def _in_base(self, base: Package, parts: list[str]) -> Resolution:
+    def _in_base(self, base: Package, parts: list[str]) -> str | None:
         if base.name:
             names = base.name.split(".")
             folder, stem = os.path.split(base.path)
             if parts[: len(names)] != names:
-                return None, ()
+                return None
             parts = [stem, *parts[len(names) :]]
         else:
             folder = base.path
-        top, probed = self._child(folder, parts[0])
+        top = self._child(folder, parts[0])
         if top is None or (parts[0] in _NEVER_NAMESPACES and self._kind(top) == "folder"):
-            return None, probed
+            return None
         return self._descend(folder, parts)
 
-    def _search_path(self, folder: str) -> _SearchPath:
+    def _find_search_path(self, folder: str) -> tuple[Package, ...]:
         """Where a script or module in `folder` may find a top-level name, likeliest first."""
-        if folder in self._search_paths:
-            return self._search_paths[folder]
         if self.is_library(folder):
-            return _SearchPath((), ())
+            return ()
         root = self.root_of(folder)
         inside = self._up_to_root(folder)
         inits = {above: os.path.join(above, _INIT) for above in inside}
@@ -250,9 +231,7 @@ class Resolver:
             *_longest_first(each for member in members for each in member.packages),
             *self._editable,
         )
-        found = _SearchPath(tuple(dict.fromkeys(bases)), (*inits.values(), *sources))
-        self._search_paths[folder] = found
-        return found
+        return tuple(dict.fromkeys(bases))
 
     def _other_portions(self, package: str) -> list[str]:
         """A namespace package may go on in any other folder that imports start from."""
@@ -275,30 +254,19 @@ class Resolver:
                 return chain
         return [folder]
 
-    def _descend(self, folder: str, parts: list[str]) -> Resolution:
-        found, probed = self._child(folder, parts[0])
+    def _descend(self, folder: str, parts: list[str]) -> str | None:
+        found = self._child(folder, parts[0])
         for part in parts[1:]:
-            if found is None:
-                break
-            found, seen = self.submodule(found, part)
-            probed += seen
-        return found, probed
+            found = found and self.submodule(found, part)
+        return found
 
-    def _child(self, folder: str, name: str) -> Resolution:
-        known = self._children.get((folder, name))
-        if known is None:
-            known = self._children[folder, name] = self._find_child(os.path.join(folder, name))
-        return known
-
-    def _find_child(self, stem: str) -> Resolution:
+    def _find_child(self, folder: str, name: str) -> str | None:
         """Python's order: a package, a module, then a namespace folder."""
-        module = stem + ".py"
-        if self._kind(stem) != "folder":
-            return (module if self._is_file(module) else None), (stem, module)
-        init = os.path.join(stem, _INIT)
-        if self._is_file(init):
-            return init, (init,)
-        return (module if self._is_file(module) else stem), (stem, init, module)
+        stem = os.path.join(folder, name)
+        is_folder = self._kind(stem) == "folder"
+        if is_folder and self._is_package(stem):
+            return os.path.join(stem, _INIT)
+        return f"{stem}.py" if self._is_file(f"{stem}.py") else stem if is_folder else None
 
     def _package_folder(self, package: str) -> str | None:
         folder, name = os.path.split(package)
@@ -312,12 +280,6 @@ class Resolver:
     def _is_file(self, path: str) -> bool:
         return self._kind(path) in ("file", "empty")
 
-    def _kind(self, path: str) -> _Kind:
-        kind = self._kinds.get(path)
-        if kind is None:
-            kind = self._kinds[path] = _probe(path)
-        return kind
-
 
 def _folders(paths: Iterable[str]) -> list[Package]:
     return [Package("", path) for path in paths]
@@ -329,15 +291,3 @@ def _longest_first(packages: Iterable[Package]) -> list[Package]:
 
 def _shared_depth(path: str, other: str) -> int:
     return len(next((above for above in ancestors(other) if lies_in(path, above)), ""))
-
-
-def _probe(path: str) -> _Kind:
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return "absent"
-    if stat.S_ISDIR(status.st_mode):
-        return "folder"
-    if stat.S_ISREG(status.st_mode):
-        return "file" if status.st_size else "empty"
-    return "absent"

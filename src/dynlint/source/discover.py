@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Callable, Collection
 
+from dynlint.source import disk
 from dynlint.source.ignores import Ignores
 
 SUFFIXES = (".py", ".ipynb")
@@ -32,8 +34,7 @@ def walk(
     while pending:
         current, ignores = pending.pop()
         try:
-            with os.scandir(current) as scan:
-                entries = {entry.name: entry for entry in scan}
+            entries = disk.entries(current)
         except OSError as error:
             if on_error:
                 on_error(error)
@@ -63,17 +64,29 @@ def walk(
     return sorted(found)
 
 
+def holds_source(folder: str) -> bool:
+    """Whether any Python file or notebook lies below a folder, even one that walks leave out."""
+    pending = [folder]
+    while pending:
+        with contextlib.suppress(OSError):
+            entries = disk.entries(pending.pop()).values()
+            if any(map(_is_source, entries)):
+                return True
+            pending += (each.path for each in entries if each.is_dir(follow_symlinks=False))
+    return False
+
+
 def is_skipped_folder(path: str) -> bool:
     """Whether every walk leaves this folder out, whatever the settings."""
     marks = (os.path.join(path, mark) for mark in ENVIRONMENT_MARKS)
-    return _is_skipped_name(os.path.basename(path)) or any(map(os.path.exists, marks))
+    return _is_skipped_name(os.path.basename(path)) or any(map(disk.exists, marks))
 
 
 def _is_skipped_name(name: str) -> bool:
     return name.startswith(".") or name in _SKIPPED_FOLDERS
 
 
-def _is_source(entry: os.DirEntry[str]) -> bool:
+def _is_source(entry: os.DirEntry[str] | disk.Entry) -> bool:
     # macOS leaves a binary "._name" beside each file that it copies to another file system.
     if not entry.name.lower().endswith(SUFFIXES) or entry.name.startswith("._"):
         return False

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import ast
-import os
-import stat
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from dynlint.core.locations import Location, Position
+from dynlint.source import disk
 from dynlint.source.decode import decode, unify_line_ends, wide_encoding
 from dynlint.source.interrupt import checkpoint
 from dynlint.source.kept import kept_sources
@@ -146,21 +145,10 @@ def read_source(path: str, data: bytes | None = None, *, lazily: bool = False) -
     return source
 
 
-def read_bytes(path: str) -> bytes:
+def read_bytes(path: str, question: disk.Contents = "bytes") -> bytes:
     """The bytes of a regular file within the size limit. Raises Unreadable."""
     checkpoint()
-    try:
-        status = os.stat(path)
-        if not stat.S_ISREG(status.st_mode):
-            raise Unreadable("this is not a regular file", path=path)
-        _check_size(status.st_size, size_limit(path), path)
-        with open(path, "rb", buffering=0) as file:
-            return file.read()
-    except OSError as error:
-        what = "the symbolic link cannot be followed" if os.path.islink(path) else "cannot read it"
-        raise Unreadable(f"{what}: {error.strerror or error}", path=path) from None
-    except ValueError as error:
-        raise Unreadable(f"the path is not valid: {error}", path=path) from None
+    return disk.read(path, size_limit(path), question)
 
 
 def read_lines(path: str, cell: int = 0, data: bytes | None = None) -> list[str]:
@@ -191,10 +179,9 @@ def size_limit(path: str) -> int:
     return MAX_NOTEBOOK_BYTES if is_notebook(path) else MAX_BYTES
 
 
-def _check_size(size: int, limit: int, path: str = "", what: str = "the file") -> None:
+def _check_size(size: int, limit: int, what: str = "the file") -> None:
     if size > limit:
-        message = f"{what} is too large: {size / 2**20:.1f} MB, and the limit is {limit >> 20} MB"
-        raise Unreadable(message, path=path)
+        raise Unreadable(disk.too_large(what, size, limit))
 
 
 def _read_code(path: str, data: bytes, lazily: bool) -> SourceFile:

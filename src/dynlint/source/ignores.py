@@ -7,8 +7,12 @@ import subprocess
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from dynlint.source import disk
+from dynlint.source.decode import unify_line_ends
 from dynlint.source.patterns import Patterns
+from dynlint.source.refusal import Unreadable
 
+_MAX_BYTES = 10 * 2**20
 # The file system monitor is a command that a repository's settings can name, and linting runs none.
 _LIST_IGNORED = "git -c core.fsmonitor=false ls-files -z -o -i --exclude-standard --directory"
 # A hook gets these for its own repository, and they would misdirect git in any other.
@@ -58,10 +62,12 @@ class Ignores(NamedTuple):
 
     def _with_file(self, folder: str, name: str) -> Ignores:
         path = os.path.join(folder, name)
-        if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        try:
+            text = disk.read(path, _MAX_BYTES).decode("utf-8-sig", "surrogateescape")
+        except Unreadable:
             return self
-        with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
-            return self._replace(files=((folder, Patterns(file.read().split("\n"))), *self.files))
+        patterns = Patterns(unify_line_ends(text).split("\n"))
+        return self._replace(files=((folder, patterns), *self.files))
 
 
 def ancestors(folder: str) -> Iterator[str]:
@@ -75,7 +81,7 @@ def ancestors(folder: str) -> Iterator[str]:
 
 
 def is_checkout(folder: str) -> bool:
-    return os.path.exists(os.path.join(folder, ".git"))
+    return disk.exists(os.path.join(folder, ".git"))
 
 
 def checkout_of(folder: str) -> str | None:

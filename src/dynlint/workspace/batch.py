@@ -15,6 +15,7 @@ from dynlint.filter.sift import Sieve, Sifted
 from dynlint.judge.merge import merge
 from dynlint.project.paths import Inputs, absolute, expand
 from dynlint.project.settings import Settings, SettingsFinder
+from dynlint.source import disk
 from dynlint.source.refusal import Unreadable
 from dynlint.workspace.cache.memory import Memory
 from dynlint.workspace.collector import swept
@@ -80,7 +81,8 @@ class Batch:
         self.finder = finder
         self.overrides = overrides
         cwd = finder.cwd
-        self.inputs = expand(given, finder, overrides)
+        with disk.overlaid(overrides):
+            self.inputs = expand(given, finder)
         first = absolute(given[0], cwd) if given else cwd
         # What holds for a whole run, such as the output format, comes from the first path.
         self.settings = finder.for_path(first)
@@ -93,7 +95,8 @@ class Batch:
         if any(each.gather("entry-points") for each in self._groups):
             from dynlint.workspace.entry_points import check_entry_points
 
-            check_entry_points(self._groups, self.overrides)
+            with disk.overlaid(overrides):
+                check_entry_points(self._groups)
 
     def run(self, progress: Progress | None = None) -> Outcome:
         return self._outcome(
@@ -134,15 +137,16 @@ class Batch:
         near = list(dict.fromkeys([path, *witnesses, *readers]))[:_PROBED]
         units = [(unit, project_of(unit, project)) for unit in near]
         options = self.finder.for_file(path).options
-        with memory.sources.in_use():
-            return on_deep_stack(lambda: values_in(path, units, options, self.overrides))
+        with memory.sources.in_use(), disk.overlaid(self.overrides):
+            return on_deep_stack(lambda: values_in(path, units, options))
 
     def _outcome(self, analysis: Analysis, unread: set[str]) -> Outcome:
         unlisted = tuple(map(_unlisted_folder, self.inputs.unlisted.items()))
         analysis = analysis._replace(findings=analysis.findings + unlisted)
         # Without these, a finding that is still there may not show.
         in_doubt = bool(unread or unlisted or self._not_found(analysis))
-        sifted = self._sieve.sift(analysis, self.inputs, self.overrides, in_doubt)
+        with disk.overlaid(self.overrides):
+            sifted = self._sieve.sift(analysis, self.inputs, in_doubt)
         return Outcome(
             findings=sifted.findings,
             sifted=sifted,
@@ -163,7 +167,8 @@ class Batch:
         contents = {**self.overrides, **overrides}
         analysis, unread = self._analyse(self._group(files), contents)
         inputs = Inputs(list(files), [], {})
-        return self._sieve.sift(analysis, inputs, contents, bool(unread)).findings
+        with disk.overlaid(contents):
+            return self._sieve.sift(analysis, inputs, bool(unread)).findings
 
     def rules(self) -> tuple[RuleInfo, ...]:
         from dynlint.judge.registry import rule_infos

@@ -15,9 +15,7 @@ from dynlint.semantic.resolve import Resolver
 from dynlint.source.file import read_lines
 
 
-def check_entry_points(
-    groups: Mapping[Settings, Sequence[str]], overrides: Mapping[str, bytes]
-) -> None:
+def check_entry_points(groups: Mapping[Settings, Sequence[str]]) -> None:
     """Raises UsageError unless the project has the module and spells the names. Parses nothing."""
     places = {
         name: layer.where("entry-points")
@@ -30,16 +28,15 @@ def check_entry_points(
     files = sorted(
         {path for paths in (*groups.values(), *map(project_files, projects)) for path in paths}
     )
-    sources = _Sources(files, overrides)
+    sources = _Sources(files)
     for name, where in places.items():
         if problem := sources.problem_with(name):
             raise UsageError(f"{where}: {problem}")
 
 
 class _Sources:
-    def __init__(self, files: Sequence[str], overrides: Mapping[str, bytes]) -> None:
+    def __init__(self, files: Sequence[str]) -> None:
         self._files = files
-        self._overrides = overrides
         self._resolver = cache(Resolver)
         self._project = cache(find_project)
 
@@ -85,7 +82,7 @@ class _Sources:
         return self._resolver(self._project(os.path.dirname(path))).module_name(path)
 
     def _text(self, path: str) -> str:
-        return "\n".join(read_lines(path, data=self._overrides.get(path)))
+        return "\n".join(read_lines(path))
 
 
 def _stem(path: str) -> str:

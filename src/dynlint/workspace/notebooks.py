@@ -7,10 +7,10 @@ from dynlint.core.rule_info import UNREADABLE
 from dynlint.source.file import Unreadable, read_source
 
 
-def with_cells_checked(analysis: Analysis, path: str, data: bytes | None) -> Analysis:
+def with_cells_checked(analysis: Analysis, path: str) -> Analysis:
     """Adds an error for each cell that was left out, as it does not parse."""
     try:
-        source = read_source(path, data)
+        source = read_source(path)
     except Unreadable:
         return analysis
     findings = analysis.findings

@@ -30,7 +30,6 @@ def values_in(
     path: str,
     units: Sequence[tuple[str, Project]],
     options: AnalysisOptions,
-    overrides: Mapping[str, bytes],
 ) -> dict[Location, list[Known]]:
     """What the analyses of `units` know of each expression, parameter and target in `path`."""
     watched: list[tuple[Run, View, _Seen]] = []
@@ -45,7 +44,7 @@ def values_in(
                 watched.append((self, exact if self.exact else "anyone", self.seen))
 
     for unit, project in units:
-        Analyser(project, options._replace(verdicts=True), overrides, Watched).analyse(unit)
+        Analyser(project, options._replace(verdicts=True), Watched).analyse(unit)
     found: dict[Location, dict[Known, None]] = {}
     for frame, view, seen in watched:
         source = frame.module.source

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from dynlint.core.findings import Analysis
 from dynlint.core.options import AnalysisOptions
 from dynlint.project.root import Project
+from dynlint.source import disk
 from dynlint.workspace.collector import Sweeper
 
 
@@ -32,7 +32,7 @@ def side_by_side(
     """Leaves the large projects, and any that a worker failed on, to the caller."""
     from dynlint.workspace.schedule import worker_count
 
-    sizes = {job: list(map(_size, files)) for job, files in jobs.items()}
+    sizes = {job: list(map(disk.size, files)) for job, files in jobs.items()}
     small = [job for job in jobs if worker_count(limit, sizes[job]) == 1]
     workers = worker_count(limit, [sum(sizes[job]) for job in small])
     if workers == 1:
@@ -40,18 +40,14 @@ def side_by_side(
     from dynlint.workspace.workers import Crash, map_in_workers
 
     items = [(job, jobs[job]) for job in small]
-    answers = map_in_workers(partial(_runner, dict(overrides)), items, workers)
+    answers = map_in_workers(partial(_runner, disk.overlay(), dict(overrides)), items, workers)
     with contextlib.closing(answers):
         yield from ((job, done) for (job, _), done in answers if not isinstance(done, Crash))
 
 
-def _size(path: str) -> int:
-    with contextlib.suppress(OSError):
-        return os.path.getsize(path)
-    return 0
-
-
-def _runner(overrides: Mapping[str, bytes]) -> Callable[[_Item], Done]:
+def _runner(
+    overlay: Mapping[str, bytes | None], overrides: Mapping[str, bytes]
+) -> Callable[[_Item], Done]:
     from dynlint.workspace.run import run
 
     sweeper = Sweeper()
@@ -60,16 +56,17 @@ def _runner(overrides: Mapping[str, bytes]) -> Callable[[_Item], Done]:
         (project, options, follow_calls, cache_dir), files = item
         unread: set[str] = set()
         sweeper.sweep()
-        analysis = run(
-            files,
-            project,
-            options,
-            follow_calls=follow_calls,
-            jobs=1,
-            cache_dir=cache_dir,
-            overrides=overrides,
-            on_unread=unread.add,
-        )
+        with disk.overlaid(overlay):
+            analysis = run(
+                files,
+                project,
+                options,
+                follow_calls=follow_calls,
+                jobs=1,
+                cache_dir=cache_dir,
+                overrides=overrides,
+                on_unread=unread.add,
+            )
         return analysis, unread
 
     return analyse

@@ -10,6 +10,7 @@ from dynlint.core.findings import Analysis, InternalError
 from dynlint.core.options import AnalysisOptions
 from dynlint.judge.merge import located_in
 from dynlint.project.root import Project
+from dynlint.source import disk
 from dynlint.source.interrupt import checkpoint
 from dynlint.source.learnt import recalling
 from dynlint.workspace.cache.files import FileStates
@@ -23,11 +24,8 @@ from dynlint.workspace.tasks import Result, Task
 class Work(NamedTuple):
     project: Project
     options: AnalysisOptions
-    overrides: Mapping[str, bytes]
     jobs: int | None
     progress: Callable[[int, int], None]
-    at_risk: Iterable[str]
-    """The files that an analysis may read, and that someone may be editing."""
 
 
 class Results:
@@ -46,7 +44,7 @@ class Results:
     def draft(self, edited: Iterable[str], entries: dict[Task, Gist]) -> None:
         """Takes the `entries` that read no unsaved text on trust, and adds those that it meets."""
         self._entries = entries
-        unsaved = self._work.overrides
+        unsaved = disk.overlay()
         self._gists.update({t: g for t, g in entries.items() if g.loaded.isdisjoint(unsaved)})
         self._gists.update(dict.fromkeys(map(Task, edited)))
 
@@ -94,15 +92,13 @@ class Results:
         """Entries of tables are few and small, so they get neither workers nor a progress bar."""
         if not tasks:
             return
-        project, options, overrides, jobs, progress, at_risk = self._work
+        project, options, jobs, progress = self._work
         cache, are_files = self._cache, tasks[0].entry is None
         if are_files and self._entries is not None:
             cache, options = None, options._replace(rewrites=False)
-        if cache:
-            self._states.before_analysis(at_risk)
         sizes = [self._states.stamp(task.path).size for task in tasks]
         workers = worker_count(jobs, sizes) if are_files else 1
-        answers = run_tasks(tasks, project, options, overrides, workers, cache is not None)
+        answers = run_tasks(tasks, project, options, workers, cache is not None)
         done: dict[Task, Result] = {}
         try:
             with closing(answers), recalling(self._scans.recall):
@@ -115,9 +111,9 @@ class Results:
                     self._scans.remember(result.learnt)
                 next(answers, None)
         finally:  # What an interrupted run had done is kept for the next.
-            self._states.after_analysis()
             for task, result in done.items():
-                self._whole[task], self._gists[task] = result._replace(readings={}), gist_of(result)
+                self._whole[task] = result._replace(looks=frozenset(), readings={})
+                self._gists[task] = gist_of(result)
                 if cache:
                     cache.save(task, result)
         if are_files:

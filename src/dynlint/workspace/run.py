@@ -15,7 +15,8 @@ from dynlint.core.options import AnalysisOptions
 from dynlint.judge.merge import located_in, merge
 from dynlint.project.root import Project, find_project, split_by_scope
 from dynlint.semantic.search.mentions import syntax_faults
-from dynlint.workspace.cache.files import FileStates
+from dynlint.source import disk
+from dynlint.workspace.cache.files import FileStates, is_saved
 from dynlint.workspace.cache.ledger import Gist
 from dynlint.workspace.cache.memory import Acquaintances, Memory
 from dynlint.workspace.cache.scans import Scans
@@ -48,7 +49,8 @@ class _Request(NamedTuple):
     options: AnalysisOptions
     follow_calls: bool
     jobs: int | None
-    overrides: Mapping[str, bytes]
+    unsaved: frozenset[str]
+    """The overlaid files whose texts differ from those on disk."""
     progress: Callable[[int, int], None]
     on_unread: Callable[[str], None]
     memory: Memory | None
@@ -75,15 +77,16 @@ def run(
     told of each file that could not be analysed in full, be it one of `files` or a caller.
     """
     progress = progress or _no_progress
+    unsaved = frozenset(filter(lambda path: not is_saved(path, overrides[path]), overrides))
     request = _Request(
-        project, options, follow_calls, jobs, overrides, progress, on_unread, memory, extent
+        project, options, follow_calls, jobs, unsaved, progress, on_unread, memory, extent
     )
 
     def analyse() -> Analysis:
         parts: list[Analysis] = []
         store = memory.store if memory and cache_dir is None else Store(cache_dir)
         sources = memory.sources.in_use() if memory else nullcontext()
-        with rare_collections(), closing(store), sources:
+        with rare_collections(), closing(store), sources, disk.overlaid(overrides):
             for scope, members in swept(split_by_scope(set(files), project).items()):
                 try:
                     parts += _Scope(set(members), scope, request, store).analyses()
@@ -100,13 +103,13 @@ class _Scope:
     """The files that were asked for in one tree, and the others that bear on them."""
 
     def __init__(self, files: set[str], scope: Project, request: _Request, store: Store) -> None:
-        project, overrides, memory = request.project, request.overrides, request.memory
+        project, memory = request.project, request.memory
         self._files, self._request = files, request
         self._is_thorough = request.extent == "callers"
-        self._states = states = FileStates(store, project.root, overrides)
+        self._states = states = FileStates(store, project.root, request.unsaved)
         version = (memory and memory.version) or (code_version(states) if store.enabled else "")
         known = memory.surveys.get(scope) if memory and not self._is_thorough else None
-        self._known = known = known or survey(scope, store, states, version, overrides)
+        self._known = known = known or survey(scope, store, states, version)
         if memory:
             memory.version, memory.surveys[scope] = version, known._replace(removed=[])
         if scope.marked:
@@ -116,17 +119,14 @@ class _Scope:
         self._project = project = project._replace(
             members=known.members, path_edits=known.path_edits
         )
-        self._scans = Scans(store, states, scope.root, version, overrides)
+        self._scans = Scans(store, states, scope.root, version)
         self._cache = None
         if store.enabled:
-            self._cache = UnitCache(
-                store, states, version, project, request.options, overrides, memory
-            )
+            self._cache = UnitCache(store, states, version, project, request.options, memory)
             if self._is_thorough:
                 self._cache.open_ledger()
             self._cache.forget(known.removed)
-        at_risk = [*known.imports, *files] if self._is_thorough else files
-        work = Work(project, request.options, overrides, request.jobs, request.progress, at_risk)
+        work = Work(project, request.options, request.jobs, request.progress)
         self._results = Results(work, states, self._cache, self._scans)
         if memory and self._is_thorough:
             memory.entries.clear()
@@ -154,15 +154,12 @@ class _Scope:
             met = filter(None, map(memory.acquaintances.get, files))
             wanted = (unit for each in met for unit in each.witnesses if unit in known.imports)
             return files.union(
-                filter(self._exists, wanted if self._request.extent != "verdicts" else ())
+                filter(disk.is_file, wanted if self._request.extent != "verdicts" else ())
             )
         size = sum(self._states.stamp(path).size for path in known.imports)
         if files.issuperset(known.imports) or size <= SMALL_PROJECT_BYTES or self._is_all_known():
             return files.union(known.imports)
         return files | callers_of(files, known, self._project, self._scans)
-
-    def _exists(self, path: str) -> bool:
-        return path in self._request.overrides or self._states.stamp(path).kind == "file"
 
     def _is_all_known(self) -> bool:
         """Whether the cache already says who the callers are, so that none need be searched for."""
@@ -226,7 +223,7 @@ class _Scope:
     def _acquaint(
         self, memory: Memory, gists: Mapping[str, Gist], found: Mapping[str, list[Analysis]]
     ) -> None:
-        for path in self._files.intersection(self._request.overrides):
+        for path in self._files.intersection(disk.overlay()):
             if self._is_thorough:
                 readers = [
                     u for u, g in gists.items() if path in g.entered and u != path and g.has_roots

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import contextlib
+import contextvars
 import math
 import os
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from functools import partial
 
 from dynlint.core.options import AnalysisOptions
 from dynlint.project.root import Project
+from dynlint.source import disk
 from dynlint.source.kept import kept_sources
 from dynlint.workspace.collector import free_later
 from dynlint.workspace.tasks import Result, Task, TaskRunner, failed
@@ -41,20 +43,27 @@ def run_tasks(
     tasks: Sequence[Task],
     project: Project,
     options: AnalysisOptions,
-    overrides: Mapping[str, bytes],
     workers: int,
     is_cached: bool = True,
 ) -> Generator[tuple[Task, Result], None, None]:
     """Yields results as they come. Close the generator to stop the workers."""
-    make_runner = partial(TaskRunner, project, options, dict(overrides), is_cached)
     if workers == 1:
-        runner = make_runner()
+        runner = TaskRunner(project, options, is_cached)
         yield from ((task, runner(task)) for task in tasks)
         if len(tasks) <= _FEW_TASKS and not kept_sources.get():
             free_later(runner)
         return
     from dynlint.workspace.workers import Crash, map_in_workers
 
+    make_runner = partial(_runner_in_worker, project, options, is_cached, disk.overlay())
     with contextlib.closing(map_in_workers(make_runner, tasks, workers)) as answers:
         for task, answer in answers:
             yield task, failed(task, answer.cause) if isinstance(answer, Crash) else answer
+
+
+def _runner_in_worker(
+    project: Project, options: AnalysisOptions, is_cached: bool, overlay: Mapping[str, bytes | None]
+) -> Callable[[Task], Result]:
+    with disk.overlaid(overlay):
+        context, runner = contextvars.copy_context(), TaskRunner(project, options, is_cached)
+    return lambda task: context.run(runner, task)

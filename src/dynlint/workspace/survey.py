@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Collection, Container, Mapping
+from collections.abc import Collection, Container
 from itertools import chain
 from typing import NamedTuple
 
 from dynlint.project.imports.manifests import MEMBER_MARKS, member_at
-from dynlint.project.root import Member, PathEdit, Project, find_project, lies_in, project_files
+from dynlint.project.root import Member, PathEdit, Project, project_files
 from dynlint.semantic.search.imports import read_code, scan_imports
 from dynlint.semantic.search.path_edits import may_edit_path, path_edits
+from dynlint.source import disk
 from dynlint.source.file import is_notebook
-from dynlint.workspace.cache.files import FileStates, digest, stamp_of
+from dynlint.workspace.cache.files import FileStates, digest
 from dynlint.workspace.cache.store import Store
 
 _KEY = "files"
@@ -32,12 +33,9 @@ class Survey(NamedTuple):
     path_edits: tuple[PathEdit, ...]
 
 
-def survey(
-    scope: Project, store: Store, states: FileStates, version: str, overrides: Mapping[str, bytes]
-) -> Survey:
+def survey(scope: Project, store: Store, states: FileStates, version: str) -> Survey:
     space = f"imports {digest(scope.root)}/{version}"
     stored = _load(store, space)
-    unsaved = [path for path in overrides if _is_unsaved(path, scope, states)]
     imports: dict[str, str] = {}
     programs: set[str] = set()
     rescanned: dict[str, _Row] = {}
@@ -50,11 +48,11 @@ def survey(
         if marks and (marks != ["setup.py"] or "__init__.py" not in names or folder == scope.root):
             members.append(member_at(folder, marks))
 
-    for path in [*project_files(scope, note_folder), *unsaved]:
+    for path in project_files(scope, note_folder):
         stamp, row = states.stamp(path), stored.get(path)
-        if row is None or row[0] != stamp.text or path in overrides:
-            row = (stamp.text, *_scan(path, overrides.get(path), scope.root))
-            if path not in overrides and states.is_settled(stamp):
+        if row is None or row[0] != stamp.text or not stamp.text:
+            row = (stamp.text, *_scan(path, scope.root))
+            if states.is_settled(stamp):
                 rescanned[path] = row
         imports[path] = row[1]
         if row[2]:
@@ -76,26 +74,19 @@ def _load(store: Store, space: str) -> dict[str, _Row]:
     return dict(zip(fields[::5], rows, strict=False))
 
 
-def _scan(path: str, data: bytes | None, root: str) -> tuple[str, str, str]:
-    code = read_code(path, data)
+def _scan(path: str, root: str) -> tuple[str, str, str]:
+    code = read_code(path)
     imports = scan_imports(code)
     is_program = b"__main__" in code or path.endswith("__main__.py") or is_notebook(path)
-    mark = "main" * (is_program or _is_unreadable(path, code, data))
+    mark = "main" * (is_program or _is_unreadable(path, code))
     edits = path_edits(path, code, root) if may_edit_path(code, imports) else ()
     return imports, mark, json.dumps(edits) if any(edits) else ""
 
 
-def _is_unreadable(path: str, code: bytes, data: bytes | None) -> bool:
+def _is_unreadable(path: str, code: bytes) -> bool:
     """Its imports are not known, so it is analysed with every file, and its fault is seen."""
-    return not code and bool(stamp_of(path).size if data is None else data)
+    return not code and disk.kind(path) == "file"
 
 
 def _is_outside_packages(path: str, files: Container[str]) -> bool:
     return f"{path.rpartition(os.sep)[0]}{os.sep}__init__.py" not in files
-
-
-def _is_unsaved(path: str, scope: Project, states: FileStates) -> bool:
-    if states.stamp(path).kind == "file":
-        return False
-    owner = find_project(path)
-    return owner.root == scope.root or (scope.recursive and lies_in(owner.root, scope.root))

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from dynlint.core.findings import Analysis, Entry, InternalError
 from dynlint.core.options import AnalysisOptions
 from dynlint.project.root import Project, find_project
 from dynlint.semantic.resolve import Resolver, folder_of
+from dynlint.source import disk
 from dynlint.source.file import is_notebook
 from dynlint.source.learnt import learning
 from dynlint.workspace.collector import Sweeper
@@ -29,21 +30,19 @@ class Task(NamedTuple):
 
 class Result(NamedTuple):
     analysis: Analysis
-    consulted: frozenset[str]
-    """Empty if the analysis was cut short, so that it is not known."""
+    looks: frozenset[disk.Look] = frozenset()
+    """All that the analysis saw on disk. Empty in a result that came from the cache."""
     loaded: frozenset[str] = frozenset()
-    """Those that it opened as modules."""
+    """The files that it opened as modules."""
     entered: frozenset[str] = frozenset()
     """Those of them from which it took a definition."""
-    probed: frozenset[str] = frozenset()
-    """Those of which it asked only what kind of thing is there."""
     readings: Mapping[str, Reading] = {}
     """For those of which it read only some definitions."""
     learnt: Mapping[str, str] = {}
 
 
 def failed(task: Task, cause: str) -> Result:
-    return Result(Analysis(errors=(InternalError(task.path, cause),)), frozenset())
+    return Result(Analysis(errors=(InternalError(task.path, cause),)))
 
 
 def project_of(path: str, checkout: Project) -> Project:
@@ -63,52 +62,46 @@ class TaskRunner:
         self,
         project: Project,
         options: AnalysisOptions,
-        overrides: Mapping[str, bytes],
         is_cached: bool = True,
     ) -> None:
         from dynlint.judge import unit
 
         @lru_cache(maxsize=2)  # Tasks come in the order of their paths.
         def analyser_for(root: str) -> unit.Analyser:
-            return unit.Analyser(project._replace(root=root), options, overrides=overrides)
+            return unit.Analyser(project._replace(root=root), options)
 
         analyser_for(project.root)  # A fault in loading the rules is no file's.
         self._analyser_for = analyser_for
         self._resolver = Resolver(project)
-        self._naming_paths = cache(self._resolver.naming_paths)
-        self._root_of = cache(partial(_root_of, resolver=self._resolver))
-        self._overrides = overrides
+        self._root_of = disk.remembered(partial(_root_of, resolver=self._resolver))
         self._is_cached = is_cached
         self._sweeper = Sweeper()
 
     def __call__(self, task: Task) -> Result:
         self._sweeper.between_units()
         try:
-            analyser = self._analyser_for(self._root_of(folder_of(task.path)))
-            with learning() as learnt:
-                analysis, consulted = analyser.analyse(task.path, task.entry)
-            modules = analyser.store
-            loaded, read = frozenset(modules.loaded), {*modules.loaded, *modules.peeked}
-            entered = frozenset(filter(modules.was_entered, loaded))
-            readings = self._readings(modules, read) if self._is_cached else {}
-            if is_notebook(task.path):
-                analysis = with_cells_checked(analysis, task.path, self._overrides.get(task.path))
+            return self._run(task)
         except Exception as error:
             return failed(task, f"{type(error).__name__}: {error}")
-        consulted = self._with_packages({task.path, *consulted})
-        # Only the store opens Python files, but a framework's model may read any other.
-        probed = [path for path in consulted - read if path.endswith(".py")]
-        return Result(
-            analysis, consulted | read, loaded, entered, frozenset(probed), readings, learnt
-        )
+
+    def _run(self, task: Task) -> Result:
+        with disk.recording() as looks, learning() as learnt:
+            analyser = self._analyser_for(self._root_of(folder_of(task.path)))
+            analysis = analyser.analyse(task.path, task.entry)
+            if is_notebook(task.path):
+                analysis = with_cells_checked(analysis, task.path)
+            modules = analyser.store
+            loaded = frozenset(modules.loaded)
+            entered = frozenset(filter(modules.was_entered, loaded))
+            if not self._is_cached:
+                return Result(analysis, frozenset(), loaded, entered, {}, learnt)
+            # A file that was also read as data counts to the last byte.
+            as_data = {look.path for look in looks if look.question == "bytes"}
+            readings = self._readings(modules, {*loaded, *modules.peeked} - as_data)
+        return Result(analysis, frozenset(looks), loaded, entered, readings, learnt)
 
     def _readings(self, modules: ModuleStore, paths: set[str]) -> dict[str, Reading]:
         """An installed package changes all at once, so its files are taken whole."""
         own = (path for path in paths if not self._resolver.is_library(path))
         found = {path: modules.reading(path, modules.queries_on(path)) for path in own}
         return {path: reading for path, reading in found.items() if reading}
-
-    def _with_packages(self, paths: set[str]) -> frozenset[str]:
-        """A new or deleted `__init__.py` renames every module below it."""
-        folders = set(map(folder_of, paths))
-        return frozenset(paths.union(*map(self._naming_paths, folders)))

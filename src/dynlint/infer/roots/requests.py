@@ -75,7 +75,7 @@ class Search:
     def _is_from_a_library(self, module: Module, statement: ast.stmt) -> bool:
         if not isinstance(statement, ast.ImportFrom) or statement.level:
             return False
-        path = self._frame.world.resolver.resolve(module.path, statement.module or "")[0]
+        path = self._frame.world.resolver.resolve(module.path, statement.module or "")
         return path is not None and self._is_library(path)
 
     def _leads_on(self, value: Value | None, depth: int) -> bool:

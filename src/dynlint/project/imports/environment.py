@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import glob
 import os
 import re
 import sys
@@ -11,9 +10,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from dynlint.core.errors import UsageError
-from dynlint.project.imports.installed import has_torch, names_in
+from dynlint.project.imports.installed import has_torch
 from dynlint.project.root import Package, Project, is_foreign, lies_in
 from dynlint.project.text import read_text
+from dynlint.source import disk
 from dynlint.source.discover import ENVIRONMENT_MARKS
 from dynlint.source.file import Unreadable, read_source
 from dynlint.source.ignores import ancestors
@@ -40,14 +40,14 @@ class Environment(NamedTuple):
 
 def environment_at(path: str) -> Environment:
     """From an environment's folder, its interpreter or its `site-packages`. Raises ValueError."""
-    if not os.path.exists(path):
+    if not disk.exists(path):
         raise ValueError(f"{path} does not exist")
     if os.path.basename(path) in ("site-packages", "dist-packages"):
         return Environment(path, (path,))
     # An environment's interpreter is a link to another one's, so the link itself is tried first.
-    for place in (path, os.path.realpath(path)):
-        named = re.search(r"python(3\.\d+t?)$", os.path.realpath(path))
-        prefixes = [place] if os.path.isdir(place) else list(ancestors(place))[1:3]
+    for place in (path, disk.real_path(path)):
+        named = re.search(r"python(3\.\d+t?)$", disk.real_path(path))
+        prefixes = [place] if disk.is_folder(place) else list(ancestors(place))[1:3]
         for prefix in prefixes:
             if folders := _package_folders(prefix, named[1] if named else "*"):
                 return Environment(prefix, (*folders, *_inherited(prefix)))
@@ -56,12 +56,12 @@ def environment_at(path: str) -> Environment:
 
 def find_environment(root: str, top: str) -> Environment | None:
     """The active environment, else one that lies from `root` up to `top`."""
-    active, conda = (os.environ.get(name, "") for name in ("VIRTUAL_ENV", "CONDA_PREFIX"))
+    active, conda = disk.variable("VIRTUAL_ENV"), disk.variable("CONDA_PREFIX")
     # pre-commit and uvx activate an environment for the tool, and conda's base is just left on.
-    is_tool = "PRE_COMMIT" in os.environ or os.path.realpath(active) == os.path.realpath(sys.prefix)
-    is_base = os.path.isdir(os.path.join(conda, "condabin"))
+    is_tool = disk.variable("PRE_COMMIT") or disk.real_path(active) == disk.real_path(sys.prefix)
+    is_base = disk.is_folder(os.path.join(conda, "condabin"))
     chosen = [active * (not is_tool), conda * (not is_base)]
-    names = (os.environ.get("UV_PROJECT_ENVIRONMENT") or _LOCAL_NAMES[0], *_LOCAL_NAMES)
+    names = (disk.variable("UV_PROJECT_ENVIRONMENT") or _LOCAL_NAMES[0], *_LOCAL_NAMES)
     local = (
         os.path.join(folder, name)
         for folder in ancestors(root)
@@ -100,7 +100,7 @@ def with_environment(project: Project, top: str, environment: Environment) -> Pr
 
 
 def _is_environment(prefix: str) -> bool:
-    return any(os.path.exists(os.path.join(prefix, mark)) for mark in ENVIRONMENT_MARKS) or (
+    return any(disk.exists(os.path.join(prefix, mark)) for mark in ENVIRONMENT_MARKS) or (
         os.path.basename(prefix) == _LOCAL_NAMES[0]
     )
 
@@ -120,10 +120,10 @@ def _package_folders(prefix: str, version: str) -> list[str]:
         return folders
     found: dict[str, str] = {}
     for pattern in _PACKAGE_FOLDERS:
-        folders = glob.glob(os.path.join(glob.escape(prefix), pattern.format(version=version)))
+        folders = disk.glob(prefix, pattern.format(version=version))
         if folders:  # conda links python3.1 to python3.11.
             newest = os.path.normpath(max(folders, key=lambda path: (len(path), path)))
-            found.setdefault(os.path.realpath(newest), newest)
+            found.setdefault(disk.real_path(newest), newest)
     return list(found.values())
 
 
@@ -147,7 +147,7 @@ def _venv_setting(prefix: str, key: str) -> str:
 
 def _linked(folder: str) -> Iterator[Package]:
     """What the `.pth` files add: folders, and the packages that a finder module maps."""
-    for name in names_in(folder):
+    for name in disk.names(folder):
         is_read = name.endswith(".pth") and not name.startswith(".")
         for line in _text(os.path.join(folder, name)).split("\n") if is_read else ():
             if imported := re.match(r"import[ \t]+(\w+)", line):
@@ -156,8 +156,8 @@ def _linked(folder: str) -> Iterator[Package]:
                 paths = re.findall(r"""addsitedir\(r?["']([^"']+)["']\)""", line)
             else:
                 paths = [line.rstrip()] if line.strip() and line[0] != "#" else []
-            for path in filter(os.path.isdir, (os.path.join(folder, path) for path in paths)):
-                yield Package("", os.path.realpath(path))
+            for path in filter(disk.is_folder, (os.path.join(folder, path) for path in paths)):
+                yield Package("", disk.real_path(path))
 
 
 def _mapped(finder: str) -> Iterator[Package]:
@@ -180,7 +180,7 @@ def _mapped(finder: str) -> Iterator[Package]:
             match pair:
                 case ast.Constant(str(name)), ast.Constant(str(path)) if "\0" not in path:
                     stem = re.sub(r"([/\\]__init__)?\.py$", "", path)
-                    yield Package(name, os.path.realpath(stem))
+                    yield Package(name, disk.real_path(stem))
 
 
 def _text(path: str) -> str:

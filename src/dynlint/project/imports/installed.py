@@ -9,34 +9,28 @@ from collections.abc import Sequence
 
 from dynlint.core.errors import UsageError
 from dynlint.project.text import read_text
+from dynlint.source import disk
 
 _RECORD_FOLDER = re.compile(r"([^-]+)-([^-]+?)(?:-py[\d.]+.*)?\.(?:dist|egg)-info")
+_RECORDS = "*-info"
 _EXTENSION_SUFFIXES = (".so", ".pyd")
-
-
-def names_in(folder: str) -> list[str]:
-    """Sorted, and without what Python writes as it runs. Empty if it cannot be listed."""
-    try:
-        return sorted(name for name in os.listdir(folder) if name != "__pycache__")
-    except (OSError, ValueError):
-        return []
 
 
 def has_extension(folder: str, name: str) -> bool:
     """Whether `name` is a compiled module there, for any Python and platform."""
-    files = (each for each in names_in(folder) if each.endswith(_EXTENSION_SUFFIXES))
-    return any(each.partition(".")[0] == name for each in files)
+    files = disk.names(folder, f"{name}.*") if name.isidentifier() else ()
+    return any(each.endswith(_EXTENSION_SUFFIXES) for each in files)
 
 
 def has_torch(folders: Sequence[str]) -> bool:
-    is_unpacked = any(os.path.isdir(os.path.join(folder, "torch")) for folder in folders)
+    is_unpacked = any(disk.is_folder(os.path.join(folder, "torch")) for folder in folders)
     return is_unpacked or named_version(folders, "torch") is not None
 
 
 def named_version(folders: Sequence[str], distribution: str) -> str | None:
-    """From the name of its record's folder, which spares the slow `importlib.metadata`."""
+    """The version in the name of a distribution's `.dist-info` or `.egg-info` folder."""
     for folder in folders:
-        for record in filter(None, map(_RECORD_FOLDER.fullmatch, names_in(folder))):
+        for record in filter(None, map(_RECORD_FOLDER.fullmatch, disk.names(folder, _RECORDS))):
             if record[1].lower() == distribution.lower():
                 return record[2]
     return None
@@ -57,14 +51,19 @@ def providing_version(folders: Sequence[str], top_level: str) -> str | None:
     """Of the distribution that provides an import name, as `pillow` does `PIL`."""
     if (version := named_version(folders, top_level)) or not folders:
         return version
-    from importlib.metadata import distributions
-
-    provides = re.compile(rf"(?m)^{re.escape(top_level)}(?:[/.]|\r?$)")
-    for distribution in distributions(path=list(folders)):
-        try:
-            files = distribution.read_text("top_level.txt") or distribution.read_text("RECORD")
-            if provides.search(files or ""):
-                return distribution.version
-        except (OSError, ValueError, KeyError):
-            continue  # One damaged record says nothing of the others.
+    provides = re.compile(rf"(?m)^{re.escape(top_level)}(?:[/.]|$)")
+    for record in (path for folder in folders for path in disk.glob(folder, _RECORDS)):
+        files = _text_in(record, "top_level.txt") or _text_in(record, "RECORD")
+        if provides.search(files):
+            metadata = _text_in(record, "METADATA") or _text_in(record, "PKG-INFO")
+            if stated := re.search(r"(?im)^version:[ \t]*(\S+)", metadata):
+                return stated[1]
     return None
+
+
+def _text_in(record: str, name: str) -> str:
+    """Empty for a damaged record, which says nothing of the others."""
+    try:
+        return read_text(os.path.join(record, name))
+    except UsageError:
+        return ""

@@ -12,6 +12,7 @@ from typing import Any
 from dynlint.core.errors import UsageError
 from dynlint.project.root import MARKERS, Member, Package
 from dynlint.project.text import at, read_ini, read_text, read_toml, strings_in
+from dynlint.source import disk
 from dynlint.source.file import Unreadable, read_source
 
 _BUILD_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
@@ -43,7 +44,7 @@ def member_at(folder: str, marks: Collection[str]) -> Member:
     """`marks` are those of `MEMBER_MARKS` that the folder holds."""
     packages = list(_declared(folder, marks))
     for dependency in _path_dependencies(folder, marks):
-        held = [name for name in _BUILD_FILES if os.path.isfile(os.path.join(dependency, name))]
+        held = [name for name in _BUILD_FILES if disk.is_file(os.path.join(dependency, name))]
         packages += _declared(dependency, held)
         packages += [Package("", os.path.join(dependency, "src")), Package("", dependency)]
     is_marked = any(mark in marks for mark in MARKERS)
@@ -71,7 +72,7 @@ def _path_dependencies(folder: str, marks: Collection[str]) -> list[str]:
         text = read_text(os.path.join(folder, "requirements.txt"))
         paths += re.findall(r"(?m)^(?:-e\s+|--editable[\s=]+|(?=\.))(?:file:)?([^\s\[#]+)", text)
     found = (os.path.normpath(os.path.join(folder, path)) for path in strings_in(paths))
-    return [path for path in found if path != folder and os.path.isdir(path)]
+    return [path for path in found if path != folder and disk.is_folder(path)]
 
 
 def _tools(path: str) -> Any:

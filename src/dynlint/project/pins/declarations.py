@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from dynlint.project.pins.specifiers import from_poetry
 from dynlint.project.text import at, read_ini, read_text, read_toml, strings_in
+from dynlint.source import disk
 from dynlint.source.file import Unreadable, read_source
 
 _REQUIREMENT = r"""(?ix) \s* (?:py)?torch (?![\w.-]) \s* (?:\[[^\]]*\])? ([^;]*) (;.*)?"""
@@ -110,14 +111,14 @@ def _cfg_lines(value: str) -> list[str]:
 
 
 def _requirement_lines(path: str, seen: set[str]) -> Iterator[str]:
-    seen.add(os.path.realpath(path))
+    seen.add(disk.real_path(path))
     for line in re.sub(r"(?m)(?:^|\s)#.*", "", read_text(path)).replace("\\\n", " ").split("\n"):
         include = re.match(_INCLUDE, line.strip())
         if include is None:
             yield re.split(r"\s--?[a-z]", line)[0]
             continue
         included = os.path.join(os.path.dirname(path), include[1].strip("\"' "))
-        if os.path.isfile(included) and os.path.realpath(included) not in seen:
+        if disk.is_file(included) and disk.real_path(included) not in seen:
             yield from _requirement_lines(included, seen)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from dynlint.core.errors import UsageError
 from dynlint.project.pins.declarations import Declared, in_lines, in_requirements
 from dynlint.project.text import at, read_text, read_toml
+from dynlint.source import disk
 
 _NAME = r"(?:py)?torch(?:-[cg]pu)?"
 _MATCH_SPEC = re.compile(rf"(?i)(?:\S+::)?{_NAME}(?![\w.-])\s*(.*)")
@@ -28,7 +29,7 @@ def in_conda_environment(path: str) -> list[Declared]:
     for item in (each.strip().strip("\"'") for each in items):
         if include := re.fullmatch(r"-r\s*(?:file:)?(.+)", item):
             included = os.path.join(os.path.dirname(path), include[1])
-            found += in_requirements(included) if os.path.isfile(included) else ()
+            found += in_requirements(included) if disk.is_file(included) else ()
         elif (spec := _MATCH_SPEC.fullmatch(item)) and not re.search(r"[;@]|^\[\w+\]", spec[1]):
             found += _from_conda(spec[1])
         else:

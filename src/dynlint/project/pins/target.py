@@ -9,11 +9,12 @@ from fnmatch import fnmatchcase
 
 from dynlint.core.errors import UsageError
 from dynlint.core.targets import RELEASES, Release, Target
-from dynlint.project.imports.installed import names_in, torch_version
+from dynlint.project.imports.installed import torch_version
 from dynlint.project.pins import declarations, environments
 from dynlint.project.pins.declarations import Declared
 from dynlint.project.pins.specifiers import admitted, beyond_tables
 from dynlint.project.root import is_shared, path_from
+from dynlint.source import disk
 from dynlint.source.ignores import ancestors, is_checkout
 
 INSTALLED = "the installed torch"
@@ -141,7 +142,7 @@ def _folders(root: str) -> Iterator[str]:
     """`root`, then the folders above it that are still the same checkout."""
     lineage = list(ancestors(root))
     tops = (n for n, folder in enumerate(lineage) if is_checkout(folder))
-    own_manifest = os.path.exists(os.path.join(root, "pyproject.toml"))
+    own_manifest = disk.exists(os.path.join(root, "pyproject.toml"))
     yield root
     for folder in lineage[1 : 1 + next(tops, 0 if own_manifest else _LEVELS_OUTSIDE_GIT)]:
         if is_shared(folder):
@@ -150,8 +151,10 @@ def _folders(root: str) -> Iterator[str]:
 
 
 def _names(folder: str) -> list[str]:
-    names = names_in(folder)
+    names = disk.names(folder)
     if "requirements" in names:
-        names += [f"requirements/{name}" for name in names_in(os.path.join(folder, "requirements"))]
+        names += [
+            f"requirements/{name}" for name in disk.names(os.path.join(folder, "requirements"))
+        ]
     endings = (".lock", ".toml", ".txt", ".cfg", "setup.py", ".yml", ".yaml", ".in", "pipfile")
     return sorted(name for name in names if name.lower().endswith(endings))

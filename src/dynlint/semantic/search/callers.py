@@ -139,7 +139,7 @@ class _Search:
         folder, name = split_module(module)
         resolver = self._callers.resolver
         if os.path.join(folder, "").startswith(os.path.join(resolver.project.root, "")):
-            package = resolver.resolve(os.path.join(folder, name), "", 1)[0]
+            package = resolver.resolve(os.path.join(folder, name), "", 1)
             self._add_names(package or folder, [name], values=values)
 
     def _check_holders(self) -> bool:

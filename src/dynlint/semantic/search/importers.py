@@ -82,7 +82,7 @@ class ImporterIndex:
 
     def _refers_to(self, module: str, importer: str, statement: Import, is_plain: bool) -> bool:
         spelling = statement.module
-        while not _may_be(self._resolver.resolve(importer, spelling, statement.level)[0], module):
+        while not _may_be(self._resolver.resolve(importer, spelling, statement.level), module):
             spelling = spelling.rpartition(".")[0]  # `import a.b.c` reaches a and a.b too.
             if not (is_plain and spelling):
                 return False

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from dynlint.source import disk
 from dynlint.source.decode import decode
 from dynlint.source.file import Unreadable, is_notebook, read_bytes, read_source
 from dynlint.source.syntax.pieces import as_python_reads
@@ -30,11 +31,10 @@ class Import(NamedTuple):
     """(name, bound) pairs. The name is "" for a plain import, and "*" for a star."""
 
 
-def read_code(path: str, data: bytes | None = None) -> bytes:
+def read_code(path: str, question: disk.Contents = "bytes") -> bytes:
     """A file's Python code as UTF-8 with "\\n" line ends; nothing if it can't be read."""
     try:
-        if data is None:
-            data = read_bytes(path)
+        data = read_bytes(path, question)
         if is_notebook(path):
             return read_source(path, data).text.encode()
         if data.isascii() and b"\r" not in data:

@@ -88,12 +88,6 @@ def top_level_words(source: str) -> frozenset[str]:
     return frozenset(_WORD.findall(code) + ["*"] * bool(STAR_IMPORT.search(code)))
 
 
-def may_spell(code: bytes, name: str) -> bool:
-    """If not, `top_level_words` has neither the name nor a star."""
-    text = as_python_reads(code.decode(errors="replace"))
-    return name in text or STAR_IMPORT.search(text) is not None
-
-
 def as_python_reads(code: str) -> str:
     """Names are normalised, so that a ligature and its letters are one name."""
     if code.isascii():

@@ -7,12 +7,14 @@ for the states that it lists, so runs that share a cache can't make it disagree 
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from dynlint.core.findings import Entry
 from dynlint.core.options import Request
+from dynlint.source.disk import Look
 from dynlint.workspace.cache.files import FileStates
+from dynlint.workspace.cache.probes import pack, unpack
 
 
 class Gist(NamedTuple):
@@ -31,18 +33,15 @@ class Gist(NamedTuple):
 
 
 class Ledger:
-    def __init__(
-        self, stored: bytes | None, states: FileStates, state_of: Callable[[str], str]
-    ) -> None:
+    def __init__(self, stored: bytes | None, states: FileStates) -> None:
         self._states = states
-        self._state_of = state_of
         self.is_changed = False
-        files, kinds, entries, rows = json.loads(stored) if stored else ([], {}, [], {})
+        files, probes, entries, rows = json.loads(stored) if stored else ([], [], [], {})
         self._files: list[list[str]] = files
         """Each a path, its state, and a stamp that vouches for that state."""
         self._paths = [each[0] for each in files]
         self._numbers = {path: number for number, path in enumerate(self._paths)}
-        self._kinds: dict[str, str] = kinds
+        self._probes = unpack(probes)
         self._entries = [Entry(path, name, Request(*request)) for path, name, request in entries]
         self._rows: dict[str, list[Any]] = rows
         """Empty for a result that is in doubt."""
@@ -61,7 +60,7 @@ class Ledger:
     def has_met(self, key: str) -> bool:
         return key in self._rows
 
-    def enter(self, key: str, gist: Gist, read: Iterable[str], kinds: Mapping[str, str]) -> None:
+    def enter(self, key: str, gist: Gist, read: Iterable[str], probes: Iterable[Look]) -> None:
         """The result must hold for the states of this run."""
         self._entries += [each for each in gist.leads if each not in self._entries]
         self._rows[key] = [
@@ -69,21 +68,21 @@ class Ledger:
             [self._entries.index(each) for each in gist.leads],
             *gist[4:],
         ]
-        self._kinds.update(kinds)
+        self._probes.update(probes)
         self.is_changed = True
 
     def strike(self, key: str) -> None:
         self.is_changed |= self._rows.pop(key, None) is not None
 
     def dump(self) -> bytes:
-        parts = self._files, self._kinds, self._entries, self._rows
+        parts = self._files, pack(self._probes), self._entries, self._rows
         return json.dumps(parts, separators=(",", ":")).encode()
 
     def _number(self, path: str) -> int:
         if path not in self._numbers:
             self._numbers[path] = len(self._files)
             self._paths.append(path)
-            self._files.append([path, self._state_of(path), self._states.voucher(path)])
+            self._files.append([path, self._states.state(path), self._states.voucher(path)])
         return self._numbers[path]
 
     def _doubt_what_changed(self) -> None:
@@ -91,13 +90,13 @@ class Ledger:
         for number, file in enumerate(self._files):
             path, state, voucher = file
             if not states.recall(path, state, voucher):
-                file[1:] = self._state_of(path), states.voucher(path)
+                file[1:] = self._states.state(path), states.voucher(path)
                 self.is_changed |= file[1:] != [state, voucher]
                 if file[1] != state:
                     changed.add(number)
         # Files come and go too seldom to be worth recording who looked for which.
-        if any(kind != states.kind(path) for path, kind in self._kinds.items()):
-            self._kinds, self._entries, self.is_changed = {}, [], True
+        if not states.agree_with(self._probes):
+            self._probes, self._entries, self.is_changed = set(), [], True
             self._files, self._paths, self._numbers = [], [], {}
             self._rows = {key: [] for key in self._rows}
         for row in self._rows.values() if changed else ():

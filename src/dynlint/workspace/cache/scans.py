@@ -17,13 +17,11 @@ class Scans:
         states: FileStates,
         root: str,
         version: str,
-        overrides: Mapping[str, bytes],
     ) -> None:
         self._store = store
         self._states = states
         self._space = f"words {digest(root)}/{version}"
         self._learnt = f"learnt/{version}"
-        self._overrides = overrides
         self._found: dict[tuple[Scan, str], frozenset[str]] = {}
 
     def scan(self, scan: Scan, path: str) -> frozenset[str]:
@@ -37,15 +35,13 @@ class Scans:
 
     def remember(self, learnt: Mapping[str, str]) -> None:
         """An answer may quote the text that it is about."""
-        for key, answer in () if self._states.any_unsaved(self._overrides) else learnt.items():
+        for key, answer in () if self._states.unsaved else learnt.items():
             self._store.put(self._learnt, digest(key), f"={answer}".encode(errors="surrogatepass"))
 
     def _scan(self, scan: Scan, path: str) -> frozenset[str]:
-        if path in self._overrides:
-            return scan(read_code(path, self._overrides[path]))
         key, stamp = f"{scan.__name__} {path}", self._states.stamp(path)
         row = (self._store.get(self._space, key) or b"").decode().split()
-        if row[:1] == [stamp.text]:
+        if stamp.text and row[:1] == [stamp.text]:
             return frozenset(row[1:])
         words = scan(read_code(path))
         if self._states.is_settled(stamp):

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from dynlint.core.findings import Analysis, Entry
 from dynlint.core.options import AnalysisOptions, Request
 from dynlint.core.rule_info import UNREADABLE
-from dynlint.project.imports.installed import names_in
 from dynlint.project.root import Project
 from dynlint.workspace.cache.codec import decode, encode, part_of
 from dynlint.workspace.cache.files import FileStates, digest
 from dynlint.workspace.cache.ledger import Gist, Ledger
 from dynlint.workspace.cache.memory import Memory
+from dynlint.workspace.cache.probes import Packed, pack, unpack
 from dynlint.workspace.cache.shifting import shifted
 from dynlint.workspace.cache.store import Store
 from dynlint.workspace.tasks import Result, Task
@@ -33,8 +33,7 @@ _Files = list[list[Any]]
 
 
 class _Head(NamedTuple):
-    probes: dict[str, str]
-    """The paths that were found to be of each kind, joined."""
+    probes: Packed
     files: _Files
     outline: list[Any]
     """The gist, from its places on."""
@@ -50,35 +49,31 @@ class UnitCache:
         version: str,
         project: Project,
         options: AnalysisOptions,
-        overrides: Mapping[str, bytes],
         memory: Memory | None = None,
     ) -> None:
         self._store = store
         self._states = states
-        self._overrides = overrides
         self._unsaved = memory.store if memory else Store(None)
-        # An install adds, removes or renames an entry, and so may change what an import finds.
-        installed = [names_in(folder) for folder in project.search_paths]
         plugins: object = _plugin_states(options.plugins, states)
         if memory:  # It goes on running the code that it loaded first.
             plugins = memory.plugins.setdefault(options.plugins, plugins)
-        settings = digest(version, project, options, plugins, installed)
+        settings = digest(version, project, options, plugins)
         self._space = f"units {digest(project.root)}/{settings}"
         self._ledger: Ledger | None = None
         self._reading = cache(self._read_again)
         self._is_still = cache(states.is_still)
-        self._kind, self._state = cache(states.kind), cache(states.seen_state)
+        self._state = states.state
         self.stale_loaders: dict[Task, frozenset[str]] = {}
         """What each result that was found to be out of date had loaded."""
 
     def open_ledger(self) -> None:
         """Worth its cost only if many results are wanted."""
         stored = self._unsaved.get(self._space, _LEDGER) or self._store.get(self._space, _LEDGER)
-        self._ledger = Ledger(stored, self._states, self._states.seen_state)
+        self._ledger = Ledger(stored, self._states)
 
     def close_ledger(self) -> None:
         if self._ledger and self._ledger.is_changed:
-            self._put(_LEDGER, self._ledger.dump(), self._overrides)
+            self._put(_LEDGER, self._ledger.dump(), self._states.unsaved)
 
     def gist(self, task: Task) -> Gist | None:
         """The row is left as it is, to be moved if it is ever opened."""
@@ -97,25 +92,22 @@ class UnitCache:
         return self._from_row(task, partial(self._part, places))
 
     def save(self, task: Task, result: Result) -> None:
-        """Call once analysis is over. A result that may not recur is left out."""
-        states = self._states
-        unread = result.consulted - result.loaded - result.probed - self._overrides.keys()
-        probed = result.probed.union(path for path in unread if states.stamp(path).kind != "file")
-        read = sorted(result.consulted - probed)
-        is_steady = all(map(states.held_still, read)) and all(map(states.kind_held_still, probed))
-        if is_steady and not result.analysis.errors:
-            by_kind: dict[str, list[str]] = {}
-            for path in sorted(probed):
-                by_kind.setdefault(self._kind(path), []).append(path)
-            files = [
-                [path, states.seen_state(path), _depth(path, result), result.readings.get(path)]
-                for path in read
-            ]
-            gist = gist_of(result)
-            probes = {kind: "\0".join(paths) for kind, paths in by_kind.items()}
-            head = _Head(probes, files, [sorted(gist.places), *gist[3:]])
-            self._write(task, head, zlib.compress(encode(result.analysis).encode(), 1))
-            self._enter(task, head)
+        """Leaves out a result that may not recur, or whose files changed during this run."""
+        read = {look[1:] for look in result.looks if look.question in ("bytes", "module")}
+        probes = {look for look in result.looks if look.question not in ("bytes", "module")}
+        is_current = all(self._state(path) == state for path, state in read)
+        if result.analysis.errors or not (is_current and self._states.agree_with(probes)):
+            return
+        # A module that could not be opened is listed too, as it counts among the loaded ones.
+        paths = sorted(result.loaded.union(path for path, _ in read))
+        files = [
+            [path, self._state(path), _depth(path, result), result.readings.get(path)]
+            for path in paths
+        ]
+        gist = gist_of(result)
+        head = _Head(pack(probes), files, [sorted(gist.places), *gist[3:]])
+        self._write(task, head, zlib.compress(encode(result.analysis).encode(), 1))
+        self._enter(task, head)
 
     def forget(self, paths: Iterable[str]) -> None:
         for path in paths:
@@ -151,9 +143,8 @@ class UnitCache:
     def _holds(self, head: _Head, changed: _Files) -> bool:
         if not all(file[3] for file in changed):
             return False
-        for kind, paths in head.probes.items():
-            if set(map(self._kind, paths.split("\0"))) != {kind}:
-                return False
+        if not self._states.agree_with(unpack(head.probes)):
+            return False
         for path, _, _, (queries, answer, _) in changed:
             now = self._reading(path, queries)
             if now is None or now.answer != answer:
@@ -183,9 +174,8 @@ class UnitCache:
                 file[1], file[3] = self._state(file[0]), self._reading(file[0], file[3][0])
             body = body if encoded == original else zlib.compress(encoded.encode(), 1)
             self._write(task, head, body)
-        gist, probed = _gist(head), frozenset(_kinds(head))
-        consulted = probed.union(file[0] for file in head.files)
-        return Result(decode(encoded), consulted, gist.loaded, gist.entered, probed)
+        gist = _gist(head)
+        return Result(decode(encoded), loaded=gist.loaded, entered=gist.entered)
 
     def _moved(self, encoded: str, changed: _Files) -> str | None:
         """With its places in the files' new texts."""
@@ -206,7 +196,7 @@ class UnitCache:
     def _modules(self) -> ModuleStore:
         from dynlint.semantic.modules import ModuleStore
 
-        return ModuleStore(self._overrides)
+        return ModuleStore()
 
     def _write(self, task: Task, head: _Head, body: bytes) -> None:
         row = zlib.compress(json.dumps(head).encode(), 1) + body
@@ -215,7 +205,7 @@ class UnitCache:
     def _enter(self, task: Task, head: _Head) -> None:
         if self._ledger:
             read = [file[0] for file in head.files]
-            self._ledger.enter(_key(task), _gist(head), read, _kinds(head))
+            self._ledger.enter(_key(task), _gist(head), read, unpack(head.probes))
 
     def _put(self, key: str, value: bytes, read: Iterable[str]) -> None:
         if self._states.any_unsaved(read):
@@ -253,10 +243,6 @@ def _gist(head: _Head) -> Gist:
         tuple(missing),
         *marks,
     )
-
-
-def _kinds(head: _Head) -> dict[str, str]:
-    return {path: kind for kind, paths in head.probes.items() for path in paths.split("\0")}
 
 
 def places_in(analysis: Analysis) -> frozenset[str]:

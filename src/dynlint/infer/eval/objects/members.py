@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import itertools
-from pathlib import Path
+from pathlib import PurePath
 
 from dynlint.infer.domain.events import Construct
 from dynlint.infer.domain.lattice import join_all
@@ -113,7 +113,7 @@ def bind(frame: Frame, found: Value, receiver: Instance | Class, node: ast.AST) 
 
 def _takes_a_lock(frame: Frame) -> bool:
     """`cached_property` does through Python 3.11, which an environment's folders may rule out."""
-    folders = [Path(each).parent.name for each in frame.world.resolver.project.search_paths]
+    folders = [PurePath(each).parent.name for each in frame.world.resolver.project.search_paths]
     pythons = [each for each in folders if each.startswith("python3.")]
     return not pythons or any(each in _LOCKING_PYTHONS for each in pythons)
 

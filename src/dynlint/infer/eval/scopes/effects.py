@@ -69,8 +69,7 @@ def _imported_paths(frame: Frame, module: Module) -> list[str]:
         for name, level in wanted:
             parts = name.split(".")
             for count in range(not level, len(parts) + 1):
-                path, probed = world.resolver.resolve(module.path, ".".join(parts[:count]), level)
-                world.consulted.update(probed)
+                path = world.resolver.resolve(module.path, ".".join(parts[:count]), level)
                 found += [path] if path else []
     return found
 

@@ -189,8 +189,7 @@ def _taken_from(frame: Frame, importer: Module, source: Value, name: str) -> Val
 
 def module_named(frame: Frame, importer: Module, name: str, level: int) -> Value | None:
     world = frame.world
-    path, probed = world.resolver.resolve(importer.path, name, level)
-    world.consulted.update(probed)
+    path = world.resolver.resolve(importer.path, name, level)
     is_modelled = not level and name.partition(".")[0] in names("modelled-packages")
     if path is not None and not (is_modelled and world.resolver.is_library(path)):
         return Namespace(path)
@@ -208,8 +207,7 @@ def member_of(frame: Frame, namespace: Namespace, name: str) -> Value | None:
 
 def _submodule(frame: Frame, namespace: Namespace, name: str) -> Value | None:
     world = frame.world
-    path, probed = world.resolver.submodule(namespace.path, name)
-    world.consulted.update(probed)
+    path = world.resolver.submodule(namespace.path, name)
     if path is None:
         return None
     # `from .focal_loss import *` usually rebinds `focal_loss` to the function of that name.

@@ -37,7 +37,6 @@ class Surroundings(NamedTuple):
     is_watched: Callable[[str], bool]
     """Whether any rule wants to hear of calls of this name."""
     modules: dict[str, Module | None]
-    consulted: set[str]
 
 
 class Catcher:
@@ -63,7 +62,7 @@ class World:
         """The file whose roots are analysed."""
         self.store, self.resolver, self.options = shared.store, shared.resolver, shared.options
         self.is_watched = shared.is_watched
-        self.modules, self.consulted = shared.modules, shared.consulted
+        self.modules = shared.modules
         self.exact = exact
         self.by_default = by_default
         """An exact run of a class, in which whatever nobody gave takes its default."""
@@ -134,14 +133,12 @@ class World:
 
     def module(self, path: str) -> Module | None:
         if path not in self.modules:
-            self.consulted.add(path)
             loaded = self.store.load(path)
             self.modules[path] = loaded if isinstance(loaded, Module) else None
         return self.modules[path]
 
     def may_bind(self, path: str, name: str) -> bool:
         """A test that is much cheaper than parsing, for the many files behind star imports."""
-        self.consulted.add(path)
         return self.store.may_bind(path, name)
 
     def fork(self) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import os
 
 from dynlint.infer.domain.reasons import Why
@@ -24,6 +25,7 @@ from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
 from dynlint.infer.models.python import environment
 from dynlint.project import composition
+from dynlint.source.file import Unreadable, read_bytes
 
 MODEL = Model()
 _CONFIG = "omegaconf.DictConfig"
@@ -51,7 +53,11 @@ def _as_config(frame: Frame, value: object, node: ast.AST, depth: int = 0) -> Va
 
 
 def _from_file(frame: Frame, folder: str, name: str, node: ast.AST) -> Value:
-    loaded = composition.compose(folder, name, frame.world.consulted)
+    consulted: set[str] = set()
+    loaded = composition.compose(folder, name, consulted)
+    for path in consulted:  # Reading them through `disk` makes the result depend on them.
+        with contextlib.suppress(Unreadable):
+            read_bytes(path)
     return _as_config(frame, loaded, node)
 
 
