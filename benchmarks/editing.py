@@ -15,7 +15,7 @@ sys.path.append(str(Path(__file__).parents[1]))
 from tests.lsp import client
 from tests.lsp.client import Client
 
-HOOK = ("--force-exclude", "--follow-calls")
+HOOK = ("--show-all",)
 EDITS = (
     (BERT, "BertIntermediate.forward", 4),
     (LLAMA, "LlamaMLP.forward", 6),  # Many models extend it.
@@ -32,7 +32,7 @@ def hooks(bench: Bench) -> Iterator[Ratio]:
         # In turns, as each run is shorter than the spells in which a shared machine is slow.
         for count in range(bench.repeats):
             path.write_text(edited(path.read_text("utf-8"), function, f"edit = {count}"), "utf-8")
-            turns.append((bench.pyflakes(name), bench.dynlint(*HOOK, name)))
+            turns.append((bench.pyflakes(name), bench.dynlint(*HOOK)))
         peer, hook = map(min, zip(*turns, strict=True))
         print_costs(name, {"pyflakes": peer, "hook": hook, "hook, first": turns[0][1]})
         yield Ratio(f"Hook after an edit, `{path.name}`", hook.wall, hook.wall / peer.wall, limit)

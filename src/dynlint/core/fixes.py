@@ -16,8 +16,6 @@ class Edit(NamedTuple):
     content: str
 
 
-
-
 class Fix(NamedTuple):
     """Edits to one file that apply together or not at all.
 
@@ -29,4 +27,3 @@ class Fix(NamedTuple):
     message: str
     edits: tuple[Edit, ...]
     condition: str = ""
-    

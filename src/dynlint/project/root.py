@@ -11,7 +11,7 @@ from dynlint.core.errors import UsageError
 from dynlint.project.text import read_text
 from dynlint.source import disk
 from dynlint.source.discover import ENVIRONMENT_MARKS, SUFFIXES, walk
-from dynlint.source.ignores import ancestors, is_checkout
+from dynlint.source.git import ancestors, is_checkout
 
 MARKERS = ("pyproject.toml", ".git", "dynlint.toml", ".dynlint.toml")
 _SIGNS_OF_A_PROJECT = ("setup.py", "setup.cfg", "requirements.txt", "environment.yml")

@@ -16,7 +16,7 @@ from dynlint.project.keys import Layer, check_layer
 from dynlint.project.root import Project, checkout_around, find_project, is_unpacked_top, lies_in
 from dynlint.source import disk
 from dynlint.source.discover import is_skipped_folder
-from dynlint.source.ignores import ancestors, is_checkout
+from dynlint.source.git import ancestors, is_checkout
 from dynlint.source.patterns import Patterns
 
 BASELINE_NAME = "dynlint-baseline.jsonl"

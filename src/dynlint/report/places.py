@@ -9,7 +9,7 @@ from dynlint.core.locations import Location
 from dynlint.project.root import lies_in
 from dynlint.report.model import Report
 from dynlint.report.text import printable
-from dynlint.source.ignores import ancestors, is_checkout
+from dynlint.source.git import ancestors, is_checkout
 
 
 def relative_path(path: str, folder: str) -> str:

@@ -10,7 +10,7 @@ from functools import cache, cached_property, lru_cache, partial
 from dynlint.project.imports.installed import has_extension, providing_version
 from dynlint.project.root import Package, PathEdit, Project, lies_in
 from dynlint.source import disk
-from dynlint.source.ignores import ancestors
+from dynlint.source.git import ancestors
 
 _INIT = "__init__.py"
 _SOURCE_FOLDERS = ("src", "lib", "python")

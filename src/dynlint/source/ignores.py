@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import os
-import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
-from dynlint.source import disk
+from dynlint.source import disk, git
 from dynlint.source.decode import unify_line_ends
 from dynlint.source.patterns import Patterns
 from dynlint.source.refusal import Unreadable
 
 _MAX_BYTES = 10 * 2**20
-# The file system monitor is a command that a repository's settings can name, and linting runs none.
-_LIST_IGNORED = "git -c core.fsmonitor=false ls-files -z -o -i --exclude-standard --directory"
-# A hook gets these for its own repository, and they would misdirect git in any other.
-_OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_LIST_IGNORED = ("ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory")
 
 
 class Ignores(NamedTuple):
@@ -32,7 +28,7 @@ class Ignores(NamedTuple):
     @classmethod
     def around(cls, folder: str) -> Ignores:
         """For the start of a walk. If it is itself ignored, nothing below it is."""
-        top = checkout_of(folder)
+        top = git.checkout_of(folder)
         if top is None:
             return cls()
         listed = _ask_git(folder, top)
@@ -42,7 +38,7 @@ class Ignores(NamedTuple):
         if listed is not None:
             return cls(frozenset() if folder in listed else listed)
         ignores = cls(unanswered=top)._with_file(top, os.path.join(".git", "info", "exclude"))
-        lineage = [above for above in ancestors(folder) if len(above) >= len(top)]
+        lineage = [above for above in git.ancestors(folder) if len(above) >= len(top)]
         for parent, child in zip(lineage[:0:-1], lineage[-2::-1], strict=True):
             ignores = ignores._with_file(parent, ".gitignore")
             if ignores.holds(child, True):
@@ -70,39 +66,11 @@ class Ignores(NamedTuple):
         return self._replace(files=((folder, patterns), *self.files))
 
 
-def ancestors(folder: str) -> Iterator[str]:
-    """`folder`, then each folder above it."""
-    while True:
-        yield folder
-        parent = os.path.dirname(folder)
-        if parent == folder:
-            return
-        folder = parent
-
-
-def is_checkout(folder: str) -> bool:
-    return disk.exists(os.path.join(folder, ".git"))
-
-
-def checkout_of(folder: str) -> str | None:
-    """The top of the git work tree that holds `folder`."""
-    return next(filter(is_checkout, ancestors(folder)), None)
-
-
 def _ask_git(folder: str, top: str) -> frozenset[str] | None:
     """None if git is not installed, or will not read this repository."""
-    environment = {key: value for key, value in os.environ.items() if key not in _OF_ONE_REPOSITORY}
-    environment["GIT_CEILING_DIRECTORIES"] = os.path.dirname(top)
     try:
-        done = subprocess.run(
-            _LIST_IGNORED.split(),
-            cwd=folder,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            check=True,
-        )
-    except (OSError, subprocess.CalledProcessError):
+        listed = git.run(folder, top, *_LIST_IGNORED)
+    except git.GitError:
         return None
-    names = map(os.fsdecode, filter(None, done.stdout.split(b"\0")))
+    names = map(os.fsdecode, filter(None, listed.split(b"\0")))
     return frozenset(os.path.normpath(os.path.join(folder, name)) for name in names)

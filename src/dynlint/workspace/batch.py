@@ -89,7 +89,7 @@ class Batch:
         self._running = running
         self._sieve = sieve
         self._groups = self._group(self.inputs.files)
-        for each in self._groups or [self.settings]:
+        for each in self.all_settings:
             _find_plugins(each)
             self._sieve.prepare(each)
         if any(each.gather("entry-points") for each in self._groups):
@@ -97,6 +97,11 @@ class Batch:
 
             with disk.overlaid(overrides):
                 check_entry_points(self._groups)
+
+    @property
+    def all_settings(self) -> list[Settings]:
+        """Those that hold for any of the files."""
+        return list(self._groups) or [self.settings]
 
     def run(self, progress: Progress | None = None) -> Outcome:
         return self._outcome(
@@ -253,7 +258,7 @@ class Batch:
         return sorted(set(analysis.missing)) if lacks else ()
 
     def target(self) -> Target:
-        targets = list(dict.fromkeys(each.target for each in self._groups or [self.settings]))
+        targets = list(dict.fromkeys(each.target for each in self.all_settings))
         if len(targets) == 1:
             return targets[0]
         releases = tuple(sorted({release for target in targets for release in target.releases}))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dynlint.project.root import Project
 from dynlint.semantic.resolve import Resolver, folder_of
 from dynlint.semantic.search.callers import Callers
-from dynlint.source.ignores import ancestors
+from dynlint.source.git import ancestors
 from dynlint.workspace.cache.scans import Scans
 from dynlint.workspace.survey import Survey
 

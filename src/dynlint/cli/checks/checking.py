@@ -74,7 +74,7 @@ def _open(request: Request) -> tuple[Workspace, Batch]:
         verdicts=request.readiness or request.require_ready,
         resident=request.edits or request.diff,
     )
-    paths = request.paths or ["."]
+    paths = [".", *request.paths] if request.whole_project else request.paths or ["."]
     if request.reads_stdin:
         paths = [request.stdin_filename or _STDIN_NAME]
         # Editing echoes the input, so then all of it is needed, however large.

@@ -11,6 +11,7 @@ from dynlint.core.findings import Finding
 from dynlint.core.rule_info import UNREADABLE, UNUSED_SUPPRESSION
 from dynlint.fix.change import CannotEdit, Change
 from dynlint.fix.passes import FixOutcome, fix_files
+from dynlint.project.paths import expand
 from dynlint.report.text import counted
 from dynlint.source.file import Unreadable, read_bytes
 from dynlint.workspace.batch import Batch, Outcome
@@ -19,13 +20,14 @@ from dynlint.workspace.linting import Workspace
 
 def plan(batch: Batch, outcome: Outcome, request: Request) -> FixOutcome:
     """The edits, in memory."""
+    files = expand(request.paths, batch.finder).files if request.whole_project else outcome.files
     if request.add_ignores:
-        edited = _with_ignores(batch, outcome)
+        edited = _with_ignores(batch, outcome, files)
     else:
         edited = fix_files(
             outcome.findings,
             batch.relint,
-            files=outcome.files,
+            files=files,
             unsafe=request.unsafe_fixes,
             overrides=batch.overrides,
         )
@@ -66,13 +68,13 @@ def _extent(edited: FixOutcome) -> str:
     return f"{counted(edited.fixed, 'finding')} in {counted(len(edited.changes), 'file')}"
 
 
-def _with_ignores(batch: Batch, outcome: Outcome) -> FixOutcome:
+def _with_ignores(batch: Batch, outcome: Outcome, files: list[str]) -> FixOutcome:
     from dynlint.filter.suppress import FileSuppressions
     from dynlint.fix.edits import apply_edits
     from dynlint.fix.protected import is_generated
 
     contents, problems = {}, []
-    for path in sorted({f.location.path for f in outcome.findings}.intersection(outcome.files)):
+    for path in sorted({f.location.path for f in outcome.findings}.intersection(files)):
         try:
             data = batch.overrides[path] if path in batch.overrides else read_bytes(path)
         except Unreadable:

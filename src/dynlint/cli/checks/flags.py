@@ -41,6 +41,7 @@ FLAGS = (
     Flag("exclude", "list", "PATTERN", "Skip paths, written as in .gitignore."),
     Flag("force-exclude", "toggle", None, "Exclude even the paths named here."),
     Flag("follow-calls", "toggle", None, "Also report what the files reach elsewhere."),
+    Flag("whole-project", "switch", None, "Check this whole folder, but edit only the paths."),
     Flag("stdin-filename", "text", "PATH", "The file that standard input stands for."),
     Flag("fix", "switch", None, "Apply the safe rewrites."),
     Flag("diff", "switch", None, "Print the rewrites as a patch instead."),

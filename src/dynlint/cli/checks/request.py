@@ -28,6 +28,7 @@ class Request(NamedTuple):
     paths: list[str]
     settings: Mapping[str, object]
     """The flags that are also keys of a settings file."""
+    whole_project: bool
     stdin_filename: str | None
     config: str | None
     isolated: bool
@@ -58,6 +59,9 @@ class Request(NamedTuple):
             "settings": {key: value for key, value in given.items() if value not in (None, [])},
         }
         request = cls._make(fields[name] for name in cls._fields)
+        # These two flags are what the hook entries of dynlint 0.1 pass, with the changed files.
+        if values["force_exclude"] and values["follow_calls"] and not request.reads_stdin:
+            request = request._replace(whole_project=True)
         request._validate()
         return request
 
@@ -74,5 +78,5 @@ class Request(NamedTuple):
             if all(getattr(self, name) for name in pair):
                 first, second = (f"--{name.replace('_', '-')}" for name in pair)
                 raise UsageError(f"{first} cannot be used with {second}")
-        if self.reads_stdin and self.paths not in ([], ["-"]):
+        if self.reads_stdin and (self.whole_project or self.paths not in ([], ["-"])):
             raise UsageError("standard input cannot be checked together with other paths")

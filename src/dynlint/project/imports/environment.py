@@ -16,7 +16,7 @@ from dynlint.project.text import read_text
 from dynlint.source import disk
 from dynlint.source.discover import ENVIRONMENT_MARKS
 from dynlint.source.file import Unreadable, read_source
-from dynlint.source.ignores import ancestors
+from dynlint.source.git import ancestors
 
 NO_ENVIRONMENT = "none"
 
@@ -61,18 +61,18 @@ def find_environment(root: str, top: str) -> Environment | None:
     is_tool = disk.variable("PRE_COMMIT") or disk.real_path(active) == disk.real_path(sys.prefix)
     is_base = disk.is_folder(os.path.join(conda, "condabin"))
     chosen = [active * (not is_tool), conda * (not is_base)]
-    names = (disk.variable("UV_PROJECT_ENVIRONMENT") or _LOCAL_NAMES[0], *_LOCAL_NAMES)
-    local = (
-        os.path.join(folder, name)
-        for folder in ancestors(root)
-        if lies_in(folder, top)
-        for name in names
-    )
-    for prefix in (*chosen, *filter(_is_environment, local)):
-        if found := _readable(prefix):
-            return found
+    if found := next(filter(None, map(_readable, chosen)), None) or local_environment(root, top):
+        return found
     others = filter(None, map(_readable, (active, conda)))
     return next((each for each in others if has_torch(each.folders)), None)
+
+
+def local_environment(root: str, top: str) -> Environment | None:
+    """The first environment that lies in a folder from `root` up to `top`."""
+    names = (disk.variable("UV_PROJECT_ENVIRONMENT") or _LOCAL_NAMES[0], *_LOCAL_NAMES)
+    folders = (folder for folder in ancestors(root) if lies_in(folder, top))
+    prefixes = (os.path.join(folder, name) for folder in folders for name in names)
+    return next(filter(None, map(_readable, filter(_is_environment, prefixes))), None)
 
 
 def with_environment(project: Project, top: str, environment: Environment) -> Project:

@@ -15,7 +15,7 @@ from dynlint.project.pins.declarations import Declared
 from dynlint.project.pins.specifiers import admitted, beyond_tables
 from dynlint.project.root import is_shared, path_from
 from dynlint.source import disk
-from dynlint.source.ignores import ancestors, is_checkout
+from dynlint.source.git import ancestors, is_checkout
 
 INSTALLED = "the installed torch"
 
