@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from dynlint.source.syntax import outline
-from dynlint.workspace import run as running
 from dynlint.workspace.cache import files as cache_files
 from dynlint.workspace.linting import Workspace, lint
 from tests.cli.projects import write
@@ -108,7 +107,7 @@ NAMES = ["gate", "spare", "log", "count", "loud", "quiet", "first", "setup", "pr
 def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(outline, "LONG_CLASS", 150)
-    monkeypatch.setattr(running, "SMALL_PROJECT_BYTES", 0)
+    monkeypatch.setattr("dynlint.workspace.callers.SMALL_PROJECT_BYTES", 0)
     for name, text in PROJECT.items():
         write(name, text)
 

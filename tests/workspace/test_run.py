@@ -81,11 +81,78 @@ def test_a_caller_that_is_broken_is_not_reported(root):
 def test_what_may_reach_a_file_without_naming_it_is_analysed(
     root, monkeypatch, user, limit, is_analysed
 ):
-    monkeypatch.setattr("dynlint.workspace.run.SMALL_PROJECT_BYTES", limit)
+    monkeypatch.setattr("dynlint.workspace.callers.SMALL_PROJECT_BYTES", limit)
     write_tree(root, {"pkg/__init__.py": ""})
     before = analysed_count(root, "ops.py")
     write_tree(root, {user: "if __name__ == '__main__': go()" if "guard" in user else "go()"})
     assert before >= 2 and analysed_count(root, "ops.py") == is_analysed
+
+
+COMPILES = "\ndef build():\n    return torch.compile(Net())\n"
+GUARD = "\nif __name__ == '__main__':\n    print('trying it')\n"
+REGISTRY = "TABLE = {}\ndef register(function):\n    TABLE['it'] = function\n    return function\n"
+
+
+def getting(top, helper):
+    return (
+        f"import importlib, torch\n{top}\nclass Net(torch.nn.Module):\n"
+        f"    def __init__(self):\n        super().__init__()\n        self.helper = {helper}\n"
+        f"    def forward(self, x):\n        return self.helper(x)\n{COMPILES}"
+    )
+
+
+HYDRA = """import hydra, torch
+@hydra.main(config_path=".", config_name="config", version_base=None)
+def main(cfg):
+    torch.compile(hydra.utils.instantiate(cfg.model))(torch.ones(3))
+main()
+"""
+COMPUTED = {
+    "string": {"zoo/model.py": getting("", "importlib.import_module('zoo.ops').helper")},
+    "prefix": {
+        "zoo/names.py": "NAME = 'ops'",
+        "zoo/model.py": getting(
+            "from zoo.names import NAME", "importlib.import_module(f'zoo.{NAME}').helper"
+        ),
+    },
+    "loader": {
+        "zoo/load.py": "import importlib\nload = lambda name: importlib.import_module(name)",
+        "zoo/model.py": getting("from zoo.load import load", "load('zoo.ops').helper"),
+    },
+    "registry": {
+        "zoo/table.py": REGISTRY,
+        "zoo/__init__.py": "from zoo import ops",
+        "zoo/ops.py": f"from zoo.table import register\n@register\n{HELPER}",
+        "zoo/model.py": getting("from zoo.table import TABLE", "TABLE['it']")
+        + "FAST = build()(torch.ones(3))",
+    },
+    "config": {
+        "zoo/ops.py": f"{HELPER}def build():\n    return helper\n",
+        "config.yaml": "model:\n  _target_: zoo.ops.build\n",
+        "train.py": HYDRA,
+    },
+}
+
+
+@pytest.mark.parametrize("guard", ["", GUARD])
+@pytest.mark.parametrize("way", COMPUTED)
+def test_a_file_that_is_reached_by_a_computed_name_has_its_findings_alone(
+    tmp_path, monkeypatch, way, guard
+):
+    monkeypatch.setattr("dynlint.workspace.callers.SMALL_PROJECT_BYTES", 0)
+    files = {"pyproject.toml": "", "zoo/__init__.py": "", "zoo/ops.py": HELPER, **COMPUTED[way]}
+    write_tree(tmp_path, {**files, "zoo/ops.py": files["zoo/ops.py"] + guard})
+    together = check(tmp_path, *(name for name in files if name.endswith(".py")))
+    assert check(tmp_path, "zoo/ops.py") == together == ["zoo/ops.py"]
+
+
+@pytest.mark.parametrize("ending", [GUARD, "\nfor step in range(3):\n    helper(step)\n"])
+def test_naming_a_program_analyses_only_the_siblings_that_import_it(root, ending):
+    write_tree(root, {"train.py": HELPER + ending, "sample.py": model() + COMPILES + GUARD})
+    assert analysed_count(root, "train.py") == 1
+    write_tree(root, {"bench.py": model("from train import helper") + GUARD})
+    assert analysed_count(root, "train.py") == 1
+    assert check(root, "train.py") == ["train.py"]
 
 
 def test_a_fault_in_a_file_that_does_not_reach_the_given_ones_is_not_theirs(root, tmp_path_factory):

@@ -48,15 +48,14 @@ class Results:
         self._gists.update({t: g for t, g in entries.items() if g.loaded.isdisjoint(unsaved)})
         self._gists.update(dict.fromkeys(map(Task, edited)))
 
-    def known_gist(self, task: Task) -> Gist | None:
-        """Analyses nothing."""
+    def _known_gist(self, task: Task) -> Gist | None:
         if task not in self._gists:
             checkpoint()
             self._gists[task] = self._cache.gist(task) if self._cache else None
         return self._gists[task]
 
     def gists(self, tasks: list[Task]) -> dict[Task, Gist]:
-        self._analyse([task for task in tasks if self.known_gist(task) is None])
+        self._analyse([task for task in tasks if self._known_gist(task) is None])
         found = {task: gist for task in tasks if (gist := self._gists[task])}
         if self._entries is not None:
             self._entries.update({task: gist for task, gist in found.items() if task.entry})

@@ -23,7 +23,7 @@ from dynlint.workspace.cache.scans import Scans
 from dynlint.workspace.cache.store import Store
 from dynlint.workspace.cache.units import UnitCache, places_in
 from dynlint.workspace.cache.version import code_version
-from dynlint.workspace.callers import callers_of
+from dynlint.workspace.callers import CallerSearch
 from dynlint.workspace.collector import rare_collections, swept
 from dynlint.workspace.handoffs import follow, places_reached, reached_by
 from dynlint.workspace.results import Results, Work
@@ -31,10 +31,6 @@ from dynlint.workspace.stack import on_deep_stack
 from dynlint.workspace.survey import survey
 from dynlint.workspace.tasks import Task
 from dynlint.workspace.witnesses import witnesses_of
-
-# This much source is analysed in well under a second, so no search for callers is worth a doubt.
-SMALL_PROJECT_BYTES = 300_000
-
 
 Extent = Literal["callers", "witnesses", "draft", "verdicts"]
 """Which other files are analysed: all that may call the given ones, the few that found something
@@ -156,22 +152,7 @@ class _Scope:
             return files.union(
                 filter(disk.is_file, wanted if self._request.extent != "verdicts" else ())
             )
-        size = sum(self._states.stamp(path).size for path in known.imports)
-        if files.issuperset(known.imports) or size <= SMALL_PROJECT_BYTES or self._is_all_known():
-            return files.union(known.imports)
-        return files | callers_of(files, known, self._project, self._scans)
-
-    def _is_all_known(self) -> bool:
-        """Whether the cache already says who the callers are, so that none need be searched for."""
-        cache, files = self._cache, self._files
-        others = [Task(path) for path in self._known.imports if path not in files]
-        if not cache or not all(map(cache.has_met, others)):
-            return False
-        for task in others:
-            gist = self._results.known_gist(task)
-            if gist.is_unread if gist else files.isdisjoint(cache.stale_loaders.get(task, ())):
-                return False
-        return True
+        return CallerSearch(known, self._project, self._scans).units_for(files)
 
     def _found_by(self, gists: Mapping[str, Gist]) -> dict[str, list[Analysis]]:
         """What each analysed file has to report. Only results that have something are opened."""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from dynlint.project.imports.manifests import MEMBER_MARKS, member_at
 from dynlint.project.root import Member, PathEdit, Project, project_files
+from dynlint.semantic.search.computed import CONFIG_SUFFIXES, may_choose_code
 from dynlint.semantic.search.imports import read_code, scan_imports
 from dynlint.semantic.search.path_edits import may_edit_path, path_edits
 from dynlint.source import disk
@@ -18,8 +19,10 @@ from dynlint.workspace.cache.files import FileStates, digest
 from dynlint.workspace.cache.store import Store
 
 _KEY = "files"
+_PROGRAM, _CHOOSER = "p", "c"
+_MOST_CONFIGS_IN_A_FOLDER = 500
 _Row = tuple[str, str, str, str]
-"""A file's stamp, its imports, a mark for a program, and its edits of `sys.path` as JSON."""
+"""A file's stamp, its imports, its marks, and its edits of `sys.path` as JSON."""
 
 
 class Survey(NamedTuple):
@@ -29,6 +32,12 @@ class Survey(NamedTuple):
     """Files that the cache knew, and that are now gone."""
     programs: set[str]
     """The files that Python may be asked to run, as opposed to the modules of a package."""
+    choosers: set[str]
+    """The files that may import by a computed name, or compile something."""
+    configs: list[str]
+    """The YAML, JSON and TOML files, except in a folder with so many that they must be data."""
+    size: int
+    """The bytes of all the Python files and notebooks."""
     members: tuple[Member, ...]
     path_edits: tuple[PathEdit, ...]
 
@@ -38,11 +47,17 @@ def survey(scope: Project, store: Store, states: FileStates, version: str) -> Su
     stored = _load(store, space)
     imports: dict[str, str] = {}
     programs: set[str] = set()
+    choosers: set[str] = set()
+    configs: list[str] = []
+    size = 0
     rescanned: dict[str, _Row] = {}
     members: list[Member] = []
     edits: list[PathEdit] = []
 
     def note_folder(folder: str, names: Collection[str]) -> None:
+        found = [name for name in names if name.endswith(CONFIG_SUFFIXES)]
+        if len(found) <= _MOST_CONFIGS_IN_A_FOLDER:
+            configs.extend(os.path.join(folder, name) for name in found)
         marks = [mark for mark in MEMBER_MARKS if mark in names]
         # In a package, `setup.py` is only a module.
         if marks and (marks != ["setup.py"] or "__init__.py" not in names or folder == scope.root):
@@ -55,8 +70,11 @@ def survey(scope: Project, store: Store, states: FileStates, version: str) -> Su
             if states.is_settled(stamp):
                 rescanned[path] = row
         imports[path] = row[1]
-        if row[2]:
+        size += stamp.size
+        if _PROGRAM in row[2]:
             programs.add(path)
+        if _CHOOSER in row[2]:
+            choosers.add(path)
         if row[3]:
             edits.append(PathEdit(path, *map(tuple, json.loads(row[3]))))
     removed = sorted(stored.keys() - imports.keys())
@@ -64,7 +82,9 @@ def survey(scope: Project, store: Store, states: FileStates, version: str) -> Su
         rows = [(path, *row) for path, row in (stored | rescanned).items() if path in imports]
         store.put(space, _KEY, "\0".join(chain(*rows)).encode(errors="surrogatepass"))
     programs.update(path for path in imports if _is_outside_packages(path, imports))
-    return Survey(imports, removed, programs, tuple(sorted(members)), tuple(edits))
+    return Survey(
+        imports, removed, programs, choosers, configs, size, tuple(sorted(members)), tuple(edits)
+    )
 
 
 def _load(store: Store, space: str) -> dict[str, _Row]:
@@ -78,9 +98,9 @@ def _scan(path: str, root: str) -> tuple[str, str, str]:
     code = read_code(path)
     imports = scan_imports(code)
     is_program = b"__main__" in code or path.endswith("__main__.py") or is_notebook(path)
-    mark = "main" * (is_program or _is_unreadable(path, code))
+    marks = _PROGRAM * (is_program or _is_unreadable(path, code)) + _CHOOSER * may_choose_code(code)
     edits = path_edits(path, code, root) if may_edit_path(code, imports) else ()
-    return imports, mark, json.dumps(edits) if any(edits) else ""
+    return imports, marks, json.dumps(edits) if any(edits) else ""
 
 
 def _is_unreadable(path: str, code: bytes) -> bool:

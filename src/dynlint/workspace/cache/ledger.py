@@ -44,7 +44,6 @@ class Ledger:
         self._probes = unpack(probes)
         self._entries = [Entry(path, name, Request(*request)) for path, name, request in entries]
         self._rows: dict[str, list[Any]] = rows
-        """Empty for a result that is in doubt."""
         self._doubt_what_changed()
 
     def gist(self, key: str) -> Gist | None:
@@ -56,9 +55,6 @@ class Ledger:
         entries = tuple([self._entries[number] for number in leads])
         found = [frozenset(map(path, numbers)) for numbers in (loaded, entered, places)]
         return Gist(found[0], found[1], found[2], entries, has_roots, tuple(missing), *marks)
-
-    def has_met(self, key: str) -> bool:
-        return key in self._rows
 
     def enter(self, key: str, gist: Gist, read: Iterable[str], probes: Iterable[Look]) -> None:
         """The result must hold for the states of this run."""
@@ -98,7 +94,10 @@ class Ledger:
         if not states.agree_with(self._probes):
             self._probes, self._entries, self.is_changed = set(), [], True
             self._files, self._paths, self._numbers = [], [], {}
-            self._rows = {key: [] for key in self._rows}
-        for row in self._rows.values() if changed else ():
-            if row and not (changed.isdisjoint(row[0]) and changed.isdisjoint(row[1])):
-                row.clear()
+            self._rows = {}
+        if changed:
+            self._rows = {
+                key: row
+                for key, row in self._rows.items()
+                if changed.isdisjoint(row[0]) and changed.isdisjoint(row[1])
+            }

@@ -63,8 +63,6 @@ class UnitCache:
         self._reading = cache(self._read_again)
         self._is_still = cache(states.is_still)
         self._state = states.state
-        self.stale_loaders: dict[Task, frozenset[str]] = {}
-        """What each result that was found to be out of date had loaded."""
 
     def open_ledger(self) -> None:
         """Worth its cost only if many results are wanted."""
@@ -79,9 +77,6 @@ class UnitCache:
         """The row is left as it is, to be moved if it is ever opened."""
         listed = self._ledger.gist(_key(task)) if self._ledger else None
         return listed or self._from_row(task, self._gist_in)
-
-    def has_met(self, task: Task) -> bool:
-        return self._ledger is not None and self._ledger.has_met(_key(task))
 
     def load(self, task: Task) -> Result | None:
         """Without its readings."""
@@ -131,9 +126,7 @@ class UnitCache:
                 if self._holds(head, changed) and (
                     found := take(task, head, changed, opener.unused_data)
                 ):
-                    self.stale_loaders.pop(task, None)
                     return found
-                self.stale_loaders[task] = _gist(head).loaded
             except (zlib.error, ValueError, TypeError):
                 continue
         if self._ledger:
