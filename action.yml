@@ -40,12 +40,16 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        # In a container job, Python finds its shared library only through this variable, which
+        # setup-python does not set while it leaves the job's environment alone.
+        libraries="$(dirname "$(dirname "$PYTHON")")/lib"
+        export LD_LIBRARY_PATH="$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         home=$(mktemp -d "$RUNNER_TEMP/dynlint.XXXXXX")
         "$PYTHON" -I -m venv "$home"
         bin="$home/bin"
         if [[ ! -d $bin ]]; then bin="$home/Scripts"; fi
         "$bin/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
-        echo "dynlint=$bin/dynlint" >>"$GITHUB_OUTPUT"
+        printf '%s\n' "dynlint=$bin/dynlint" "libraries=$libraries" >>"$GITHUB_OUTPUT"
 
     - id: lint
       name: Run dynlint
@@ -53,6 +57,7 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         DYNLINT: ${{ steps.install.outputs.dynlint }}
+        LIBRARIES: ${{ steps.install.outputs.libraries }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_SUMMARY: ${{ inputs.summary }}
@@ -63,6 +68,7 @@ runs:
           exit 2
         fi
         scratch=$(mktemp -d "$RUNNER_TEMP/dynlint.XXXXXX")
+        export LD_LIBRARY_PATH="$LIBRARIES${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
 
         # xargs splits words and honours quotes as a shell does, but expands nothing.
         if ! printf '%s\n' "$INPUT_ARGS" -- "$INPUT_PATHS" |
@@ -83,6 +89,14 @@ runs:
           lint --exit-zero --output-format markdown >>"$GITHUB_STEP_SUMMARY"
         fi
         if [[ -n $INPUT_SARIF_FILE ]]; then
+          # SARIF holds findings, not tables. --require-ready analyses all that --readiness does.
+          for index in "${!words[@]}"; do
+            case ${words[index]} in
+              --readiness) words[index]=--require-ready ;;
+              --statistics) unset 'words[index]' ;;
+              --) break ;;
+            esac
+          done
           lint --exit-zero --output-format sarif --output-file "$INPUT_SARIF_FILE"
         fi
         exit "$status"

@@ -13,6 +13,7 @@ import yaml
 ACTION = yaml.safe_load((Path(__file__).parents[2] / "action.yml").read_text())
 STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
 RECORDER = """printf '%s\\n' "$@" >>calls; echo >>calls; [ "$4" = --exit-zero ] || exit {status}"""
+REAL = f'exec {shlex.quote(sys.executable)} -m dynlint "$@"'
 MODEL = """\
 import torch
 
@@ -30,6 +31,7 @@ def run(tmp_path):
         dynlint.write_text(f"#!/bin/sh\n{program}\n")
         dynlint.chmod(0o755)
         values = {"${{ steps.install.outputs.dynlint }}": str(dynlint)}
+        values["${{ steps.install.outputs.libraries }}"] = "/tool/lib"
         for name, declared in ACTION["inputs"].items():
             given = inputs.get(name.replace("-", "_"), declared["default"])
             values[f"${{{{ inputs.{name} }}}}"] = given
@@ -77,10 +79,34 @@ def test_a_bad_input_is_named(run, tmp_path, inputs):
     assert not (tmp_path / "calls").exists()
 
 
+def test_python_can_find_its_shared_library(run, tmp_path):
+    python = tmp_path / "tool/bin/python"
+    python.parent.mkdir(parents=True)
+    python.write_text(
+        '#!/bin/sh\necho "${LD_LIBRARY_PATH%%:*}"\n'
+        'if [ "$3" = venv ]; then mkdir "$4/bin"; cp "$0" "$4/bin"; fi\n'
+    )
+    python.chmod(0o755)
+    given = {"PYTHON": python, "RUNNER_TEMP": tmp_path, "GITHUB_OUTPUT": tmp_path / "output"}
+    environment = os.environ | {name: str(path) for name, path in given.items()}
+    said = subprocess.check_output(["bash", "-ec", STEPS["install"]["run"]], env=environment)
+    assert said.decode().split() == [str(tmp_path / "tool/lib")] * 2
+    assert f"libraries={tmp_path}/tool/lib\n" in (tmp_path / "output").read_text()
+    assert run('echo "$LD_LIBRARY_PATH"').stdout.startswith("/tool/lib")
+
+
+@pytest.mark.parametrize("table", ["--readiness", "--statistics"])
+def test_a_table_in_the_summary_leaves_the_findings_in_the_sarif_file(run, tmp_path, table):
+    (tmp_path / "net.py").write_text(MODEL)
+    assert run(REAL, args=table, sarif_file="a.sarif").returncode == 1
+    assert "| ---" in (tmp_path / "summary.md").read_text()
+    assert len(json.loads((tmp_path / "a.sarif").read_text())["runs"][0]["results"]) == 1
+
+
 def test_a_break_is_annotated_summarised_and_written_as_sarif(run, tmp_path):
     (tmp_path / "pyproject.toml").write_text("[tool.dynlint]\n")
     (tmp_path / "net.py").write_text(MODEL)
-    result = run(f'exec {shlex.quote(sys.executable)} -m dynlint "$@"', sarif_file="a b.sarif")
+    result = run(REAL, sarif_file="a b.sarif")
     assert result.returncode == 1, result.stderr
     assert result.stdout.count("::error title=DYN101 tensor-branch,file=net.py,line=6,") == 1
     assert "<code>net.py:6:21</code>" in (tmp_path / "summary.md").read_text()

@@ -20,7 +20,7 @@ EVERYTHING = {
 
 
 class Client:
-    def __init__(self, root, capabilities=EVERYTHING, options=None):
+    def __init__(self, root, capabilities=EVERYTHING, options=None, start=True):
         command = [sys.executable, "-m", "dynlint", "server"]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.heard = []
@@ -28,8 +28,12 @@ class Client:
         self._ids = itertools.count(1)
         self._inbox = queue.Queue()
         threading.Thread(target=self._listen, daemon=True).start()
-        start = {"rootUri": root.as_uri(), "capabilities": capabilities, "processId": None}
-        self.offers = self.ask("initialize", **start, initializationOptions=options)["capabilities"]
+        if start:
+            self.start(capabilities, rootUri=root.as_uri(), initializationOptions=options)
+
+    def start(self, capabilities, **params):
+        answer = self.ask("initialize", capabilities=capabilities, processId=None, **params)
+        self.offers = answer["capabilities"]
         self.tell("initialized")
 
     def _listen(self):
@@ -50,10 +54,13 @@ class Client:
     def tell(self, method, **params):
         self._send(method=method, params=params)
 
-    def ask(self, method, **params):
+    def answer(self, method, **params):
         number = next(self._ids)
         self._send(id=number, method=method, params=params or None)
-        answer = self.wait(lambda message: message.get("id") == number and "method" not in message)
+        return self.wait(lambda message: message.get("id") == number and "method" not in message)
+
+    def ask(self, method, **params):
+        answer = self.answer(method, **params)
         assert "error" not in answer, answer
         return answer["result"]
 

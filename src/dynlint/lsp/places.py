@@ -13,15 +13,29 @@ from dynlint.core.locations import Location, Position
 from dynlint.lsp.documents import Document, Part
 from dynlint.source.file import read_lines
 
+Encoding = types.PositionEncodingKind | str | None
+
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+def characters_in(line: str, units: int, encoding: Encoding) -> int:
+    """How many characters the first `units` code units of a line hold."""
+    codec, size = _codec(encoding)
+    return len(line.encode(codec, "replace")[: units * size].decode(codec, "ignore"))
+
+
+def _codec(encoding: Encoding) -> tuple[str, int]:
+    """Python's name for it, and the bytes in each of its code units."""
+    return _CODECS[types.PositionEncodingKind(encoding or "utf-16").value]
 
 
 class Places:
     """For one state of the open documents. Other files are read from disk."""
 
-    def __init__(self, documents: Mapping[str, Document], encoding: str) -> None:
+    def __init__(self, documents: Mapping[str, Document], encoding: Encoding) -> None:
         self._documents = documents
-        self._codec, self._unit = _CODECS[encoding]
+        self._encoding = encoding
+        self._codec, self._unit = _codec(encoding)
         self._lines = cache(self._read)
 
     def part(self, location: Location) -> Part | None:
@@ -47,8 +61,8 @@ class Places:
     def position_at(self, path: str, cell: int, position: types.Position) -> Position:
         lines = self._lines(path, cell)
         line = lines[position.line] if position.line < len(lines) else ""
-        before = line.encode(self._codec, "replace")[: position.character * self._unit]
-        return Position(position.line + 1, len(before.decode(self._codec, "ignore")) + 1)
+        column = characters_in(line, position.character, self._encoding)
+        return Position(position.line + 1, column + 1)
 
     def edits(self, edits: Iterable[Edit]) -> dict[Part, list[types.TextEdit]]:
         found: dict[Part, list[types.TextEdit]] = {}

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import sys
+from typing import cast
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from dynlint import __version__
 from dynlint.lsp import actions, lenses
+from dynlint.lsp.protocol import Protocol
 from dynlint.lsp.session import Session
 
 # A message passes between threads several times, and each waits this long for a busy analyst.
@@ -36,20 +38,19 @@ def serve() -> int:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.setswitchinterval(_SWITCH_SECONDS)
-    # Whole texts, since pygls applies a partial change as if a form feed ended a line.
     cells = types.NotebookDocumentFilterWithCells([types.NotebookCellLanguage("python")])
     notebooks = types.NotebookDocumentSyncOptions([cells])
-    server = LanguageServer("dynlint", __version__, types.TextDocumentSyncKind.Full, notebooks)
+    server = LanguageServer(
+        "dynlint", __version__, types.TextDocumentSyncKind.Full, notebooks, protocol_cls=Protocol
+    )
     session = Session(server)
-    shutdowns: list[None] = []
-    server.feature(types.SHUTDOWN)(lambda _=None: shutdowns.append(None))
     _on_notifications(server, session)
     _on_requests(server, session)
     try:
         server.start_io(incoming, outgoing)
     finally:
         session.close()
-    return int(not shutdowns)
+    return int(not cast(Protocol, server.protocol).is_shut_down)
 
 
 def _on_notifications(server: LanguageServer, session: Session) -> None:

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from lsprotocol import types
 from pygls.exceptions import JsonRpcContentModified
 from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
 
 from dynlint.core.errors import UsageError
 from dynlint.lsp import actions
@@ -33,7 +34,7 @@ T = TypeVar("T")
 # How long a request for code actions waits for the callers to be analysed.
 _PATIENCE_SECONDS = 5.0
 _MOST_NOTICES = 1000
-_WATCHED = "**/*.{py,ipynb,toml,cfg,txt,lock,yml,yaml,jsonl,gitignore}"
+_WATCHED = "**/*.{py,ipynb,toml,cfg,txt,lock,yml,yaml,json,jsonl,gitignore,so,pyd}"
 _FIX_ALL_TITLE = "Apply all of dynlint's safe fixes"
 
 
@@ -53,9 +54,10 @@ class Session:
     def start(self, params: types.InitializeParams) -> None:
         self._loop = asyncio.get_running_loop()
         editor = self._server.workspace
+        folders = [editor.root_path, *(to_fs_path(each.uri) for each in editor.folders.values())]
         # Relative paths in the options start there, as they do for a command typed in it.
-        if editor.root_path and os.path.isdir(editor.root_path):
-            os.chdir(editor.root_path)
+        if folder := next(filter(os.path.isdir, filter(None, folders)), None):
+            os.chdir(folder)
             self._has_folder = True
         self.configure(params.initialization_options)
         self._analyst.start()
@@ -253,8 +255,7 @@ class Session:
         return actions.Actions(checked, self._places(), is_versioned)
 
     def _places(self) -> Places:
-        encoding = self._server.workspace.position_encoding
-        return Places(self._documents, str(getattr(encoding, "value", encoding)))
+        return Places(self._documents, self._server.workspace.position_encoding)
 
     def _can(self, capability: str, default: Any = False) -> Any:
         found: Any = self._server.client_capabilities
