@@ -1,4 +1,8 @@
+import os
+
 import pytest
+
+from dynlint.project.imports.pyenv import is_shims_folder
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -7,4 +11,7 @@ def no_active_environment():
     with pytest.MonkeyPatch.context() as patch:
         for name in ("VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT", "PRE_COMMIT"):
             patch.delenv(name, raising=False)
+        folders = os.environ["PATH"].split(os.pathsep)
+        patch.setenv("PATH", os.pathsep.join(x for x in folders if not is_shims_folder(x)))
+        patch.setenv("PYTHONUSERBASE", os.devnull)
         yield

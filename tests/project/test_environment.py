@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 
 import pytest
@@ -114,3 +115,70 @@ def test_editable_installs_are_followed_and_the_project_s_own_is_no_library(tmp_
         assert not resolver.is_library(found) or resolver.module_name(found) == name
     package = resolver.resolve(importer, "mapped")
     assert resolver.submodule(package, "extra") == str(tmp_path / sources["mapped.extra"])
+
+
+def add_python(folder, site=f"{SITE}/torch/__init__.py"):
+    write_tree(folder, {site: "", "bin/python3": ""})
+    (folder / "bin/python3").chmod(0o755)
+
+
+@pytest.mark.parametrize(
+    ("files", "variable", "chosen"),
+    [
+        ({"pyenv/version": "3.12.1\n"}, "", "3.12.1"),
+        ({"pyenv/version": "3.12.1", ".python-version": "# ours\r\n3.12\r\n"}, "", "3.12.10"),
+        ({".python-version": "3.12.1", "app/.python-version": "gone\nwork"}, "", "work"),
+        ({"app/.python-version": "work"}, "python-3.12.9:work", "3.12.9"),
+        ({}, "", "../../conda"),
+    ],
+)
+@pytest.mark.parametrize("flags", [{}, {"python": "python3"}])
+def test_a_pyenv_shim_stands_for_the_version_that_it_selects(
+    tmp_path, monkeypatch, files, variable, chosen, flags
+):
+    shutil.rmtree(tmp_path / "app/.venv")
+    for name in ("3.12.1", "3.12.9", "3.12.10", "work", "../../conda"):
+        add_python(tmp_path / "pyenv/versions" / name)
+    write_tree(tmp_path, {**files, "pyenv/shims/python3": "exit 1"})
+    (tmp_path / "pyenv/shims/python3").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}/pyenv/shims{os.pathsep}{tmp_path}/conda/bin")
+    monkeypatch.setenv("PYENV_VERSION", variable)
+    expected = os.path.normpath(tmp_path / "pyenv/versions" / chosen)
+    assert settings(**flags).environment.name == expected
+
+
+def test_a_shim_for_a_version_that_is_not_installed_is_named(tmp_path):
+    write_tree(tmp_path, {"pyenv/shims/python": "", "pyenv/versions/a/x": "", "pyenv/version": "4"})
+    with pytest.raises(UsageError, match="pyenv has no python for the selected version, 4"):
+        settings(python="../pyenv/shims/python")
+
+
+@pytest.mark.parametrize(
+    ("inherits", "switched_off", "order"),
+    [
+        (None, "", ["user", "conda"]),
+        (None, "1", ["conda"]),
+        ("true", "", ["active", "user", "conda"]),
+        ("false", "", ["active"]),
+    ],
+)
+def test_the_user_s_packages_count_where_python_uses_them(
+    tmp_path, monkeypatch, inherits, switched_off, order
+):
+    write_tree(tmp_path / "user", {f"{SITE}/a.py": "", "lib/python3.9/site-packages/a.py": ""})
+    described = f"home = {tmp_path}/conda/bin\ninclude-system-site-packages = {inherits}\n"
+    write_tree(tmp_path, {"active/pyvenv.cfg": described})
+    monkeypatch.setenv("PYTHONUSERBASE", str(tmp_path / "user"))
+    monkeypatch.setenv("PYTHONNOUSERSITE", switched_off)
+    found = settings(python=f"../{'active' if inherits else 'conda'}").project.search_paths
+    assert found == tuple(str(tmp_path / name / SITE) for name in order)
+
+
+def test_torch_among_the_user_s_packages_makes_the_plain_python_count(tmp_path, monkeypatch):
+    shutil.rmtree(tmp_path / "app/.venv")
+    add_python(tmp_path / "system", f"{SITE}/pip/__init__.py")
+    monkeypatch.setenv("PATH", str(tmp_path / "system/bin"))
+    monkeypatch.setenv("PYTHONUSERBASE", str(tmp_path / "user"))
+    assert settings().environment is None
+    write_tree(tmp_path / "user", {f"{SITE}/torch-2.7.1.dist-info/METADATA": ""})
+    assert settings().target.releases == ((2, 7),)

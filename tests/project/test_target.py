@@ -183,3 +183,36 @@ def test_what_is_installed_decides_where_nothing_pins(tmp_path, files, installed
     detect(tmp_path, {**files, f"site/torch-{installed}.dist-info/METADATA": ""})
     target = detect_target(str(tmp_path), [str(tmp_path / "site")])
     assert describe_releases(target.releases) == releases and target.origin.endswith(origin)
+
+
+PINNED = '[project]\ndependencies = ["torch==2.4.0"]\n'
+OVERRIDE = 'override-dependencies = ["numpy<2", "torch==2.9.0"]\n'
+
+
+@pytest.mark.parametrize(
+    ("files", "releases"),
+    [
+        ({"app/pyproject.toml": f"{PINNED}[tool.uv]\n{OVERRIDE}"}, "2.9"),
+        ({"app/uv.toml": OVERRIDE}, "2.9"),
+        ({"app/uv.toml": OVERRIDE, "app/uv.lock": LOCK}, "2.5"),
+        ({"app/uv.toml": 'override-dependencies = ["torchvision==0.20"]'}, "2.4"),
+        (
+            {"app/uv.toml": "override-dependencies = [\"torch; sys_platform == 'never'\"]"},
+            f"2.0 to {NEWEST}",
+        ),
+        ({"pyproject.toml": f"[tool.uv]\n{OVERRIDE}[tool.uv.workspace]\n"}, "2.9"),
+        ({"pyproject.toml": f"[tool.uv]\n{OVERRIDE}"}, "2.4"),
+        ({"pyproject.toml": "[tool.uv.workspace]\n", "app/uv.toml": OVERRIDE}, "2.4"),
+        ({"app/pyproject.toml": f'{PINNED}[tool.pdm.resolution.overrides]\ntorch = "2.8"'}, "2.8"),
+        (
+            {
+                "app/pyproject.toml": PINNED.replace("==", ">="),
+                "app/uv.toml": 'constraint-dependencies = ["torch<2.7"]',
+            },
+            "2.4 to 2.6",
+        ),
+    ],
+)
+def test_overrides_replace_the_dependencies_and_constraints_narrow_them(tmp_path, files, releases):
+    target = detect(tmp_path, {"app/pyproject.toml": PINNED, **files}, "app")
+    assert describe_releases(target.releases) == releases

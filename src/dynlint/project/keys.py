@@ -170,7 +170,7 @@ def _python(value: object, folder: str) -> Environment | None:
     if text.lower() == NO_ENVIRONMENT:
         return None
     path = _path(text, folder)
-    return environment_at(path if disk.exists(path) else disk.program(text) or path)
+    return environment_at(path if disk.exists(path) else disk.program(text) or path, folder)
 
 
 def _dynamo_flags(value: object, folder: str) -> tuple[str, ...]:

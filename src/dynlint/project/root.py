@@ -7,8 +7,7 @@ from collections.abc import Callable, Collection
 from itertools import takewhile
 from typing import NamedTuple
 
-from dynlint.core.errors import UsageError
-from dynlint.project.text import read_text
+from dynlint.project.text import text_or_empty
 from dynlint.source import disk
 from dynlint.source.discover import ENVIRONMENT_MARKS, SUFFIXES, walk
 from dynlint.source.git import ancestors, is_checkout
@@ -93,7 +92,7 @@ def checkout_around(project: Project, cwd: str) -> str:
             if is_outer and not disk.is_file(os.path.join(above, ".gitmodules")):
                 break
         else:
-            is_outer = is_checkout(above) or _is_uv_workspace(above)
+            is_outer = is_checkout(above) or is_uv_workspace(above)
         top = above if is_outer else top
         if is_foreign(above):
             break
@@ -179,11 +178,8 @@ def _reached_by_walk(folders: set[str], project: Project) -> set[str]:
     return reached
 
 
-def _is_uv_workspace(folder: str) -> bool:
-    try:
-        return "tool.uv.workspace" in read_text(os.path.join(folder, "pyproject.toml"))
-    except UsageError:
-        return False
+def is_uv_workspace(folder: str) -> bool:
+    return "tool.uv.workspace" in text_or_empty(os.path.join(folder, "pyproject.toml"))
 
 
 def _unmarked_project(folder: str) -> Project:

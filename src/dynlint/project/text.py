@@ -26,6 +26,14 @@ def read_text(path: str) -> str:
     return unify_line_ends(text).rstrip("\x1a")
 
 
+def text_or_empty(path: str) -> str:
+    """As `read_text`, for another tool's file, whose faults are that tool's to report."""
+    try:
+        return read_text(path)
+    except UsageError:
+        return ""
+
+
 def read_toml(path: str) -> dict[str, Any]:
     """Floats come back as written, so that the release 2.10 is not 2.1. Raises UsageError."""
     import tomli

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import re
 from collections.abc import Sequence
 
-from dynlint.core.errors import UsageError
-from dynlint.project.text import read_text
+from dynlint.project.text import text_or_empty
 from dynlint.source import disk
 
 _RECORD_FOLDER = re.compile(r"([^-]+)-([^-]+?)(?:-py[\d.]+.*)?\.(?:dist|egg)-info")
@@ -41,9 +39,8 @@ def torch_version(folders: Sequence[str]) -> str | None:
     if version := named_version(folders, "torch"):
         return version
     for path in (os.path.join(folder, "torch", "version.py") for folder in folders):
-        with contextlib.suppress(UsageError):
-            if found := re.search(r"""(?m)^__version__\b.*?=\s*["']([^"']+)""", read_text(path)):
-                return found[1]
+        if found := re.search(r"""(?m)^__version__\b.*?=\s*["']([^"']+)""", text_or_empty(path)):
+            return found[1]
     return None
 
 
@@ -53,17 +50,13 @@ def providing_version(folders: Sequence[str], top_level: str) -> str | None:
         return version
     provides = re.compile(rf"(?m)^{re.escape(top_level)}(?:[/.]|$)")
     for record in (path for folder in folders for path in disk.glob(folder, _RECORDS)):
-        files = _text_in(record, "top_level.txt") or _text_in(record, "RECORD")
+        files = _first_text(record, "top_level.txt", "RECORD")
         if provides.search(files):
-            metadata = _text_in(record, "METADATA") or _text_in(record, "PKG-INFO")
+            metadata = _first_text(record, "METADATA", "PKG-INFO")
             if stated := re.search(r"(?im)^version:[ \t]*(\S+)", metadata):
                 return stated[1]
     return None
 
 
-def _text_in(record: str, name: str) -> str:
-    """Empty for a damaged record, which says nothing of the others."""
-    try:
-        return read_text(os.path.join(record, name))
-    except UsageError:
-        return ""
+def _first_text(folder: str, *names: str) -> str:
+    return next(filter(None, (text_or_empty(os.path.join(folder, name)) for name in names)), "")

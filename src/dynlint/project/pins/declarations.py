@@ -52,6 +52,28 @@ def in_pyproject(path: str) -> list[Declared]:
     return main or [each._replace(optional=True) for each in extras]
 
 
+def in_overrides(path: str) -> list[Declared]:
+    """The overrides of uv and PDM, which replace whatever the dependencies ask for."""
+    if "override" not in read_text(path):
+        return []
+    lines = list(strings_in(_uv_setting(path, "override-dependencies")))
+    pdm = at(read_toml(path), "tool", "pdm", "resolution", "overrides", "torch")
+    lines += (f"torch {'==' * each[:1].isdigit()}{each}" for each in strings_in(pdm))
+    is_lifted = any(re.fullmatch(_REQUIREMENT, line.strip()) for line in lines)
+    return list(in_lines(lines)) or ([Declared(">=2")] if is_lifted else [])
+
+
+def in_uv_constraints(path: str) -> list[Declared]:
+    if "constraint-dependencies" not in read_text(path):
+        return []
+    return list(in_lines(strings_in(_uv_setting(path, "constraint-dependencies"))))
+
+
+def _uv_setting(path: str, key: str) -> Any:
+    table = ("tool", "uv") if os.path.basename(path) == "pyproject.toml" else ()
+    return at(read_toml(path), *table, key)
+
+
 def in_requirements(path: str) -> list[Declared]:
     return list(in_lines(_requirement_lines(path, set())))
 

@@ -13,7 +13,7 @@ from dynlint.project.imports.installed import torch_version
 from dynlint.project.pins import declarations, environments
 from dynlint.project.pins.declarations import Declared
 from dynlint.project.pins.specifiers import admitted, beyond_tables
-from dynlint.project.root import is_shared, path_from
+from dynlint.project.root import is_shared, is_uv_workspace, path_from
 from dynlint.source import disk
 from dynlint.source.git import ancestors, is_checkout
 
@@ -33,6 +33,10 @@ _LOCKS: _Kinds = (
     ("pixi.lock", environments.in_archive_list),
     ("*conda*lock*", environments.in_archive_list),
 )
+_OVERRIDES: _Kinds = (
+    ("uv.toml", declarations.in_overrides),
+    ("pyproject.toml", declarations.in_overrides),
+)
 _MANIFESTS: _Kinds = (
     ("pyproject.toml", declarations.in_pyproject),
     ("requirements.txt", declarations.in_requirements),
@@ -43,6 +47,8 @@ _MANIFESTS: _Kinds = (
 )
 # These describe the environment that a project is run in, and so narrow what it merely allows.
 _ENVIRONMENTS: _Kinds = (
+    ("uv.toml", declarations.in_uv_constraints),
+    ("pyproject.toml", declarations.in_uv_constraints),
     ("pipfile", environments.in_pipfile),
     ("pixi.toml", environments.in_pixi),
     ("pyproject.toml", environments.in_pixi),
@@ -62,10 +68,14 @@ def detect_target(root: str, installed: Sequence[str] = ()) -> Target:
     A file that can't be understood is named, not fatal.
     """
     listings = {folder: _names(folder) for folder in _folders(root)}
+    # uv takes overrides only from the top of a workspace.
+    top = next(filter(is_uv_workspace, listings), root)
     remarks: list[str] = []
     sources: tuple[Callable[[], Target | None], ...] = (
         lambda: (
-            _first(_LOCKS, listings, root, remarks) or _first(_MANIFESTS, listings, root, remarks)
+            _first(_LOCKS, listings, root, remarks)
+            or _first(_OVERRIDES, {top: listings[top]}, root, remarks)
+            or _first(_MANIFESTS, listings, root, remarks)
         ),
         lambda: _first(_ENVIRONMENTS, listings, root, remarks),
         lambda: _installed(installed, remarks),
