@@ -11,6 +11,11 @@ inputs:
   args:
     description: More flags for dynlint, written like paths. No shell expands them.
     default: ""
+  since:
+    description: >-
+      A revision, such as a pull request's base. Only findings that are new since the fork from it
+      are reported. The checkout needs its history, as with fetch-depth 0.
+    default: ""
   working-directory:
     description: The folder to run in.
     default: .
@@ -60,6 +65,7 @@ runs:
         LIBRARIES: ${{ steps.install.outputs.libraries }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_ARGS: ${{ inputs.args }}
+        INPUT_SINCE: ${{ inputs.since }}
         INPUT_SUMMARY: ${{ inputs.summary }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
       run: |
@@ -78,17 +84,24 @@ runs:
         fi
         words=()
         while IFS= read -r -d '' word; do words+=("$word"); done <"$scratch/words"
+        since=()
+        if [[ -n $INPUT_SINCE ]]; then since=("--since=$INPUT_SINCE"); fi
+        # In a container job another user owns the checkout, and git would refuse to read it.
+        count=${GIT_CONFIG_COUNT:-0}
+        export "GIT_CONFIG_KEY_$count=safe.directory" "GIT_CONFIG_VALUE_$count=$GITHUB_WORKSPACE"
+        export GIT_CONFIG_COUNT=$((count + 1))
 
         # The runs after the first are answered from the cache.
         lint() { "$DYNLINT" check --cache-dir "$scratch/cache" "$@" "${words[@]}"; }
 
         status=0
-        lint --output-format github || status=$?
+        lint --output-format github "${since[@]}" || status=$?
         if ((status > 1)); then exit "$status"; fi
         if [[ $INPUT_SUMMARY == true ]]; then
-          lint --exit-zero --output-format markdown >>"$GITHUB_STEP_SUMMARY"
+          lint --exit-zero --output-format markdown "${since[@]}" >>"$GITHUB_STEP_SUMMARY"
         fi
         if [[ -n $INPUT_SARIF_FILE ]]; then
+          # It gets no --since, as code scanning would close every alert that it left out.
           # SARIF holds findings, not tables. --require-ready analyses all that --readiness does.
           for index in "${!words[@]}"; do
             case ${words[index]} in

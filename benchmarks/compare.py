@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from bench import BERT, SETTLE_SECONDS, Bench, Ratio, print_costs, print_targets
-from editing import hooks, keystrokes, session
+from editing import hooks, keystrokes, session, since
 from measure import Cost, mean, measure
 from pinned import source_of, tool
 from sites import sites
@@ -80,7 +80,7 @@ def _lines_in(path: Path) -> int:
 
 
 # In this order, as the first needs an empty cache and the hooks edit files.
-_USUAL = (package, one_file, sites, keystrokes, hooks)
+_USUAL = (package, one_file, sites, keystrokes, since, hooks)
 PARTS = {part.__name__: part for part in (*_USUAL, session, growth, torchfix)}
 
 

@@ -1,15 +1,17 @@
-"""The waits after an edit in transformers: for a commit hook, and for an editor."""
+"""The waits after an edit in transformers: for a commit hook, for --since, and for an editor."""
 
 from __future__ import annotations
 
+import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench import BERT, LLAMA, Bench, Ratio, edited, print_costs
+from bench import BERT, LLAMA, SETTLE_SECONDS, Bench, Ratio, edited, print_costs
 
 sys.path.append(str(Path(__file__).parents[1]))
 from tests.lsp import client
@@ -21,6 +23,7 @@ EDITS = (
     (LLAMA, "LlamaMLP.forward", 6),  # Many models extend it.
     ("transformers/modeling_utils.py", "PreTrainedModel.save_pretrained", 6),  # All import it.
 )
+_HIDDEN = shutil.ignore_patterns(".*")
 KEYSTROKES = 20
 EDITS_OF_A_SESSION = 1000
 
@@ -36,6 +39,28 @@ def hooks(bench: Bench) -> Iterator[Ratio]:
         peer, hook = map(min, zip(*turns, strict=True))
         print_costs(name, {"pyflakes": peer, "hook": hook, "hook, first": turns[0][1]})
         yield Ratio(f"Hook after an edit, `{path.name}`", hook.wall, hook.wall / peer.wall, limit)
+
+
+def since(bench: Bench) -> Iterator[Ratio]:
+    """A branch that edits a class which many models extend, in a checkout of its own."""
+    with tempfile.TemporaryDirectory() as scratch:
+        branch = bench._replace(root=Path(scratch).resolve())
+        shutil.copytree(bench.root, branch.root, ignore=_HIDDEN, dirs_exist_ok=True)
+        author = "-c user.name=bench -c user.email=bench@example.invalid"
+        for command in ("init -q", "add -A", f"{author} commit -qm base"):
+            subprocess.run(["git", *command.split()], cwd=branch.root, check=True)
+        path = branch.root / LLAMA
+        text = edited(path.read_text("utf-8"), "LlamaMLP.forward", "x.sum().item()")
+        path.write_text(text, "utf-8")
+        time.sleep(SETTLE_SECONDS)
+        cold, first = branch.cold(), branch.dynlint("--since", "HEAD")
+        turns = [
+            (branch.dynlint(), branch.dynlint("--since", "HEAD")) for _ in range(bench.repeats)
+        ]
+    warm, again = map(min, zip(*turns, strict=True))
+    print_costs("--since", {"cold": cold, "first": first, "warm": warm, "again": again})
+    yield Ratio("`--since`, cold, to a cold run, CPU time", first.cpu, first.cpu / cold.cpu, 2)
+    yield Ratio("`--since`, again, to a warm run, CPU time", again.cpu, again.cpu / warm.cpu, 2)
 
 
 def keystrokes(bench: Bench) -> Iterator[Ratio]:

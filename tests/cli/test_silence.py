@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from dynlint.filter.baseline import Entry, dump
+from dynlint.filter.baseline import dump
+from dynlint.filter.matching import Identity
 from dynlint.fix.change import Change
 from dynlint.fix.diff import unified_diff
 from tests.cli.projects import CLEAN, MODEL, write
@@ -80,7 +81,7 @@ def test_a_path_on_another_drive_stays_whole(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(os, "path", ntpath)
         patch.setattr(os, "sep", "\\")
-        stored = dump(r"C:\app\accepted.jsonl", [Entry(r"D:\lib\a.py", "DYN101", "f", "x")])
+        stored = dump(r"C:\app\accepted.jsonl", [Identity(r"D:\lib\a.py", "DYN101", "f", "x")])
         diff = unified_diff({r"D:\lib\a.py": Change(b"a\n", b"b\n")}, r"C:\app")
     assert b'"D:/lib/a.py"' in stored and diff.startswith(b"--- a/D:/lib/a.py")
 

@@ -5,7 +5,8 @@ import pytest
 from dynlint.core.errors import UsageError
 from dynlint.core.findings import Finding
 from dynlint.core.locations import Location, Position
-from dynlint.filter.baseline import Entry, compare, dump, load
+from dynlint.filter.baseline import compare, dump, load
+from dynlint.filter.matching import Identity
 
 HEADER = '{"dynlint-baseline": 1}\n'
 LINE = '["nets/a.py", "DYN101", "Net.forward", "x > 0"]\n'
@@ -17,7 +18,7 @@ def finding(path="/p/a.py", scope="Net.forward", expression="x > 0", row=1):
 
 
 def against(accepted, found, hidden=(), is_judged=lambda entry: True):
-    return compare("/p/baseline", list(map(Entry.of, accepted)), found, hidden, is_judged)
+    return compare("/p/baseline", list(map(Identity.of, accepted)), found, hidden, is_judged)
 
 
 @pytest.mark.parametrize(
@@ -43,14 +44,14 @@ def test_a_copy_cannot_take_the_entry_of_a_file_that_was_not_checked():
     original = finding(path=__file__)
     result = against([original], [finding()], is_judged=lambda entry: False)
     assert (result.new, result.stale) == ([finding()], [])
-    assert result.entries(accept_new=False) == [Entry.of(original)]
+    assert result.entries(accept_new=False) == [Identity.of(original)]
 
 
 def test_an_entry_is_stale_when_its_finding_is_gone_but_not_when_the_target_hides_it():
     other = finding(expression="y > 0")
     result = against([finding(), other], [], hidden=[other])
-    assert result.stale == [Entry.of(finding())]
-    assert result.entries(accept_new=False) == [Entry.of(other)]
+    assert result.stale == [Identity.of(finding())]
+    assert result.entries(accept_new=False) == [Identity.of(other)]
 
 
 def test_what_is_written_accepts_exactly_what_was_found(tmp_path):
@@ -67,14 +68,14 @@ def test_what_is_written_accepts_exactly_what_was_found(tmp_path):
         entries = against(sample(), found).entries(accept_new=True)
         assert dump(str(path), entries) == dump(str(path), reversed(entries))
         path.write_bytes(dump(str(path), entries))
-        assert sorted(load(str(path))) == sorted(map(Entry.of, found))
+        assert sorted(load(str(path))) == sorted(map(Identity.of, found))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_baseline_is_read_however_it_is_saved(tmp_path, encoding):
     text = f"\n{HEADER}# accepted in May\n\n  {LINE.replace('DYN', 'dyn')}".replace("\n", " \r\n")
     (tmp_path / "b").write_bytes(text.encode(encoding))
-    expected = Entry(str(tmp_path / "nets/a.py"), "DYN101", "Net.forward", "x > 0")
+    expected = Identity(str(tmp_path / "nets/a.py"), "DYN101", "Net.forward", "x > 0")
     assert load(str(tmp_path / "b")) == [expected]
 
 

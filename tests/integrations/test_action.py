@@ -103,6 +103,19 @@ def test_a_table_in_the_summary_leaves_the_findings_in_the_sarif_file(run, tmp_p
     assert len(json.loads((tmp_path / "a.sarif").read_text())["runs"][0]["results"]) == 1
 
 
+def test_since_narrows_the_annotations_and_leads_the_summary(run, tmp_path):
+    (tmp_path / "old.py").write_text(MODEL)
+    author = "-c user.name=a -c user.email=a@example.invalid"
+    for command in ("init -q", "add old.py", f"{author} commit -qm old"):
+        subprocess.run(["git", *command.split()], cwd=tmp_path, check=True)
+    (tmp_path / "new.py").write_text(MODEL)
+    result = run(REAL, since="HEAD", sarif_file="a.sarif")
+    assert (result.returncode, result.stdout.count("::error")) == (1, 1)
+    assert "file=new.py" in result.stdout
+    assert (tmp_path / "summary.md").read_text().startswith("## dynlint\n\n**Since HEAD (")
+    assert len(json.loads((tmp_path / "a.sarif").read_text())["runs"][0]["results"]) == 2
+
+
 def test_a_break_is_annotated_summarised_and_written_as_sarif(run, tmp_path):
     (tmp_path / "pyproject.toml").write_text("[tool.dynlint]\n")
     (tmp_path / "net.py").write_text(MODEL)

@@ -13,6 +13,9 @@ from dynlint.core.targets import Release
 Effect = Literal["break", "recompile", "dynamic-shape", "unchecked"]
 Severity = Literal["error", "warning"]
 
+MAX_EXPRESSION = 400
+"""The most characters of a finding's `expression`."""
+
 
 class Step(NamedTuple):
     """One link of a call chain: a function, and where it calls the next (or breaks)."""

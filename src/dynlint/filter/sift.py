@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from dynlint.core.errors import UsageError
 from dynlint.core.findings import Analysis, Finding
+from dynlint.core.locations import Location
 from dynlint.core.readiness import Blocker, Model
 from dynlint.core.rule_info import UNREADABLE, UNUSED_SUPPRESSION, RuleInfo
 from dynlint.filter import baseline
+from dynlint.filter.matching import Identity
 from dynlint.filter.selection import Selection
 from dynlint.project.paths import Inputs
 from dynlint.project.settings import WITHHELD, Settings, SettingsFinder, relative_to
@@ -39,7 +41,7 @@ class Sieve:
         self._creates_baseline = creates_baseline
         self._selections: dict[Settings, Selection] = {}
         self._catalogues: dict[Settings, tuple[RuleInfo, ...]] = {}
-        self._baselines: dict[str, list[baseline.Entry]] = {}
+        self._baselines: dict[str, list[Identity]] = {}
 
     def prepare(self, settings: Settings) -> Selection:
         """Checks the selectors and reads the baseline, so that a fault shows before analysis."""
@@ -80,12 +82,7 @@ class Sieve:
 
     def leaves_blocked(self, models: Sequence[Model], sifted: Sifted) -> bool:
         """Whether any blocker is selected, and neither suppressed nor in the baseline."""
-        # A break in a library is reported at the calling line, and its trace ends at the blocker.
-        accepted = {
-            (finding.name, place)
-            for finding in (*sifted.suppressed, *sifted.baselined)
-            for place in (finding.location, *(step.location for step in finding.trace[-1:]))
-        }
+        accepted = places_of_blockers((*sifted.suppressed, *sifted.baselined))
         return any(
             (blocker.name, blocker.location) not in accepted and self._selects(blocker, model)
             for model in models
@@ -143,14 +140,14 @@ class Sieve:
         def baseline_of(finding: Finding) -> str:
             return self._finder.for_file(finding.location.path).baseline
 
-        def is_judged(entry: baseline.Entry) -> bool:
+        def is_judged(entry: Identity) -> bool:
             if entry.path not in complete:
                 walked = any(relative_to(entry.path, folder) for folder in folders)
                 return walked and entry.is_orphan
             return self._may_report(entry.code, entry.path)
 
-        def may_return(entry: baseline.Entry) -> bool:
-            return spelt is not None and entry.is_in(spelt(entry.path))
+        def may_return(entry: Identity) -> bool:
+            return spelt is not None and baseline.may_be_in(entry, spelt(entry.path))
 
         shown: dict[str, list[Finding]] = {path: [] for path in self._baselines}
         for finding in result.findings:
@@ -181,12 +178,22 @@ class Sieve:
             self._catalogues[settings] = rule_infos(settings.gather("plugins"))
         return self._catalogues[settings]
 
-    def _load_baseline(self, settings: Settings) -> list[baseline.Entry]:
+    def _load_baseline(self, settings: Settings) -> list[Identity]:
         if disk.kind(settings.baseline) != "absent":
             return baseline.load(settings.baseline)
         if settings.get("baseline") and not self._creates_baseline:
             raise UsageError(f"{settings.baseline}: no such baseline; --write-baseline creates it")
         return []
+
+
+def places_of_blockers(findings: Sequence[Finding]) -> set[tuple[str, Location]]:
+    """The rule and the place of each blocker that one of these findings may stand for."""
+    # A break in a library is reported at the calling line, and its trace ends at the blocker.
+    return {
+        (finding.name, place)
+        for finding in findings
+        for place in (finding.location, *(step.location for step in finding.trace[-1:]))
+    }
 
 
 def _by_path(findings: Sequence[Finding]) -> dict[str, list[Finding]]:

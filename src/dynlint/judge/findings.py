@@ -6,7 +6,7 @@ import ast
 from collections.abc import Hashable
 
 from dynlint.api.rule import Rule
-from dynlint.core.findings import Analysis, Entry, Finding, Handoff, Note
+from dynlint.core.findings import MAX_EXPRESSION, Analysis, Entry, Finding, Handoff, Note
 from dynlint.core.fixes import Fix
 from dynlint.core.locations import Location
 from dynlint.core.options import AnalysisOptions
@@ -23,7 +23,6 @@ from dynlint.judge.verdicts import Verdicts, is_storm
 from dynlint.semantic.resolve import Resolver
 from dynlint.torchdb.verdicts import Harm, harms
 
-_MAX_EXPRESSION = 400
 # A hook on an unseen module may be a profiler's, so only its removing itself is reported.
 _HARMS_ANY_COMPILE = "hook-handle"
 
@@ -286,4 +285,4 @@ def _older_harm(told: Sighting, sightings: list[Sighting]) -> list[Note]:
 
 def _normal_form(node: ast.AST) -> str:
     text = unparsed(node)
-    return (text.partition("\n")[0] if isinstance(node, ast.stmt) else text)[:_MAX_EXPRESSION]
+    return (text.partition("\n")[0] if isinstance(node, ast.stmt) else text)[:MAX_EXPRESSION]

@@ -12,6 +12,7 @@ from dynlint.project.text import read_text, read_toml
 from dynlint.source import disk
 
 _OWN_FILES = (".dynlint.toml", "dynlint.toml")
+SETTINGS_FILES = (*_OWN_FILES, "pyproject.toml")
 
 
 def load_given(path: str, cwd: str) -> Layer:

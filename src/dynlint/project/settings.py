@@ -156,6 +156,11 @@ class SettingsFinder:
         self._by_folder: dict[str, Settings] = {}
         self._shared: dict[tuple[Project, str], Settings] = {}
 
+    @property
+    def given_file(self) -> str | None:
+        """The settings file that --config names."""
+        return self._given.path if self._given else None
+
     def for_file(self, path: str) -> Settings:
         return self.for_folder(os.path.dirname(path))
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
+from dynlint.core.changes import Changes
 from dynlint.core.findings import Finding
 from dynlint.core.locations import Location
 from dynlint.core.readiness import Model
@@ -36,3 +37,5 @@ class Report(NamedTuple):
     show_all: bool = False
     overrides: Mapping[str, bytes] = MappingProxyType({})
     """Contents that stand in for files, such as standard input."""
+    changes: Changes | None = None
+    """If the run was compared with an earlier one. `findings` then holds only the new ones."""

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from dynlint.core.readiness import Blocker, Model, Verdict
+from dynlint.report.changes import changes_as_markdown
 from dynlint.report.colour import Role, painter
 from dynlint.report.formats.json import place
 from dynlint.report.json_text import dump
@@ -39,7 +40,7 @@ def render_readiness(report: Report, output_format: str) -> str:
             (m.verdict, m.name, show_line(m.location, report.cwd), "; ".join(_why(m, report)))
             for m in models
         ]
-        body = markdown_table(_HEADER, rows)
+        body = "\n\n".join([*changes_as_markdown(report), markdown_table(_HEADER, rows)])
     else:
         body = "".join(describe(model, report) for model in models)
     return f"{body}\n{tally(models)}\n"

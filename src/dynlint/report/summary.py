@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from dynlint.core.findings import Finding
 from dynlint.core.targets import describe_releases
+from dynlint.report.changes import changes_as_text
 from dynlint.report.colour import painter
 from dynlint.report.model import Report
 from dynlint.report.places import show_position
@@ -24,7 +25,8 @@ def summary(report: Report) -> str:
     verdict, *rest = totals(report)
     is_whole = report.files and not report.unchecked
     verdict = paint(min(severities, default="good" if is_whole else "warning"), verdict)
-    return "".join(f"{line}\n" for line in (*_where_to_start(report), verdict, *rest))
+    lines = (*_where_to_start(report), verdict, *rest)
+    return changes_as_text(report) + "".join(f"{line}\n" for line in lines)
 
 
 def totals(report: Report) -> list[str]:
@@ -42,7 +44,8 @@ def _verdict(report: Report) -> str:
     errors = sum(finding.severity == "error" for finding in report.findings)
     kinds = ((errors, "error"), (len(report.findings) - errors, "warning"))
     found = " and ".join(counted(count, noun) for count, noun in kinds if count)
-    outcome = f"found {found}" if found else f"no {'new ' if report.baselined else ''}findings"
+    has_old = report.baselined or report.changes
+    outcome = f"found {found}" if found else f"no {'new ' if has_old else ''}findings"
     others = (
         (report.fixed, "fixed"),
         (report.baselined, "in the baseline"),

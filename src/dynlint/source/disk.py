@@ -278,10 +278,18 @@ def digest_of(data: bytes) -> str:
 # Overlaying
 
 
-@contextlib.contextmanager
-def overlaid(files: Mapping[str, bytes | None]) -> Iterator[None]:
+def overlaid(files: Mapping[str, bytes | None]) -> contextlib.AbstractContextManager[None]:
     """Inside it these contents stand in for the files, and a path that maps to None is absent."""
-    token = _overlay.set(_overlay_of({**overlay(), **files}) if files else _overlay.get())
+    return _seeing(_overlay_of({**overlay(), **files}) if files else _overlay.get())
+
+
+def without_overlay() -> contextlib.AbstractContextManager[None]:
+    return _seeing(_NO_OVERLAY)
+
+
+@contextlib.contextmanager
+def _seeing(files: _Overlay) -> Iterator[None]:
+    token = _overlay.set(files)
     try:
         yield
     finally:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from dynlint.core.changes import Changes
 from dynlint.core.errors import UsageError
 from dynlint.core.findings import Analysis, Finding, InternalError
 from dynlint.core.locations import Location
 from dynlint.core.readiness import Model
 from dynlint.core.rule_info import UNREADABLE, UNUSED_SUPPRESSION, RuleInfo
 from dynlint.core.targets import Target
-from dynlint.filter.sift import Sieve, Sifted
+from dynlint.filter.sift import Sieve, Sifted, places_of_blockers
 from dynlint.judge.merge import merge
 from dynlint.project.paths import Inputs, absolute, expand
 from dynlint.project.settings import Settings, SettingsFinder
@@ -39,6 +40,8 @@ class Running(NamedTuple):
     jobs: int | None
     verdicts: bool
     memory: Memory | None
+    cache_branch: str = ""
+    """Names a part of the cache that is written in place of the main one, and read before it."""
 
 
 class Outcome(NamedTuple):
@@ -62,6 +65,8 @@ class Outcome(NamedTuple):
     """How many of the files could not be checked in full."""
     notices: list[str]
     """What the run did not look at, and may seem to have."""
+    changes: Changes | None = None
+    """If the run was compared with an earlier one. `findings` then holds only the new ones."""
 
 
 class Batch:
@@ -83,19 +88,22 @@ class Batch:
         cwd = finder.cwd
         with disk.overlaid(overrides):
             self.inputs = expand(given, finder)
-        first = absolute(given[0], cwd) if given else cwd
+        self.paths = [absolute(path, cwd) for path in given]
         # What holds for a whole run, such as the output format, comes from the first path.
-        self.settings = finder.for_path(first)
+        self.settings = finder.for_path(self.paths[0] if given else cwd)
         self._running = running
         self._sieve = sieve
         self._groups = self._group(self.inputs.files)
         for each in self.all_settings:
             _find_plugins(each)
             self._sieve.prepare(each)
+
+    def check_entry_points(self) -> None:
+        """Raises UsageError for one that the project lacks."""
         if any(each.gather("entry-points") for each in self._groups):
             from dynlint.workspace.entry_points import check_entry_points
 
-            with disk.overlaid(overrides):
+            with disk.overlaid(self.overrides):
                 check_entry_points(self._groups)
 
     @property
@@ -167,6 +175,20 @@ class Batch:
             notices=self._notices(analysis),
         )
 
+    def narrowed(self, outcome: Outcome, changes: Changes) -> Outcome:
+        """The outcome that reports, and fails on, only what is new."""
+        newly_blocked = [after for _, after in changes.verdicts if after and after.blockers]
+        blockers = {
+            (each.name, each.location) for model in outcome.models for each in model.blockers
+        }
+        has_new_blocker = not blockers.isdisjoint(places_of_blockers(changes.new))
+        return outcome._replace(
+            findings=list(changes.new),
+            failed=any(map(self._fails, changes.new)),
+            blocked=has_new_blocker or self._sieve.leaves_blocked(newly_blocked, outcome.sifted),
+            changes=changes,
+        )
+
     def relint(self, files: Sequence[str], overrides: Mapping[str, bytes]) -> list[Finding]:
         """What would be reported in `files` if they had these contents."""
         contents = {**self.overrides, **overrides}
@@ -198,7 +220,7 @@ class Batch:
         """Also the files that could not be analysed, callers among them."""
         from dynlint.workspace.run import run
 
-        cache, workers, verdicts, memory = self._running
+        cache, workers, verdicts, memory, cache_branch = self._running
         unread: set[str] = set()
         # The projects of a checkout may call one another, so they are analysed together.
         jobs: dict[Job, list[str]] = {}
@@ -208,6 +230,7 @@ class Batch:
                 settings.options._replace(verdicts=verdicts or extent == "verdicts"),
                 may_follow and settings.get("follow-calls", False),
                 settings.cache_dir if cache else None,
+                cache_branch,
             )
             jobs.setdefault(job, []).extend(files)
         total, done = sum(map(len, groups.values())), 0
@@ -227,6 +250,7 @@ class Batch:
                 follow_calls=job.follow_calls,
                 jobs=workers,
                 cache_dir=job.cache_dir,
+                cache_branch=job.cache_branch,
                 memory=memory,
                 extent=extent,
                 on_unread=unread.add,

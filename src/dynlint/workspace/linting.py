@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
@@ -50,8 +51,20 @@ class Workspace:
         self._isolated = isolated
         self._use_baseline = use_baseline
         self._creates_baseline = creates_baseline
+        self._checks_entry_points = True
         self._running = Running(cache, jobs, verdicts, Memory() if resident else None)
         self._texts: dict[str, bytes] = {}
+
+    def variant(self, settings: Mapping[str, object], commit: str) -> Workspace:
+        """A workspace with more settings and no baseline, for the files of an earlier `commit`.
+
+        It reuses this one's results, and keeps those of the commit apart from them.
+        """
+        other = copy.copy(self)
+        other._settings = {**self._settings, **settings}
+        other._use_baseline = other._checks_entry_points = False
+        other._running = self._running._replace(cache_branch=commit)
+        return other
 
     def set_text(self, path: str | os.PathLike[str], data: bytes) -> None:
         """`data` stands in for the file, which need not exist, until `drop_text`."""
@@ -78,7 +91,10 @@ class Workspace:
         finder = SettingsFinder(self._settings, self._config, self._isolated, self._trusted)
         sieve = Sieve(finder, self._use_baseline, self._creates_baseline)
         given = [os.fspath(path) for path in paths]
-        return Batch(given, finder, sieve, self._texts, self._running)
+        batch = Batch(given, finder, sieve, self._texts, self._running)
+        if self._checks_entry_points:
+            batch.check_entry_points()
+        return batch
 
     def check(self, paths: Paths, progress: Progress | None = None) -> Outcome:
         return self.batch(paths).run(progress)

@@ -19,6 +19,7 @@ class Job(NamedTuple):
     options: AnalysisOptions
     follow_calls: bool
     cache_dir: str | None
+    cache_branch: str
 
 
 Done = tuple[Analysis, set[str]]
@@ -53,7 +54,7 @@ def _runner(
     sweeper = Sweeper()
 
     def analyse(item: _Item) -> Done:
-        (project, options, follow_calls, cache_dir), files = item
+        (project, options, follow_calls, cache_dir, cache_branch), files = item
         unread: set[str] = set()
         sweeper.sweep()
         with disk.overlaid(overlay):
@@ -64,6 +65,7 @@ def _runner(
                 follow_calls=follow_calls,
                 jobs=1,
                 cache_dir=cache_dir,
+                cache_branch=cache_branch,
                 overrides=overrides,
                 on_unread=unread.add,
             )

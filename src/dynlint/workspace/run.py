@@ -61,6 +61,7 @@ def run(
     follow_calls: bool = False,
     jobs: int | None = None,
     cache_dir: str | None = None,
+    cache_branch: str = "",
     overrides: Mapping[str, bytes] = {},
     progress: Callable[[int, int], None] | None = None,
     memory: Memory | None = None,
@@ -80,7 +81,7 @@ def run(
 
     def analyse() -> Analysis:
         parts: list[Analysis] = []
-        store = memory.store if memory and cache_dir is None else Store(cache_dir)
+        store = memory.store if memory and cache_dir is None else Store(cache_dir, cache_branch)
         sources = memory.sources.in_use() if memory else nullcontext()
         with rare_collections(), closing(store), sources, disk.overlaid(overrides):
             for scope, members in swept(split_by_scope(set(files), project).items()):
@@ -103,7 +104,7 @@ class _Scope:
         self._files, self._request = files, request
         self._is_thorough = request.extent == "callers"
         self._states = states = FileStates(store, project.root, request.unsaved)
-        version = (memory and memory.version) or (code_version(states) if store.enabled else "")
+        version = (memory and memory.version) or (code_version(store) if store.enabled else "")
         known = memory.surveys.get(scope) if memory and not self._is_thorough else None
         self._known = known = known or survey(scope, store, states, version)
         if memory:

@@ -39,7 +39,7 @@ def carry_out(values: Mapping[str, Any]) -> int:
         flag = "--statistics" if request.statistics else "--readiness"
         layout_for(batch.settings.get("output-format", "full"), flag)
 
-    outcome = _run(batch, request)
+    outcome = _compare(workspace, batch, request) if request.compares else _run(batch, request)
     for notice in () if request.quiet else outcome.notices:
         say(f"warning: {notice}")
     fixed, written = 0, True
@@ -72,7 +72,8 @@ def _open(request: Request) -> tuple[Workspace, Batch]:
         use_baseline=not request.no_baseline,
         creates_baseline=request.write_baseline or request.show_settings,
         verdicts=request.readiness or request.require_ready,
-        resident=request.edits or request.diff,
+        # These analyse most of the code twice, so they need somewhere to keep results.
+        resident=request.edits or request.diff or (request.compares and request.no_cache),
     )
     paths = [".", *request.paths] if request.whole_project else request.paths or ["."]
     if request.reads_stdin:
@@ -85,6 +86,15 @@ def _open(request: Request) -> tuple[Workspace, Batch]:
 def _run(batch: Batch, request: Request) -> Outcome:
     with progress_bar(enabled=not request.quiet) as progress:
         return batch.run(progress)
+
+
+def _compare(workspace: Workspace, batch: Batch, request: Request) -> Outcome:
+    from dynlint.workspace.since import Earlier
+
+    earlier = Earlier(batch, request.since, request.since_torch)
+    now = _run(batch, request)
+    with progress_bar(enabled=not request.quiet) as progress:
+        return earlier.compare(workspace, now, progress)
 
 
 def _fails(outcome: Outcome, request: Request) -> bool:

@@ -47,6 +47,8 @@ FLAGS = (
     Flag("diff", "switch", None, "Print the rewrites as a patch instead."),
     Flag("unsafe-fixes", "switch", None, "Include rewrites that hold under a stated condition."),
     Flag("add-ignores", "switch", None, "Add a suppression comment for each finding."),
+    Flag("since", "text", "REVISION", "Report only what is new since the fork from this revision."),
+    Flag("since-torch", "text", "VERSION", "Report only what is new since this torch release."),
     Flag("baseline", "text", "PATH", "The file of accepted findings."),
     Flag("no-baseline", "switch", None, "Report accepted findings too."),
     Flag("write-baseline", "switch", None, "Accept today's findings."),

@@ -43,8 +43,9 @@ def show_outcome(outcome: Outcome, fixed: int, batch: Batch, request: Request) -
         fixed=fixed,
         models=outcome.models,
         sites=outcome.sites if output_format == "full" and not is_table else (),
-        show_all=batch.settings.get("show-all", False),
+        show_all=batch.settings.get("show-all", outcome.changes is not None),
         overrides=batch.overrides,
+        changes=outcome.changes,
     )
     body = _body(report, output_format, request)
     deliver(body if for_people else body.encode(errors="backslashreplace"), request, stream)

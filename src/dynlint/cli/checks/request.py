@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import product
 from typing import Any, NamedTuple
 
 from dynlint.core.errors import UsageError
@@ -21,6 +22,9 @@ _CONFLICTS = (
     ("diff", "statistics"),
     ("diff", "readiness"),
     ("diff", "require_ready"),
+    *product(
+        ("since", "since_torch"), ("fix", "diff", "add_ignores", "write_baseline", "prune_baseline")
+    ),
 )
 
 
@@ -36,6 +40,8 @@ class Request(NamedTuple):
     diff: bool
     unsafe_fixes: bool
     add_ignores: bool
+    since: str | None
+    since_torch: str | None
     no_baseline: bool
     write_baseline: bool
     prune_baseline: bool
@@ -70,13 +76,20 @@ class Request(NamedTuple):
         return "-" in self.paths or self.stdin_filename is not None
 
     @property
+    def compares(self) -> bool:
+        return self.since is not None or self.since_torch is not None
+
+    @property
     def edits(self) -> bool:
         return (self.fix or self.add_ignores) and not self.diff
 
     def _validate(self) -> None:
+        given = {name for name, value in self._asdict().items() if value not in (None, False)}
         for pair in _CONFLICTS:
-            if all(getattr(self, name) for name in pair):
+            if given.issuperset(pair):
                 first, second = (f"--{name.replace('_', '-')}" for name in pair)
                 raise UsageError(f"{first} cannot be used with {second}")
+        if self.reads_stdin and self.since is not None:
+            raise UsageError("--since cannot be used with standard input")
         if self.reads_stdin and (self.whole_project or self.paths not in ([], ["-"])):
             raise UsageError("standard input cannot be checked together with other paths")

@@ -13,7 +13,8 @@ from collections.abc import Iterator
 
 from dynlint.cli.checks.progress import progress_bar
 from dynlint.cli.setup.steps import Step, shown
-from dynlint.filter.baseline import Entry, dump
+from dynlint.filter.baseline import dump
+from dynlint.filter.matching import Identity
 from dynlint.project.imports.environment import NO_ENVIRONMENT, local_environment
 from dynlint.report.text import counted
 from dynlint.source.atomic import write_whole
@@ -25,7 +26,7 @@ def add_baselines(batch: Batch, outcome: Outcome) -> list[Step]:
     """`outcome` is that of `batch`, which covers the whole project."""
     own = outcome.sifted.baselines
     is_needed = not all(os.path.lexists(each.path) for each in own)
-    accepted: dict[str, Counter[Entry]] = {each.path: Counter() for each in own}
+    accepted: dict[str, Counter[Identity]] = {each.path: Counter() for each in own}
     for run in (outcome, *(_other_outcomes(batch) if is_needed else ())):
         for each in run.sifted.baselines:
             known = accepted.setdefault(each.path, Counter())

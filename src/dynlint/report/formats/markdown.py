@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 
 from dynlint.core.findings import Finding
+from dynlint.report.changes import changes_as_markdown
 from dynlint.report.formats.full import describe
 from dynlint.report.markup import code, escape, prose
 from dynlint.report.model import Report
@@ -21,7 +22,8 @@ _MOST_BYTES = 900_000
 
 def render(report: Report) -> str:
     report = report._replace(colour=False)
-    blocks = ["## dynlint", "\n".join(f"- {escape(line)}" for line in totals(report))]
+    blocks = ["## dynlint", *changes_as_markdown(report)]
+    blocks.append("\n".join(f"- {escape(line)}" for line in totals(report)))
     if report.findings:
         blocks.append(render_statistics(report, "markdown").rstrip("\n"))
     read = line_reader(report.overrides)

@@ -30,9 +30,14 @@ _MAX_AGE_SECONDS = 30 * 24 * 3600
 
 
 class Store:
-    """Keys live in spaces named "family/variant"; only a family's latest variants are kept."""
+    """Keys live in spaces named "family/variant"; only a family's latest variants are kept.
 
-    def __init__(self, folder: str | None) -> None:
+    A store with a `branch` writes to spaces of its own, and reads the main ones where those lack
+    a key. So the results for another commit use today's, and never displace them.
+    """
+
+    def __init__(self, folder: str | None, branch: str = "") -> None:
+        self._branch = branch
         self._path = os.path.join(folder or "", _DATABASE)
         self._connection: sqlite3.Connection | None = None
         self._changes: dict[str, dict[str, bytes | None]] = {}
@@ -43,15 +48,19 @@ class Store:
                 self._connect()
 
     def get(self, space: str, key: str) -> bytes | None:
-        return self._select("AND key = ?", space, os.fsencode(key)).get(key)
+        found = (
+            self._select("AND key = ?", each, os.fsencode(key)) for each in self._layers(space)
+        )
+        return next(filter(None, found), {}).get(key)
 
     def get_all(self, space: str) -> dict[str, bytes]:
-        return self._select("", space)
+        found = [self._select("", each) for each in self._layers(space)]
+        return {key: value for entries in reversed(found) for key, value in entries.items()}
 
     def put(self, space: str, key: str, value: bytes | None) -> None:
         """None deletes the entry. Nothing is written until `commit`."""
         if self.enabled:
-            self._changes.setdefault(space, {})[key] = value
+            self._changes.setdefault(self._layers(space)[0], {})[key] = value
 
     def commit(self) -> None:
         """Writes the changes, all or none, and starts afresh if the file is damaged."""
@@ -69,6 +78,10 @@ class Store:
         if self._connection is not None:
             self._connection.close()
             self._connection = None
+
+    def _layers(self, space: str) -> tuple[str, ...]:
+        """The one to write to comes first."""
+        return (f"branch of {space}/{self._branch}", space) if self._branch else (space,)
 
     def _select(self, condition: str, space: str, *arguments: bytes) -> dict[str, bytes]:
         found = {}

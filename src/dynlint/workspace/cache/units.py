@@ -12,6 +12,8 @@ from dynlint.core.findings import Analysis, Entry
 from dynlint.core.options import AnalysisOptions, Request
 from dynlint.core.rule_info import UNREADABLE
 from dynlint.project.root import Project
+from dynlint.source import disk
+from dynlint.source.file import MAX_BYTES
 from dynlint.workspace.cache.codec import decode, encode, part_of
 from dynlint.workspace.cache.files import FileStates, digest
 from dynlint.workspace.cache.ledger import Gist, Ledger
@@ -54,7 +56,7 @@ class UnitCache:
         self._store = store
         self._states = states
         self._unsaved = memory.store if memory else Store(None)
-        plugins: object = _plugin_states(options.plugins, states)
+        plugins: object = _plugin_states(options.plugins)
         if memory:  # It goes on running the code that it loaded first.
             plugins = memory.plugins.setdefault(options.plugins, plugins)
         settings = digest(version, project, options, plugins)
@@ -251,9 +253,10 @@ def _key(task: Task) -> str:
     return ascii(task.entry) if task.entry else task.path
 
 
-def _plugin_states(plugins: tuple[str, ...], states: FileStates) -> list[tuple[str, str]]:
+def _plugin_states(plugins: tuple[str, ...]) -> list[tuple[str, str]]:
     if not plugins:
         return []
     from dynlint.judge.registry import plugin_files
 
-    return [(path, states.state(path)) for path in plugin_files(plugins)]
+    with disk.without_overlay():  # Python imports the files that are really there.
+        return [(path, disk.answer_now("bytes", path, MAX_BYTES)) for path in plugin_files(plugins)]

@@ -8,12 +8,14 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 
 import dynlint
+from dynlint.source import disk
 from dynlint.workspace.cache.files import FileStates, digest
+from dynlint.workspace.cache.store import Store
 
 _CODE_SUFFIXES = (".py", ".toml")
 
 
-def code_version(states: FileStates) -> str:
+def code_version(store: Store) -> str:
     """Changes with Python, and with dynlint's code and tables even between releases."""
     folders = list(dynlint.__path__)
     rules = find_spec("dynlint.rules")
@@ -24,7 +26,9 @@ def code_version(states: FileStates) -> str:
     libcst = find_spec("libcst")
     if libcst is not None and libcst.origin:
         files.append(os.path.join(os.path.dirname(libcst.origin), "_version.py"))
-    return digest(dynlint.__version__, sys.version, states.joint_state("dynlint", files))
+    with disk.without_overlay():
+        code = FileStates(store, "dynlint").joint_state("dynlint", files)
+    return digest(dynlint.__version__, sys.version, code)
 
 
 def _code_files(folder: str) -> Iterator[str]:
