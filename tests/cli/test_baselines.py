@@ -82,7 +82,7 @@ def test_what_the_first_release_stored_is_still_honoured(cli, checkout):
     "damage", [lambda text: f"{text}  = (".encode(), lambda t: t.encode("utf-16")]
 )
 def test_no_entry_is_lost_while_a_caller_cannot_be_read(cli, monkeypatch, flags, broken, damage):
-    monkeypatch.setattr("dynlint.workspace.callers.SMALL_PROJECT_BYTES", 0)
+    monkeypatch.setattr("dynlint.workspace.callers.search.SMALL_PROJECT_BYTES", 0)
     sources = {
         "__init__.py": "",
         "ops.py": HELPER,

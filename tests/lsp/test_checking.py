@@ -37,7 +37,7 @@ def test_memory_is_flat_over_many_edits(ops):
     checker, blocks = checker_of(ops, HELPER), []
     for count in range(60):
         checker.take({ops: document(ops, HELPER.replace("> 0", f"> {count}"))})
-        [quick], [whole] = checker.glance(ops), checker.check_all()
+        [quick], [whole] = checker.quick_pass(ops), checker.check_all()
         assert len(whole.findings) == 1
         assert quick.findings == [whole.findings[0]._replace(fix=None)] or not count
         if count in (29, 59):
@@ -53,7 +53,7 @@ def test_a_glance_leaves_rewrites_to_the_whole_check(ops):
     checker = checker_of(ops, HELPER)
     checker.check_all()
     checker.take({ops: document(ops, text)})
-    [quick] = checker.glance(ops)
+    [quick] = checker.quick_pass(ops)
     assert quick.findings and not any(each.fix for each in quick.findings)
     likely, [whole] = checker.with_rewrites(quick), checker.check_all()
     assert likely.findings == whole.findings and any(each.fix for each in whole.findings)
@@ -76,7 +76,11 @@ def test_an_interruption_at_any_point_changes_no_later_result(ops):
 def test_a_comment_is_not_called_unused_before_the_callers_are_known(ops):
     write("dynlint.toml", 'extend-select = ["DYN002"]')
     checker = checker_of(ops, HELPER.replace("> 0:", "> 0:  # dynlint: ignore[DYN101]"))
-    for ask in (lambda: checker.glance(ops), checker.check_all, lambda: checker.glance(ops)):
+    for ask in (
+        lambda: checker.quick_pass(ops),
+        checker.check_all,
+        lambda: checker.quick_pass(ops),
+    ):
         assert ask()[0].findings == []
     write("model.py", "")
     assert [each.code for each in checker.check_all()[0].findings] == ["DYN002"]

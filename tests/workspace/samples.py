@@ -1,8 +1,9 @@
 """A result with every field filled in."""
 
-from dynlint.core.findings import Analysis, Finding, Note, Step
+from dynlint.core.findings import Analysis, Entry, Finding, Handoff, Note, Step
 from dynlint.core.fixes import Edit, Fix
 from dynlint.core.locations import Location, Position
+from dynlint.core.options import Request
 from dynlint.core.readiness import Blocker, Model
 
 
@@ -29,4 +30,8 @@ FINDING = Finding(
     sites=(at(9),),
 )
 MODEL = Model("Net", at(1), (Blocker("tensor-branch", at(3)),))
-ANALYSIS = Analysis((FINDING,), (Finding(*FINDING[:5], at(4)),), (MODEL,))
+CALLS = tuple(
+    Handoff(Entry("/p/losses.py", name, Request("export")), (Step("Net.forward", at(row)),))
+    for name, row in (("first", 1), ("second", 1), ("third", 2))
+)
+ANALYSIS = Analysis((FINDING,), (Finding(*FINDING[:5], at(4)),), (MODEL,), handoffs=CALLS)

@@ -50,8 +50,7 @@ class Unit:
 
     def load(self, **key):
         with self.run(**key) as cache:
-            result = cache.load(Task(self.path))
-        return result and result.analysis
+            return cache.load(Task(self.path))
 
     @property
     def database(self):

@@ -107,7 +107,7 @@ NAMES = ["gate", "spare", "log", "count", "loud", "quiet", "first", "setup", "pr
 def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(outline, "LONG_CLASS", 150)
-    monkeypatch.setattr("dynlint.workspace.callers.SMALL_PROJECT_BYTES", 0)
+    monkeypatch.setattr("dynlint.workspace.callers.search.SMALL_PROJECT_BYTES", 0)
     for name, text in PROJECT.items():
         write(name, text)
 

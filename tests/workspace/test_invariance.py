@@ -90,7 +90,7 @@ def test_findings_depend_only_on_the_project(tmp_path, monkeypatch, seed):
     if seed % 2:  # Trust stamps at once, as for files that were saved a while ago.
         monkeypatch.setattr(cache_files, "TICK_NANOSECONDS", 0)
     if seed:  # Search for callers, as in a large project.
-        monkeypatch.setattr("dynlint.workspace.callers.SMALL_PROJECT_BYTES", 0)
+        monkeypatch.setattr("dynlint.workspace.callers.search.SMALL_PROJECT_BYTES", 0)
     rng = random.Random(seed)
     write_tree(tmp_path, {"pyproject.toml": ""})
     write_tree(tmp_path, {path_of(name): source_for(name, rng) for name in MODULES + INITS})

@@ -16,7 +16,7 @@ OTHERS = {"app/pyproject.toml": "", "app/net/__init__.py": ""}
 @pytest.fixture(autouse=True)
 def searching(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("dynlint.workspace.callers.SMALL_PROJECT_BYTES", 0)
+    monkeypatch.setattr("dynlint.workspace.callers.search.SMALL_PROJECT_BYTES", 0)
 
 
 def reported(*paths, **settings):

@@ -4,7 +4,7 @@ import gc
 import os
 import weakref
 
-from dynlint.workspace import collector
+from dynlint.workspace import garbage
 from dynlint.workspace.linting import lint
 from tests.cli.projects import CALLER, HELPER
 from tests.semantic.trees import write_tree
@@ -31,7 +31,9 @@ def test_projects_in_workers_give_what_one_process_gives(tmp_path, monkeypatch):
 
 def test_a_project_whose_worker_failed_is_still_checked(tmp_path, monkeypatch):
     paths = lay_out(tmp_path, monkeypatch)
-    monkeypatch.setattr("dynlint.workspace.projects._runner", int)  # It raises in the worker.
+    monkeypatch.setattr(
+        "dynlint.workspace.parallel.projects._runner", int
+    )  # It raises in the worker.
     assert lint(paths, cache=False, jobs=2).findings == lint(paths, cache=False, jobs=1).findings
 
 
@@ -39,14 +41,14 @@ def test_what_a_project_leaves_is_freed_before_the_next(monkeypatch):
     class Tree(list):
         pass
 
-    monkeypatch.setattr(collector, "_BLOCKS_BEFORE_FULL", 0)
-    monkeypatch.setattr(collector, "_GROWTH_BEFORE_FULL", 1)  # Earlier tests leave a large heap.
+    monkeypatch.setattr(garbage, "_BLOCKS_BEFORE_FULL", 0)
+    monkeypatch.setattr(garbage, "_GROWTH_BEFORE_FULL", 1)  # Earlier tests leave a large heap.
     gc.collect()
     left = []
-    with collector.rare_collections():
-        for project in collector.swept("ab"):
+    with garbage.rare_collections():
+        for project in garbage.swept("ab"):
             if project == "a":
                 left.append(weakref.ref(tree := Tree([each] for each in range(50_000))))
-                collector.free_later(tree)
+                garbage.free_later(tree)
                 del tree
         assert left[0]() is None

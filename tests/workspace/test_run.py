@@ -81,7 +81,7 @@ def test_a_caller_that_is_broken_is_not_reported(root):
 def test_what_may_reach_a_file_without_naming_it_is_analysed(
     root, monkeypatch, user, limit, is_analysed
 ):
-    monkeypatch.setattr("dynlint.workspace.callers.SMALL_PROJECT_BYTES", limit)
+    monkeypatch.setattr("dynlint.workspace.callers.search.SMALL_PROJECT_BYTES", limit)
     write_tree(root, {"pkg/__init__.py": ""})
     before = analysed_count(root, "ops.py")
     write_tree(root, {user: "if __name__ == '__main__': go()" if "guard" in user else "go()"})
@@ -139,7 +139,7 @@ COMPUTED = {
 def test_a_file_that_is_reached_by_a_computed_name_has_its_findings_alone(
     tmp_path, monkeypatch, way, guard
 ):
-    monkeypatch.setattr("dynlint.workspace.callers.SMALL_PROJECT_BYTES", 0)
+    monkeypatch.setattr("dynlint.workspace.callers.search.SMALL_PROJECT_BYTES", 0)
     files = {"pyproject.toml": "", "zoo/__init__.py": "", "zoo/ops.py": HELPER, **COMPUTED[way]}
     write_tree(tmp_path, {**files, "zoo/ops.py": files["zoo/ops.py"] + guard})
     together = check(tmp_path, *(name for name in files if name.endswith(".py")))
@@ -264,7 +264,7 @@ def test_workers_that_fail_become_internal_errors_and_are_not_cached(root, monke
         raise OSError("no more processes")
 
     with monkeypatch.context() as patch:
-        patch.setattr("dynlint.workspace.workers.ProcessPoolExecutor", refuse)
+        patch.setattr("dynlint.workspace.parallel.workers.ProcessPoolExecutor", refuse)
         analysis = run(
             files, find_project(files[0]), OPTIONS, jobs=2, cache_dir=str(root / ".cache")
         )

@@ -5,8 +5,8 @@ from itertools import groupby
 
 import pytest
 
-from dynlint.workspace.schedule import usable_cores, worker_count
-from dynlint.workspace.workers import Crash, map_in_workers
+from dynlint.workspace.parallel.schedule import usable_cores, worker_count
+from dynlint.workspace.parallel.workers import Crash, map_in_workers
 from tests.workspace.jobs import make_job, make_nothing
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
@@ -49,7 +49,7 @@ def test_stopping_early_ends_a_busy_worker():
 def test_a_busy_worker_does_not_outlive_a_killed_parent():
     script = (
         "import os, sys; sys.path[:] = sys.argv[1:]\n"
-        "from dynlint.workspace.workers import map_in_workers\n"
+        "from dynlint.workspace.parallel.workers import map_in_workers\n"
         "from tests.workspace.jobs import make_job\n"
         "for _ in map_in_workers(make_job, ['first', 'hang'], 1): os.kill(os.getpid(), 9)"
     )

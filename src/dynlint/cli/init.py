@@ -13,7 +13,7 @@ from dynlint.cli.command import new_command
 from dynlint.cli.setup.baselines import add_baselines
 from dynlint.cli.setup.hook import add_hook
 from dynlint.cli.setup.settings import add_settings
-from dynlint.cli.setup.steps import Step
+from dynlint.cli.setup.steps import SetupStep
 from dynlint.cli.setup.tracking import unignore
 from dynlint.cli.streams import say, wants_colour, write
 from dynlint.core.errors import UsageError
@@ -60,7 +60,7 @@ def init(
     steps += [*add_hook(home), *add_baselines(batch, outcome)]
     steps += unignore([step.path for step in steps if step.path])
     if outcome.findings:
-        steps.append(Step("Commit these files. `dynlint --no-baseline` shows the findings."))
+        steps.append(SetupStep("Commit these files. `dynlint --no-baseline` shows the findings."))
     done = "".join(f"{step.message}\n" for step in steps)
     write(sys.stdout, f"{_found(before, outcome)}\n{done}")
     for path, message in outcome.errors:

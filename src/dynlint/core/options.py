@@ -59,4 +59,4 @@ class AnalysisOptions(NamedTuple):
     onnx: bool = False
     """With `mode` "export": the program goes on to ONNX."""
     rewrites: bool = True
-    """Whether to build them, which an editor's glance does without."""
+    """Whether to build them, which an editor's quick pass does without."""

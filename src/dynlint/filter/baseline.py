@@ -60,7 +60,7 @@ def may_be_in(entry: Identity, spelling: str) -> bool:
 
 
 def spelling_of(path: str) -> str:
-    """A file's code as it is written and as it is printed, both without layout."""
+    """A file's code as written and as `ast.unparse` prints it, both without layout."""
     try:
         source = read_source(path)
     except Unreadable:

@@ -1,4 +1,9 @@
-"""Sifts an analysis through excludes, selection, suppression comments and baselines."""
+"""Decides which of an analysis's findings are reported.
+
+A finding is dropped if its file is excluded or its rule is not selected, and is set aside if a
+suppression comment or a baseline entry accepts it. The same pass finds unused comments and stale
+entries, but only for files that were checked in full.
+"""
 
 from __future__ import annotations
 
@@ -27,7 +32,7 @@ if TYPE_CHECKING:
 class Sifted(NamedTuple):
     findings: list[Finding]
     hidden: list[Finding]
-    """They hold only for releases outside the target."""
+    """The findings that hold only for releases outside the target."""
     suppressed: list[Finding]
     baselined: list[Finding]
     baselines: list[baseline.Comparison]
@@ -57,7 +62,7 @@ class Sieve:
         return self._selections[settings]
 
     def sift(self, analysis: Analysis, inputs: Inputs, in_doubt: bool) -> Sifted:
-        """`in_doubt` says that some code was not read, through which a finding may have come."""
+        """`in_doubt` means that some code was not read, so a finding may be out of sight."""
         shown, hidden = _by_path(analysis.findings), _by_path(analysis.hidden)
         given = {*inputs.files, *inputs.unlisted}
         unchecked = {f.location.path for f in analysis.findings if f.code == UNREADABLE[0]}

@@ -12,7 +12,7 @@ from dynlint.core.fixes import Edit, Fix
 from dynlint.core.locations import Location, Position
 from dynlint.core.rule_info import UNREADABLE, UNUSED_SUPPRESSION, RuleInfo
 from dynlint.filter.selection import names_rule, unknown_rule
-from dynlint.source.comments import Comment, Outline, Statement, outlines
+from dynlint.source.comments import Comment, Layout, Statement, layouts
 from dynlint.source.refusal import Unreadable
 
 _DIRECTIVE = re.compile(r"#+\s*(?:dynlint\s*:\s*(?P<own>[^#]*)|noqa\s*:(?P<noqa>[^#]*))", re.I)
@@ -44,14 +44,14 @@ class FileSuppressions:
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
         try:
-            self._outlines = outlines(path, data)
+            self._layouts = layouts(path, data)
         except (Unreadable, RecursionError):
-            self._outlines = {}
+            self._layouts = {}
         self.suppressions = [
             suppression
-            for cell, outline in self._outlines.items()
-            for comment in outline.comments
-            for suppression in _parse(comment, outline, path, cell)
+            for cell, layout in self._layouts.items()
+            for comment in layout.comments
+            for suppression in _parse(comment, layout, path, cell)
         ]
         self._used: set[tuple[Location, str]] = set()
         self._whole_file = [each for each in self.suppressions if each.rows is None]
@@ -101,9 +101,9 @@ class FileSuppressions:
         codes: dict[tuple[int, int], set[str]] = {}
         for finding in findings:
             _, cell, (row, _), _ = finding.location
-            outline = self._outlines[cell]
-            if row in outline.open_rows:
-                row = _statement_from(outline, row).last
+            layout = self._layouts[cell]
+            if row in layout.open_rows:
+                row = _statement_from(layout, row).last
             codes.setdefault((cell, row), set()).add(finding.code)
         lists = {
             (each.location.cell, each.location.start.row): each.list_end
@@ -113,7 +113,7 @@ class FileSuppressions:
         edits = []
         for (cell, row), wanted in sorted(codes.items()):
             listed = ", ".join(sorted(wanted))
-            line = self._outlines[cell].lines[row - 1]
+            line = self._layouts[cell].lines[row - 1]
             if column := lists.get((cell, row)):
                 start, end, text = len(line[: column - 1].rstrip(", \t")) + 1, column, f", {listed}"
             else:
@@ -125,7 +125,7 @@ class FileSuppressions:
         return edits
 
     def _removal(self, location: Location) -> Fix:
-        lines = self._outlines[location.cell].lines
+        lines = self._layouts[location.cell].lines
         (row, column), end = location.start, location.end
         before, after = lines[row - 1][: column - 1], lines[row - 1][end.column - 1 :]
         if after.strip():
@@ -154,7 +154,7 @@ def _report(suppression: Suppression, message: str, suggestion: str) -> Finding:
     )
 
 
-def _parse(comment: Comment, outline: Outline, path: str, cell: int) -> Iterator[Suppression]:
+def _parse(comment: Comment, layout: Layout, path: str, cell: int) -> Iterator[Suppression]:
     for directive in _DIRECTIVE.finditer(comment.text):
         start = comment.column + directive.start()
         end = start + len(directive[0].rstrip())
@@ -162,7 +162,7 @@ def _parse(comment: Comment, outline: Outline, path: str, cell: int) -> Iterator
         if directive["own"] is None:
             codes = _NOQA_CODES.match(directive["noqa"])
             if codes and codes[0] and not comment.alone:
-                rows = _covered_rows(comment, outline, definitions=False)
+                rows = _covered_rows(comment, layout, definitions=False)
                 yield Suppression(location, _split(codes[0]), rows, is_noqa=True)
         elif ignore := _IGNORE.match(directive["own"]):
             listed = ignore["rules"]
@@ -171,7 +171,7 @@ def _parse(comment: Comment, outline: Outline, path: str, cell: int) -> Iterator
             yield Suppression(
                 location,
                 selectors,
-                None if ignore["file"] else _covered_rows(comment, outline, definitions=True),
+                None if ignore["file"] else _covered_rows(comment, layout, definitions=True),
                 list_end=closing if listed and selectors else 0,
             )
         else:
@@ -182,15 +182,15 @@ def _split(listed: str) -> tuple[str, ...]:
     return tuple(re.findall(r"""[^\s,'"]+""", listed))
 
 
-def _covered_rows(comment: Comment, outline: Outline, definitions: bool) -> range:
-    statements = outline.statements
+def _covered_rows(comment: Comment, layout: Layout, definitions: bool) -> range:
+    statements = layout.statements
     index = bisect_left(statements, comment.row, key=lambda statement: statement.last)
     if index == len(statements):
         return range(0)
     first, last = statements[index][:2]
     if first < comment.row < last:
         row = comment.row
-        while comment.alone and row < last and outline.lines[row - 1].lstrip()[:1] in ("", "#"):
+        while comment.alone and row < last and layout.lines[row - 1].lstrip()[:1] in ("", "#"):
             row += 1
         return range(row, row + 1)
     return range(first, (_definition_end(statements, index) if definitions else last) + 1)
@@ -207,5 +207,5 @@ def _definition_end(statements: Sequence[Statement], index: int) -> int:
     return statements[index].last
 
 
-def _statement_from(outline: Outline, row: int) -> Statement:
-    return outline.statements[bisect_left(outline.statements, row, key=lambda each: each.last)]
+def _statement_from(layout: Layout, row: int) -> Statement:
+    return layout.statements[bisect_left(layout.statements, row, key=lambda each: each.last)]

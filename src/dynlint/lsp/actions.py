@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from enum import Enum
 
 from lsprotocol import types
 
@@ -22,12 +23,12 @@ QUICK_FIX = types.CodeActionKind.QuickFix.value
 
 
 def is_asked_for(kind: str, only: Iterable[str] | None) -> bool:
-    asked = (getattr(each, "value", each) for each in only or ())
+    asked = (each.value if isinstance(each, Enum) else each for each in only or ())
     return not only or any(f"{kind}.".startswith(f"{each}.") for each in asked)
 
 
 def findings_at(checked: Checked, cell: int, span: types.Range) -> list[Finding]:
-    """Those on its lines: the cursor is seldom on the very expression."""
+    """The findings on the lines of a range, as the cursor is seldom on the very expression."""
     return [
         each
         for each in checked.findings

@@ -1,4 +1,9 @@
-"""The one thread that analyses. It works on the newest texts only, and drops what they outdate."""
+"""The one thread that analyses, so that the server can go on reading messages.
+
+It works on the newest texts only, and a change interrupts whatever it outdates. After an edit it
+makes a quick pass over the changed text, and once the typing pauses it checks every open text with
+all its callers. Requests such as a hover are queued as questions between those.
+"""
 
 from __future__ import annotations
 
@@ -15,13 +20,13 @@ from dynlint.lsp.documents import Document
 from dynlint.lsp.options import Options
 from dynlint.source.interrupt import Interrupted, interrupted_when
 from dynlint.workspace.batch import Progress
-from dynlint.workspace.collector import Sweeper, collect_rarely
+from dynlint.workspace.garbage import Sweeper, collect_rarely
 from dynlint.workspace.stack import on_deep_stack
 
 T = TypeVar("T")
 
 PAUSE_SECONDS = 0.15
-"""Without a keystroke, before anything that may take long is begun."""
+"""How long the typing must pause before anything slow is begun."""
 POLL_SECONDS = 2.0
 # Looking at the disk takes at most this share of the time.
 _POLL_SHARE = 0.02
@@ -44,8 +49,8 @@ class _Question(NamedTuple):
 
 
 class Analyst:
-    """In order: a glance at each changed text, urgent questions, a pause, the other questions,
-    and then the check of every open text with all its callers."""
+    """Works in this order: a quick pass over each changed text, urgent questions, a pause, the
+    other questions, and the check of every open text with all its callers."""
 
     def __init__(self, listener: Listener) -> None:
         self.polls = True
@@ -132,7 +137,7 @@ class Analyst:
                 ready = [each for each in self._questions if each.is_urgent or pause <= 0]
                 is_polling = self.polls and bool(self._documents)
                 if self._unseen:
-                    return partial(self._run, self._glance)
+                    return partial(self._run, self._quick_pass)
                 if ready:
                     return partial(self._answer, max(ready, key=lambda each: each.is_urgent))
                 if pause > 0:
@@ -156,12 +161,12 @@ class Analyst:
                 self._taken = documents
             return job(self._checker, changes)
 
-    def _glance(self, checker: Checker, changes: int) -> None:
+    def _quick_pass(self, checker: Checker, changes: int) -> None:
         with self._signal:
             if changes != self._changes:
                 return
             path = next(iter(self._unseen))
-        results = checker.glance(path)
+        results = checker.quick_pass(path)
         with self._signal:
             if changes != self._changes:
                 return

@@ -36,7 +36,7 @@ class Checked(NamedTuple):
     """Why it was not checked."""
     rules: Sequence[RuleInfo] = ()
     is_complete: bool = False
-    """Every caller has been analysed, as a rewrite must hold for them all."""
+    """Whether every caller has been analysed. Only then may a rewrite be offered."""
 
 
 class Checker:
@@ -56,7 +56,7 @@ class Checker:
         self._values: dict[str, Mapping[Location, list[Known]]] = {}
 
     def take(self, documents: Mapping[str, Document]) -> None:
-        """A text that does not parse leaves the last that did in its place."""
+        """Takes the open texts. For one that does not parse, the last that did stays in use."""
         for path in self._documents.keys() - documents.keys():
             self.workspace.drop_text(path)
             for table in (self._documents, self._faults, self._last_good):
@@ -73,19 +73,19 @@ class Checker:
                 self._documents[path] = document
         self._values.clear()
 
-    def glance(self, path: str) -> list[Checked]:
+    def quick_pass(self, path: str) -> list[Checked]:
         return self._check([path], None, thorough=False)
 
     def with_rewrites(self, checked: Checked) -> Checked:
-        """A glance again, with the findings that the whole check may have a rewrite for."""
-        outcome = self.workspace.batch([checked.document.path]).glance(rewrites=True)
+        """Repeats the quick pass with rewrites, to tell which findings are likely to get one."""
+        outcome = self.workspace.batch([checked.document.path]).quick_pass(rewrites=True)
         return checked._replace(findings=outcome.findings)
 
     def check_all(self, progress: Progress | None = None) -> list[Checked]:
         return self._check(list(self._documents), progress, thorough=True)
 
     def classes(self, path: str) -> list[Model]:
-        """With their verdicts, which for a text that doesn't parse are those from before."""
+        """A file's model classes. While its text does not parse, they keep their last verdicts."""
         good = self._last_good.get(path)
         if good is None or good.problems:
             return []
@@ -128,7 +128,7 @@ class Checker:
     ) -> list[Checked]:
         try:
             batch = self.workspace.batch(paths)
-            outcome = batch.run(progress) if thorough else batch.glance()
+            outcome = batch.run(progress) if thorough else batch.quick_pass()
             rules = batch.rules()
         except Exception as error:
             if len(paths) > 1:  # One project's bad settings are no other's.

@@ -42,6 +42,6 @@ def hover_at(
 
 
 def _distinct(texts: list[str]) -> list[str]:
-    """One that only adds detail to another says no more of them all."""
+    """The first few descriptions, without any that only adds detail to another."""
     plain = [text for text in texts if not any(text.startswith(f"{x},") for x in texts)]
     return plain[:_MOST_PER_VIEW]

@@ -31,7 +31,7 @@ class Options(NamedTuple):
 
 
 def options_from(given: object) -> Options:
-    """Raises UsageError. Lua has one empty table, and so sends a list for it."""
+    """Checks the options, taking Lua's `[]` for an empty table. Raises UsageError."""
     if not isinstance(given, dict) and given not in (None, []):
         raise UsageError(f"the client's options must be a table, not {given!r}")
     values: dict[str, Any] = {}

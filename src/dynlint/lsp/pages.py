@@ -10,7 +10,7 @@ from dynlint.core.rule_info import RuleInfo
 
 
 class Pages:
-    """They last as long as the server."""
+    """The pages, in a temporary folder that lasts as long as the server."""
 
     def __init__(self) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="dynlint-rules-")

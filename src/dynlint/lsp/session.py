@@ -183,7 +183,7 @@ class Session:
             self._loop.call_soon_threadsafe(call)
 
     def _outdate(self) -> None:
-        """A change anywhere may change what is true of any text."""
+        """Marks every result as incomplete, since a change in one file may affect any other."""
         self._checked = {
             path: each._replace(is_complete=False)
             for path, each in self._checked.items()
@@ -222,7 +222,7 @@ class Session:
     async def _result_for(
         self, document: Document, is_enough: Callable[[Checked], bool]
     ) -> Checked | None:
-        """The best that there is for this very text, by the time that patience runs out."""
+        """Waits a few seconds for a good enough result for this text, else gives the latest."""
         deadline = self._loop.time() + _PATIENCE_SECONDS
         while self._documents.get(document.path) is document:
             checked = self._checked.get(document.path)

@@ -16,7 +16,7 @@ SETTINGS_FILES = (*_OWN_FILES, "pyproject.toml")
 
 
 def load_given(path: str, cwd: str) -> Layer:
-    """A file named by --config. One kept aside, as in `ci/`, speaks of the working folder."""
+    """Loads a --config file. If it lies aside, as in `ci/`, its paths start from `cwd`."""
     path = os.path.abspath(path)
     folder, name = os.path.split(path)
     is_above = os.path.join(cwd, "").startswith(os.path.join(folder, ""))

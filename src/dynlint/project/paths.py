@@ -73,7 +73,7 @@ def _forces_excludes(path: str, finder: SettingsFinder) -> bool:
 
 
 def absolute(path: str, cwd: str) -> str:
-    """A shell's $PWD may reach the working folder through a link, which `cwd` never does."""
+    """An absolute path. One that reaches `cwd` through a link in $PWD is spelt from `cwd`."""
     path = os.path.abspath(path)
     logical = (disk.variable("PWD") or cwd).rstrip(os.sep)
     if logical != cwd and (path + os.sep).startswith(logical + os.sep):

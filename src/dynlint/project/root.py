@@ -1,4 +1,9 @@
-"""Which files are known when a file is checked."""
+"""Finds the project that a file belongs to, and the checkout around that project.
+
+The project decides where imports are looked for, and which files may be callers. It is the nearest
+folder with a marker such as `pyproject.toml` or `.git`. Code with no marker, such as an unpacked
+archive or a loose script, gets its top package or its own folder.
+"""
 
 from __future__ import annotations
 
@@ -59,7 +64,7 @@ class Project(NamedTuple):
     packages: tuple[Package, ...] = ()
     """What editable installs map by name."""
     members: tuple[Member, ...] = ()
-    """All those of the checkout. Like `path_edits`, they are known once it has been surveyed."""
+    """Every project in the checkout. These and `path_edits` are filled in by the survey."""
     path_edits: tuple[PathEdit, ...] = ()
 
     def library_of(self, path: str) -> str | None:
@@ -100,7 +105,7 @@ def checkout_around(project: Project, cwd: str) -> str:
 
 
 def is_unpacked_top(folder: str, cwd: str) -> bool:
-    """With no marker to go by: a folder with build files, or the working one if it has code."""
+    """Whether an unmarked folder has build files, or is the working folder and holds code."""
     if is_shared(folder):
         return False
     if folder == cwd and any(name.endswith(SUFFIXES) for name in disk.names(folder)):
@@ -213,7 +218,7 @@ def _top_package(folder: str) -> str | None:
 
 
 def holds_everything(folder: str) -> bool:
-    """A repository of dotfiles does not make a project of the whole home folder."""
+    """Whether a folder is the root of the file system or the home folder, which is no project."""
     return folder in (os.path.dirname(folder), os.path.expanduser("~"))
 
 

@@ -100,7 +100,7 @@ class Settings:
 
     @property
     def lacks_environment(self) -> bool:
-        """Whether one was looked for in vain. One without torch is some tool's."""
+        """Whether no environment was named, and none with torch was found."""
         is_named = self._source("python") or self.gather("search-paths")
         return not (is_named or has_torch(self.project.search_paths))
 
@@ -121,7 +121,7 @@ class Settings:
         return False
 
     def _search_paths(self) -> tuple[str, ...]:
-        """Those of the flags come first, since the first to hold a package wins."""
+        """The search paths, with those of the flags first, since the first match wins."""
         given = (x for layer in self.layers[::-1] for x in layer.values.get("search-paths", ()))
         return tuple(dict.fromkeys(given))
 
@@ -230,7 +230,7 @@ def relative_to(path: str, folder: str) -> str | None:
 
 
 def _is_checkout(folder: str) -> bool:
-    """A repository of dotfiles does not make one checkout of the whole home folder."""
+    """Whether a folder is a git checkout. A home folder with dotfiles in git does not count."""
     return is_checkout(folder) and folder != os.path.expanduser("~")
 
 

@@ -72,7 +72,7 @@ def tally(models: Sequence[Model]) -> str:
 
 
 def _why(model: Model, report: Report) -> list[str]:
-    """Printable lines. What is sure to fail comes first, and then it is all that matters."""
+    """The reasons for a verdict, as printable lines. For a blocked model, only its blockers."""
     if model.blockers:
         lines = [_blocker(each, report.cwd) for each in _by_cause(model.blockers)]
         return _first_few(lines, "more blocker")

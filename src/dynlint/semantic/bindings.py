@@ -22,7 +22,7 @@ class Binding(NamedTuple):
 
 
 class Bindings:
-    """Star imports are under "*". An outlined scope is parsed as names are asked for."""
+    """The bindings of one scope, with star imports under "*". They are found on demand."""
 
     __slots__ = ("_found", "_is_whole", "_known", "_outline", "_read", "_scope")
 
@@ -62,7 +62,7 @@ class Bindings:
         return bool(self.of(name))
 
     def is_known_to_define(self, name: str) -> bool:
-        """From what was asked before, so it reads nothing."""
+        """Whether an earlier look-up found a binding of `name` that is not an import."""
         found = self._known.get(name, ())
         return not all(isinstance(b.statement, (ast.Import, ast.ImportFrom)) for b in found)
 
@@ -79,7 +79,7 @@ class Bindings:
         return [s for s, _ in scope_statements(near) if isinstance(s, (ast.Import, ast.ImportFrom))]
 
     def loose_statements(self) -> list[ast.stmt]:
-        """Those directly in the scope that are not definitions."""
+        """The statements directly in the scope that are not functions or classes."""
         near = self._outline.naming("") if self._outline else self._scope.body
         return [statement for statement in near if not isinstance(statement, DEFINITIONS)]
 

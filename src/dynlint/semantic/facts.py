@@ -1,4 +1,8 @@
-"""Remembered answers about a module, each with the queries that it was worked out from."""
+"""Answers about a module that are kept between analyses, each with the queries behind it.
+
+An analysis that uses a kept answer never asks the module's outline, so its fingerprint would miss
+that part of the file. Using an answer therefore logs the queries that it was worked out from.
+"""
 
 from __future__ import annotations
 
@@ -9,10 +13,7 @@ _Key = tuple[str, ast.AST]
 
 
 class LoggedFacts(dict[_Key, object]):
-    """Using a fact logs its queries again, so a result depends on them whoever asked first.
-
-    They are those that were logged between the look-up that missed and the store.
-    """
+    """A fact's queries are those logged between the look-up that missed it and its store."""
 
     __slots__ = ("_log", "_missed", "_queries")
 

@@ -15,14 +15,14 @@ from dynlint.semantic.stores import (
     attribute_stores,
     declared_global,
 )
-from dynlint.semantic.syntax import first_line
+from dynlint.semantic.syntax import first_line, is_name
 from dynlint.source.file import SourceFile
 from dynlint.source.syntax import queries
 from dynlint.source.syntax.nodes import walk
 
 
 class Module:
-    """Holds syntax only, so that one parse can serve many analyses."""
+    """A parsed file. It holds no values, so that one parse can serve many analyses."""
 
     def __init__(self, source: SourceFile) -> None:
         self.source = source
@@ -32,7 +32,7 @@ class Module:
         self._stores: dict[str, Stores] = {}
         self._builders: dict[str, Builders] = {}
         self.answers: object = None
-        """What readings.py has worked out."""
+        """The answers that fingerprints.py has worked out."""
         self._globals: set[str] | None = None
         self.facts: dict[tuple[str, ast.AST], object] = (
             LoggedFacts(source.outline.log) if source.outline else {}
@@ -45,7 +45,7 @@ class Module:
         return self._class_bindings[node]
 
     def exports(self, name: str) -> bool:
-        """Whether a star import may bring `name`: so unless one literal `__all__` leaves it out."""
+        """Whether a star import may bring `name`. Only a literal `__all__` can rule it out."""
         match self.bindings.of("__all__"):
             case [Binding(ast.Assign(value=ast.List(elts=listed) | ast.Tuple(elts=listed)), False)]:
                 names = [each.value if isinstance(each, ast.Constant) else name for each in listed]
@@ -85,7 +85,7 @@ class Module:
 
     @contextlib.contextmanager
     def as_one_query(self, kind: str, subject: str = "") -> Iterator[None]:
-        """Most of what is searched for the answer has no bearing on it."""
+        """Logs one query in place of all those that are asked in working out its answer."""
         outline = self.source.outline
         logged = len(outline.log) if outline else 0
         try:
@@ -103,7 +103,7 @@ class Module:
 
     def _calls_on_all(self) -> bool:
         return any(
-            isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "__all__"
+            isinstance(node, ast.Attribute) and is_name(node.value, "__all__")
             for statement in self.bindings.loose_statements()
             if not isinstance(statement, (ast.Import, ast.ImportFrom))
             for node in walk(statement)

@@ -1,4 +1,9 @@
-"""Parsed modules, kept up to a fixed amount of source, and what an analysis read of each."""
+"""Parses modules on demand and keeps them, up to a fixed amount of source.
+
+The store outlives each analysis, so that the next need not parse the same files. It also notes
+which modules the current analysis opened and what it asked of each, from which the cache takes its
+fingerprints.
+"""
 
 from __future__ import annotations
 
@@ -6,20 +11,20 @@ from collections import OrderedDict
 from collections.abc import Iterable
 from functools import partial
 
+from dynlint.semantic.fingerprints import Fingerprint, fingerprint_of
 from dynlint.semantic.module import Module
-from dynlint.semantic.readings import Reading, reading_of
 from dynlint.semantic.search.imports import read_code
 from dynlint.source import disk
 from dynlint.source.file import Unreadable, read_bytes, read_source
 from dynlint.source.interrupt import checkpoint
-from dynlint.source.kept import kept_sources
+from dynlint.source.parse_cache import active_parse_cache
 from dynlint.source.syntax import queries
 from dynlint.source.syntax.pieces import top_level_words
 
 # A whole tree takes about 30 times the memory of its source, and an outline what has been read.
 KEPT_BYTES = 8_000_000
 _WEIGHT_OF_WHOLE = 8
-_KEPT_READINGS = 3000
+_KEPT_FINGERPRINTS = 3000
 
 
 class ModuleStore:
@@ -29,19 +34,19 @@ class ModuleStore:
         self._modules: OrderedDict[str, Module | Unreadable] = OrderedDict()
         self._bytes = 0
         self._words = disk.remembered(_top_level_words)
-        self._readings: dict[tuple[str, frozenset[str]], Reading | None] = {}
+        self._fingerprints: dict[tuple[str, frozenset[str]], Fingerprint | None] = {}
         self.loaded: dict[str, Module | Unreadable] = {}
-        """By the analysis that began with the last `trim`."""
+        """The modules that the current analysis, which began with the last `trim`, has opened."""
         self.peeked: dict[str, set[str]] = {}
-        """The names that it asked `may_bind` about."""
+        """The names that the current analysis has asked `may_bind` about, by file."""
 
     def load_whole(self, path: str) -> Module | Unreadable:
-        """Refuses a file with a fault anywhere. It is not kept, as it logs no queries."""
+        """Parses a whole file, so that any syntax error shows. The module is not kept."""
         module = self.loaded[path] = self._read(path, lazily=False)
         return module
 
     def load(self, path: str) -> Module | Unreadable:
-        """Its parts may be parsed only as they are used, and raise Unreadable then."""
+        """Outlines a file. A definition is parsed when it is used, and may raise Unreadable."""
         checkpoint()
         if path not in self._modules:
             with disk.recording() as self._looks[path]:
@@ -61,8 +66,8 @@ class ModuleStore:
             source = read_source(path, read_bytes(path, "module"), lazily=lazily)
         except Unreadable as refusal:
             return refusal.with_traceback(None)
-        kept = kept_sources.get()
-        return kept.companion(source, Module) if kept else Module(source)
+        parse_cache = active_parse_cache.get()
+        return parse_cache.companion(source, Module) if parse_cache else Module(source)
 
     def may_bind(self, path: str, name: str) -> bool:
         """Whether the file's top level may bind `name`, judged without parsing it."""
@@ -91,15 +96,15 @@ class ModuleStore:
         names = (query[2:] for query in module.source.outline.log if query.startswith(start))
         return any(map(module.bindings.is_known_to_define, names))
 
-    def reading(self, path: str, asked: Iterable[str]) -> Reading | None:
-        """Remembered, as most analyses ask a file just what another has."""
+    def fingerprint(self, path: str, asked: Iterable[str]) -> Fingerprint | None:
+        """The fingerprint for some queries. It is kept, as most analyses ask the same ones."""
         key = (path, frozenset(asked))
-        if key not in self._readings:
-            if len(self._readings) == _KEPT_READINGS:
-                self._readings.clear()
+        if key not in self._fingerprints:
+            if len(self._fingerprints) == _KEPT_FINGERPRINTS:
+                self._fingerprints.clear()
             load, may_bind = partial(self.load, path), partial(self._may_bind, path)
-            self._readings[key] = reading_of(key[1], load, may_bind)
-        return self._readings[key]
+            self._fingerprints[key] = fingerprint_of(key[1], load, may_bind)
+        return self._fingerprints[key]
 
     def trim(self) -> None:
         """Begins an analysis. Forgets the modules that were used longest ago."""

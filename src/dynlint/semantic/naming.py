@@ -1,4 +1,4 @@
-"""What a function's interface calls a value. The names of locals say nothing."""
+"""Whether a value is named like a mask by a parameter, attribute or key. Locals do not count."""
 
 from __future__ import annotations
 
@@ -56,10 +56,19 @@ def _parameters(function: FunctionNode) -> list[str]:
 def _assigned_to(name: str, function: FunctionNode) -> list[ast.expr]:
     found: list[ast.expr] = []
     for statement, _ in scope_statements(function.body if isinstance(function.body, list) else []):
-        targets = [getattr(target, "id", "") for target in assigned_targets(statement)]
-        source = getattr(statement, "value", None) or getattr(statement, "iter", None)
+        if not isinstance(statement, (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.For)):
+            continue
+        targets = [t.id if isinstance(t, ast.Name) else "" for t in assigned_targets(statement)]
+        source = statement.iter if isinstance(statement, ast.For) else statement.value
         if name in targets and source:
-            parts = getattr(source, "elts", None) or getattr(source, "args", ())
+            parts = _parts(source)
             is_paired = len(targets) > 1 and len(parts) == len(targets)
             found.append(parts[targets.index(name)] if is_paired else source)
     return found
+
+
+def _parts(node: ast.expr) -> list[ast.expr]:
+    """The elements of a display, or the arguments of a call such as `zip`."""
+    if isinstance(node, (ast.Tuple, ast.List, ast.Set)):
+        return node.elts
+    return node.args if isinstance(node, ast.Call) else []

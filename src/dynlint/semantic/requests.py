@@ -1,4 +1,4 @@
-"""Which parts of a file ask for something to be compiled, or equip a model with what harms it."""
+"""A file's compile calls, and its calls that add hooks or wrappers to a model."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from dynlint.torchdb.tables import canonical, kinds, names
 
 
 class Requests(NamedTuple):
-    """The nodes that do each, with the top-level statements that hold them."""
+    """The nodes of each kind, each after the top-level statement that holds it."""
 
     compiles: list[tuple[ast.stmt, ast.AST]]
     traces: list[tuple[ast.stmt, ast.AST]]
@@ -53,11 +53,15 @@ def _find(module: Module) -> Requests:
                 found.compiles.append((top, node))
             elif name in kinds("higher-order"):
                 found.traces.append((top, node))
-            elif name in names("equipment") or getattr(node, "attr", "") in names("equipment"):
+            elif name in names("equipment") or _attribute(node) in names("equipment"):
                 found.equips.append((top, node))
     return found
 
 
+def _attribute(node: ast.expr) -> str:
+    return node.attr if isinstance(node, ast.Attribute) else ""
+
+
 def _is_method_compile(module: Module, call: ast.Call) -> bool:
     """`model.compile()` takes only keywords, unlike `re.compile(pattern)`."""
-    return getattr(call.func, "attr", "") in names("compile-methods") and not call.args
+    return _attribute(call.func) in names("compile-methods") and not call.args

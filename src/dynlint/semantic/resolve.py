@@ -1,4 +1,10 @@
-"""Finds the file that an import names, without importing anything."""
+"""Finds the file that an import names, without importing anything.
+
+Python's answer depends on `sys.path` at run time, which source does not show. So the resolver tries
+the folders that are likely to be on it, in the order that docs/configuration.md gives: the
+importer's own project, what the build files declare, installed packages, and then the rest of the
+checkout.
+"""
 
 from __future__ import annotations
 

@@ -13,7 +13,7 @@ _NO_IMPORTS: Mapping[str, str] = {}
 
 
 def spelled(module: Module, node: ast.AST, local: Mapping[str, str] = _NO_IMPORTS) -> str:
-    """A name that no import binds stands for itself, and any other expression for nothing."""
+    """The dotted name of `node` with imports expanded; empty if it is not a dotted name."""
     if isinstance(node, ast.Attribute):
         return f"{spelled(module, node.value, local)}.{node.attr}"
     if not isinstance(node, ast.Name):
@@ -31,7 +31,7 @@ def _imports_of(module: Module) -> dict[str, str]:
 
 
 def true_name(module: Module, node: ast.AST) -> str:
-    """The last word of what it spells."""
+    """The last word of the dotted name that `node` spells."""
     if isinstance(node, ast.Attribute):
         return node.attr
     return spelled(module, node).rpartition(".")[2]

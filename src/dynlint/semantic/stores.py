@@ -8,7 +8,7 @@ import string
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dynlint.semantic.syntax import DEFINITIONS, assigned_targets, scope_statements
+from dynlint.semantic.syntax import DEFINITIONS, assigned_targets, is_name, scope_statements
 from dynlint.source.file import SourceFile
 from dynlint.source.syntax.outline import Scope, statements_at
 
@@ -24,7 +24,7 @@ Builders = dict[ast.AST, list[tuple[ast.FunctionDef, ast.Call]]]
 
 
 class Stores(NamedTuple):
-    """Of one attribute name, anywhere but on `self` in an `__init__`."""
+    """Whether a module assigns to an attribute anywhere but on `self` in an `__init__`."""
 
     exist: bool
 
@@ -56,8 +56,9 @@ def _stores(
     for statement, scope, outer in _statements_near(source.tree, rows):
         for target in assigned_targets(statement):
             if isinstance(target, ast.Attribute) and target.attr == name:
-                is_own = getattr(target.value, "id", "") == "self"
-                if getattr(scope, "name", "") != "__init__" if is_own else not on_self:
+                is_own = is_name(target.value, "self")
+                is_in_init = not isinstance(scope, ast.Module) and scope.name == "__init__"
+                if not is_in_init if is_own else not on_self:
                     yield statement, target, scope, outer
 
 

@@ -20,6 +20,10 @@ def last_word(node: ast.expr) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
+def is_name(node: ast.AST, name: str) -> bool:
+    return isinstance(node, ast.Name) and node.id == name
+
+
 def bound_name(alias: ast.alias) -> str:
     """The name that one item of an import statement binds."""
     return alias.asname or alias.name.partition(".")[0]

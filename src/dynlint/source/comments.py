@@ -27,7 +27,7 @@ class Statement(NamedTuple):
     """Its first word or sign; for `async def`, that is `def`."""
 
 
-class Outline(NamedTuple):
+class Layout(NamedTuple):
     lines: list[str]
     comments: list[Comment]
     statements: list[Statement]
@@ -35,21 +35,21 @@ class Outline(NamedTuple):
     """Rows that end inside a string or in a backslash, where no comment can be added."""
 
 
-def outlines(path: str, data: bytes) -> dict[int, Outline]:
+def layouts(path: str, data: bytes) -> dict[int, Layout]:
     """By notebook cell, or under 0 for a Python file. Raises Unreadable."""
     if not is_notebook(path):
         from dynlint.source.decode import decode
 
-        return {0: outline(decode(data).text)}
+        return {0: layout(decode(data).text)}
     from dynlint.source.magics import python_lines
     from dynlint.source.notebook import code_cells
 
-    return {cell: outline("\n".join(python_lines(text))) for cell, text in code_cells(data).items()}
+    return {cell: layout("\n".join(python_lines(text))) for cell, text in code_cells(data).items()}
 
 
-def outline(text: str) -> Outline:
+def layout(text: str) -> Layout:
     data = text.encode(errors="replace")
-    found = Outline(text.split("\n"), [], [], set())
+    found = Layout(text.split("\n"), [], [], set())
     row, seen, code_row = 1, 0, 0
     current: Statement | None = None
     for kind, start, end in tokens(data + b"\n"):

@@ -26,7 +26,7 @@ def walk(
     """Sorted paths of the files to lint. `folder` itself is walked even if git ignores it.
 
     `skip(path, is_folder)` leaves out more. Links to folders are not followed.
-    `on_guess` is told of a checkout in which something was left out without git's word for it.
+    `on_guess` is told of a checkout where git gave no answer and `.gitignore` left something out.
     """
     folder = os.path.abspath(folder)
     found = []
@@ -86,7 +86,7 @@ def _is_skipped_name(name: str) -> bool:
     return name.startswith(".") or name in _SKIPPED_FOLDERS
 
 
-def _is_source(entry: os.DirEntry[str] | disk.Entry) -> bool:
+def _is_source(entry: os.DirEntry[str] | disk.OverlaidEntry) -> bool:
     # macOS leaves a binary "._name" beside each file that it copies to another file system.
     if not entry.name.lower().endswith(SUFFIXES) or entry.name.startswith("._"):
         return False

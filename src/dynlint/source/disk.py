@@ -47,8 +47,8 @@ class Look(NamedTuple):
     answer: str
 
 
-class Entry(NamedTuple):
-    """What a name in a folder stands for, in the terms of `os.DirEntry`."""
+class OverlaidEntry(NamedTuple):
+    """An overlaid file or folder, with the methods of `os.DirEntry` that a walk uses."""
 
     name: str
     path: str
@@ -63,7 +63,7 @@ class Entry(NamedTuple):
 
 class _Overlay(NamedTuple):
     files: Mapping[str, bytes | None]
-    children: Mapping[str, Mapping[str, Entry | None]]
+    children: Mapping[str, Mapping[str, OverlaidEntry | None]]
     """What is added to, or taken from, each folder."""
     folders: frozenset[str]
     """The folders above the overlaid files, which exist even if the disk lacks them."""
@@ -127,7 +127,7 @@ def names(folder: str, pattern: str = "*") -> list[str]:
     return found
 
 
-def entries(folder: str) -> dict[str, os.DirEntry[str] | Entry]:
+def entries(folder: str) -> dict[str, os.DirEntry[str] | OverlaidEntry]:
     """All that a folder holds, for a walk. Raises OSError."""
     try:
         found = _entries(folder)
@@ -302,17 +302,17 @@ def overlay() -> Mapping[str, bytes | None]:
 
 
 def _overlay_of(files: Mapping[str, bytes | None]) -> _Overlay:
-    children: dict[str, dict[str, Entry | None]] = {}
+    children: dict[str, dict[str, OverlaidEntry | None]] = {}
     folders: set[str] = set()
     for path, data in files.items():
         folder, name = os.path.split(path)
-        entry = None if data is None else Entry(name, path, False)
+        entry = None if data is None else OverlaidEntry(name, path, False)
         children.setdefault(folder, {}).setdefault(name, entry)
         while entry and folder not in folders:
             folders.add(below := folder)
             folder, name = os.path.split(below)
             if name and (below in files or not os.path.isdir(below)):
-                children.setdefault(folder, {})[name] = Entry(name, below, True)
+                children.setdefault(folder, {})[name] = OverlaidEntry(name, below, True)
     return _Overlay(files, children, frozenset(folders))
 
 
@@ -389,9 +389,9 @@ def _is_sticky(folder: str) -> bool:
         return False
 
 
-def _entries(folder: str) -> dict[str, os.DirEntry[str] | Entry]:
+def _entries(folder: str) -> dict[str, os.DirEntry[str] | OverlaidEntry]:
     overlaid_kind = _overlaid_kind(folder)
-    found: dict[str, os.DirEntry[str] | Entry] = {}
+    found: dict[str, os.DirEntry[str] | OverlaidEntry] = {}
     if overlaid_kind is None or (overlaid_kind == "folder" and os.path.isdir(folder)):
         with os.scandir(folder) as scan:
             found = {entry.name: entry for entry in scan}

@@ -12,7 +12,7 @@ from dynlint.core.locations import Location, Position
 from dynlint.source import disk
 from dynlint.source.decode import decode, unify_line_ends, wide_encoding
 from dynlint.source.interrupt import checkpoint
-from dynlint.source.kept import kept_sources
+from dynlint.source.parse_cache import active_parse_cache
 from dynlint.source.refusal import Unreadable
 from dynlint.source.syntax import queries
 from dynlint.source.syntax.lines import LoggedLines
@@ -25,7 +25,7 @@ __all__ = ["MAX_BYTES", "SourceFile", "Unreadable", "read_bytes", "read_lines", 
 
 MAX_BYTES = 10 * 1024 * 1024
 MAX_NOTEBOOK_BYTES = 200 * 1024 * 1024
-"""With its outputs. Its code is held to `MAX_BYTES`."""
+"""The limit for a notebook with its outputs. Its code alone is held to `MAX_BYTES`."""
 
 
 class CellStart(NamedTuple):
@@ -50,7 +50,7 @@ class SourceFile:
         self._text = text
         self.tree = tree
         self.outline: Outline | None = getattr(tree, "outline", None)
-        """If it has one, each way of reading the file is logged there."""
+        """Set if the file is parsed lazily. Every way of reading the file is then logged on it."""
         self.cells = cells
         self.faults: list[Unreadable] = []
         """One for each cell of a notebook that does not parse, and is blank in `text`."""
@@ -132,16 +132,16 @@ def read_source(path: str, data: bytes | None = None, *, lazily: bool = False) -
     """
     if data is None:
         data = read_bytes(path)
-    kept = kept_sources.get()
-    if kept and (source := kept.get(path, data, lazily)):
+    parse_cache = active_parse_cache.get()
+    if parse_cache and (source := parse_cache.get(path, data, lazily)):
         return source
     try:
         _check_size(len(data), size_limit(path))
         source = _read_notebook(path, data) if is_notebook(path) else _read_code(path, data, lazily)
     except Unreadable as error:
         raise Unreadable(error.message, *error.location.start, path) from None
-    if kept:
-        kept.keep(source, lazily)
+    if parse_cache:
+        parse_cache.keep(source, lazily)
     return source
 
 

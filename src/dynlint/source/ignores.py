@@ -23,11 +23,11 @@ class Ignores(NamedTuple):
     files: tuple[tuple[str, Patterns], ...] = ()
     """Innermost first, each with its folder."""
     unanswered: str = ""
-    """The checkout, if there is one."""
+    """The checkout in which git gave no answer, if there is one."""
 
     @classmethod
     def around(cls, folder: str) -> Ignores:
-        """For the start of a walk. If it is itself ignored, nothing below it is."""
+        """What is ignored where a walk starts. If that folder is itself ignored, nothing is."""
         top = git.checkout_of(folder)
         if top is None:
             return cls()

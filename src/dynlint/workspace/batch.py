@@ -1,4 +1,9 @@
-"""Some files and their settings: analysis, selection, suppression and baseline."""
+"""Checks some files from start to end: settings, analysis, selection, suppression and baseline.
+
+The files of one command may belong to several projects and have different settings. A `Batch`
+groups them into jobs that can be analysed together, joins the results, and filters them into the
+`Outcome` that the command line or the editor shows.
+"""
 
 from __future__ import annotations
 
@@ -18,9 +23,9 @@ from dynlint.project.paths import Inputs, absolute, expand
 from dynlint.project.settings import Settings, SettingsFinder
 from dynlint.source import disk
 from dynlint.source.refusal import Unreadable
-from dynlint.workspace.cache.memory import Memory
-from dynlint.workspace.collector import swept
-from dynlint.workspace.projects import Job, side_by_side
+from dynlint.workspace.cache.resident import ResidentState
+from dynlint.workspace.garbage import swept
+from dynlint.workspace.parallel.projects import Job, side_by_side
 from dynlint.workspace.stack import on_deep_stack
 
 if TYPE_CHECKING:
@@ -33,13 +38,13 @@ _NAMED = 8
 _PROBED = 4
 
 
-class Running(NamedTuple):
+class RunOptions(NamedTuple):
     """How a workspace runs its analyses."""
 
     cache: bool
     jobs: int | None
     verdicts: bool
-    memory: Memory | None
+    resident: ResidentState | None
     cache_branch: str = ""
     """Names a part of the cache that is written in place of the main one, and read before it."""
 
@@ -64,7 +69,7 @@ class Outcome(NamedTuple):
     unchecked: int
     """How many of the files could not be checked in full."""
     notices: list[str]
-    """What the run did not look at, and may seem to have."""
+    """Warnings about what the run did not look at."""
     changes: Changes | None = None
     """If the run was compared with an earlier one. `findings` then holds only the new ones."""
 
@@ -81,7 +86,7 @@ class Batch:
         finder: SettingsFinder,
         sieve: Sieve,
         overrides: Mapping[str, bytes],
-        running: Running,
+        run_options: RunOptions,
     ) -> None:
         self.finder = finder
         self.overrides = overrides
@@ -91,7 +96,7 @@ class Batch:
         self.paths = [absolute(path, cwd) for path in given]
         # What holds for a whole run, such as the output format, comes from the first path.
         self.settings = finder.for_path(self.paths[0] if given else cwd)
-        self._running = running
+        self._run_options = run_options
         self._sieve = sieve
         self._groups = self._group(self.inputs.files)
         for each in self.all_settings:
@@ -108,7 +113,7 @@ class Batch:
 
     @property
     def all_settings(self) -> list[Settings]:
-        """Those that hold for any of the files."""
+        """Each of the settings that hold for one of the files."""
         return list(self._groups) or [self.settings]
 
     def run(self, progress: Progress | None = None) -> Outcome:
@@ -116,47 +121,47 @@ class Batch:
             *self._analyse(self._groups, self.overrides, progress, may_follow=True)
         )
 
-    def glance(self, rewrites: bool = False) -> Outcome:
+    def quick_pass(self, rewrites: bool = False) -> Outcome:
         """A quick forecast of `run`, for a resident workspace's unsaved texts.
 
         It analyses the files and the few callers that gave their findings last time, and takes
         the rest of the project to be as it was. So a rewrite in it may not hold for every caller,
         and none is looked for unless `rewrites` are wanted.
         """
-        extent: Extent = "witnesses" if rewrites else "draft"
+        extent: Extent = "covering callers" if rewrites else "draft"
         analysis, unread = self._analyse(self._groups, self.overrides, extent=extent)
         outcome = self._outcome(analysis, unread)
-        memory = self._running.memory
-        if memory and all(memory.is_acquainted(path) for path in self.inputs.files):
+        resident = self._run_options.resident
+        if resident and all(resident.knows_all_callers(path) for path in self.inputs.files):
             return outcome
-        # A comment may be there for a caller that has not been met yet.
+        # A suppression comment may be needed for a caller that has not been analysed yet.
         kept = [each for each in outcome.findings if each.code != UNUSED_SUPPRESSION[0]]
         return outcome._replace(findings=kept)
 
     def verdicts(self) -> tuple[Model, ...]:
-        """Those that the files' own analyses give, which are all there are for their classes."""
-        return self._analyse(self._groups, self.overrides, extent="verdicts")[0].models
+        """The verdicts on the files' own classes and compile calls. No caller is analysed."""
+        return self._analyse(self._groups, self.overrides, extent="no callers")[0].models
 
     def values(self) -> dict[Location, list[Known]]:
         """What is known of each expression in the first file, once it has been checked."""
         from dynlint.workspace.probing import values_in
         from dynlint.workspace.tasks import project_of
 
-        memory = self._running.memory
+        resident = self._run_options.resident
         path = next(iter(self.inputs.files), "")
-        if memory is None or path not in memory.acquaintances:
+        if resident is None or path not in resident.callers:
             return {}
-        project, witnesses, readers, _ = memory.acquaintances[path]
-        near = list(dict.fromkeys([path, *witnesses, *readers]))[:_PROBED]
+        project, covering, readers, _ = resident.callers[path]
+        near = list(dict.fromkeys([path, *covering, *readers]))[:_PROBED]
         units = [(unit, project_of(unit, project)) for unit in near]
         options = self.finder.for_file(path).options
-        with memory.sources.in_use(), disk.overlaid(self.overrides):
+        with resident.parse_cache.in_use(), disk.overlaid(self.overrides):
             return on_deep_stack(lambda: values_in(path, units, options))
 
     def _outcome(self, analysis: Analysis, unread: set[str]) -> Outcome:
         unlisted = tuple(map(_unlisted_folder, self.inputs.unlisted.items()))
         analysis = analysis._replace(findings=analysis.findings + unlisted)
-        # Without these, a finding that is still there may not show.
+        # An unread file or a missing package can hide a finding that is still there.
         in_doubt = bool(unread or unlisted or self._not_found(analysis))
         with disk.overlaid(self.overrides):
             sifted = self._sieve.sift(analysis, self.inputs, in_doubt)
@@ -215,19 +220,19 @@ class Batch:
         overrides: Mapping[str, bytes],
         progress: Progress | None = None,
         may_follow: bool = False,
-        extent: Extent = "callers",
+        extent: Extent = "all callers",
     ) -> tuple[Analysis, set[str]]:
-        """Also the files that could not be analysed, callers among them."""
+        """The joined analysis, and the files that could not be analysed, callers among them."""
         from dynlint.workspace.run import run
 
-        cache, workers, verdicts, memory, cache_branch = self._running
+        cache, workers, verdicts, resident, cache_branch = self._run_options
         unread: set[str] = set()
         # The projects of a checkout may call one another, so they are analysed together.
         jobs: dict[Job, list[str]] = {}
         for settings, files in groups.items():
             job = Job(
                 settings.checkout,
-                settings.options._replace(verdicts=verdicts or extent == "verdicts"),
+                settings.options._replace(verdicts=verdicts or extent == "no callers"),
                 may_follow and settings.get("follow-calls", False),
                 settings.cache_dir if cache else None,
                 cache_branch,
@@ -235,7 +240,7 @@ class Batch:
             jobs.setdefault(job, []).extend(files)
         total, done = sum(map(len, groups.values())), 0
         analyses: dict[Job, Analysis] = {}
-        if len(jobs) > 1 and not memory:
+        if len(jobs) > 1 and not resident:
             for job, (analysis, failed) in side_by_side(jobs, overrides, workers):
                 analyses[job] = analysis
                 unread |= failed
@@ -251,7 +256,7 @@ class Batch:
                 jobs=workers,
                 cache_dir=job.cache_dir,
                 cache_branch=job.cache_branch,
-                memory=memory,
+                resident=resident,
                 extent=extent,
                 on_unread=unread.add,
                 overrides=overrides,

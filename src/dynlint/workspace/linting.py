@@ -13,8 +13,8 @@ from dynlint.filter.sift import Sieve
 from dynlint.project.paths import absolute
 from dynlint.project.settings import SettingsFinder
 from dynlint.source.file import Unreadable, read_source
-from dynlint.workspace.batch import Batch, Outcome, Progress, Running
-from dynlint.workspace.cache.memory import Memory
+from dynlint.workspace.batch import Batch, Outcome, Progress, RunOptions
+from dynlint.workspace.cache.resident import ResidentState
 from dynlint.workspace.stack import on_deep_stack
 
 Paths = Iterable[str | os.PathLike[str]]
@@ -23,12 +23,11 @@ _NOTHING: Mapping[str, Any] = MappingProxyType({})
 
 
 class Workspace:
-    """Lives as long as its client does, and answers for the files as they are at each call.
+    """Checks files as they are at each call, so it need not be told of changes on disk.
 
-    `settings` has the keys of a settings file, and wins over it. It need not be told of a change
-    on disk, to settings or to source. A `resident` one keeps parsed files between runs, and
-    results too if there is no `cache` on disk. It serves one call at a time. Unless it is
-    `trusted`, it runs no plugin that a settings file names.
+    `settings` has the keys of a settings file, and overrides that file. A `resident` workspace
+    keeps parsed files between runs, and results too if there is no `cache` on disk. A workspace
+    that is not `trusted` runs no plugin that a settings file names. It serves one call at a time.
     """
 
     def __init__(
@@ -52,7 +51,7 @@ class Workspace:
         self._use_baseline = use_baseline
         self._creates_baseline = creates_baseline
         self._checks_entry_points = True
-        self._running = Running(cache, jobs, verdicts, Memory() if resident else None)
+        self._run_options = RunOptions(cache, jobs, verdicts, ResidentState() if resident else None)
         self._texts: dict[str, bytes] = {}
 
     def variant(self, settings: Mapping[str, object], commit: str) -> Workspace:
@@ -63,7 +62,7 @@ class Workspace:
         other = copy.copy(self)
         other._settings = {**self._settings, **settings}
         other._use_baseline = other._checks_entry_points = False
-        other._running = self._running._replace(cache_branch=commit)
+        other._run_options = self._run_options._replace(cache_branch=commit)
         return other
 
     def set_text(self, path: str | os.PathLike[str], data: bytes) -> None:
@@ -73,13 +72,13 @@ class Workspace:
     def drop_text(self, path: str | os.PathLike[str]) -> None:
         path = absolute(os.fspath(path), os.getcwd())
         self._texts.pop(path, None)
-        if self._running.memory:
-            self._running.memory.acquaintances.pop(path, None)
+        if self._run_options.resident:
+            self._run_options.resident.callers.pop(path, None)
 
     def fault_in(self, path: str, data: bytes) -> Unreadable | None:
         """Why `data` would not parse. If it does, a resident workspace keeps the tree."""
-        memory = self._running.memory
-        with memory.sources.in_use() if memory else nullcontext():
+        resident = self._run_options.resident
+        with resident.parse_cache.in_use() if resident else nullcontext():
             try:
                 on_deep_stack(lambda: read_source(path, data))
             except Unreadable as fault:
@@ -91,7 +90,7 @@ class Workspace:
         finder = SettingsFinder(self._settings, self._config, self._isolated, self._trusted)
         sieve = Sieve(finder, self._use_baseline, self._creates_baseline)
         given = [os.fspath(path) for path in paths]
-        batch = Batch(given, finder, sieve, self._texts, self._running)
+        batch = Batch(given, finder, sieve, self._texts, self._run_options)
         if self._checks_entry_points:
             batch.check_entry_points()
         return batch

@@ -1,7 +1,9 @@
 """Analyses a set of files in one project, or in the projects of one checkout.
 
-Paths choose what is reported, never what is known: a file's findings are what its own analysis
-and those of its callers place in it, whichever other files were asked for.
+A *unit* is a file that is analysed. Its result may hold findings in other files, such as a helper
+that its model calls. So the units of a run are the given files and their possible callers, and
+each given file gets whatever any unit places in it. That way paths choose what is reported, never
+what is known: a file has the same findings whichever other files were asked for.
 """
 
 from __future__ import annotations
@@ -17,30 +19,30 @@ from dynlint.project.root import Project, find_project, split_by_scope
 from dynlint.semantic.search.mentions import syntax_faults
 from dynlint.source import disk
 from dynlint.workspace.cache.files import FileStates, is_saved
-from dynlint.workspace.cache.ledger import Gist
-from dynlint.workspace.cache.memory import Acquaintances, Memory
+from dynlint.workspace.cache.index import IndexEntry, reported_files
+from dynlint.workspace.cache.resident import KnownCallers, ResidentState
 from dynlint.workspace.cache.scans import Scans
 from dynlint.workspace.cache.store import Store
-from dynlint.workspace.cache.units import UnitCache, places_in
+from dynlint.workspace.cache.units import UnitCache
 from dynlint.workspace.cache.version import code_version
-from dynlint.workspace.callers import CallerSearch
-from dynlint.workspace.collector import rare_collections, swept
-from dynlint.workspace.handoffs import follow, places_reached, reached_by
+from dynlint.workspace.callers.covering import covering_callers
+from dynlint.workspace.callers.indirect import files_reached, follow, reached_by
+from dynlint.workspace.callers.search import CallerSearch
+from dynlint.workspace.callers.survey import survey
+from dynlint.workspace.garbage import rare_collections, swept
 from dynlint.workspace.results import Results, Work
 from dynlint.workspace.stack import on_deep_stack
-from dynlint.workspace.survey import survey
 from dynlint.workspace.tasks import Task
-from dynlint.workspace.witnesses import witnesses_of
 
-Extent = Literal["callers", "witnesses", "draft", "verdicts"]
-"""Which other files are analysed: all that may call the given ones, the few that found something
-in them last time, or none. A draft takes the same few, but builds no rewrites and keeps nothing.
-All but the first are for a resident workspace, and use its last survey."""
+Extent = Literal["all callers", "covering callers", "draft", "no callers"]
+"""Which other files are analysed. The covering callers are the few that gave all of a file's
+findings last time. A draft takes those too, but builds no rewrites and caches nothing. All but the
+first are for a resident workspace, and use its last survey."""
 
 _READERS_KEPT = 3
 
 
-class _Request(NamedTuple):
+class _Query(NamedTuple):
     project: Project
     options: AnalysisOptions
     follow_calls: bool
@@ -49,7 +51,7 @@ class _Request(NamedTuple):
     """The overlaid files whose texts differ from those on disk."""
     progress: Callable[[int, int], None]
     on_unread: Callable[[str], None]
-    memory: Memory | None
+    resident: ResidentState | None
     extent: Extent
 
 
@@ -64,9 +66,9 @@ def run(
     cache_branch: str = "",
     overrides: Mapping[str, bytes] = {},
     progress: Callable[[int, int], None] | None = None,
-    memory: Memory | None = None,
+    resident: ResidentState | None = None,
     on_unread: Callable[[str], None] = lambda path: None,
-    extent: Extent = "callers",
+    extent: Extent = "all callers",
 ) -> Analysis:
     """The findings located in `files`; with `follow_calls`, also those that they reach.
 
@@ -74,41 +76,41 @@ def run(
     told of each file that could not be analysed in full, be it one of `files` or a caller.
     """
     progress = progress or _no_progress
-    unsaved = frozenset(filter(lambda path: not is_saved(path, overrides[path]), overrides))
-    request = _Request(
-        project, options, follow_calls, jobs, unsaved, progress, on_unread, memory, extent
+    unsaved = frozenset(path for path, data in overrides.items() if not is_saved(path, data))
+    query = _Query(
+        project, options, follow_calls, jobs, unsaved, progress, on_unread, resident, extent
     )
 
     def analyse() -> Analysis:
         parts: list[Analysis] = []
-        store = memory.store if memory and cache_dir is None else Store(cache_dir, cache_branch)
-        sources = memory.sources.in_use() if memory else nullcontext()
-        with rare_collections(), closing(store), sources, disk.overlaid(overrides):
+        store = resident.store if resident and cache_dir is None else Store(cache_dir, cache_branch)
+        trees = resident.parse_cache.in_use() if resident else nullcontext()
+        with rare_collections(), closing(store), trees, disk.overlaid(overrides):
             for scope, members in swept(split_by_scope(set(files), project).items()):
                 try:
-                    parts += _Scope(set(members), scope, request, store).analyses()
+                    parts += _Scope(set(members), scope, query, store).analyses()
                 finally:  # What an interrupted run had done is kept for the next.
                     store.commit()
-                    if memory:
-                        memory.store.commit()
+                    if resident:
+                        resident.store.commit()
             return merge(parts)
 
     return on_deep_stack(analyse)
 
 
 class _Scope:
-    """The files that were asked for in one tree, and the others that bear on them."""
+    """The files that were asked for in one tree of folders, and their callers in that tree."""
 
-    def __init__(self, files: set[str], scope: Project, request: _Request, store: Store) -> None:
-        project, memory = request.project, request.memory
-        self._files, self._request = files, request
-        self._is_thorough = request.extent == "callers"
-        self._states = states = FileStates(store, project.root, request.unsaved)
-        version = (memory and memory.version) or (code_version(store) if store.enabled else "")
-        known = memory.surveys.get(scope) if memory and not self._is_thorough else None
-        self._known = known = known or survey(scope, store, states, version)
-        if memory:
-            memory.version, memory.surveys[scope] = version, known._replace(removed=[])
+    def __init__(self, files: set[str], scope: Project, query: _Query, store: Store) -> None:
+        project, resident = query.project, query.resident
+        self._files, self._query = files, query
+        self._is_thorough = query.extent == "all callers"
+        states = FileStates(store, project.root, query.unsaved)
+        version = (resident and resident.version) or (code_version(store) if store.enabled else "")
+        known = resident.surveys.get(scope) if resident and not self._is_thorough else None
+        self._survey = known = known or survey(scope, store, states, version)
+        if resident:
+            resident.version, resident.surveys[scope] = version, known._replace(removed=[])
         if scope.marked:
             project = scope
         elif project.marked:  # A loose file in an ignored folder imports from what is around it.
@@ -119,100 +121,105 @@ class _Scope:
         self._scans = Scans(store, states, scope.root, version)
         self._cache = None
         if store.enabled:
-            self._cache = UnitCache(store, states, version, project, request.options, memory)
+            self._cache = UnitCache(store, states, version, project, query.options, resident)
             if self._is_thorough:
-                self._cache.open_ledger()
+                self._cache.open_index()
             self._cache.forget(known.removed)
-        work = Work(project, request.options, request.jobs, request.progress)
+        work = Work(project, query.options, query.jobs, query.progress)
         self._results = Results(work, states, self._cache, self._scans)
-        if memory and self._is_thorough:
-            memory.entries.clear()
-        elif memory and request.extent == "draft" and states.any_unsaved(files):
-            self._results.draft(files, memory.entries)
-        self._sound: set[str] = set()
+        if resident and self._is_thorough:
+            resident.callees.clear()
+        elif resident and query.extent == "draft" and states.any_unsaved(files):
+            self._results.start_draft(files, resident.callees)
+        self._parsed: set[str] = set()
 
     def analyses(self) -> list[Analysis]:
         try:
-            units = self._units()
-            gists = {t.path: g for t, g in self._results.gists([*map(Task, sorted(units))]).items()}
-            found = self._found_by(gists)
+            tasks = [*map(Task, sorted(self._units()))]
+            entries = {task.path: entry for task, entry in self._results.entries(tasks).items()}
+            found = self._found_by(entries)
         finally:
             if self._cache:
-                self._cache.close_ledger()
-        if self._request.memory:
-            self._acquaint(self._request.memory, gists, found)
-        errors = Analysis(errors=self._results.errors_of_entries())
+                self._cache.close_index()
+        if self._query.resident:
+            self._remember_callers(self._query.resident, entries, found)
+        errors = Analysis(errors=self._results.errors_in_callees())
         return [errors, *(each for parts in found.values() for each in parts)]
 
     def _units(self) -> set[str]:
-        files, known, memory = self._files, self._known, self._request.memory
-        if not self._is_thorough:
-            assert memory
-            met = filter(None, map(memory.acquaintances.get, files))
-            wanted = (unit for each in met for unit in each.witnesses if unit in known.imports)
-            return files.union(
-                filter(disk.is_file, wanted if self._request.extent != "verdicts" else ())
-            )
-        return CallerSearch(known, self._project, self._scans).units_for(files)
+        files, resident = self._files, self._query.resident
+        if self._is_thorough:
+            return CallerSearch(self._survey, self._project, self._scans).units_for(files)
+        if resident is None or self._query.extent == "no callers":
+            return files
+        known = filter(None, map(resident.callers.get, files))
+        covering = (unit for each in known for unit in each.covering)
+        return files | {u for u in covering if u in self._survey.imports and disk.is_file(u)}
 
-    def _found_by(self, gists: Mapping[str, Gist]) -> dict[str, list[Analysis]]:
-        """What each analysed file has to report. Only results that have something are opened."""
-        files, request = self._files, self._request
+    def _found_by(self, entries: Mapping[str, IndexEntry]) -> dict[str, list[Analysis]]:
+        """What each unit has to report. Only the results that have something are opened."""
+        files = self._files
         # A caller may follow the sound parts of a file that has a syntax error elsewhere.
-        self._sound = {path for path in files if not gists[path].is_refused}
+        self._parsed = {path for path in files if not entries[path].is_unparsed}
         found: dict[str, list[Analysis]] = {}
-        telling: dict[Task, set[str]] = {}
-        for unit, gist in gists.items():
-            if gist.is_unread:
-                request.on_unread(unit)
-            # Any search for callers finds these, so the result is the same without one.
-            is_run = gist.has_more and unit in self._known.programs
-            if gist.loaded and files.isdisjoint(
-                gist.loaded if is_run else gist.entered | gist.places
-            ):
+        wanted: dict[Task, set[str]] = {}
+        for unit, entry in entries.items():
+            if entry.is_incomplete:
+                self._query.on_unread(unit)
+            # A small project analyses every file. Skip those that a search would not have found.
+            is_program = entry.has_sites_or_errors and unit in self._survey.programs
+            used = entry.loaded if is_program else entry.entered | entry.reported
+            if entry.loaded and files.isdisjoint(used):
                 continue
-            places = {place for place in gist.places if self._may_report(unit, place)}
-            if places or gist.has_more:
-                telling[Task(unit)] = places | (files & {unit})
+            paths = {path for path in entry.reported if self._may_report(unit, path)}
+            if paths or entry.has_sites_or_errors:
+                wanted[Task(unit)] = paths | (files & {unit})
             else:
-                found[unit] = [Analysis(has_roots=gist.has_roots, missing=gist.missing)]
-        found.update({task.path: [part] for task, part in self._results.parts(telling).items()})
-        for unit, analysis in self._through_tables(gists):
+                found[unit] = [Analysis(has_roots=entry.has_roots, missing=entry.missing)]
+        found.update({task.path: [part] for task, part in self._results.parts(wanted).items()})
+        for unit, analysis in self._through_tables(entries):
             found.setdefault(unit, []).append(analysis)
         return found
 
-    def _through_tables(self, gists: Mapping[str, Gist]) -> Iterator[tuple[str, Analysis]]:
+    def _through_tables(self, entries: Mapping[str, IndexEntry]) -> Iterator[tuple[str, Analysis]]:
         def is_wanted(path: str) -> bool:
-            return self._request.follow_calls or not self._is_thorough or path in gists
+            return self._query.follow_calls or not self._is_thorough or path in entries
 
-        reached = places_reached(gists, is_wanted, self._results.gists)
-        units = [u for u, places in reached.items() if any(self._may_report(u, p) for p in places)]
-        starts = {t.path: result for t, result in self._results.whole([*map(Task, units)]).items()}
-        for _, result, ways in follow(starts, is_wanted, self._results.whole):
-            for place in places_in(result.analysis):
-                if usable := [unit for unit in ways if self._may_report(unit, place)]:
-                    nearest = min(usable, key=lambda unit: (len(ways[unit]), ways[unit]))
-                    yield nearest, reached_by(located_in(result.analysis, {place}), ways[nearest])
+        reached = files_reached(entries, is_wanted, self._results.entries)
+        units = [u for u, paths in reached.items() if any(self._may_report(u, p) for p in paths)]
+        calls = self._results.indirect_calls([*map(Task, units)])
+        starts = {task.path: each for task, each in calls.items()}
+        for analysis, chains in follow(starts, is_wanted, self._results.whole):
+            for path in reported_files(analysis):
+                if usable := [unit for unit in chains if self._may_report(unit, path)]:
+                    nearest = min(usable, key=lambda unit: (len(chains[unit]), chains[unit]))
+                    yield nearest, reached_by(located_in(analysis, {path}), chains[nearest])
 
-    def _may_report(self, unit: str, place: str) -> bool:
-        if place in self._files:
+    def _may_report(self, unit: str, path: str) -> bool:
+        """Whether what the analysis of `unit` finds in the file `path` is reported."""
+        if path in self._files:
             # A file that walks leave out is nobody's caller, whether or not it was asked for.
-            return place == unit or (place in self._sound and unit in self._known.imports)
-        if not (self._request.follow_calls and unit in self._files):
+            return path == unit or (path in self._parsed and unit in self._survey.imports)
+        if not (self._query.follow_calls and unit in self._files):
             return False
-        return not (self._project.library_of(place) or self._scans.scan(syntax_faults, place))
+        return not (self._project.library_of(path) or self._scans.scan(syntax_faults, path))
 
-    def _acquaint(
-        self, memory: Memory, gists: Mapping[str, Gist], found: Mapping[str, list[Analysis]]
+    def _remember_callers(
+        self,
+        resident: ResidentState,
+        entries: Mapping[str, IndexEntry],
+        found: Mapping[str, list[Analysis]],
     ) -> None:
         for path in self._files.intersection(disk.overlay()):
             if self._is_thorough:
                 readers = [
-                    u for u, g in gists.items() if path in g.entered and u != path and g.has_roots
+                    unit
+                    for unit, entry in entries.items()
+                    if path in entry.entered and unit != path and entry.has_roots
                 ]
-                witnesses, few = witnesses_of(path, found), tuple(readers[:_READERS_KEPT])
-                memory.acquaintances[path] = Acquaintances(self._project, witnesses, few, True)
-            memory.acquaintances.setdefault(path, Acquaintances(self._project))
+                covering, few = covering_callers(path, found), tuple(readers[:_READERS_KEPT])
+                resident.callers[path] = KnownCallers(self._project, covering, few, True)
+            resident.callers.setdefault(path, KnownCallers(self._project))
 
 
 def _no_progress(done: int, total: int) -> None:

@@ -1,4 +1,9 @@
-"""Runs deeply recursive work without overflowing the C stack."""
+"""Runs deeply recursive work without overflowing the C stack.
+
+The parser and the evaluator recurse once for each level of the user's code, which can be thousands.
+The main thread's stack cannot be made larger, so the work runs on a thread with a large stack, and
+with a recursion limit that fits it.
+"""
 
 from __future__ import annotations
 

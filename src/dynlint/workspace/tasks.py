@@ -14,30 +14,30 @@ from dynlint.semantic.resolve import Resolver, folder_of
 from dynlint.source import disk
 from dynlint.source.file import is_notebook
 from dynlint.source.learnt import learning
-from dynlint.workspace.collector import Sweeper
+from dynlint.workspace.garbage import Sweeper
 from dynlint.workspace.notebooks import with_cells_checked
 
 if TYPE_CHECKING:
+    from dynlint.semantic.fingerprints import Fingerprint
     from dynlint.semantic.modules import ModuleStore
-    from dynlint.semantic.readings import Reading
 
 
 class Task(NamedTuple):
     path: str
-    entry: Entry | None = None
-    """Analyse just this function of the file."""
+    callee: Entry | None = None
+    """If it is set, only this function of the file is analysed."""
 
 
 class Result(NamedTuple):
     analysis: Analysis
     looks: frozenset[disk.Look] = frozenset()
-    """All that the analysis saw on disk. Empty in a result that came from the cache."""
+    """All that the analysis saw on disk."""
     loaded: frozenset[str] = frozenset()
     """The files that it opened as modules."""
     entered: frozenset[str] = frozenset()
     """Those of them from which it took a definition."""
-    readings: Mapping[str, Reading] = {}
-    """For those of which it read only some definitions."""
+    fingerprints: Mapping[str, Fingerprint] = {}
+    """For each module of which it read only some definitions."""
     learnt: Mapping[str, str] = {}
 
 
@@ -56,7 +56,7 @@ def _root_of(folder: str, resolver: Resolver) -> str:
 
 
 class TaskRunner:
-    """Imports the interpreter when it is made, so a run that the cache answers never does."""
+    """Runs tasks. It imports the evaluator only when it is built, which a warm run never does."""
 
     def __init__(
         self,
@@ -70,7 +70,7 @@ class TaskRunner:
         def analyser_for(root: str) -> unit.Analyser:
             return unit.Analyser(project._replace(root=root), options)
 
-        analyser_for(project.root)  # A fault in loading the rules is no file's.
+        analyser_for(project.root)  # So that a fault in the rules is not blamed on a file.
         self._analyser_for = analyser_for
         self._resolver = Resolver(project)
         self._root_of = disk.remembered(partial(_root_of, resolver=self._resolver))
@@ -87,7 +87,7 @@ class TaskRunner:
     def _run(self, task: Task) -> Result:
         with disk.recording() as looks, learning() as learnt:
             analyser = self._analyser_for(self._root_of(folder_of(task.path)))
-            analysis = analyser.analyse(task.path, task.entry)
+            analysis = analyser.analyse(task.path, task.callee)
             if is_notebook(task.path):
                 analysis = with_cells_checked(analysis, task.path)
             modules = analyser.store
@@ -97,11 +97,11 @@ class TaskRunner:
                 return Result(analysis, frozenset(), loaded, entered, {}, learnt)
             # A file that was also read as data counts to the last byte.
             as_data = {look.path for look in looks if look.question == "bytes"}
-            readings = self._readings(modules, {*loaded, *modules.peeked} - as_data)
-        return Result(analysis, frozenset(looks), loaded, entered, readings, learnt)
+            fingerprints = self._fingerprints(modules, {*loaded, *modules.peeked} - as_data)
+        return Result(analysis, frozenset(looks), loaded, entered, fingerprints, learnt)
 
-    def _readings(self, modules: ModuleStore, paths: set[str]) -> dict[str, Reading]:
-        """An installed package changes all at once, so its files are taken whole."""
+    def _fingerprints(self, modules: ModuleStore, paths: set[str]) -> dict[str, Fingerprint]:
+        """The fingerprints of the user's own modules. Installed ones are seldom edited."""
         own = (path for path in paths if not self._resolver.is_library(path))
-        found = {path: modules.reading(path, modules.queries_on(path)) for path in own}
-        return {path: reading for path, reading in found.items() if reading}
+        found = {path: modules.fingerprint(path, modules.queries_on(path)) for path in own}
+        return {path: fingerprint for path, fingerprint in found.items() if fingerprint}

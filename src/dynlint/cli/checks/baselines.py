@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from dynlint.cli.checks.request import Request
+from dynlint.cli.checks.invocation import Invocation
 from dynlint.cli.streams import say
 from dynlint.filter.baseline import dump
 from dynlint.report.places import relative_path
@@ -13,11 +13,11 @@ from dynlint.source.atomic import write_whole
 from dynlint.workspace.batch import Outcome
 
 
-def save_baselines(outcome: Outcome, request: Request, cwd: str) -> Outcome:
+def save_baselines(outcome: Outcome, invocation: Invocation, cwd: str) -> Outcome:
     """Returns the outcome as the next run will have it."""
-    accepts = request.write_baseline
+    accepts = invocation.write_baseline
     baselines = outcome.sifted.baselines
-    if not (accepts or request.quiet or any(os.path.exists(each.path) for each in baselines)):
+    if not (accepts or invocation.quiet or any(os.path.exists(each.path) for each in baselines)):
         say("there is no baseline to prune")
     for each in baselines:
         entries = each.entries(accept_new=accepts)
@@ -25,7 +25,7 @@ def save_baselines(outcome: Outcome, request: Request, cwd: str) -> Outcome:
         if not (entries or os.path.exists(each.path) or (accepts and each is baselines[0])):
             continue
         write_whole(each.path, dump(each.path, entries))
-        if not request.quiet:
+        if not invocation.quiet:
             added = f"{len(each.new):,} added, " if accepts else ""
             total = counted(len(entries), "entry", "entries")
             name = relative_path(each.path, cwd)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sys
 
+from dynlint.cli.checks.invocation import Invocation
 from dynlint.cli.checks.output import deliver
-from dynlint.cli.checks.request import Request
 from dynlint.cli.streams import say, write
 from dynlint.core.findings import Finding
 from dynlint.core.rule_info import UNREADABLE, UNUSED_SUPPRESSION
@@ -18,17 +18,19 @@ from dynlint.workspace.batch import Batch, Outcome
 from dynlint.workspace.linting import Workspace
 
 
-def plan(batch: Batch, outcome: Outcome, request: Request) -> FixOutcome:
+def plan(batch: Batch, outcome: Outcome, invocation: Invocation) -> FixOutcome:
     """The edits, in memory."""
-    files = expand(request.paths, batch.finder).files if request.whole_project else outcome.files
-    if request.add_ignores:
+    files = (
+        expand(invocation.paths, batch.finder).files if invocation.whole_project else outcome.files
+    )
+    if invocation.add_ignores:
         edited = _with_ignores(batch, outcome, files)
     else:
         edited = fix_files(
             outcome.findings,
             batch.relint,
             files=files,
-            unsafe=request.unsafe_fixes,
+            unsafe=invocation.unsafe_fixes,
             overrides=batch.overrides,
         )
     for problem in edited.problems:
@@ -36,21 +38,21 @@ def plan(batch: Batch, outcome: Outcome, request: Request) -> FixOutcome:
     return edited
 
 
-def show_diff(edited: FixOutcome, batch: Batch, request: Request) -> None:
+def show_diff(edited: FixOutcome, batch: Batch, invocation: Invocation) -> None:
     from dynlint.fix.diff import unified_diff
 
-    deliver(unified_diff(edited.changes, batch.finder.cwd), request, sys.stdout)
-    if not request.quiet:
-        verb = "suppress" if request.add_ignores else "fix"
+    deliver(unified_diff(edited.changes, batch.finder.cwd), invocation, sys.stdout)
+    if not invocation.quiet:
+        verb = "suppress" if invocation.add_ignores else "fix"
         say(f"would {verb} {_extent(edited)}")
 
 
-def apply(edited: FixOutcome, workspace: Workspace, batch: Batch, request: Request) -> bool:
+def apply(edited: FixOutcome, workspace: Workspace, batch: Batch, invocation: Invocation) -> bool:
     """Writes the edits, and says whether all of them were written."""
     from dynlint.fix.write import write_change
 
     written = True
-    if request.reads_stdin:
+    if invocation.reads_stdin:
         for path, change in edited.changes.items():
             workspace.set_text(path, change.after)
         write(sys.stdout, b"".join(batch.overrides.values()))
@@ -59,7 +61,7 @@ def apply(edited: FixOutcome, workspace: Workspace, batch: Batch, request: Reque
             if problem := write_change(path, change):
                 say(f"error: {problem}")
                 written = False
-    if request.add_ignores and written and not request.quiet:
+    if invocation.add_ignores and written and not invocation.quiet:
         say(f"suppressed {_extent(edited)}")
     return written
 

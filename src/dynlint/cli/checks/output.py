@@ -6,7 +6,7 @@ import os
 import sys
 from typing import TextIO
 
-from dynlint.cli.checks.request import Request
+from dynlint.cli.checks.invocation import Invocation
 from dynlint.cli.streams import say, wants_colour, write
 from dynlint.report.model import Report
 from dynlint.report.places import show_path
@@ -21,13 +21,13 @@ _STALE_LISTED = 5
 _UNREADY_LISTED = 5
 
 
-def show_outcome(outcome: Outcome, fixed: int, batch: Batch, request: Request) -> None:
-    """Only formats for people share standard output with the summary."""
+def show_outcome(outcome: Outcome, fixed: int, batch: Batch, invocation: Invocation) -> None:
+    """Prints the report. The summary goes to standard error unless the format is for people."""
     output_format = batch.settings.get("output-format", "full")
     # When standard input is edited, standard output carries the new source.
-    stream = sys.stderr if request.reads_stdin and request.edits else sys.stdout
-    for_people = output_format in _FOR_PEOPLE and request.output_file is None
-    is_table = request.statistics or request.readiness
+    stream = sys.stderr if invocation.reads_stdin and invocation.edits else sys.stdout
+    for_people = output_format in _FOR_PEOPLE and invocation.output_file is None
+    is_table = invocation.statistics or invocation.readiness
     report = Report(
         findings=outcome.findings,
         rules=batch.rules() if output_format == "sarif" else (),
@@ -47,51 +47,51 @@ def show_outcome(outcome: Outcome, fixed: int, batch: Batch, request: Request) -
         overrides=batch.overrides,
         changes=outcome.changes,
     )
-    body = _body(report, output_format, request)
-    deliver(body if for_people else body.encode(errors="backslashreplace"), request, stream)
+    body = _body(report, output_format, invocation)
+    deliver(body if for_people else body.encode(errors="backslashreplace"), invocation, stream)
     if output_format == "sarif":
         from dynlint.report.formats.sarif import overflow
 
         if notice := overflow(report):
             say(f"warning: {notice}")
-    if not request.quiet:
+    if not invocation.quiet:
         aside = stream if for_people else sys.stderr
         gap = "\n" if for_people and body and not body.endswith("\n\n") else ""
         closing = summary(report._replace(colour=wants_colour(aside)))
-        if request.require_ready:
-            closing += _about_readiness(report._replace(colour=wants_colour(aside)), request)
-        write(aside, gap + closing + _about_baselines(outcome, report.cwd, request))
+        if invocation.require_ready:
+            closing += _about_readiness(report._replace(colour=wants_colour(aside)), invocation)
+        write(aside, gap + closing + _about_baselines(outcome, report.cwd, invocation))
 
 
-def deliver(content: str | bytes, request: Request, stream: TextIO | None) -> None:
-    if request.output_file in (None, "-"):
+def deliver(content: str | bytes, invocation: Invocation, stream: TextIO | None) -> None:
+    if invocation.output_file in (None, "-"):
         write(stream, content)
     else:
         from dynlint.source.atomic import write_whole
 
         data = content if isinstance(content, bytes) else content.encode()
-        write_whole(os.path.abspath(request.output_file or ""), data)
+        write_whole(os.path.abspath(invocation.output_file or ""), data)
 
 
-def _body(report: Report, output_format: str, request: Request) -> str:
-    if request.statistics:
+def _body(report: Report, output_format: str, invocation: Invocation) -> str:
+    if invocation.statistics:
         from dynlint.report.statistics import render_statistics
 
         return render_statistics(report, output_format)
-    if request.readiness:
+    if invocation.readiness:
         from dynlint.report.readiness import render_readiness
 
         return render_readiness(report, output_format)
     return render(output_format, report)
 
 
-def _about_readiness(report: Report, request: Request) -> str:
+def _about_readiness(report: Report, invocation: Invocation) -> str:
     """Why --require-ready fails, where the output has not shown it."""
     from dynlint.report.readiness import describe, in_order, tally
 
     if not report.models:
         return "--require-ready fails: there is no compile call or model class to judge.\n"
-    if request.readiness:
+    if invocation.readiness:
         return ""
     unready = [model for model in in_order(report.models) if model.verdict != "ready"]
     shown = "".join(describe(model, report) for model in unready[:_UNREADY_LISTED])
@@ -99,7 +99,7 @@ def _about_readiness(report: Report, request: Request) -> str:
     return f"{shown}{tally(report.models)}{more}\n"
 
 
-def _about_baselines(outcome: Outcome, cwd: str, request: Request) -> str:
+def _about_baselines(outcome: Outcome, cwd: str, invocation: Invocation) -> str:
     lines = []
     baselines = outcome.sifted.baselines
     for each in baselines:
@@ -112,7 +112,7 @@ def _about_baselines(outcome: Outcome, cwd: str, request: Request) -> str:
                 )
             if len(each.stale) > _STALE_LISTED:
                 lines.append(f"  and {len(each.stale) - _STALE_LISTED:,} more")
-    has_baseline = request.no_baseline or any(os.path.exists(each.path) for each in baselines)
+    has_baseline = invocation.no_baseline or any(os.path.exists(each.path) for each in baselines)
     if outcome.failed and len(outcome.findings) >= _MANY_FINDINGS and not has_baseline:
         lines.append("To accept these and fail only on new ones, run dynlint --write-baseline.")
     return "".join(f"{line}\n" for line in lines)

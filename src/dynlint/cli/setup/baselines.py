@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from dynlint.cli.checks.progress import progress_bar
-from dynlint.cli.setup.steps import Step, shown
+from dynlint.cli.setup.steps import SetupStep, shown
 from dynlint.filter.baseline import dump
 from dynlint.filter.matching import Identity
 from dynlint.project.imports.environment import NO_ENVIRONMENT, local_environment
@@ -22,7 +22,7 @@ from dynlint.workspace.batch import Batch, Outcome
 from dynlint.workspace.linting import Workspace
 
 
-def add_baselines(batch: Batch, outcome: Outcome) -> list[Step]:
+def add_baselines(batch: Batch, outcome: Outcome) -> list[SetupStep]:
     """`outcome` is that of `batch`, which covers the whole project."""
     own = outcome.sifted.baselines
     is_needed = not all(os.path.lexists(each.path) for each in own)
@@ -36,12 +36,12 @@ def add_baselines(batch: Batch, outcome: Outcome) -> list[Step]:
     for path, entries in accepted.items():
         if os.path.lexists(path):
             count = counted(new.get(path, 0), "finding")
-            steps.append(Step(f"Kept {shown(path)}; {count} not in it.", path))
+            steps.append(SetupStep(f"Kept {shown(path)}; {count} not in it.", path))
         elif entries or path == own[0].path or _is_named(batch, path):
             write_whole(path, dump(path, entries.elements()))
             count = counted(entries.total(), "finding")
             steps.append(
-                Step(f"Accepted {count} in {shown(path)}, so that only new ones fail.", path)
+                SetupStep(f"Accepted {count} in {shown(path)}, so that only new ones fail.", path)
             )
     return steps
 

@@ -8,7 +8,7 @@ import shutil
 import sys
 
 from dynlint.cli.setup import pre_commit
-from dynlint.cli.setup.steps import Step, read_exactly, shown, write_exactly
+from dynlint.cli.setup.steps import SetupStep, read_exactly, shown, write_exactly
 from dynlint.cli.streams import say
 from dynlint.project.root import lies_in, path_from
 from dynlint.source.git import checkout_of
@@ -24,27 +24,27 @@ exec dynlint "$@"
 """
 
 
-def add_hook(home: str) -> list[Step]:
+def add_hook(home: str) -> list[SetupStep]:
     top = checkout_of(home) or home
     path, folder = os.path.join(top, CONFIG_NAME), path_from(home, top)
     text = read_exactly(path)
     if pre_commit.has_hook(text, folder):
         if (edited := pre_commit.with_always_run(text)) == text:
-            return [Step(f"Kept the hook in {shown(path)}.", path)]
+            return [SetupStep(f"Kept the hook in {shown(path)}.", path)]
         write_exactly(path, edited)
-        return [Step(f"Made the hook in {shown(path)} run on every commit.", path)]
+        return [SetupStep(f"Made the hook in {shown(path)} run on every commit.", path)]
     launcher = _add_launcher(top)
     repository = pre_commit.hook_repository(f"./{LAUNCHER_NAME}" if launcher else "dynlint", folder)
     if (added := pre_commit.with_repository(text, repository)) is None:
         block = pre_commit.as_block(repository)
-        return [Step(f"Add this under `repos` in {shown(path)}:\n{block}", path), *launcher]
+        return [SetupStep(f"Add this under `repos` in {shown(path)}:\n{block}", path), *launcher]
     write_exactly(path, added)
     told = f"Added a hook to {shown(path)}; `pre-commit install` turns it on."
-    return [Step(told, path), *launcher]
+    return [SetupStep(told, path), *launcher]
 
 
-def _add_launcher(top: str) -> list[Step]:
-    """Needed if dynlint lies in an environment in the checkout, which a clone may not have."""
+def _add_launcher(top: str) -> list[SetupStep]:
+    """Writes a script if dynlint lies in an environment in the checkout, which clones lack."""
     own = shutil.which("dynlint", path=os.path.dirname(sys.executable))
     if not (own and lies_in(own, top) and os.name == "posix"):
         if shutil.which("dynlint") is None:
@@ -52,7 +52,7 @@ def _add_launcher(top: str) -> list[Step]:
         return []
     path = os.path.join(top, LAUNCHER_NAME)
     if os.path.lexists(path):
-        return [Step(f"Kept {shown(path)}.", path)]
+        return [SetupStep(f"Kept {shown(path)}.", path)]
     write_exactly(path, _LAUNCHER.format(own=shlex.quote(f"./{path_from(own, top)}")))
     os.chmod(path, os.stat(path).st_mode | 0o111)
-    return [Step(f"Wrote {shown(path)}, which finds dynlint for the hook.", path)]
+    return [SetupStep(f"Wrote {shown(path)}, which finds dynlint for the hook.", path)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from dynlint.cli.setup.steps import Step, shown, write_exactly
+from dynlint.cli.setup.steps import SetupStep, shown, write_exactly
 from dynlint.core.targets import Target, release_name
 from dynlint.project.imports.environment import NO_ENVIRONMENT
 from dynlint.project.pins.target import INSTALLED
@@ -25,7 +25,7 @@ python = "{NO_ENVIRONMENT}"
 """
 
 
-def add_settings(batch: Batch, target_torch: str | None, python: str | None) -> list[Step]:
+def add_settings(batch: Batch, target_torch: str | None, python: str | None) -> list[SetupStep]:
     """The last two are the flags of `dynlint init`."""
     path = batch.settings.layers[0].path or os.path.join(batch.settings.home, "dynlint.toml")
     reads_none = python is not None and batch.settings.environment is None
@@ -34,12 +34,14 @@ def add_settings(batch: Batch, target_torch: str | None, python: str | None) -> 
             key for key, given in (("target-torch", target_torch), ("python", python)) if given
         ]
         advice = f"; set {' and '.join(unsaved)} there" if unsaved else ""
-        return [Step(f"Kept the settings in {shown(path)}{advice}.", path)]
+        return [SetupStep(f"Kept the settings in {shown(path)}{advice}.", path)]
     target = _target_lines(batch.target(), target_torch)
     write_exactly(path, _SETTINGS.format(target=target, python=_NO_PYTHON * reads_none))
-    steps = [Step(f"Wrote the settings to {shown(path)}.", path)]
+    steps = [SetupStep(f"Wrote the settings to {shown(path)}.", path)]
     if python and not reads_none:
-        steps.append(Step("Left --python out of them, as another machine would lack that path."))
+        steps.append(
+            SetupStep("Left --python out of them, as another machine would lack that path.")
+        )
     return steps
 
 

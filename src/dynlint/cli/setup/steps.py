@@ -14,7 +14,7 @@ from dynlint.source.atomic import write_whole
 from dynlint.source.refusal import Unreadable
 
 
-class Step(NamedTuple):
+class SetupStep(NamedTuple):
     """Something that was done, in words."""
 
     message: str

@@ -87,7 +87,7 @@ def local_environment(root: str, top: str) -> Environment | None:
 
 
 def with_environment(project: Project, top: str, environment: Environment) -> Project:
-    """An editable install from inside `top`, the user's checkout, is the user's own code."""
+    """Adds an environment's packages. Editable installs from inside `top` are the user's code."""
 
     def is_own(path: str) -> bool:
         if path == os.path.dirname(top) and not project.marked:
@@ -135,7 +135,7 @@ def _is_environment(prefix: str) -> bool:
 
 
 def _readable(prefix: str, cwd: str = "") -> Environment | None:
-    """An environment that has been deleted, or is half made, is no reason to stop."""
+    """The environment at `prefix`; None if it has been deleted or is half made."""
     try:
         return environment_at(os.path.abspath(prefix), cwd) if prefix else None
     except ValueError:

@@ -23,7 +23,7 @@ _LOCKED_VERSION = r"""(?m)^[ \t]*version\s*=\s*["']([^"']+)"""
 class Declared(NamedTuple):
     specifier: str
     optional: bool = False
-    """It holds only on some platforms, or for an extra: one of several alternatives."""
+    """Whether it is one of several alternatives, as for one platform or an extra."""
 
 
 def in_lock(path: str) -> list[Declared]:

@@ -20,7 +20,7 @@ _FLOW_ITEM = re.compile(r""" "[^"]*" | '[^']*' | [^,\[\]{}\s][^,\[\]{}]* """, re
 
 
 def in_conda_environment(path: str) -> list[Declared]:
-    """The file is a list of strings, which needs no reader of YAML."""
+    """Reads a conda environment file. It is a list of strings, so it needs no YAML parser."""
     text = re.sub(r"(?m)(?:^|\s)#.*", "", read_text(path))
     items = re.findall(r"(?m)^[ \t]*-[ \t]+(.*)", text)
     for listed in re.findall(r"\b(?:dependencies|pip):\s*(\[[^\]]*\])", text):

@@ -26,9 +26,9 @@ class Excerpt(NamedTuple):
 
 
 def line_reader(overrides: Mapping[str, bytes]) -> LineReader:
-    """Reads a file's or cell's lines. Findings come sorted by file, so it keeps only a few."""
+    """Reads a file's or cell's lines. It keeps those of the files that were read last."""
 
-    @lru_cache(maxsize=8)
+    @lru_cache(maxsize=256)
     def read(path: str, cell: int) -> Sequence[str]:
         return read_lines(path, cell, overrides.get(path))
 

@@ -155,7 +155,7 @@ class _Search:
         suspects = [chain for chain in chains if chain[0] in handles]
         if any(not self._all_values.isdisjoint(chain[1:]) for chain in suspects):
             return True
-        if not any(map(self._lets_go, suspects)):
+        if not any(map(self._is_module_itself, suspects)):
             return False
         # A module that is stored or passed on may be read under any name.
         if any(chain[0] == STRING and not self._all_values.isdisjoint(chain) for chain in chains):
@@ -163,5 +163,6 @@ class _Search:
         attributes = {word for chain in chains if chain[0] != STRING for word in chain[1:]}
         return bool((attributes & self._all_values) - self._callers.defined(holder))
 
-    def _lets_go(self, chain: list[str]) -> bool:
+    def _is_module_itself(self, chain: list[str]) -> bool:
+        """Whether a dotted name uses a module itself, and not just one of its attributes."""
         return len(chain) == 1 or chain[-1] in self._all_handles or "__dict__" in chain

@@ -1,4 +1,4 @@
-"""Who imports a module: the import tables of a project, read backwards."""
+"""Finds the files that import a module, from the table of each file's imports."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ STAR, MODULE = "*", ""
 """What `import *` and a plain `import` ask a module for, in place of a name."""
 
 
-class Binding(NamedTuple):
+class ImportedName(NamedTuple):
     importer: str
     bound: str
 
@@ -47,15 +47,15 @@ class ImporterIndex:
         self._resolver = resolver
         self._lines: dict[str, list[tuple[str, str]]] = {}
         self._parsed = cache(parse_line)
-        self._bindings: dict[tuple[str, str], list[Binding]] = {}
+        self._bindings: dict[tuple[str, str], list[ImportedName]] = {}
         self._by_word: dict[str, list[tuple[str, str]]] | None = None
         self._dots_only: dict[str, list[tuple[str, str]]] | None = None
 
-    def of(self, module: str, name: str) -> list[Binding]:
+    def of(self, module: str, name: str) -> list[ImportedName]:
         """The imports of `name`, `STAR` or `MODULE` from `module`."""
         if (module, name) not in self._bindings:
             self._bindings[module, name] = [
-                Binding(importer, bound)
+                ImportedName(importer, bound)
                 for importer, line in self._lines_for(module)
                 if (name in line if name != MODULE else line[0] == ":")
                 for statement in self._parsed(line)

@@ -10,6 +10,7 @@ from itertools import islice, product
 
 from dynlint.project.root import lies_in
 from dynlint.source.refusal import Unreadable
+from dynlint.source.syntax.nodes import start_of
 from dynlint.source.syntax.parse import parse
 
 _MOST_VALUES = 32
@@ -58,7 +59,7 @@ class _Facts:
     """What each name of a file may be given, in whichever scope."""
 
     def __init__(self, tree: ast.Module) -> None:
-        self._nodes = sorted(ast.walk(tree), key=lambda node: getattr(node, "lineno", 0))
+        self._nodes = sorted(ast.walk(tree), key=lambda node: start_of(node)[0])
         self._imported: dict[str, str] = {}
         self.given: dict[str, list[tuple[int, ast.expr]]] = {}
         """Each value, with the line from which it holds."""

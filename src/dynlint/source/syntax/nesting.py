@@ -6,7 +6,7 @@ import ast
 from itertools import accumulate
 
 from dynlint.source.refusal import Unreadable
-from dynlint.source.syntax.nodes import children
+from dynlint.source.syntax.nodes import children, start_of
 
 MAX_DEPTH = 5000
 TOO_DEEP = "the code is nested too deeply, or an expression or an elif chain is too long"
@@ -58,7 +58,7 @@ def check_tree(tree: ast.Module, text: str) -> None:
     while pending:
         node, depth = pending.pop()
         if depth > MAX_DEPTH:
-            raise Unreadable(TOO_DEEP, getattr(node, "lineno", 1))
+            raise Unreadable(TOO_DEEP, start_of(node)[0])
         for child in children(node):
             if isinstance(child, (ast.stmt, ast.expr)):
                 decorators = getattr(child, "decorator_list", None)

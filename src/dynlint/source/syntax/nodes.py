@@ -23,6 +23,12 @@ class _ChildFields(dict[type[ast.AST], tuple[str, ...]]):
 _CHILD_FIELDS = _ChildFields()
 
 
+def start_of(node: ast.AST) -> tuple[int, int]:
+    """The line and column of a node; zeros for one that has no position, such as a module."""
+    fields = vars(node)
+    return fields.get("lineno", 0), fields.get("col_offset", 0)
+
+
 def children(node: ast.AST) -> list[ast.AST]:
     """As `ast.iter_child_nodes`, without operators and contexts."""
     found: list[ast.AST] = []

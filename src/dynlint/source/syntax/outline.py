@@ -1,7 +1,9 @@
 """Syntax trees that parse each definition only when it is asked for.
 
-A model uses a few functions of each framework file that it imports, and parsing the rest would
-take longer than the analysis. A piece that fails to parse alone is taken from the whole file.
+A model uses a few functions of each framework file that it imports, and parsing the rest would take
+longer than the analysis. So a file is cut into *pieces*, one for each definition, without being
+parsed. An `Outline` lists them, parses one when a name leads to it, and logs each such query. A
+piece that fails to parse alone is taken from a parse of the whole file.
 """
 
 from __future__ import annotations
@@ -47,7 +49,7 @@ class Outline:
         self.text = text
         self.pieces = pieces
         self.unsound: set[Piece] = set()
-        """Those that did not parse alone, and so depend on the rest of the file."""
+        """The pieces that did not parse alone, and so depend on the rest of the file."""
         self._indent = indent
         self._whole = whole
         self._parsed: dict[Piece, Body] = {}
@@ -126,7 +128,7 @@ class Outline:
         return [statement for statement in self._whole() if piece.row <= statement.lineno < end]
 
     def _long_class(self, piece: Piece) -> Body:
-        """Nothing, unless the piece is a class that can be cut up."""
+        """A long class as a node with an outline of its own; nothing for any other piece."""
         if not piece.is_class or self._indent or piece.end - piece.start < LONG_CLASS:
             return []
         source, code = self.text
@@ -203,7 +205,7 @@ def _reaches(statement: ast.stmt, row: int) -> bool:
 
 
 def _parse_from(text: str, row: int) -> Body:
-    """Blank lines are the quicker way to number it, unless they would dwarf the text."""
+    """Parses text that starts on `row`. Padding it with blank lines is usually quickest."""
     if row < _ROWS_PER_CHARACTER * len(text):
         return parse(text, row).body
     return ast.increment_lineno(parse(text), row - 1).body

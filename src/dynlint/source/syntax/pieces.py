@@ -29,7 +29,7 @@ class Piece:
 
 
 class Text(NamedTuple):
-    """Both start with an added line end, so that every line follows one."""
+    """A file's text in two forms, each with a line end added at the start."""
 
     source: str
     code: str
@@ -43,7 +43,7 @@ class Text(NamedTuple):
         return cls(source, without_long_strings(narrow))
 
     def can_be_cut(self) -> bool:
-        """Not if a line's indentation may be other than it looks, or a merge has left markers."""
+        """False if a form feed or a backslash hides an indentation, or a merge left markers."""
         if "\f" in self.code or "\n=======\n" in self.code:
             return False
         return "\\\n" not in self.code or not _LONE_BACKSLASH.search(self.code)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
 from dynlint.core.findings import Analysis, Entry, Finding, Handoff, InternalError, Note, Step
@@ -15,41 +16,58 @@ from dynlint.core.readiness import Blocker, Gap, Model, Proviso
 
 
 def encode(analysis: Analysis) -> str:
-    """Lines of JSON: what is in no one file, the handoffs, and then one for each file."""
+    """Lines of JSON: what is in no one file, the calls through tables, and one for each file."""
     by_file: dict[str, tuple[list[object], ...]] = {}
     kinds: list[Iterable[Finding | Model]] = [analysis.findings, analysis.hidden, analysis.models]
     for kind, items in enumerate(kinds):
         for item in items:
             by_file.setdefault(item.location.path, ([], [], []))[kind].append(item)
     rest = analysis.errors, analysis.has_roots, analysis.sites, analysis.missing
-    return "\n".join(map(json.dumps, [rest, analysis.handoffs, *by_file.items()]))
+    # A table's functions come in a run, and share the chain that leads to the table.
+    runs = groupby(analysis.handoffs, key=lambda call: call.way)
+    calls = [(chain, [call.entry for call in run]) for chain, run in runs]
+    return "\n".join(map(json.dumps, [rest, calls, *by_file.items()]))
 
 
 def part_of(encoded: str, paths: Iterable[str]) -> str:
-    """Without the handoffs, and what is located in other files."""
+    """Leaves out the calls through tables, and what is located in other files."""
     rest, _, *lines = encoded.split("\n")
     starts = tuple(f"[{json.dumps(path)}," for path in paths)
     return "\n".join([rest, "[]", *(line for line in lines if line.startswith(starts))])
 
 
 def decode(encoded: str) -> Analysis:
-    (errors, has_roots, sites, missing), handoffs, *files = map(json.loads, encoded.split("\n"))
+    (errors, has_roots, sites, missing), calls, *files = map(json.loads, encoded.split("\n"))
     findings, hidden, models = ([x for _, kinds in files for x in kinds[n]] for n in range(3))
     return Analysis(
         tuple(map(_finding, findings)),
         tuple(map(_finding, hidden)),
         tuple(map(_model, models)),
         tuple(InternalError(*error) for error in errors),
-        tuple(map(_handoff, handoffs)),
+        _indirect_calls(calls),
         has_roots,
         tuple(map(_location, sites)),
         tuple(missing),
     )
 
 
-def _handoff(row: Any) -> Handoff:
-    (path, function, request), way = row
-    return Handoff(Entry(path, function, Request(*request)), _steps(way))
+def indirect_calls_in(encoded: str) -> tuple[Handoff, ...]:
+    start = encoded.index("\n") + 1
+    return _indirect_calls(json.JSONDecoder().raw_decode(encoded, start)[0])
+
+
+def _indirect_calls(rows: Any) -> tuple[Handoff, ...]:
+    runs = [(_steps(chain), callees) for chain, callees in rows]
+    return tuple(
+        Handoff(_callee(path, function, *request), chain)
+        for chain, callees in runs
+        for path, function, request in callees
+    )
+
+
+@lru_cache(maxsize=1024)
+def _callee(path: str, function: str, *request: Any) -> Entry:
+    return Entry(path, function, Request(*request))
 
 
 def _steps(rows: Any) -> tuple[Step, ...]:

@@ -1,4 +1,9 @@
-"""Tells whether a path has changed, and reads it only if its stamp leaves doubt."""
+"""Tells whether a file has changed, and reads it only if its stamp leaves doubt.
+
+A file's *state* is a digest of its bytes, and its *stamp* is its size, times and inode. A stamp is
+*settled* once it is older than a tick of the clock: from then on, any write must change it. A state
+that was stored with a settled stamp can therefore be trusted for as long as the stamp is the same.
+"""
 
 from __future__ import annotations
 
@@ -95,14 +100,14 @@ class FileStates:
     def any_unsaved(self, paths: Iterable[str]) -> bool:
         return bool(self.unsaved) and not self.unsaved.isdisjoint(paths)
 
-    def voucher(self, path: str) -> str:
-        """While it stays the same and is not empty, so does the `state`."""
+    def settled_stamp(self, path: str) -> str:
+        """The file's stamp, or nothing if the file could still change without altering it."""
         stamp = self.stamp(path)
         return stamp.text if self.is_settled(stamp) else ""
 
-    def recall(self, path: str, state: str, voucher: str) -> bool:
-        """Takes `state` for the file's, if `voucher` came with it and is still good."""
-        is_good = bool(voucher) and voucher == self.voucher(path)
+    def adopt(self, path: str, state: str, stamp: str) -> bool:
+        """Takes a stored state for the file's, if the settled stamp stored with it is the same."""
+        is_good = bool(stamp) and stamp == self.settled_stamp(path)
         if is_good:
             self._states.setdefault(path, state)
         return is_good

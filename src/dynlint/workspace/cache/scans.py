@@ -1,4 +1,4 @@
-"""Keeps what is learnt of a file without analysing it, until that file changes."""
+"""Caches the scans of a file's bytes until the file changes, and the persistent memo."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ class Scans:
         return None if stored is None else stored[1:].decode(errors="surrogatepass")
 
     def remember(self, learnt: Mapping[str, str]) -> None:
-        """An answer may quote the text that it is about."""
+        """Stores nothing while any text is unsaved, since an answer may quote that text."""
         for key, answer in () if self._states.unsaved else learnt.items():
             self._store.put(self._learnt, digest(key), f"={answer}".encode(errors="surrogatepass"))
 

@@ -16,7 +16,7 @@ class _Lost(Exception):
 
 
 def shifted(encoded: str, path: str, old: Sequence[int], new: Sequence[int]) -> str | None:
-    """`encoded` is JSON, and the others are a reading's spans. None if it can't be done."""
+    """`encoded` is JSON, and the others are a fingerprint's spans. None if it can't be done."""
     if _NAMES_A_LINE.search(encoded):
         return None
     starts = old[::2]

@@ -1,4 +1,8 @@
-"""A table of byte strings on disk. When anything goes wrong it just holds less."""
+"""A table of byte strings in an SQLite file.
+
+The cache must never fail a run. So a locked, read-only or full file is simply not written, and a
+damaged one is deleted and started again.
+"""
 
 from __future__ import annotations
 

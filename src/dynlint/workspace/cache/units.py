@@ -1,49 +1,80 @@
-"""Keeps each unit's result for as long as the definitions that it read are unchanged."""
+"""Keeps the result of each task for as long as what its analysis read is unchanged.
+
+A stored row has a head and a body. The head lists every look that the analysis took at the disk,
+and the body is the encoded `Analysis`. The row is valid if each look gets the same answer today.
+It also stays valid after an edit to a module, if the module's fingerprint shows that the
+definitions which were read are the same. They may have moved to other lines, so the places in the
+body are then shifted, and the row is stored again.
+"""
 
 from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Callable, Collection, Iterable
-from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from dynlint.core.findings import Analysis, Entry
+from dynlint.core.findings import Analysis, Entry, Handoff
 from dynlint.core.options import AnalysisOptions, Request
-from dynlint.core.rule_info import UNREADABLE
 from dynlint.project.root import Project
 from dynlint.source import disk
 from dynlint.source.file import MAX_BYTES
-from dynlint.workspace.cache.codec import decode, encode, part_of
+from dynlint.workspace.cache import codec
 from dynlint.workspace.cache.files import FileStates, digest
-from dynlint.workspace.cache.ledger import Gist, Ledger
-from dynlint.workspace.cache.memory import Memory
+from dynlint.workspace.cache.index import CacheIndex, IndexEntry
 from dynlint.workspace.cache.probes import Packed, pack, unpack
+from dynlint.workspace.cache.resident import ResidentState
 from dynlint.workspace.cache.shifting import shifted
 from dynlint.workspace.cache.store import Store
 from dynlint.workspace.tasks import Result, Task
 
 if TYPE_CHECKING:
+    from dynlint.semantic.fingerprints import Fingerprint
     from dynlint.semantic.modules import ModuleStore
-    from dynlint.semantic.readings import Reading
 
-T = TypeVar("T")
-
-_LEDGER = "ledger"
-_Files = list[list[Any]]
-"""Of each file that was read: its path, its state, how far it was read, and the reading if any."""
+_INDEX = "index"
+_LENGTH_BYTES = 4
 
 
 class _Head(NamedTuple):
     probes: Packed
-    files: _Files
-    outline: list[Any]
-    """The gist, from its places on."""
+    states: dict[str, str]
+    """The digest of each file that was read."""
+    fingerprints: dict[str, Any]
+    """The fields of a `Fingerprint`, for each module of which only some definitions were read."""
+    entry: list[Any]
+    """The fields of an `IndexEntry`."""
+
+    def index_entry(self) -> IndexEntry:
+        loaded, entered, reported, callees, has_roots, missing, *flags = self.entry
+        return IndexEntry(
+            frozenset(loaded),
+            frozenset(entered),
+            frozenset(reported),
+            tuple([Entry(path, name, Request(*request)) for path, name, request in callees]),
+            has_roots,
+            tuple(missing),
+            *flags,
+        )
+
+
+class _Row(NamedTuple):
+    """A row that is valid today."""
+
+    head: _Head
+    body: bytes
+    edited: Mapping[str, Fingerprint]
+    """Today's fingerprint of each module that has been edited since the row was stored."""
+
+    def moves(self) -> Iterator[tuple[str, list[int], list[int]]]:
+        """Each file whose definitions have moved, with their old and their new rows."""
+        for path, now in self.edited.items():
+            if (old := list(self.head.fingerprints[path][2])) != list(now.spans):
+                yield path, old, list(now.spans)
 
 
 class UnitCache:
-    """A row is a `_Head` and then the analysis, which is not opened for a gist."""
-
     def __init__(
         self,
         store: Store,
@@ -51,141 +82,121 @@ class UnitCache:
         version: str,
         project: Project,
         options: AnalysisOptions,
-        memory: Memory | None = None,
+        resident: ResidentState | None = None,
     ) -> None:
         self._store = store
         self._states = states
-        self._unsaved = memory.store if memory else Store(None)
+        self._unsaved = resident.store if resident else Store(None)
         plugins: object = _plugin_states(options.plugins)
-        if memory:  # It goes on running the code that it loaded first.
-            plugins = memory.plugins.setdefault(options.plugins, plugins)
-        settings = digest(version, project, options, plugins)
-        self._space = f"units {digest(project.root)}/{settings}"
-        self._ledger: Ledger | None = None
-        self._reading = cache(self._read_again)
+        if resident:  # A resident process goes on running the plugins that it loaded first.
+            plugins = resident.plugins.setdefault(options.plugins, plugins)
+        self._space = f"units {digest(project.root)}/{digest(version, project, options, plugins)}"
+        self._index: CacheIndex | None = None
+        self._fingerprint = cache(self._take_fingerprint)
         self._is_still = cache(states.is_still)
-        self._state = states.state
+        self._encoded = cache(self._find_encoded)
 
-    def open_ledger(self) -> None:
+    def open_index(self) -> None:
         """Worth its cost only if many results are wanted."""
-        stored = self._unsaved.get(self._space, _LEDGER) or self._store.get(self._space, _LEDGER)
-        self._ledger = Ledger(stored, self._states)
+        self._index = CacheIndex(next(self._stored(_INDEX), None), self._states)
 
-    def close_ledger(self) -> None:
-        if self._ledger and self._ledger.is_changed:
-            self._put(_LEDGER, self._ledger.dump(), self._states.unsaved)
+    def close_index(self) -> None:
+        if self._index and self._index.is_changed:
+            self._put(_INDEX, self._index.dump(), self._states.unsaved)
 
-    def gist(self, task: Task) -> Gist | None:
-        """The row is left as it is, to be moved if it is ever opened."""
-        listed = self._ledger.gist(_key(task)) if self._ledger else None
-        return listed or self._from_row(task, self._gist_in)
+    def entry(self, task: Task) -> IndexEntry | None:
+        if self._index and (listed := self._index.entry(_key(task))):
+            return listed
+        if (row := self._valid_row(task)) is None:
+            return None
+        if all(map(self._is_still, row.edited)):
+            self._add_to_index(task, row)
+        return row.head.index_entry()
 
-    def load(self, task: Task) -> Result | None:
-        """Without its readings."""
-        return self._from_row(task, self._revived)
+    def load(self, task: Task, paths: Collection[str] | None = None) -> Analysis | None:
+        """With `paths`, only what is located in those files, and no calls through tables."""
+        encoded = self._encoded(task)
+        if encoded is None:
+            return None
+        return codec.decode(encoded if paths is None else codec.part_of(encoded, paths))
 
-    def load_part(self, task: Task, places: Collection[str]) -> Analysis | None:
-        """With only what is located in these files, and no handoffs."""
-        return self._from_row(task, partial(self._part, places))
+    def indirect_calls(self, task: Task) -> tuple[Handoff, ...] | None:
+        encoded = self._encoded(task)
+        return None if encoded is None else codec.indirect_calls_in(encoded)
 
     def save(self, task: Task, result: Result) -> None:
         """Leaves out a result that may not recur, or whose files changed during this run."""
+        state = self._states.state
         read = {look[1:] for look in result.looks if look.question in ("bytes", "module")}
         probes = {look for look in result.looks if look.question not in ("bytes", "module")}
-        is_current = all(self._state(path) == state for path, state in read)
+        is_current = all(state(path) == seen for path, seen in read)
         if result.analysis.errors or not (is_current and self._states.agree_with(probes)):
             return
         # A module that could not be opened is listed too, as it counts among the loaded ones.
-        paths = sorted(result.loaded.union(path for path, _ in read))
-        files = [
-            [path, self._state(path), _depth(path, result), result.readings.get(path)]
-            for path in paths
-        ]
-        gist = gist_of(result)
-        head = _Head(pack(probes), files, [sorted(gist.places), *gist[3:]])
-        self._write(task, head, zlib.compress(encode(result.analysis).encode(), 1))
-        self._enter(task, head)
+        states = {path: state(path) for path in sorted(result.loaded.union(dict(read)))}
+        entry = IndexEntry.of(result)
+        fields = [*map(sorted, (entry.loaded, entry.entered, entry.reported)), *entry[3:]]
+        head = _Head(pack(probes), states, dict(result.fingerprints), fields)
+        self._write(task, head, codec.encode(result.analysis))
 
     def forget(self, paths: Iterable[str]) -> None:
         for path in paths:
             self._store.put(self._space, path, None)
             self._states.forget(path)
-            if self._ledger:
-                self._ledger.strike(path)
+            if self._index:
+                self._index.remove(path)
 
-    def _from_row(
-        self, task: Task, take: Callable[[Task, _Head, _Files, bytes], T | None]
-    ) -> T | None:
-        """`take` is given a row that still holds, and those of its files that have changed."""
-        key = _key(task)
-        for store in dict.fromkeys([self._unsaved, self._store]):
-            if not (stored := store.get(self._space, key)):
-                continue
-            try:
-                opener = zlib.decompressobj()
-                head = _Head(*json.loads(opener.decompress(stored)))
-                changed = [file for file in head.files if file[1] != self._state(file[0])]
-                if self._holds(head, changed) and (
-                    found := take(task, head, changed, opener.unused_data)
-                ):
-                    return found
-            except (zlib.error, ValueError, TypeError):
-                continue
-        if self._ledger:
-            self._ledger.strike(key)
-        return None
+    def _stored(self, key: str) -> Iterator[bytes]:
+        stores = dict.fromkeys([self._unsaved, self._store])
+        return filter(None, (store.get(self._space, key) for store in stores))
 
-    def _holds(self, head: _Head, changed: _Files) -> bool:
-        if not all(file[3] for file in changed):
-            return False
-        if not self._states.agree_with(unpack(head.probes)):
-            return False
-        for path, _, _, (queries, answer, _) in changed:
-            now = self._reading(path, queries)
-            if now is None or now.answer != answer:
-                return False
-        return True
-
-    def _gist_in(self, task: Task, head: _Head, changed: _Files, body: bytes) -> Gist:
-        if all(self._is_still(file[0]) for file in changed):
-            self._enter(task, head)
-        return _gist(head)
-
-    def _part(
-        self, places: Collection[str], task: Task, head: _Head, changed: _Files, body: bytes
-    ) -> Analysis | None:
-        if changed and set(places).issuperset([task.path, *head.outline[0]]):  # Moved for good.
-            whole = self._revived(task, head, changed, body)
-            return whole and whole.analysis._replace(handoffs=())
-        encoded = self._moved(part_of(zlib.decompress(body).decode(), places), changed)
-        return decode(encoded) if encoded else None
-
-    def _revived(self, task: Task, head: _Head, changed: _Files, body: bytes) -> Result | None:
-        original = zlib.decompress(body).decode()
-        if (encoded := self._moved(original, changed)) is None:
+    def _find_encoded(self, task: Task) -> str | None:
+        """The stored analysis, with its places as they are in today's files."""
+        if self._index and (wanted := self._index.body_digest(_key(task))):
+            for _, body in map(_split, self._stored(_key(task))):
+                if disk.digest_of(body) == wanted:
+                    return zlib.decompress(body).decode()
+        if (row := self._valid_row(task)) is None:
             return None
-        if changed and all(self._is_still(file[0]) for file in changed):
-            for file in changed:
-                file[1], file[3] = self._state(file[0]), self._reading(file[0], file[3][0])
-            body = body if encoded == original else zlib.compress(encoded.encode(), 1)
-            self._write(task, head, body)
-        gist = _gist(head)
-        return Result(decode(encoded), loaded=gist.loaded, entered=gist.entered)
-
-    def _moved(self, encoded: str, changed: _Files) -> str | None:
-        """With its places in the files' new texts."""
-        for path, _, _, (queries, _, spans) in changed:
-            now = self._reading(path, queries)
-            assert now
-            if list(now.spans) != spans:
-                if (moved := shifted(encoded, path, spans, now.spans)) is None:
-                    return None
-                encoded = moved
+        encoded = zlib.decompress(row.body).decode()
+        for move in row.moves():
+            if (moved := shifted(encoded, *move)) is None:
+                return None
+            encoded = moved
+        if row.edited and all(map(self._is_still, row.edited)):
+            row.head.states.update({path: self._states.state(path) for path in row.edited})
+            row.head.fingerprints.update(row.edited)
+            self._write(task, row.head, encoded)
         return encoded
 
-    def _read_again(self, path: str, queries: str) -> Reading | None:
+    def _valid_row(self, task: Task) -> _Row | None:
+        for head_bytes, body in map(_split, self._stored(_key(task))):
+            head = _Head(*json.loads(zlib.decompress(head_bytes)))
+            edited = self._edited_modules(head)
+            if edited is not None and self._states.agree_with(unpack(head.probes)):
+                return _Row(head, body, edited)
+        if self._index:
+            self._index.remove(_key(task))
+        return None
+
+    def _edited_modules(self, head: _Head) -> dict[str, Fingerprint] | None:
+        """None if a file has changed in a way that the analysis could have seen."""
+        state = self._states.state
+        changed = [path for path, stored in head.states.items() if stored != state(path)]
+        if not head.fingerprints.keys() >= set(changed):
+            return None
+        edited = {}
+        for path in changed:
+            queries, answer, _ = head.fingerprints[path]
+            now = self._fingerprint(path, queries)
+            if now is None or now.answer != answer:
+                return None
+            edited[path] = now
+        return edited
+
+    def _take_fingerprint(self, path: str, queries: str) -> Fingerprint | None:
         self._modules.trim()
-        return self._modules.reading(path, queries.split("\n"))
+        return self._modules.fingerprint(path, queries.split("\n"))
 
     @cached_property
     def _modules(self) -> ModuleStore:
@@ -193,16 +204,21 @@ class UnitCache:
 
         return ModuleStore()
 
-    def _write(self, task: Task, head: _Head, body: bytes) -> None:
-        row = zlib.compress(json.dumps(head).encode(), 1) + body
-        self._put(_key(task), row, (file[0] for file in head.files))
+    def _write(self, task: Task, head: _Head, encoded: str) -> None:
+        head_bytes = zlib.compress(json.dumps(head).encode(), 1)
+        body = zlib.compress(encoded.encode(), 1)
+        length = len(head_bytes).to_bytes(_LENGTH_BYTES, "big")
+        self._put(_key(task), length + head_bytes + body, head.states)
+        self._add_to_index(task, _Row(head, body, {}))
 
-    def _enter(self, task: Task, head: _Head) -> None:
-        if self._ledger:
-            read = [file[0] for file in head.files]
-            self._ledger.enter(_key(task), _gist(head), read, unpack(head.probes))
+    def _add_to_index(self, task: Task, row: _Row) -> None:
+        if self._index:
+            head, body_digest = row.head, "" if any(row.moves()) else disk.digest_of(row.body)
+            entry, probes = head.index_entry(), unpack(head.probes)
+            self._index.add(_key(task), entry, head.states, probes, body_digest)
 
     def _put(self, key: str, value: bytes, read: Iterable[str]) -> None:
+        """What depends on unsaved text stays in memory."""
         if self._states.any_unsaved(read):
             self._unsaved.put(self._space, key, value)
         else:
@@ -210,47 +226,14 @@ class UnitCache:
             self._store.put(self._space, key, value)
 
 
-def gist_of(result: Result) -> Gist:
-    analysis = result.analysis
-    unreadable = [each for each in analysis.findings if each.code == UNREADABLE[0]]
-    return Gist(
-        result.loaded,
-        result.entered,
-        places_in(analysis),
-        tuple(entry for entry, _ in analysis.handoffs),
-        analysis.has_roots,
-        analysis.missing,
-        has_more=bool(analysis.sites or analysis.errors),
-        is_unread=bool(unreadable or analysis.errors),
-        # A notebook with one bad cell is not: its other cells are checked.
-        is_refused=any(not each.location.cell for each in unreadable),
-    )
-
-
-def _gist(head: _Head) -> Gist:
-    places, leads, has_roots, missing, *marks = head.outline
-    return Gist(
-        frozenset([file[0] for file in head.files if file[2]]),
-        frozenset([file[0] for file in head.files if file[2] > 1]),
-        frozenset(places),
-        tuple([Entry(path, name, Request(*request)) for path, name, request in leads]),
-        has_roots,
-        tuple(missing),
-        *marks,
-    )
-
-
-def places_in(analysis: Analysis) -> frozenset[str]:
-    found = [each.location.path for each in (*analysis.findings, *analysis.hidden)]
-    return frozenset([*found, *(model.location.path for model in analysis.models)])
-
-
-def _depth(path: str, result: Result) -> int:
-    return (path in result.loaded) + (path in result.entered)
+def _split(row: bytes) -> tuple[bytes, bytes]:
+    """The head and the body, each compressed."""
+    end = _LENGTH_BYTES + int.from_bytes(row[:_LENGTH_BYTES], "big")
+    return row[_LENGTH_BYTES:end], row[end:]
 
 
 def _key(task: Task) -> str:
-    return ascii(task.entry) if task.entry else task.path
+    return ascii(task.callee) if task.callee else task.path
 
 
 def _plugin_states(plugins: tuple[str, ...]) -> list[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""What stands for dynlint's own code in the cache's keys."""
+"""A digest of dynlint's own code, which is part of every key in the cache."""
 
 from __future__ import annotations
 

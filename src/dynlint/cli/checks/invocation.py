@@ -28,7 +28,7 @@ _CONFLICTS = (
 )
 
 
-class Request(NamedTuple):
+class Invocation(NamedTuple):
     paths: list[str]
     settings: Mapping[str, object]
     """The flags that are also keys of a settings file."""
@@ -56,7 +56,7 @@ class Request(NamedTuple):
     no_cache: bool
 
     @classmethod
-    def of(cls, values: Mapping[str, Any]) -> Request:
+    def of(cls, values: Mapping[str, Any]) -> Invocation:
         """From the flags by parameter name. Raises UsageError for flags that conflict."""
         given = {key: values.get(FLAG_NAMES.get(key, key).replace("-", "_")) for key in KEYS}
         fields = {
@@ -64,12 +64,12 @@ class Request(NamedTuple):
             "paths": list(values["paths"] or ()),
             "settings": {key: value for key, value in given.items() if value not in (None, [])},
         }
-        request = cls._make(fields[name] for name in cls._fields)
+        invocation = cls._make(fields[name] for name in cls._fields)
         # These two flags are what the hook entries of dynlint 0.1 pass, with the changed files.
-        if values["force_exclude"] and values["follow_calls"] and not request.reads_stdin:
-            request = request._replace(whole_project=True)
-        request._validate()
-        return request
+        if values["force_exclude"] and values["follow_calls"] and not invocation.reads_stdin:
+            invocation = invocation._replace(whole_project=True)
+        invocation._validate()
+        return invocation
 
     @property
     def reads_stdin(self) -> bool:

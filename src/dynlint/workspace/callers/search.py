@@ -21,7 +21,7 @@ from dynlint.source import disk
 from dynlint.source.file import is_notebook
 from dynlint.source.git import ancestors
 from dynlint.workspace.cache.scans import Scans
-from dynlint.workspace.survey import Survey
+from dynlint.workspace.callers.survey import Survey
 
 # This much source is analysed in well under a second, so no search for callers is worth a doubt.
 SMALL_PROJECT_BYTES = 300_000

@@ -1,4 +1,4 @@
-"""Parsed files that outlive a run. One is reused only while its bytes are the same."""
+"""Keeps parsed files from one run to the next, for as long as their bytes are the same."""
 
 from __future__ import annotations
 
@@ -16,10 +16,10 @@ _KEPT_BYTES = 5_000_000
 
 T = TypeVar("T")
 
-kept_sources: ContextVar[KeptSources | None] = ContextVar("kept_sources", default=None)
+active_parse_cache: ContextVar[ParseCache | None] = ContextVar("active_parse_cache", default=None)
 
 
-class KeptSources:
+class ParseCache:
     def __init__(self) -> None:
         self._sources: OrderedDict[tuple[str, bool], SourceFile] = OrderedDict()
         self._companions: dict[SourceFile, Any] = {}
@@ -27,12 +27,12 @@ class KeptSources:
 
     @contextlib.contextmanager
     def in_use(self) -> Iterator[None]:
-        """`read_source` draws on these in this thread, whoever calls it."""
-        token = kept_sources.set(self)
+        """Inside it, `read_source` uses this cache."""
+        token = active_parse_cache.set(self)
         try:
             yield
         finally:
-            kept_sources.reset(token)
+            active_parse_cache.reset(token)
 
     def get(self, path: str, data: bytes, lazily: bool) -> SourceFile | None:
         source = self._sources.get((path, lazily))
@@ -51,7 +51,7 @@ class KeptSources:
             self._forget(self._sources.popitem(last=False)[1])
 
     def companion(self, source: SourceFile, make: Callable[[SourceFile], T]) -> T:
-        """What is worked out from a source, kept for as long as it is."""
+        """An object that `make` builds from a source, and that is kept as long as the source."""
         found: T = self._companions.get(source) or make(source)
         if source in self._companions:
             self._companions[source] = found

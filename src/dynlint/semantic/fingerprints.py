@@ -1,12 +1,13 @@
-"""What an analysis read of a file, in a form that can be put to a later text of it.
+"""Fingerprints of what an analysis read of a module, so that its result can outlive an edit.
 
-If the same queries give the same definitions, with the same text and in the same order, the
-analysis would go the same way, and only the rows of its places differ.
+An analysis asks a module's outline questions, such as "which statements bind this name?". Each is
+logged as a query (see `source/syntax/queries.py`). A fingerprint is those queries with a digest of
+their answers. If an edited module gives the same definitions for them, with the same text and in
+the same order, the analysis would go the same way, and only the rows of its findings would differ.
 """
 
 from __future__ import annotations
 
-import ast
 import hashlib
 import re
 import weakref
@@ -17,6 +18,7 @@ from dynlint.semantic.module import Module
 from dynlint.semantic.requests import requests_in
 from dynlint.source.refusal import Unreadable
 from dynlint.source.syntax import queries
+from dynlint.source.syntax.nodes import start_of
 from dynlint.source.syntax.outline import Outline
 from dynlint.source.syntax.pieces import Piece
 
@@ -24,60 +26,60 @@ from dynlint.source.syntax.pieces import Piece
 _IDLE_LINE = re.compile(r"""[ \t]*(?:#[^'"\\]*)?""")
 
 
-class Reading(NamedTuple):
+class Fingerprint(NamedTuple):
     queries: str
-    """One to a line."""
+    """The queries, one to a line."""
     answer: str
-    """A digest of all that they gave."""
+    """A digest of their answers."""
     spans: tuple[int, ...]
     """The first and last row of each definition that was read, in order."""
 
 
-class _Mark(NamedTuple):
-    """One definition, or run of statements; of a class that is cut up, just its heading."""
+class _Definition(NamedTuple):
+    """A function, a class or a run of statements. For a long class, only its heading."""
 
     row: int
     last_row: int
     digest: str
-    """Without the comments and blank lines that end it, which say nothing to the parser."""
+    """Of its text, without the comments and blank lines that follow it."""
 
 
 class _Answer(NamedTuple):
-    marks: tuple[_Mark, ...] = ()
-    said: str = ""
+    definitions: tuple[_Definition, ...] = ()
+    summary: str = ""
 
 
 class _WholeFile(Exception):
     """No part of the file stands for the answer."""
 
 
-def reading_of(
+def fingerprint_of(
     asked: Iterable[str], module: Callable[[], Module | Unreadable], may_bind: Callable[[str], bool]
-) -> Reading | None:
+) -> Fingerprint | None:
     """None if the answers may depend on any byte of the file."""
     listed = sorted(asked)
-    marks: set[_Mark] = set()
-    said = []
+    definitions: set[_Definition] = set()
+    summary = []
     answers = None
     for query in listed:
         if query == queries.WHOLE or "\n" in query:
             return None
         if query[0] == queries.MAY_BIND:
-            said.append(str(may_bind(query[2:])))
+            summary.append(str(may_bind(query[2:])))
         else:
             try:
                 answers = answers or _answers_of(module())
                 answer = answers[query]
             except (Unreadable, _WholeFile):
                 return None
-            marks.update(answer.marks)
-            said.append(answer.said)
-    if answers and answers.is_unsound(marks):
+            definitions.update(answer.definitions)
+            summary.append(answer.summary)
+    if answers and answers.depends_on_the_rest(definitions):
         return None
-    in_order = sorted(marks)
-    said += [mark.digest for mark in in_order]
-    spans = [row for mark in in_order for row in mark[:2]]
-    return Reading("\n".join(listed), _digest("\n".join(said)), tuple(spans))
+    in_order = sorted(definitions)
+    summary += [each.digest for each in in_order]
+    spans = [row for each in in_order for row in each[:2]]
+    return Fingerprint("\n".join(listed), _digest("\n".join(summary)), tuple(spans))
 
 
 def _answers_of(module: Module | Unreadable) -> _Answers:
@@ -87,14 +89,14 @@ def _answers_of(module: Module | Unreadable) -> _Answers:
 
 
 class _Answers:
-    """Remembers them for one module, as most analyses ask it the same things."""
+    """The answers to queries about one module. Most analyses ask the same, so they are kept."""
 
     def __init__(self, module: Module, outline: Outline) -> None:
         module.answers = self
         self._module = weakref.proxy(module)
         self._outline = outline
         self._known: dict[str, _Answer] = {}
-        self._marks: dict[Piece, _Mark] = {}
+        self._definitions: dict[Piece, _Definition] = {}
         self._outlines = {outline}
 
     def __getitem__(self, query: str) -> _Answer:
@@ -103,53 +105,56 @@ class _Answers:
             self._known[query] = self._answer(query[0], scope, subject)
         return self._known[query]
 
-    def is_unsound(self, marks: set[_Mark]) -> bool:
+    def depends_on_the_rest(self, definitions: set[_Definition]) -> bool:
         pieces = (piece for outline in self._outlines for piece in outline.unsound)
-        return any(self._marks.get(piece) in marks for piece in pieces)
+        return any(self._definitions.get(piece) in definitions for piece in pieces)
 
     def _answer(self, kind: str, scope: str, subject: str) -> _Answer:
         top = self._outline
         if kind == queries.GLOBALS:
-            return _Answer(said=" ".join(sorted(self._module.rebound_globals)))
+            return _Answer(summary=" ".join(sorted(self._module.rebound_globals)))
         if kind == queries.STORES:
-            return _Answer(said=str(self._module.stores_of(subject).exist))
+            return _Answer(summary=str(self._module.stores_of(subject).exist))
         if kind == queries.BUILDERS:
             built = self._module.builders_of(subject)
-            nodes: list[ast.AST] = [call for pairs in built.values() for _, call in pairs]
-            return _Answer(self._at(getattr(node, "lineno", 0) for node in nodes))
+            return _Answer(self._at(call.lineno for pairs in built.values() for _, call in pairs))
         if kind == queries.REQUESTS:
             return self._requests()
         if kind == queries.FIND:
             return _Answer(self._at(row for row, _ in self._module.source.find(subject)))
         outlines = [*filter(None, map(top.within, top.pieces_named(scope)))] if scope else [top]
         if kind == queries.DECORATED:
-            return _Answer(said=" ".join(name for each in outlines for _, name in each.decorated()))
+            return _Answer(
+                summary=" ".join(name for each in outlines for _, name in each.decorated())
+            )
         found = [(each, piece) for each in outlines for piece in _pieces(each, kind, subject)]
         edges = [_edges(*pair) for pair in found] if kind == queries.EDGES else []
-        return _Answer(tuple(self._mark(*pair) for pair in found), " ".join(edges))
+        return _Answer(tuple(self._definition(*pair) for pair in found), " ".join(edges))
 
     def _requests(self) -> _Answer:
-        """An import elsewhere may change which of a definition's calls they are."""
-        marks: list[_Mark] = []
-        said = []
+        """The compile calls with their positions, as an import may change which calls count."""
+        definitions: list[_Definition] = []
+        summary = []
         for kind, found in enumerate(requests_in(self._module)):
             for _, node in found:
-                row, column = getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
-                marks += self._around(row)
-                said.append(f"{kind} {marks[-1].digest} {row - marks[-1].row} {column}")
-        return _Answer(tuple(marks), " ".join(said))
+                row, column = start_of(node)
+                definitions += self._around(row)
+                summary.append(
+                    f"{kind} {definitions[-1].digest} {row - definitions[-1].row} {column}"
+                )
+        return _Answer(tuple(definitions), " ".join(summary))
 
-    def _at(self, rows: Iterable[int]) -> tuple[_Mark, ...]:
-        return tuple({mark: None for row in rows for mark in self._around(row)})
+    def _at(self, rows: Iterable[int]) -> tuple[_Definition, ...]:
+        return tuple({each: None for row in rows for each in self._around(row)})
 
-    def _around(self, row: int) -> Iterator[_Mark]:
+    def _around(self, row: int) -> Iterator[_Definition]:
         outline: Outline | None = self._outline
         while outline and (piece := outline.piece_at(row)):
-            yield self._mark(outline, piece)
+            yield self._definition(outline, piece)
             outline = outline.within(piece)
 
-    def _mark(self, outline: Outline, piece: Piece) -> _Mark:
-        if piece not in self._marks:
+    def _definition(self, outline: Outline, piece: Piece) -> _Definition:
+        if piece not in self._definitions:
             self._outlines.add(outline)
             inner = outline.within(piece)
             text = outline.text.source[piece.start : inner.pieces[0].start if inner else piece.end]
@@ -158,8 +163,8 @@ class _Answers:
             while len(lines) > 1 and _IDLE_LINE.fullmatch(lines[-1]):
                 lines.pop()
             digest = _digest("\n".join([f"{outline.name} {bool(inner)}", *lines]))
-            self._marks[piece] = _Mark(piece.row, last_row, digest)
-        return self._marks[piece]
+            self._definitions[piece] = _Definition(piece.row, last_row, digest)
+        return self._definitions[piece]
 
 
 def _pieces(outline: Outline, kind: str, subject: str) -> list[Piece]:

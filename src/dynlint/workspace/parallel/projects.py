@@ -11,7 +11,7 @@ from dynlint.core.findings import Analysis
 from dynlint.core.options import AnalysisOptions
 from dynlint.project.root import Project
 from dynlint.source import disk
-from dynlint.workspace.collector import Sweeper
+from dynlint.workspace.garbage import Sweeper
 
 
 class Job(NamedTuple):
@@ -23,22 +23,22 @@ class Job(NamedTuple):
 
 
 Done = tuple[Analysis, set[str]]
-"""Also the files that could not be analysed."""
+"""A job's analysis, and the files that could not be analysed."""
 _Item = tuple[Job, Sequence[str]]
 
 
 def side_by_side(
     jobs: Mapping[Job, Sequence[str]], overrides: Mapping[str, bytes], limit: int | None
 ) -> Iterator[tuple[Job, Done]]:
-    """Leaves the large projects, and any that a worker failed on, to the caller."""
-    from dynlint.workspace.schedule import worker_count
+    """Yields the small jobs as workers finish them. The caller must run all the others."""
+    from dynlint.workspace.parallel.schedule import worker_count
 
     sizes = {job: list(map(disk.size, files)) for job, files in jobs.items()}
     small = [job for job in jobs if worker_count(limit, sizes[job]) == 1]
     workers = worker_count(limit, [sum(sizes[job]) for job in small])
     if workers == 1:
         return
-    from dynlint.workspace.workers import Crash, map_in_workers
+    from dynlint.workspace.parallel.workers import Crash, map_in_workers
 
     items = [(job, jobs[job]) for job in small]
     answers = map_in_workers(partial(_runner, disk.overlay(), dict(overrides)), items, workers)

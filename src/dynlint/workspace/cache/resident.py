@@ -1,16 +1,16 @@
-"""What a workspace keeps from one run to the next."""
+"""What a long-lived workspace, such as an editor's, keeps in memory from one run to the next."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
 from dynlint.project.root import Project
-from dynlint.source.kept import KeptSources
+from dynlint.source.parse_cache import ParseCache
 from dynlint.workspace.cache.store import Store
 
 if TYPE_CHECKING:
-    from dynlint.workspace.cache.ledger import Gist
-    from dynlint.workspace.survey import Survey
+    from dynlint.workspace.cache.index import IndexEntry
+    from dynlint.workspace.callers.survey import Survey
     from dynlint.workspace.tasks import Task
 
 _MOST_SPACES = 64
@@ -39,29 +39,31 @@ class MemoryStore(Store):
             del self._spaces[space]
 
 
-class Acquaintances(NamedTuple):
-    """What the last run learnt of a file that has unsaved text."""
+class KnownCallers(NamedTuple):
+    """What the last run found out about the callers of a file that is open in an editor."""
 
     project: Project
-    witnesses: tuple[str, ...] = ()
+    covering: tuple[str, ...] = ()
     """Other files whose analyses, between them, gave all that was found in it."""
     readers: tuple[str, ...] = ()
-    """A few whose analyses ran its code."""
+    """A few of the files whose analyses ran its code."""
     is_complete: bool = False
+    """Whether that run took in every caller."""
 
 
-class Memory:
+class ResidentState:
     def __init__(self) -> None:
-        self.sources = KeptSources()
+        self.parse_cache = ParseCache()
         self.store = MemoryStore()
         """Also holds what depends on unsaved text, which is never written to disk."""
         self.plugins: dict[tuple[str, ...], object] = {}
+        """The state of each set of plugins when this process loaded it."""
         self.version = ""
-        """Of the code that this process has loaded, which an upgrade does not change."""
+        """The version of the code that this process loaded, which an upgrade does not change."""
         self.surveys: dict[Project, Survey] = {}
-        self.acquaintances: dict[str, Acquaintances] = {}
-        self.entries: dict[Task, Gist] = {}
-        """Those of tables that drafts have met since the last whole check."""
+        self.callers: dict[str, KnownCallers] = {}
+        self.callees: dict[Task, IndexEntry] = {}
+        """The functions in tables that drafts have met since the last whole check."""
 
-    def is_acquainted(self, path: str) -> bool:
-        return path in self.acquaintances and self.acquaintances[path].is_complete
+    def knows_all_callers(self, path: str) -> bool:
+        return path in self.callers and self.callers[path].is_complete

@@ -16,7 +16,7 @@ from queue import SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
 from dynlint.source.interrupt import checkpoint
-from dynlint.workspace.collector import collect_rarely
+from dynlint.workspace.garbage import collect_rarely
 from dynlint.workspace.stack import on_deep_stack
 
 Item = TypeVar("Item")
@@ -44,7 +44,7 @@ def map_in_workers(
     lifeline, held = context.Pipe(duplex=False)
     cuts = [len(items) * index // jobs for index in range(jobs + 1)]
     shares = [deque(items[cuts[index] : cuts[index + 1]]) for index in range(jobs)]
-    # A pool for each worker, which answers in order, lays a crash at the right door.
+    # A pool for each worker, which answers in order, shows which item caused a crash.
     pools: dict[int, ProcessPoolExecutor] = {}
     given: list[deque[tuple[Future[Any], Item]]] = [deque() for _ in range(jobs)]
 

@@ -12,8 +12,8 @@ from functools import partial
 from dynlint.core.options import AnalysisOptions
 from dynlint.project.root import Project
 from dynlint.source import disk
-from dynlint.source.kept import kept_sources
-from dynlint.workspace.collector import free_later
+from dynlint.source.parse_cache import active_parse_cache
+from dynlint.workspace.garbage import free_later
 from dynlint.workspace.tasks import Result, Task, TaskRunner, failed
 
 # With less source than this, a worker costs more to start than it saves.
@@ -50,10 +50,10 @@ def run_tasks(
     if workers == 1:
         runner = TaskRunner(project, options, is_cached)
         yield from ((task, runner(task)) for task in tasks)
-        if len(tasks) <= _FEW_TASKS and not kept_sources.get():
+        if len(tasks) <= _FEW_TASKS and not active_parse_cache.get():
             free_later(runner)
         return
-    from dynlint.workspace.workers import Crash, map_in_workers
+    from dynlint.workspace.parallel.workers import Crash, map_in_workers
 
     make_runner = partial(_runner_in_worker, project, options, is_cached, disk.overlay())
     with contextlib.closing(map_in_workers(make_runner, tasks, workers)) as answers:

@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from dynlint.core.findings import Analysis
 
 
-def witnesses_of(path: str, found: Mapping[str, Sequence[Analysis]]) -> tuple[str, ...]:
-    """Other files that, with this one, give every result in it. `found` is by analysed file."""
-    own = _marks(path, found.get(path, ()))
-    others = {unit: new for unit, parts in found.items() if (new := _marks(path, parts) - own)}
+def covering_callers(path: str, found: Mapping[str, Sequence[Analysis]]) -> tuple[str, ...]:
+    """A few other files that, with this one, give every result in it. `found` is by unit."""
+    own = _results_in(path, found.get(path, ()))
+    others = {unit: new for unit, parts in found.items() if (new := _results_in(path, parts) - own)}
     chosen = []
     while others:
         chosen.append(max(others, key=lambda unit: len(others[unit])))
@@ -19,7 +19,7 @@ def witnesses_of(path: str, found: Mapping[str, Sequence[Analysis]]) -> tuple[st
     return tuple(chosen)
 
 
-def _marks(path: str, analyses: Sequence[Analysis]) -> set[object]:
+def _results_in(path: str, analyses: Sequence[Analysis]) -> set[object]:
     findings = [each for one in analyses for each in (*one.findings, *one.hidden)]
     given = [(each.location, each.name, each.severity, bool(each.sites)) for each in findings]
     sites = [(each.location, each.name) for one in analyses for each in one.models]

@@ -40,13 +40,13 @@ def rare_collections() -> Iterator[None]:
 
 
 def free_later(held: object) -> None:
-    """Leaves it to the next collection. A commit hook exits first, and never pays to free it."""
+    """Leaves an object to the next collection. A short run exits first, and never frees it."""
     cycle: list[object] = [held]
     cycle.append(cycle)
 
 
 class Sweeper:
-    """A `resident` process must not creep, so it allows less growth."""
+    """Collects when memory has grown. For a `resident` process it allows less growth."""
 
     def __init__(self, resident: bool = False) -> None:
         self._floor = 0 if resident else _BLOCKS_BEFORE_FULL
@@ -59,7 +59,7 @@ class Sweeper:
             self.sweep()
 
     def sweep(self, is_busy: bool = False) -> None:
-        """Someone who is typing would feel it, so then it waits for longer."""
+        """Allows more growth while the user `is_busy` typing, as they would feel the pause."""
         if sys.getallocatedblocks() > self._limit * (_GROWTH_WHILE_BUSY if is_busy else 1):
             gc.collect()
             self._limit = max(sys.getallocatedblocks() * _GROWTH_BEFORE_FULL, self._floor)

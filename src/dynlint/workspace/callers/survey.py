@@ -1,4 +1,8 @@
-"""What can be learnt about every file of a project without parsing it."""
+"""What can be found out about every file of a project without parsing it.
+
+The search for callers needs each file's imports, and the resolver needs the project's build files
+and its edits of `sys.path`. These come from scans of the files' bytes, which are cached by stamp.
+"""
 
 from __future__ import annotations
 
@@ -88,7 +92,7 @@ def survey(scope: Project, store: Store, states: FileStates, version: str) -> Su
 
 
 def _load(store: Store, space: str) -> dict[str, _Row]:
-    """Every run needs every row, so they are stored as one."""
+    """The stored rows. Every run needs them all, so they are one value in the store."""
     fields = (store.get(space, _KEY) or b"").decode(errors="surrogatepass").split("\0")
     rows = zip(fields[1::5], fields[2::5], fields[3::5], fields[4::5], strict=False)
     return dict(zip(fields[::5], rows, strict=False))
@@ -104,7 +108,7 @@ def _scan(path: str, root: str) -> tuple[str, str, str]:
 
 
 def _is_unreadable(path: str, code: bytes) -> bool:
-    """Its imports are not known, so it is analysed with every file, and its fault is seen."""
+    """Whether a file cannot be read. Its imports are then unknown, so it counts as a program."""
     return not code and disk.kind(path) == "file"
 
 

@@ -1,0 +1,1 @@
+"""Spreads analyses over worker processes."""
