@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import ast
-import contextlib
-import os
+from collections.abc import Callable
 
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
@@ -24,8 +23,11 @@ from dynlint.infer.eval.objects import containers
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Model
 from dynlint.infer.models.python import environment
-from dynlint.project import composition
-from dynlint.source.file import Unreadable, read_bytes
+from dynlint.launch.configs import hydra, trees
+from dynlint.launch.configs.grammar import split_key
+from dynlint.launch.configs.interpolation import Resolvers, resolve
+from dynlint.launch.context import Context
+from dynlint.launch.outcomes import NotUnderstood, Refused, Unknown
 
 MODEL = Model()
 _CONFIG = "omegaconf.DictConfig"
@@ -36,7 +38,7 @@ _MAX_NESTING = 12
 
 def _as_config(frame: Frame, value: object, node: ast.AST, depth: int = 0) -> Value:
     """A mapping's keys are its attributes too."""
-    if depth > _MAX_NESTING or value is composition.UNRESOLVED:
+    if depth > _MAX_NESTING or isinstance(value, Unknown):
         return frame.unknown(Why.SETTING, node)
     if isinstance(value, Dict) and value.is_complete:
         value = value.entries
@@ -52,26 +54,55 @@ def _as_config(frame: Frame, value: object, node: ast.AST, depth: int = 0) -> Va
     return made
 
 
-def _from_file(frame: Frame, folder: str, name: str, node: ast.AST) -> Value:
-    consulted: set[str] = set()
-    loaded = composition.compose(folder, name, consulted)
-    for path in consulted:  # Reading them through `disk` makes the result depend on them.
-        with contextlib.suppress(Unreadable):
-            read_bytes(path)
-    return _as_config(frame, loaded, node)
+def _read(frame: Frame, read: Callable[[Context], object], node: ast.AST) -> Value:
+    """A program is taken to be run from its project's root, with no arguments."""
+    project = frame.world.resolver.project
+    try:
+        tree = read(Context(project.root, project.root, also_readable=project.search_paths))
+    except (NotUnderstood, Refused):
+        return frame.unknown(Why.SETTING, node)
+    return _as_config(frame, resolve(tree, (), Resolvers()), node)
+
+
+def _as_tree(value: Value, depth: int = 0) -> object:
+    if type(value) is Dict and value.is_complete and depth <= _MAX_NESTING:
+        return {key: _as_tree(each, depth + 1) for key, each in value.entries.items()}
+    return text if type(text := constant(value)) is str else value
 
 
 @MODEL.on("omegaconf.OmegaConf.create", _CONFIG, exact=True)
 def _create(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
-    return _as_config(frame, arguments.first, node) if type(arguments.first) is Dict else None
+    if type(arguments.first) is not Dict:
+        return None
+    return _read(frame, lambda context: _as_tree(arguments.first), node)
 
 
 @MODEL.on("omegaconf.OmegaConf.load", exact=True)
 def _load(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
-    """A program is taken to be run from its project's root."""
     if type(path := constant(arguments.first)) is not str:
         return None
-    return _from_file(frame, frame.world.resolver.project.root, path, node)
+    return _read(frame, lambda context: trees.load(path, context), node)
+
+
+@MODEL.on("omegaconf.OmegaConf.update", exact=True)
+def _update(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    """What can't be assigned plainly makes all that it may change unknown."""
+    config, key, value = (
+        arguments.first,
+        constant(arguments.get(1, "key")),
+        arguments.at(2, "value"),
+    )
+    parts = split_key(key) if type(key) is str else []
+    while type(config) is Instance and parts:
+        name = parts.pop(0)
+        if not parts or type(config.attributes.get(name)) is not Instance:
+            is_plain = not parts and type(value) not in (Dict, Instance)
+            config.attributes[name] = value if is_plain else frame.unknown(Why.SETTING, node)
+            break
+        config = config.attributes[name]
+    if type(config) is Instance and type(key) is not str:
+        config.attributes.update(dict.fromkeys(config.attributes, frame.unknown(Why.SETTING, node)))
+    return containers.from_key(None)
 
 
 @MODEL.on("omegaconf.OmegaConf.to_container", "omegaconf.OmegaConf.structured", exact=True)
@@ -85,9 +116,14 @@ def _main(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     name = constant(arguments.get(1, "config_name"))
     config: Value = frame.unknown(Why.SETTING, node, "the config")
     if type(name) is str and type(folder) is str:
-        config = _from_file(
-            frame, os.path.join(os.path.dirname(frame.module.path), folder), name, node
-        )
+        version = arguments.get(2, "version_base")
+        sources = hydra.Sources(is_legacy=version is None or constant(version) == "1.1")
+        script = frame.module.path
+
+        def composed(context: Context) -> object:
+            return hydra.main(script, folder, name, (), sources, context, Resolvers()).tree
+
+        config = _read(frame, composed, node)
     return Partial(External(_MAIN), Arguments([config]))
 
 
@@ -118,6 +154,9 @@ def _built(frame: Frame, config: Value, given: Arguments, node: ast.AST, depth: 
     entries = getattr(config, "entries" if type(config) is Dict else "attributes", {})
     entries = {**entries, **given.keywords} if is_mapping else {}
     if "_target_" not in entries:
+        if depth and type(config) is Instance and config.contents is not None and entries:
+            built = {k: _built(frame, v, Arguments(), node, depth + 1) for k, v in entries.items()}
+            return _as_config(frame, built, node)
         return config if depth else frame.unknown(Why.CHOICE, node, "_target_")
 
     def inner(value: Value) -> Value:

@@ -1,0 +1,1 @@
+"""Reads the line that a user types to start a program."""

@@ -1,0 +1,1 @@
+"""OmegaConf and Hydra, over trees of plain dicts and lists."""
