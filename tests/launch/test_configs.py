@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dynlint.launch.annotations import Bound, Field, Record
+from dynlint.launch.annotations import Bound, Field, ListType, Record
 from dynlint.launch.configs import hydra, trees
 from dynlint.launch.configs.interpolation import Resolvers, lookup, resolve
 from dynlint.launch.configs.overrides import apply, parse_override
-from dynlint.launch.configs.structured import structured
+from dynlint.launch.configs.structured import structured, to_object
 from dynlint.launch.outcomes import NotUnderstood, Refused, Unknown
 
 NONE = Resolvers()
@@ -77,8 +77,14 @@ def test_a_stored_dataclass_converts_its_overrides(run):
     tree = run(
         "model=wide", "model.width=2", store={"model/wide": hydra.stored(structured(record))}
     ).tree
-    built = resolve(tree, ["model"], NONE, as_objects=True)
+    built = to_object(resolve(tree, ["model"], NONE), keeps_tuples=True)
     assert (built, type(built.given["width"])) == (Bound(record, {"width": 2.0}), float)
+
+
+@pytest.mark.parametrize(("keeps_tuples", "wanted"), [(True, (1, 2)), (False, [1, 2])])
+def test_a_tuple_stays_one_only_in_later_releases(keeps_tuples, wanted):
+    record = Record(OPAQUE, "Optimizer", lambda: [Field("betas", ListType("int", "tuple"), (1, 2))])
+    assert to_object(structured(record), keeps_tuples).given == {"betas": wanted}
 
 
 def test_the_hydra_resolver_knows_what_no_run_decides(run, root):

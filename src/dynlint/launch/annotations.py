@@ -19,6 +19,7 @@ Type: TypeAlias = (
     "Scalar | LiteralType | EnumType | UnionType | ListType | TupleType | DictType | Record"
     " | ClassType | CustomType | Unknown"
 )
+_SCALARS: dict[type, Scalar] = {bool: "bool", int: "int", float: "float", str: "str"}
 NO_DEFAULT = Unknown("there is no default")
 
 
@@ -143,6 +144,11 @@ class Bound:
     given: dict[str, object] = field(default_factory=dict)
     rest: tuple[object, ...] = ()
     """What goes to `*args`."""
+
+
+def scalar_of(value: object) -> Scalar | None:
+    """The type of a bool, a number or a text."""
+    return _SCALARS.get(type(value))
 
 
 def members_of(annotation: Type) -> tuple[Type, ...]:

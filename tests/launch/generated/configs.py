@@ -7,7 +7,7 @@ import yaml
 
 from dynlint.launch.configs import hydra, interpolation, overrides, trees
 from dynlint.launch.configs.interpolation import Resolvers
-from dynlint.launch.configs.structured import structured
+from dynlint.launch.configs.structured import structured, to_object
 from dynlint.launch.outcomes import Refused, Unknown
 from tests.launch.binding import record
 from tests.launch.generated import schemas
@@ -215,7 +215,7 @@ def merge_case(dice):
 
 
 def structured_case(dice):
-    unsupported = ("literal", "numbers", "bool|path", "mixed")
+    unsupported = ("literal", "numbers", "bool|path", "mixed", "int=None")
     kinds = [each for each in schemas.KINDS if each not in unsupported]
     top, (part, inner) = schemas.slots(dice, kinds), nested(dice, kinds, may_be_none=True)
     made = schemas.dataclass("Top", [*top, part, schemas.Slot("base", int, 7, "")])
@@ -236,6 +236,6 @@ def structured_case(dice):
     def ours(context):
         given = trees.with_dotlist({}, dotlist, Resolvers())
         merged = trees.merge([structured(record(made)), given], Resolvers())
-        return interpolation.resolve(merged, [], Resolvers(), as_objects=True)
+        return to_object(interpolation.resolve(merged, [], Resolvers()), keeps_tuples=False)
 
     return Case(f"{schemas.listed([*top, part])}\n{dotlist}", real, ours)

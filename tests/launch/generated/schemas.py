@@ -38,6 +38,7 @@ KINDS = {
     "int?": Kind(int | None, [None, 4], [2, None, "None", 0]),
     "str?": Kind(str | None, [None, "a"], ["b", None, "None", "3"]),
     "bool?": Kind(bool | None, [None, True], [True, False, "True", None]),
+    "int=None": Kind(int, [None], [2, "None"]),
     "int|str": Kind(int | str, [1, "auto"], [4, "all", "4"]),
     "str|float": Kind(str | float, ["a", 0.5], [4, "all", 0.1]),
     "bool|path": Kind(bool | Literal["auto"] | Path, [False], [True, "auto", "a/b"]),

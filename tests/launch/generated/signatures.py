@@ -96,7 +96,7 @@ def typer_case(dice):
 
 def fire_case(dice):
     fields, calls, words = slots(dice, ["int", "str", "bool", "ints", "any"], required=0.2), [], []
-    function = schemas.function("run_it", fields, calls, dice.pick(["", "", "**more"]))
+    function = schemas.function("run_it", fields, calls, dice.pick(["", "", "**more", "*rest"]))
     for each in given(dice, fields):
         text = dice.pick([str(value(dice, each))] * 4 + ["a,b", "[a, 1]", "{k: v}", "1+2", "'q'"])
         name = dice.pick([each.name, each.name.replace("_", "-"), each.name[0]])

@@ -13,7 +13,6 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any, NamedTuple, TypeAlias
 
-from dynlint.launch.annotations import Bound
 from dynlint.launch.configs.grammar import Reader, split_key
 from dynlint.launch.configs.structured import (
     TYPED,
@@ -55,15 +54,12 @@ def lookup(tree: object, path: Sequence[object], resolvers: Resolvers) -> Found 
         return Found(Unknown(str(error)), None)
 
 
-def resolve(
-    tree: object, path: Sequence[object], resolvers: Resolvers, *, as_objects: bool = False
-) -> object:
-    """A copy of all that lies at the path, with nothing left to fill in. With `as_objects`, as in
-    `OmegaConf.to_object`, a structured node becomes a `Bound`."""
+def resolve(tree: object, path: Sequence[object], resolvers: Resolvers) -> object:
+    """A copy of all that lies at the path, with nothing left to fill in."""
     if (found := lookup(tree, path, resolvers)) is None:
         return Unknown(f"the config has no {_dotted(path)}")
     try:
-        return _Reading(tree, resolvers).whole(found, as_objects)
+        return _Reading(tree, resolvers).whole(found)
     except _TooLarge as error:
         return Unknown(str(error))
 
@@ -143,7 +139,7 @@ class _Reading:
             return Found(TYPED.convert(found.value, type_of(node, key, "any")), None)
         return found
 
-    def whole(self, found: Found, as_objects: bool = False, above: Sequence[Path] = ()) -> object:
+    def whole(self, found: Found, above: Sequence[Path] = ()) -> object:
         if not isinstance(node := found.value, (dict, list)):
             return node
         if (found.path is not None and found.path in above) or len(above) > MAX_DEPTH:
@@ -152,7 +148,7 @@ class _Reading:
 
         def item(key: object) -> object:
             try:
-                return self.whole(self.child(found, key), as_objects, inside)
+                return self.whole(self.child(found, key), inside)
             except _TooLarge:
                 raise
             except (Refused, NotUnderstood) as error:
@@ -161,9 +157,7 @@ class _Reading:
         if isinstance(node, list):
             return [item(index) for index in range(len(node))]
         entries = {key: item(key) for key in node}
-        if isinstance(node, Structured):
-            return Bound(node.record, entries) if as_objects else Structured(node.record, entries)
-        return entries
+        return Structured(node.record, entries) if isinstance(node, Structured) else entries
 
     def select(self, key: str, parent: Path) -> Found | None:
         """Leading dots count up from the node that holds the interpolation."""

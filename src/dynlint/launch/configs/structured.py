@@ -8,20 +8,21 @@ from typing import Any
 
 from dynlint.launch.annotations import (
     NO_DEFAULT,
+    Bound,
     DictType,
     EnumType,
     ListType,
     Record,
     TupleType,
     Type,
+    scalar_of,
     without_none,
 )
 from dynlint.launch.conversion import Conversion, member_by_value, mismatch
 from dynlint.launch.data import MAX_DEPTH
-from dynlint.launch.outcomes import NotUnderstood
+from dynlint.launch.outcomes import NotUnderstood, Unknown
 
 MISSING = "???"
-_EXACT: dict[type, Type] = {bool: "bool", int: "int", float: "float", str: "str"}
 
 
 class Structured(dict[Any, object]):
@@ -67,6 +68,25 @@ def type_of(node: object, key: object, annotation: Type) -> Type:
     return "any"
 
 
+def to_object(resolved: object, keeps_tuples: bool, annotation: Type = "any") -> object:
+    """`OmegaConf.to_object` of a resolved tree, in which each structured node becomes a `Bound`.
+    OmegaConf `keeps_tuples` from 2.4 on; before, a field that is a tuple got a list."""
+
+    def inner(key: object, value: object) -> object:
+        return to_object(value, keeps_tuples, type_of(resolved, key, annotation))
+
+    if isinstance(resolved, dict):
+        entries = {key: inner(key, value) for key, value in resolved.items()}
+        return Bound(resolved.record, entries) if isinstance(resolved, Structured) else entries
+    if not isinstance(resolved, list):
+        return resolved
+    items, wanted = [inner(*each) for each in enumerate(resolved)], without_none(annotation)
+    is_tuple = isinstance(wanted, TupleType) or (
+        isinstance(wanted, ListType) and wanted.kind == "tuple"
+    )
+    return tuple(items) if is_tuple and keeps_tuples else items
+
+
 def is_interpolation(value: object) -> bool:
     return isinstance(value, str) and "${" in value
 
@@ -98,14 +118,19 @@ class _Typed(Conversion):
         return super().scalar(value, kind)
 
     def member(self, value: object, enum: EnumType) -> object:
-        if type(value) is int and (found := member_by_value(value, enum)):
-            return found
+        if found := member_by_value(value, enum):
+            if type(value) is int or value == found.name:
+                return found
+            if value not in enum.members:
+                return Unknown(
+                    f"only OmegaConf 2.4 and later take {value!r} for a member of an enum"
+                )
         return super().member(value.rpartition(".")[2] if type(value) is str else value, enum)
 
     def union(self, value: object, members: Sequence[Type]) -> object:
         if value is None or len([each for each in members if each != "none"]) == 1:
             return super().union(value, members)
-        if ("path" if isinstance(value, PurePath) else _EXACT.get(type(value))) in members:
+        if ("path" if isinstance(value, PurePath) else scalar_of(value)) in members:
             return value
         if others := [each for each in members if not isinstance(each, str)]:
             return super().union(value, others)

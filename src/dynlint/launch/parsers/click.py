@@ -14,6 +14,7 @@ from dynlint.launch.annotations import (
     Record,
     TupleType,
     Type,
+    scalar_of,
 )
 from dynlint.launch.context import Context
 from dynlint.launch.conversion import Conversion
@@ -21,7 +22,6 @@ from dynlint.launch.outcomes import NotUnderstood, Refused, Unknown, is_plain
 from dynlint.launch.parsers.words import Words, no_option, subcommand
 
 _UNFOLLOWED = ("cls", "chain", "default_map", "auto_envvar_prefix", "token_normalize_func")
-_TYPES: dict[type, Type] = {bool: "bool", int: "int", float: "float"}
 
 
 def option(declarations: Sequence[str], keywords: Mapping[str, Any]) -> Field:
@@ -39,7 +39,7 @@ def option(declarations: Sequence[str], keywords: Mapping[str, Any]) -> Field:
     annotation: Type = keywords.get("type") or _type_of(default, keywords)
     if is_flag:
         settings["flag_value"] = value = keywords.get("flag_value", True)
-        annotation = keywords.get("type") or _TYPES.get(type(value), "any")
+        annotation = keywords.get("type") or scalar_of(value) or "any"
         if annotation != "bool":
             default = value if default is True else default
         elif default is NO_DEFAULT and not keywords.get("required"):
@@ -96,7 +96,7 @@ def _type_of(default: object, keywords: Mapping[str, Any]) -> Type:
         return _type_of(default[0], keywords)
     if default is not NO_DEFAULT and not is_plain(default):
         return Unknown("the option has the type of a default that isn't known")
-    return _TYPES.get(type(default), "str")
+    return scalar_of(default) or "str"
 
 
 def _count(field: Field) -> int:

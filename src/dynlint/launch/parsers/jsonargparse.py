@@ -27,6 +27,7 @@ from dynlint.launch.annotations import (
     Type,
     UnionType,
     members_of,
+    scalar_of,
 )
 from dynlint.launch.context import Context
 from dynlint.launch.conversion import Conversion, as_dict, mismatch, no_such, not_among
@@ -34,7 +35,6 @@ from dynlint.launch.outcomes import NotUnderstood, Refused, Unknown, is_plain
 from dynlint.launch.parsers.words import Words, no_option, subcommand
 
 _NOTHING = Record(None, "the program", lambda: ())
-_KINDS: dict[type, Type] = {bool: "bool", int: "int", float: "float", str: "str"}
 
 
 def parse(
@@ -155,7 +155,7 @@ class _Values(Conversion):
             raise no_such(f"option of {record.name}", name, record.fields)
         annotation = field.type
         if annotation == "any":
-            annotation = _KINDS.get(type(field.default), annotation)
+            annotation = scalar_of(field.default) or annotation
         if field.default is None and "none" not in members_of(annotation):
             annotation = UnionType((*members_of(annotation), "none"))
         old = bound.given.get(name, field.default)
@@ -284,7 +284,7 @@ class _Values(Conversion):
     def scalar(self, value: Any, kind: str) -> object:
         if isinstance(value, str) and kind not in ("str", "path"):
             value = _loaded(value)
-        if kind in ("any", "path", "none") or _KINDS.get(type(value)) == kind:
+        if kind in ("any", "path", "none") or scalar_of(value) == kind:
             return value if kind == "bool" else super().scalar(value, kind)
         if kind == "float" and type(value) is int:
             return float(value)

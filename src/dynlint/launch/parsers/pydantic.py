@@ -23,6 +23,7 @@ from dynlint.launch.annotations import (
     TupleType,
     Type,
     members_of,
+    scalar_of,
 )
 from dynlint.launch.conversion import (
     Conversion,
@@ -38,13 +39,6 @@ _UNFOLLOWED = (
     "alias_generator str_to_lower str_to_upper str_strip_whitespace coerce_numbers_to_str"
     " union_mode validate_by_alias"
 )
-_KINDS: dict[type, Type] = {
-    bool: "bool",
-    int: "int",
-    float: "float",
-    str: "str",
-    type(None): "none",
-}
 
 
 def validate(value: object, annotation: Type) -> object:
@@ -144,6 +138,7 @@ def _fit(value: object, annotation: Type) -> int:
             return min((_fit(each, item) for each in value.values()), default=2)
         case Record(), dict():
             return 1
-    if annotation == ("path" if isinstance(value, PurePath) else _KINDS.get(type(value))):
+    own = "none" if value is None else "path" if isinstance(value, PurePath) else scalar_of(value)
+    if annotation == own:
         return 2
     return int(annotation == "any" or (annotation == "float" and type(value) is int))

@@ -29,6 +29,7 @@ from dynlint.launch.annotations import (
     Type,
     UnionType,
     members_of,
+    scalar_of,
     without_none,
 )
 from dynlint.launch.context import Context
@@ -198,6 +199,9 @@ class _Parser:
 
     def _add_choice(self, option: _Option, name: str, chosen: Record | None) -> None:
         default = option.field.default
+        for field in default.fields.values() if isinstance(default, Record) else ():
+            if field.type != "any" and _annotation(field) != field.type:
+                raise NotUnderstood(f"the default of {name} fits none of its subcommands")
         if chosen is None:
             self.values[option.path] = None
         elif (
@@ -285,8 +289,7 @@ class _Values(Conversion):
 
 def _annotation(field: Field) -> Type:
     """A field that isn't annotated has the type of its default."""
-    kinds: dict[type, Type] = {bool: "bool", int: "int", float: "float", str: "str"}
-    declared, kind = field.type, kinds.get(type(field.default))
+    declared, kind = field.type, scalar_of(field.default)
     if declared == "any":
         return kind or Unknown(f"{field.name} has no annotation")
     # tyro widens an annotation that the default doesn't fit, as in `size: int = None`.
