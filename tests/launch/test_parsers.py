@@ -143,6 +143,15 @@ def test_a_class_is_built_before_its_method_runs(context, write):
     assert jsonargparse.parse(app, ["--config=run.yaml"], context) == wanted
 
 
+def test_draccus_gives_up_where_an_option_would_change_a_yaml_alias(context, write):
+    write({"run.yaml": "a: &shared {size: 1}\nb: *shared"})
+    part = record(Field("size", "int", 0))
+    target = record(Field("a", part), Field("b", part))
+    assert draccus.parse(target, [], context, "run.yaml").given["b"].given == {"size": 1}
+    with pytest.raises(NotUnderstood, match="alias"):
+        draccus.parse(target, ["--a.size=2"], context, "run.yaml")
+
+
 def test_tyro_names_a_subcommand_for_its_class(context):
     first, second = record(name="TrainLLMConfig"), record(name="Evaluate")
     assert tyro.parse(UnionType((first, second)), ["train-llm-config"], context).bound == Bound(

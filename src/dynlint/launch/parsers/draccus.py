@@ -6,7 +6,7 @@ given any field starts from its class's defaults, and not from the field's defau
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from dynlint.launch import data
@@ -49,6 +49,8 @@ def parse(
         for part in reversed(parts):
             value = {part: value}
         options = _merged(options, value)
+    if path is not None and "&" in context.text(path):
+        _check_unshared(tree, options, list(_mappings(tree)))
     decoded = decode(config, _merged(tree, options), context)
     for key in given:
         _check_named(config, key)
@@ -70,6 +72,23 @@ def _merged(old: object, new: object) -> Any:
     if not (isinstance(old, dict) and isinstance(new, dict)):
         return new
     return old | {key: _merged(old.get(key), value) for key, value in new.items()}
+
+
+def _mappings(value: object) -> Iterator[object]:
+    if isinstance(value, dict):
+        yield value
+    if isinstance(value, (dict, list)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _mappings(item)
+
+
+def _check_unshared(tree: object, options: object, mappings: list[object]) -> None:
+    """draccus merges in place, so an option also changes each YAML alias of the mapping."""
+    if isinstance(tree, dict) and isinstance(options, dict):
+        if mappings.count(tree) > 1:
+            raise NotUnderstood("an option changes a mapping that a YAML alias may share")
+        for key, value in options.items():
+            _check_unshared(tree.get(key), value, mappings)
 
 
 def _check_named(annotation: Type, key: str) -> None:
