@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 # A rewrite's condition may name a line in words, and nothing says in which file.
-_NAMES_A_LINE = re.compile(r"\blines? \d")
+_NAMES_A_LINE = re.compile(r"line(?<!\wline)s? \d")
 
 
 class _Lost(Exception):

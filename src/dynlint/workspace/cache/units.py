@@ -4,7 +4,7 @@ A stored row has a head and a body. The head lists every look that the analysis 
 and the body is the encoded `Analysis`. The row is valid if each look gets the same answer today.
 It also stays valid after an edit to a module, if the module's fingerprint shows that the
 definitions which were read are the same. They may have moved to other lines, so the places in the
-body are then shifted, and the row is stored again.
+body are then shifted.
 """
 
 from __future__ import annotations
@@ -95,6 +95,8 @@ class UnitCache:
         self._fingerprint = cache(self._take_fingerprint)
         self._is_still = cache(states.is_still)
         self._encoded = cache(self._find_encoded)
+        self._checked: dict[Task, _Row] = {}
+        """The rows that were checked because the index had no entry for them."""
 
     def open_index(self) -> None:
         """Worth its cost only if many results are wanted."""
@@ -111,6 +113,7 @@ class UnitCache:
             return None
         if all(map(self._is_still, row.edited)):
             self._add_to_index(task, row)
+        self._checked[task] = row
         return row.head.index_entry()
 
     def load(self, task: Task, paths: Collection[str] | None = None) -> Analysis | None:
@@ -156,14 +159,15 @@ class UnitCache:
             for _, body in map(_split, self._stored(_key(task))):
                 if disk.digest_of(body) == wanted:
                     return zlib.decompress(body).decode()
-        if (row := self._valid_row(task)) is None:
+        if (row := self._checked.get(task) or self._valid_row(task)) is None:
             return None
         encoded = zlib.decompress(row.body).decode()
         for move in row.moves():
             if (moved := shifted(encoded, *move)) is None:
                 return None
             encoded = moved
-        if row.edited and all(map(self._is_still, row.edited)):
+        # A file that has just been edited is likely to be edited again, so its rows can wait.
+        if row.edited and task not in self._checked and all(map(self._is_still, row.edited)):
             row.head.states.update({path: self._states.state(path) for path in row.edited})
             row.head.fingerprints.update(row.edited)
             self._write(task, row.head, encoded)
