@@ -19,9 +19,9 @@ from tests.lsp.client import Client
 
 HOOK = ("--show-all",)
 EDITS = (
-    (BERT, "BertIntermediate.forward", 4),
-    (LLAMA, "LlamaMLP.forward", 6),  # Many models extend it.
-    ("transformers/modeling_utils.py", "PreTrainedModel.save_pretrained", 6),  # All import it.
+    (BERT, "BertIntermediate.forward", 12),
+    (LLAMA, "LlamaMLP.forward", 36),  # Many models extend it.
+    ("transformers/modeling_utils.py", "PreTrainedModel.save_pretrained", 9),  # All import it.
 )
 _HIDDEN = shutil.ignore_patterns(".*")
 KEYSTROKES = 20

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 
 from dynlint.core.findings import Finding
 from dynlint.core.locations import Location
@@ -38,6 +39,7 @@ def for_ci(report: Report, finding: Finding) -> Report:
     return report._replace(cwd=checkout_root(finding.location.path, report.cwd))
 
 
+@lru_cache(maxsize=4096)
 def show_path(path: str, cwd: str) -> str:
     shown = printable(relative_path(path, cwd))
     # A line of the log that starts with "::" is a workflow command.
