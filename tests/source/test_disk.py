@@ -17,8 +17,8 @@ from tests.semantic.trees import write_tree
 
 SOURCE = Path(dynlint.__file__).parent
 ANALYSING_LAYERS = ("project", "semantic", "infer", "rewrite", "api", "judge", "filter")
-# The files of plugins are part of the cache's key, and the model of Hydra records its configs.
-EXEMPT = ("judge/registry.py", "project/composition.py")
+# The files of plugins are part of the cache's key.
+EXEMPT = ("judge/registry.py",)
 PURE_OS = {
     *("PathLike", "curdir", "fspath", "getcwd", "pardir", "path", "pathsep", "sep"),
     *("abspath", "basename", "commonpath", "dirname", "expanduser", "isabs", "join", "normpath"),

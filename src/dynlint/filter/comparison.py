@@ -28,14 +28,15 @@ def compare_findings(earlier: Sequence[Finding], now: Sifted) -> FindingChanges:
     unpaired = [list(now.baselined), list(now.findings), list(now.suppressed)]
     unpaired[1].sort(key=lambda each: each.severity)
     spare = list(map(Identity.of, earlier))
-    was: dict[Finding, Finding] = {}
+    was: dict[int, Finding] = {}  # By `id`, as hashing a finding is slow.
     for pair in (pair_in_place, pair_moved):
         for group in unpaired:
             pairs, group[:], spare = pair(group, spare)
-            was.update({finding: waiting[identity].pop(0) for finding, identity in pairs})
+            was.update({id(finding): waiting[identity].pop(0) for finding, identity in pairs})
 
     def is_new(finding: Finding) -> bool:
-        return finding not in was or (was[finding].severity, finding.severity) == _WORSE
+        old = was.get(id(finding))
+        return old is None or (old.severity, finding.severity) == ("warning", "error")
 
     return FindingChanges(
         [finding for finding in now.findings if is_new(finding)],
@@ -44,7 +45,6 @@ def compare_findings(earlier: Sequence[Finding], now: Sifted) -> FindingChanges:
     )
 
 
-_WORSE = ("warning", "error")
 _MODEL_KEYS: tuple[Callable[[Model], Hashable], ...] = (
     lambda model: (model.kind, model.name, model.location.path, model.verdict),
     lambda model: (model.kind, model.name, model.location.path),
