@@ -77,7 +77,11 @@ def counted(store: Store) -> Problem | None:
         return None
     if store.owner is None:
         needs = "global-counter"
-    elif isinstance(store.owner, Instance) and store.owner.exact and not store.owner.is_temporary:
+    elif (
+        isinstance(store.owner, Instance)
+        and store.owner.is_exact_class
+        and not store.owner.is_temporary
+    ):
         needs = "module-counter"
     elif isinstance(store.owner, Class):
         needs = "class-counter"

@@ -15,7 +15,7 @@ def blocks(language):
 
 
 def test_the_example_plugin_prints_what_the_page_shows(tmp_path, monkeypatch, capsys):
-    plugin, model = blocks("python")
+    plugin, model, _ = blocks("python")
     monkeypatch.chdir(tmp_path)
     Path("lint_rules").mkdir()
     Path("lint_rules/dashboard_call.py").write_text(plugin)

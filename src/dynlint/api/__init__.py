@@ -2,6 +2,7 @@
 
 from dynlint.api.draft import Draft
 from dynlint.api.exports import is_data_used, is_never_refilled, pin_problem
+from dynlint.api.library import Library, LibraryCall
 from dynlint.api.purposes import purpose_of
 from dynlint.api.questions import (
     holds_tensor,
@@ -63,6 +64,8 @@ __all__ = [
     "Index",
     "Instance",
     "KeyUse",
+    "Library",
+    "LibraryCall",
     "Operation",
     "Pin",
     "Problem",

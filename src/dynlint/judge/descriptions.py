@@ -26,7 +26,7 @@ from dynlint.infer.domain.values import (
 _LONGEST_CONSTANT = 60
 _MOST_ITEMS = 4
 _REASONS = {
-    Why.SETTING: "`{}` is given when the model is built",
+    Why.PLAIN: "`{}` is given when the model is built",
     Why.INPUT: "`{}` is an input whose type nothing shows",
     Why.IMPORT: "`{}` comes from a package that wasn't found",
     Why.NAME: "nothing was seen to define `{}`",
@@ -73,7 +73,7 @@ def describe(value: Value) -> str:
             return _sequence(value)
         case Dict():
             keys = ", ".join(f"`{key!r}`" for key in list(value.entries)[:_MOST_ITEMS])
-            is_all = value.exact and len(value.entries) <= _MOST_ITEMS
+            is_all = value.is_closed and len(value.entries) <= _MOST_ITEMS
             return f"a dict with {keys}{'' if is_all else ' and maybe more'}" if keys else "a dict"
         case Instance():
             name = value.cls.name if value.cls else value.external

@@ -80,7 +80,7 @@ def trace(path: Path, event: Event, location: Location) -> tuple[Step, ...]:
 
 
 def cost(path: Path, event: Event, effect: Effect, exact: bool) -> tuple[int, list[Note]]:
-    """In an exact run, a test that wasn't decided hangs on what the program leaves open."""
+    """In a concrete run, a test that wasn't decided hangs on what the program leaves open."""
     notes: list[Note] = []
     weight = 0
     if effect == "break" and event.in_loop:

@@ -12,14 +12,21 @@ from dynlint.core.locations import Location
 from dynlint.core.options import AnalysisOptions
 from dynlint.core.targets import describe_releases
 from dynlint.infer.domain.conditions import HOOKED, TRAINING, switched_off
-from dynlint.infer.domain.events import Dispatch, Doubt, Event
+from dynlint.infer.domain.events import Dispatch, Event, GapEvent
 from dynlint.infer.domain.pins import Pin
 from dynlint.infer.domain.quoting import unparsed
-from dynlint.infer.domain.roots import Site, Traced
+from dynlint.infer.domain.roots import CompileSite, Traced
 from dynlint.judge import evidence, gaps
-from dynlint.judge.problems import Problems, Seen, Sighting, conditions_of, harms_of, is_a_guess
+from dynlint.judge.problems import (
+    Occurrence,
+    Problems,
+    RuleMatch,
+    conditions_of,
+    harms_of,
+    is_a_guess,
+)
 from dynlint.judge.reach import Called, Path, Reach
-from dynlint.judge.verdicts import Verdicts, is_storm
+from dynlint.judge.verdicts import Verdicts, hits_recompile_limit
 from dynlint.semantic.resolve import Resolver
 from dynlint.torchdb.verdicts import Harm, harms
 
@@ -36,23 +43,27 @@ class Judge:
         self._reach = Reach(self._is_wanted, self._is_foreign)
         self._verdicts = Verdicts(problems, options.releases[-1], self._place_of)
         self._handoffs: dict[Entry, Handoff] = {}
-        self._shown: dict[Hashable, list[Sighting]] = {}
-        self._hidden: dict[Hashable, list[Sighting]] = {}
-        self._excused: dict[Hashable, list[Sighting]] = {}
+        self._shown: dict[Hashable, list[Occurrence]] = {}
+        self._hidden: dict[Hashable, list[Occurrence]] = {}
+        self._excused: dict[Hashable, list[Occurrence]] = {}
         """What would break, but for the flags that a site's program sets."""
         self._in_general: dict[Hashable, list[Event]] = {}
         self._missing: set[str] = set()
 
     def analysis(self, roots: list[Traced]) -> Analysis:
         roots = [root for root in roots if not (root.site and self._is_library(root.site))]
-        followed = {root.site for root in roots if root.exact and root.site and root.entry.edges}
-        lost = {root.site for root in roots if root.exact} - followed
-        known = {root.site for root in roots if not root.exact}
+        followed = {
+            root.site for root in roots if root.is_concrete and root.site and root.entry.edges
+        }
+        lost = {root.site for root in roots if root.is_concrete} - followed
+        known = {root.site for root in roots if not root.is_concrete}
         for root in roots:
-            # The general run of a site serves for rewrites, and where the exact one was lost.
-            if not (root.exact and root.site in lost and root.site in known and root.site):
-                self._add(root, is_told=root.exact or not root.site or root.site not in followed)
-        findings = [self._finding(key, sightings) for key, sightings in self._shown.items()]
+            # The summary run of a site serves for rewrites, and where the concrete one was lost.
+            if not (root.is_concrete and root.site in lost and root.site in known and root.site):
+                self._add(
+                    root, is_told=root.is_concrete or not root.site or root.site not in followed
+                )
+        findings = [self._finding(key, occurrences) for key, occurrences in self._shown.items()]
         hidden = [self._outline(s[0]) for key, s in self._hidden.items() if key not in self._shown]
         hidden += [self._outline(s[0])._replace(sites=_sites(s)) for s in self._excused.values()]
         models = self._verdicts.models()
@@ -69,35 +80,35 @@ class Judge:
 
     def _add(self, root: Traced, is_told: bool) -> None:
         is_judged = is_told and (root.site or self._options.verdicts)
-        tally = self._verdicts.tally_for(root) if is_judged else None
-        if tally and root.site and not root.exact:
-            tally.gaps[gaps.unfollowed(tally.model.location)] = None
+        builder = self._verdicts.builder_for(root) if is_judged else None
+        if builder and root.site and not root.is_concrete:
+            builder.gaps[gaps.unfollowed(builder.model.location)] = None
         for called, path in self._reach.paths_from(root.entry):
-            if tally:
-                self._verdicts.add(tally, root, called, path)
-            is_for_a_verdict = root.exact and not root.site and not self._options.varying_axes
+            if builder:
+                self._verdicts.add(builder, root, called, path)
+            is_for_a_verdict = root.is_concrete and not root.site and not self._options.varying_axes
             if not is_for_a_verdict:
                 self._note_the_rest(called, path, root)
-            for seen in self._problems.within(called):
-                if is_for_a_verdict and not self._is_unreported_blocker(seen, path, root):
+            for match in self._problems.within(called):
+                if is_for_a_verdict and not self._is_unreported_blocker(match, path, root):
                     continue
-                if not root.speculative or seen.rule.info.name == _HARMS_ANY_COMPILE:
-                    self._record(seen, root, path, is_told)
+                if not root.speculative or match.rule.info.name == _HARMS_ANY_COMPILE:
+                    self._record(match, root, path, is_told)
 
-    def _is_unreported_blocker(self, seen: Seen, path: Path, root: Traced) -> bool:
-        """What blocks a class with its defaults is a finding, even if no general run saw it."""
+    def _is_unreported_blocker(self, match: RuleMatch, path: Path, root: Traced) -> bool:
+        """What blocks a class with its defaults is a finding, even if no summary run saw it."""
         return (
-            not conditions_of(path, seen.event) and self._key(seen, root, path) not in self._shown
+            not conditions_of(path, match.event) and self._key(match, root, path) not in self._shown
         )
 
-    def _key(self, seen: Seen, root: Traced, path: Path) -> Hashable:
-        is_foreign = self._is_foreign(seen.event.frame)
-        location = self._door(root, path)[1] if is_foreign else seen.location
-        return (location.path, location.cell, location.start, seen.rule)
+    def _key(self, match: RuleMatch, root: Traced, path: Path) -> Hashable:
+        is_foreign = self._is_foreign(match.event.frame)
+        location = self._entry_call(root, path)[1] if is_foreign else match.location
+        return (location.path, location.cell, location.start, match.rule)
 
     def _note_the_rest(self, called: Called, path: Path, root: Traced) -> None:
         for event in called.events.values():
-            if type(event) is Doubt and not self._is_foreign(called):
+            if type(event) is GapEvent and not self._is_foreign(called):
                 self._missing.update(filter(None, [gaps.package_of(event)]))
             elif type(event) is Dispatch and not self._is_foreign(called):
                 entries = [Entry(f.module.path, f.name, root.request) for f in event.functions]
@@ -105,25 +116,25 @@ class Judge:
                     way = evidence.trace(path, event, called.module.source.locate(event.node))
                     self._handoffs.update({entry: Handoff(entry, way) for entry in new})
 
-    def _record(self, seen: Seen, root: Traced, path: Path, is_told: bool) -> None:
-        is_foreign = self._is_foreign(seen.event.frame)
-        if is_foreign and self._is_optional_within(path, seen.event):
+    def _record(self, match: RuleMatch, root: Traced, path: Path, is_told: bool) -> None:
+        is_foreign = self._is_foreign(match.event.frame)
+        if is_foreign and self._is_optional_within(path, match.event):
             return
-        key = self._key(seen, root, path)
-        situation = self._problems.situation(seen.event, root)
-        is_general = not root.exact or type(seen.event) is Pin
-        if is_general and not is_foreign and harms(seen.verdict, situation):
-            self._in_general.setdefault(key, []).append(seen.event)
-        found = harms_of(seen, root, path, situation)
+        key = self._key(match, root, path)
+        situation = self._problems.situation(match.event, root)
+        is_general = not root.is_concrete or type(match.event) is Pin
+        if is_general and not is_foreign and harms(match.verdict, situation):
+            self._in_general.setdefault(key, []).append(match.event)
+        found = harms_of(match, root, path, situation)
         for effect, releases in found if is_told else ():
             if affected := releases & root.releases:
                 harm = Harm(effect, affected.intersection(self._options.releases))
                 kept = self._shown if harm.releases else self._hidden
-                kept.setdefault(key, []).append(Sighting(seen, harm, root, path))
+                kept.setdefault(key, []).append(Occurrence(match, harm, root, path))
         if root.site and root.flags and is_told and not self._touches_target(found):
-            usual = harms(seen.verdict, situation._replace(flags=frozenset(), mode="compile"))
+            usual = harms(match.verdict, situation._replace(flags=frozenset(), mode="compile"))
             if self._touches_target(usual):
-                self._excused.setdefault(key, []).append(Sighting(seen, usual[0], root, path))
+                self._excused.setdefault(key, []).append(Occurrence(match, usual[0], root, path))
 
     def _touches_target(self, found: tuple[Harm, ...]) -> bool:
         return any(self._options.releases[-1] in harm.releases for harm in found)
@@ -137,7 +148,7 @@ class Judge:
             condition.switch == HOOKED for condition in entering
         )
 
-    def _door(self, root: Traced, path: Path) -> tuple[ast.AST, Location, str]:
+    def _entry_call(self, root: Traced, path: Path) -> tuple[ast.AST, Location, str]:
         """The user's last call on the way into a library, its place, and its function."""
         callers = [root.entry, *(edge.callee for edge in path)]
         place = max(n for n in range(len(path)) if n == 0 or not self._is_foreign(callers[n]))
@@ -146,7 +157,7 @@ class Judge:
             node = root.model.node.bases[0]
         return node, module.source.locate(node), callers[place].name
 
-    def _is_library(self, site: Site) -> bool:
+    def _is_library(self, site: CompileSite) -> bool:
         return self._resolver.is_library(site.module.path)
 
     def _is_foreign(self, called: Called) -> bool:
@@ -164,59 +175,59 @@ class Judge:
     def _is_wanted(self, called: Called) -> bool:
         return bool(called.events) and (
             bool(self._problems.within(called))
-            or any(type(event) in (Dispatch, Doubt) for event in called.events.values())
+            or any(type(event) in (Dispatch, GapEvent) for event in called.events.values())
         )
 
-    def _is_error(self, sighting: Sighting) -> bool:
-        request, harm = sighting.root.request, sighting.harm
-        if self._options.releases[-1] not in harm.releases or _is_aside(sighting):
+    def _is_error(self, occurrence: Occurrence) -> bool:
+        request, harm = occurrence.root.request, occurrence.harm
+        if self._options.releases[-1] not in harm.releases or _is_aside(occurrence):
             return False
-        if is_storm(sighting.seen.verdict, harm.effect, sighting.root):
+        if hits_recompile_limit(occurrence.match.verdict, harm.effect, occurrence.root):
             return True
         if harm.effect == "break":
-            return request.mode != "compile" or not sighting.seen.verdict.deliberate
+            return request.mode != "compile" or not occurrence.match.verdict.deliberate
         return harm.effect == "dynamic-shape" and request.dynamic
 
-    def _rank(self, sighting: Sighting) -> tuple[object, ...]:
-        """The sighting that is told is the worst, then the one that costs most."""
-        path, harm = sighting.path, sighting.harm
+    def _rank(self, occurrence: Occurrence) -> tuple[object, ...]:
+        """The occurrence that is told is the worst, then the one that costs most."""
+        path, harm = occurrence.path, occurrence.harm
         return (
-            not self._is_error(sighting),
+            not self._is_error(occurrence),
             self._options.releases[-1] not in harm.releases,
             harm.effect != "break",
-            sighting.root.request.mode == "compile",
-            sighting.root.speculative,
+            occurrence.root.request.mode == "compile",
+            occurrence.root.speculative,
             any(switched_off(edge.conditions) for edge in path),
-            not sighting.root.site,
+            not occurrence.root.site,
             not any(edge.in_loop for edge in path),
             len(path),
         )
 
-    def _finding(self, key: Hashable, sightings: list[Sighting]) -> Finding:
-        told = min(sightings, key=self._rank)
-        (rule, event, problem, _, location), effect = told.seen, told.harm.effect
-        releases = {release for sighting in sightings for release in sighting.harm.releases}
+    def _finding(self, key: Hashable, occurrences: list[Occurrence]) -> Finding:
+        told = min(occurrences, key=self._rank)
+        (rule, event, problem, _, location), effect = told.match, told.harm.effect
+        releases = {release for occurrence in occurrences for release in occurrence.harm.releases}
         # A root that only passes by, with the sizes and options that it has, isn't blamed.
-        blamed = [each for each in sightings if _is_aside(told) or not _is_aside(each)]
-        certain = [sighting for sighting in blamed if not sighting.root.speculative]
-        cost, notes = evidence.cost(told.path, event, effect, told.root.exact)
+        blamed = [each for each in occurrences if _is_aside(told) or not _is_aside(each)]
+        certain = [occurrence for occurrence in blamed if not occurrence.root.speculative]
+        cost, notes = evidence.cost(told.path, event, effect, told.root.is_concrete)
         if problem.because:
             notes = [*evidence.why(*problem.because, event), *notes]
         return self._outline(told)._replace(
             severity="error" if self._is_error(told) else "warning",
             releases=tuple(sorted(releases)),
             fix=self._fix(rule, self._in_general.get(key, [])),
-            evidence=(*notes, *_older_harm(told, sightings)),
+            evidence=(*notes, *_older_harm(told, occurrences)),
             trace=evidence.trace(told.path, event, location),
-            roots=tuple(sorted({sighting.root.name for sighting in certain or blamed})),
+            roots=tuple(sorted({occurrence.root.name for occurrence in certain or blamed})),
             cost=cost,
-            sites=_sites(sightings),
+            sites=_sites(occurrences),
         )
 
     def _fix(self, rule: Rule, events: list[Event]) -> Fix | None:
-        """Only a general run's events will do, as a rewrite must hold for every caller.
+        """Only a summary run's events will do, as a rewrite must hold for every caller.
 
-        What it has to doubt, and a pin's run saw to be so, is an assumption like any other.
+        What it has to gap, and a pin's run saw to be so, is an assumption like any other.
         """
         if not self._options.rewrites:
             return None
@@ -234,17 +245,17 @@ class Judge:
             self._problems.note_error(rule, events[0], error)
             return None
 
-    def _outline(self, sighting: Sighting) -> Finding:
-        rule, event, problem, _, location = sighting.seen
+    def _outline(self, occurrence: Occurrence) -> Finding:
+        rule, event, problem, _, location = occurrence.match
         node, scope = problem.node or event.node, event.frame.name
         message, suggestion = problem.message, problem.suggestion
         if place := self._place_of(event.frame):
-            node, location, scope = self._door(sighting.root, sighting.path)
+            node, location, scope = self._entry_call(occurrence.root, occurrence.path)
             message = f"{place}, {message}"
             suggestion = f"do this outside the compiled code, or replace it; there, {suggestion}"
-        effect = sighting.harm.effect
-        follows = problem.follows or evidence.consequence(effect, sighting.root.request.mode)
-        if is_storm(sighting.seen.verdict, effect, sighting.root):
+        effect = occurrence.harm.effect
+        follows = problem.follows or evidence.consequence(effect, occurrence.root.request.mode)
+        if hits_recompile_limit(occurrence.match.verdict, effect, occurrence.root):
             follows += ", and under fullgraph=True fails at the limit"
         return Finding(
             rule.info.code,
@@ -259,25 +270,27 @@ class Judge:
         )
 
 
-def _is_aside(sighting: Sighting) -> bool:
+def _is_aside(occurrence: Occurrence) -> bool:
     """Where the axes are known, only what the traced call itself meets is an error."""
-    seen, harm, root, path = sighting
+    match, harm, root, path = occurrence
     if not root.sized:
         return False
-    if harm.effect == "dynamic-shape" and is_a_guess(seen, root):
+    if harm.effect == "dynamic-shape" and is_a_guess(match, root):
         return True
     is_export = root.request.mode == "export"
-    return is_export and (not root.exact or bool(switched_off(conditions_of(path, seen.event))))
+    return is_export and (
+        not root.is_concrete or bool(switched_off(conditions_of(path, match.event)))
+    )
 
 
-def _sites(sightings: list[Sighting]) -> tuple[Location, ...]:
-    sites = {each.root.site for each in sightings if each.root.site}
+def _sites(occurrences: list[Occurrence]) -> tuple[Location, ...]:
+    sites = {each.root.site for each in occurrences if each.root.site}
     return tuple(sorted({site.module.source.locate(site.node) for site in sites}))
 
 
-def _older_harm(told: Sighting, sightings: list[Sighting]) -> list[Note]:
+def _older_harm(told: Occurrence, occurrences: list[Occurrence]) -> list[Note]:
     """Where releases differ in what goes wrong, the finding's effect is the newest one's."""
-    breaks = {r for each in sightings if each.harm.effect == "break" for r in each.harm.releases}
+    breaks = {r for each in occurrences if each.harm.effect == "break" for r in each.harm.releases}
     if told.harm.effect == "break" or not breaks:
         return []
     return [Note(f"on torch {describe_releases(breaks)} it is a break")]

@@ -6,23 +6,37 @@ import ast
 
 from dynlint.core.locations import Location
 from dynlint.core.readiness import Gap
-from dynlint.infer.domain.events import Doubt
+from dynlint.infer.domain.events import GapEvent
 from dynlint.infer.domain.quoting import quote
-from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.reasons import Use, Why
 
-_USES = {
+_USES: dict[Use, str] = {
     "call": "calls `{}`",
-    "branch": "tests `{}`",
+    "truth": "tests `{}`",
     "number": "takes a number from `{}`",
     "size": "needs the actual size in `{}`",
-    "read": "reads `{}`",
-    "store": "sets `{}`",
     "index": "indexes with `{}`",
+    "iterate": "goes through `{}`",
+    "enter": "enters `{}`",
+    "get-item": "reads `{}`",
+    "set-item": "sets `{}`",
+    "delete-item": "deletes `{}`",
+    "get-attribute": "reads `{}`",
+    "set-attribute": "sets `{}`",
+    "delete-attribute": "deletes `{}`",
+    "length": "takes the length of `{}`",
+    "contains": "searches in `{}`",
+    "operator": "computes `{}`",
+    "compare": "compares in `{}`",
+    "format": "turns `{}` into text",
+    "hash": "hashes `{}`",
+    "raise": "raises `{}`",
+    "statement": "runs `{}`",
 }
 _CONFIRM = "run the model under `dynlint confirm`"
 _HINT = "annotate it, or describe what makes it under `hints`"
 _CAUSES = {
-    Why.SETTING: (
+    Why.PLAIN: (
         "which the model is given when it is built",
         "give it in a script that compiles the model",
     ),
@@ -30,6 +44,7 @@ _CAUSES = {
     Why.NAME: ("and nothing was seen to define `{}`", "import or define `{}`"),
     Why.ATTRIBUTE: ("and nothing was seen to set `{}`", "set it in `__init__`"),
     Why.ELEMENT: ("which comes from a collection whose contents aren't known", _HINT),
+    Why.OPAQUE: ("which comes from `{}`, and isn't known to trace in this way", _CONFIRM),
     Why.RESULT: ("whose type isn't known", _HINT),
     Why.UNLISTED: ("which isn't known to trace", f"{_CONFIRM}, or list it under `hints.opaque`"),
     Why.CHOICE: (
@@ -41,7 +56,7 @@ _CAUSES = {
     Why.FORM: ("in a form that isn't known to trace", _CONFIRM),
     Why.EXPOSED: (
         "which `{}` was given, and may have changed",
-        f"install the package of `{{}}`, list it under `hints.opaque`, or {_CONFIRM}",
+        f"if `{{}}` leaves it as it is, list that under `hints.opaque`; or {_CONFIRM}",
     ),
     Why.RAISES: ("which comes from code that raises", _CONFIRM),
     Why.CYCLE: ("which depends on itself", _HINT),
@@ -49,27 +64,31 @@ _CAUSES = {
 }
 
 
-def package_of(doubt: Doubt) -> str:
+def package_of(gap: GapEvent) -> str:
     """The package that wasn't found, if that is the cause."""
-    return doubt.cause.subject.partition(".")[0] if doubt.cause.why == Why.IMPORT else ""
+    return gap.cause.subject.partition(".")[0] if gap.cause.why == Why.IMPORT else ""
 
 
-def describe(doubt: Doubt) -> Gap:
-    node, cause = doubt.node, doubt.cause
-    location = doubt.frame.module.source.locate(node)
+def describe(gap: GapEvent) -> Gap:
+    node, cause = gap.node, gap.cause
+    location = gap.frame.module.source.locate(node)
     if isinstance(node, (ast.Raise, ast.Assert)):
         return Gap("raises an exception with these arguments", location, _CONFIRM)
-    if doubt.use == "catch":
+    if gap.use == "set-up" and cause.origin:
+        module, done, _ = cause.origin
+        reason = f"`{quote(done)}` changes what is compiled later, in a way that isn't followed"
+        return Gap(reason, module.source.locate(done), _CONFIRM)
+    if gap.use == "catch":
         reason = f"catches `{quote(node)}`, which ends the trace if a call raises it"
         return Gap(reason, location, "test for the case before the call")
-    if doubt.frame.function is None and not isinstance(node, ast.Call) and cause.origin:
+    if gap.frame.function is None and not isinstance(node, ast.Call) and cause.origin:
         node = cause.origin[1]  # its place is a base class, which says less
     if isinstance(node, ast.Call):
-        is_site = doubt.frame.function is None  # the call that compiles it
-        is_callee = doubt.use == "call" and not is_site
+        is_site = gap.frame.function is None  # the call that compiles it
+        is_callee = gap.use == "call" and not is_site
         node = node.func if is_callee or not node.args else node.args[0]
-    use = _USES[doubt.use].format(quote(node))
-    if package := package_of(doubt):
+    use = _USES[gap.use].format(quote(node))
+    if package := package_of(gap):
         remedy = f"install {package}, or name its folder with --search-path"
         return Gap(f"{use}, and {package} wasn't found", location, remedy)
     why, remedy = _CAUSES.get(cause.why, _CAUSES[Why.RESULT])

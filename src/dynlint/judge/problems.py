@@ -9,7 +9,7 @@ from dynlint.api.rule import Problem, Rule
 from dynlint.core.findings import InternalError
 from dynlint.core.locations import Location
 from dynlint.infer.domain.conditions import Conditions, switched_off
-from dynlint.infer.domain.events import Call, Doubt, Event
+from dynlint.infer.domain.events import Call, Event, GapEvent
 from dynlint.infer.domain.pins import Pin
 from dynlint.infer.domain.roots import Traced
 from dynlint.infer.domain.summary import WITH_DYNAMO
@@ -20,7 +20,7 @@ from dynlint.source.file import Unreadable
 from dynlint.torchdb.verdicts import Harm, Situation, Verdict, capability, harms, on_real_data
 
 
-class Seen(NamedTuple):
+class RuleMatch(NamedTuple):
     rule: Rule
     event: Event
     problem: Problem
@@ -28,8 +28,8 @@ class Seen(NamedTuple):
     location: Location
 
 
-class Sighting(NamedTuple):
-    seen: Seen
+class Occurrence(NamedTuple):
+    match: RuleMatch
     harm: Harm
     root: Traced
     path: Path
@@ -43,10 +43,10 @@ class Problems:
     def __init__(self, dispatcher: Dispatcher, flags: frozenset[str]) -> None:
         self._dispatcher = dispatcher
         self._flags = flags
-        self._found: dict[Called, list[Seen]] = {}
+        self._found: dict[Called, list[RuleMatch]] = {}
         self.errors: dict[InternalError, None] = {}
 
-    def within(self, called: Called) -> list[Seen]:
+    def within(self, called: Called) -> list[RuleMatch]:
         if called not in self._found:
             found = self._found[called] = []
             for event in called.events.values():
@@ -73,28 +73,28 @@ class Problems:
             listing = [flag.partition("=") for flag in flags]
             flags |= {flag for flag, _, f in listing if f.rpartition(".")[2] == called}
         uses_dynamo = event.frame.tracer in WITH_DYNAMO
-        is_dynamic = request.dynamic and (root.exact or not root.sized)
+        is_dynamic = request.dynamic and (root.is_concrete or not root.sized)
         return Situation(request.mode, is_dynamic, flags, uses_dynamo, request.assumed)
 
 
-def harms_of(seen: Seen, root: Traced, path: Path, situation: Situation) -> tuple[Harm, ...]:
+def harms_of(match: RuleMatch, root: Traced, path: Path, situation: Situation) -> tuple[Harm, ...]:
     """Where sizes were followed, a rule's guess that one varies stands only where they weren't."""
-    found, event = harms(seen.verdict, situation), seen.event
-    if not is_a_guess(seen, root):
+    found, event = harms(match.verdict, situation), match.event
+    if not is_a_guess(match, root):
         return found
-    if root.exact:
-        is_unfollowed = (Doubt, event.node, "size") in event.frame.events
+    if root.is_concrete:
+        is_unfollowed = (GapEvent, event.node, "size") in event.frame.events
     else:
         is_unfollowed = bool(switched_off(conditions_of(path, event)))
     return found if is_unfollowed else tuple(h for h in found if h.effect != "dynamic-shape")
 
 
-def is_a_guess(seen: Seen, root: Traced) -> bool:
+def is_a_guess(match: RuleMatch, root: Traced) -> bool:
     """Whether its word on sizes yields to that of the pins."""
-    return root.sized and type(seen.event) is not Pin
+    return root.sized and type(match.event) is not Pin
 
 
-def _located(rule: Rule, event: Event, problem: Problem) -> Seen:
+def _located(rule: Rule, event: Event, problem: Problem) -> RuleMatch:
     nodes = (problem.node or event.node, problem.because[0] if problem.because else event.node)
     if not isinstance(problem.needs, str | Verdict):
         raise TypeError("`needs` must be a capability's name, or a result of parse_verdict")
@@ -105,4 +105,4 @@ def _located(rule: Rule, event: Event, problem: Problem) -> Seen:
     if isinstance(known, Tensor) and known.traits & (Trait.NUMPY | Trait.CONSTANT):
         verdict = on_real_data(verdict)
     location = event.frame.module.source.locate(problem.node or event.node)
-    return Seen(rule, event, problem, verdict, location)
+    return RuleMatch(rule, event, problem, verdict, location)

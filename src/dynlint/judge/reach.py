@@ -31,16 +31,16 @@ class Reach:
         visited: set[tuple[Called, object]] = set()
         while ordinary or gated:
             is_gated = not ordinary
-            called, path, door = (ordinary or gated).popleft()
-            if (called, door) in visited or not self._leads_on(called):
+            called, path, entry_call = (ordinary or gated).popleft()
+            if (called, entry_call) in visited or not self._leads_on(called):
                 continue
-            visited.add((called, door))
+            visited.add((called, entry_call))
             if self._is_wanted(called):
                 yield called, path
             for edge in self._onward[called]:
-                way_in = (door or edge.node) if self._is_foreign(edge.callee) else None
+                user_call = (entry_call or edge.node) if self._is_foreign(edge.callee) else None
                 queue = gated if is_gated or switched_off(edge.conditions) else ordinary
-                queue.append((edge.callee, (*path, edge), way_in))
+                queue.append((edge.callee, (*path, edge), user_call))
 
     def _leads_on(self, called: Called) -> bool:
         if called not in self._leads:

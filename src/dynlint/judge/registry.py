@@ -9,13 +9,17 @@ import re
 import sys
 from functools import cache
 from types import ModuleType
+from typing import TypeVar
 
+from dynlint.api.library import Library
 from dynlint.api.rule import Rule
 from dynlint.core.errors import UsageError
 from dynlint.core.rule_info import RuleInfo
+from dynlint.infer.models.handlers import LibraryModel
 
 ENTRY_POINT_GROUP = "dynlint.rules"
 _CODE = re.compile(r"[A-Z]+[0-9]+")
+_Held = TypeVar("_Held")
 
 
 @cache
@@ -53,10 +57,9 @@ def _modules_in(folder: str) -> list[str]:
 
 
 def _plugin_rules(plugin: str) -> list[Rule]:
-    held = [value for module in _plugin_modules(plugin) for value in vars(module).values()]
-    rules = list(dict.fromkeys(value for value in held if isinstance(value, Rule)))
-    if not rules:
-        raise UsageError(f"{plugin}: the plugin defines no dynlint.api.Rule")
+    rules = _held_by(plugin, Rule)
+    if not rules and not _held_by(plugin, Library):
+        raise UsageError(f"{plugin}: the plugin defines no dynlint.api.Rule or Library")
     return rules
 
 
@@ -92,3 +95,13 @@ def _check_identity(plugin: str, rule: Rule, others: list[Rule]) -> None:
         raise UsageError(f"{plugin}: {code!r} must be capitals then digits, and not DYN's")
     if any(code == other.info.code or name == other.info.name for other in others):
         raise UsageError(f"{plugin}: another rule is already called {code} or {name}")
+
+
+@cache
+def load_models(plugins: tuple[str, ...]) -> tuple[LibraryModel, ...]:
+    return tuple(each.model for plugin in plugins for each in _held_by(plugin, Library))
+
+
+def _held_by(plugin: str, kind: type[_Held]) -> list[_Held]:
+    held = [value for module in _plugin_modules(plugin) for value in vars(module).values()]
+    return list(dict.fromkeys(value for value in held if isinstance(value, kind)))

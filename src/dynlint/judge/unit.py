@@ -7,13 +7,13 @@ from functools import cache
 from dynlint.core.findings import Analysis, Entry, Finding, InternalError
 from dynlint.core.options import AnalysisOptions
 from dynlint.core.rule_info import UNREADABLE
-from dynlint.infer.eval.state.world import Surroundings
-from dynlint.infer.models.registry import Run
+from dynlint.infer.eval.interpreter import Interpreter
+from dynlint.infer.eval.state.run import FileContext
 from dynlint.infer.roots.runs import Runs
 from dynlint.judge.dispatch import Dispatcher
 from dynlint.judge.findings import Judge
 from dynlint.judge.problems import Problems
-from dynlint.judge.registry import load_rules
+from dynlint.judge.registry import load_models, load_rules
 from dynlint.project.root import Project
 from dynlint.semantic.module import Module
 from dynlint.semantic.modules import ModuleStore
@@ -28,7 +28,7 @@ class Analyser:
         self,
         project: Project,
         options: AnalysisOptions,
-        frames: type[Run] = Run,
+        frames: type[Interpreter] = Interpreter,
     ) -> None:
         self._options = options
         self._frames = frames
@@ -44,10 +44,10 @@ class Analyser:
         while isinstance(module, Module):
             modules: dict[str, Module | None] = {path: module, **dict.fromkeys(broken)}
             watched = self._dispatcher.is_watched
-            shared = Surroundings(
+            shared = FileContext(
                 module, self.store, self._resolver, self._options, watched, modules
             )
-            runs = Runs(shared, self._frames)
+            runs = Runs(shared, load_models(self._options.plugins), self._frames)
             problems = Problems(self._dispatcher, frozenset(self._options.dynamo_flags))
             judge = Judge(problems, self._options, self._resolver)
             try:

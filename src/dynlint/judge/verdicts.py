@@ -16,7 +16,7 @@ from dynlint.infer.domain.conditions import (
     Conditions,
     switched_off,
 )
-from dynlint.infer.domain.events import Doubt, Event
+from dynlint.infer.domain.events import Event, GapEvent
 from dynlint.infer.domain.quoting import quote
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.roots import Traced
@@ -30,12 +30,12 @@ _MAX_NAMED = 3
 _OTHER_SETTINGS = "it is built or called with other than its defaults"
 
 
-class _Tally:
+class _VerdictBuilder:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.failures: dict[Blocker, list[Conditions]] = {}
         self.possible: dict[Blocker, Conditions] = {}
-        """What fails for some user of the class, by the general run."""
+        """What fails for some user of the class, by the summary run."""
         self.gaps: dict[Gap, None] = {}
         self.provisos: dict[str, dict[Blocker, None]] = {}
 
@@ -46,68 +46,68 @@ class Verdicts:
         self._problems = problems
         self._newest = newest
         self._place = place
-        self._tallies: dict[Hashable, _Tally] = {}
+        self._builders: dict[Hashable, _VerdictBuilder] = {}
 
-    def tally_for(self, root: Traced) -> _Tally | None:
+    def builder_for(self, root: Traced) -> _VerdictBuilder | None:
         if self._newest not in root.releases or root.speculative:
             return None
         name = root.name.removesuffix(".forward")
         if root.site:
             location = root.site.module.source.locate(root.site.node)
             model = Model(name or quote(root.site.node), location, (), "site")
-            return self._tallies.setdefault((location, model.name), _Tally(model))
+            return self._builders.setdefault((location, model.name), _VerdictBuilder(model))
         if root.model is None:
             return None
         model = Model(root.model.name, _heading(root.model), ())
-        return self._tallies.setdefault(root.model.node, _Tally(model))
+        return self._builders.setdefault(root.model.node, _VerdictBuilder(model))
 
-    def add(self, tally: _Tally, root: Traced, called: Called, path: Path) -> None:
+    def add(self, builder: _VerdictBuilder, root: Traced, called: Called, path: Path) -> None:
         failing: set[ast.AST] = set()
-        for seen in self._problems.within(called):
-            if self._fails(seen.verdict, seen.event, root, is_a_guess(seen, root)):
-                failing.add(seen.event.node)
-                blocker = Blocker(seen.rule.info.name, seen.location, self._place(called))
-                conditions = conditions_of(path, seen.event)
-                if root.exact or root.site:
-                    tally.failures.setdefault(blocker, []).append(conditions)
+        for match in self._problems.within(called):
+            if self._fails(match.verdict, match.event, root, is_a_guess(match, root)):
+                failing.add(match.event.node)
+                blocker = Blocker(match.rule.info.name, match.location, self._place(called))
+                conditions = conditions_of(path, match.event)
+                if root.is_concrete or root.site:
+                    builder.failures.setdefault(blocker, []).append(conditions)
                 elif not self._place(called):
-                    tally.possible.setdefault(blocker, conditions)
-        for doubt in called.events.values():
+                    builder.possible.setdefault(blocker, conditions)
+        for gap in called.events.values():
             if (
-                type(doubt) is Doubt
-                and doubt.node not in failing
-                and self._may_hide_a_break(doubt, root)
+                type(gap) is GapEvent
+                and gap.node not in failing
+                and self._may_hide_a_break(gap, root)
             ):
-                off = [c for c in switched_off(conditions_of(path, doubt)) if c.switch != TRAINING]
+                off = [c for c in switched_off(conditions_of(path, gap)) if c.switch != TRAINING]
                 if off and not self._place(called):
-                    tally.provisos.setdefault(_in_words(tuple(off)), {})
-                elif not off and (root.exact or root.site):
-                    tally.gaps[gaps.describe(doubt)] = None
+                    builder.provisos.setdefault(_in_words(tuple(off)), {})
+                elif not off and (root.is_concrete or root.site):
+                    builder.gaps[gaps.describe(gap)] = None
 
     def _fails(self, verdict: Verdict, event: Event, root: Traced, is_guess: bool = False) -> bool:
         situation: Situation = self._problems.situation(event, root)
         if situation.mode == "compile" and not root.site:
             situation = situation._replace(mode="fullgraph")
         return any(
-            is_storm(verdict, harm.effect, root) or is_fatal(harm.effect, situation)
+            hits_recompile_limit(verdict, harm.effect, root) or is_fatal(harm.effect, situation)
             for harm in harms(verdict, situation)
             if self._newest in harm.releases and not (is_guess and harm.effect == "dynamic-shape")
         )
 
-    def _may_hide_a_break(self, doubt: Doubt, root: Traced) -> bool:
+    def _may_hide_a_break(self, gap: GapEvent, root: Traced) -> bool:
         if (
-            doubt.cause.why == Why.UNLISTED and doubt.use == "call"
+            gap.cause.why == Why.UNLISTED and gap.use == "call"
         ):  # a rule may know what no table does
             return all(
-                seen.event.node is not doubt.node for seen in self._problems.within(doubt.frame)
+                match.event.node is not gap.node for match in self._problems.within(gap.frame)
             )
-        return doubt.use != "index" or self._fails(capability("data-dependent-shape"), doubt, root)
+        return gap.use != "index" or self._fails(capability("data-dependent-shape"), gap, root)
 
     def models(self) -> tuple[Model, ...]:
-        return tuple(map(_conclude, self._tallies.values()))
+        return tuple(map(_conclude, self._builders.values()))
 
 
-def is_storm(verdict: Verdict, effect: str, root: Traced) -> bool:
+def hits_recompile_limit(verdict: Verdict, effect: str, root: Traced) -> bool:
     """Under `fullgraph=True`, the limit on recompiles is an exception."""
     return effect == "recompile" and root.request.mode == "fullgraph" and not verdict.bounded
 
@@ -116,19 +116,21 @@ def is_fatal(effect: str, situation: Situation) -> bool:
     return effect == "break" or (effect == "dynamic-shape" and situation.dynamic)
 
 
-def _conclude(tally: _Tally) -> Model:
-    blockers = [b for b, ways in tally.failures.items() if not all(ways)]
-    ways = [(b, way) for b, each in tally.failures.items() for way in each]
+def _conclude(builder: _VerdictBuilder) -> Model:
+    blockers = [b for b, ways in builder.failures.items() if not all(ways)]
+    ways = [(b, way) for b, each in builder.failures.items() for way in each]
     if not blockers and (cornered := _on_both_sides(ways)):
         blockers = cornered
-    optional = {b: min(each, key=len) for b, each in tally.failures.items() if b not in blockers}
-    placed = {blocker.location for blocker in tally.failures}
-    optional |= {b: way for b, way in tally.possible.items() if b.location not in placed}
+    optional = {b: min(each, key=len) for b, each in builder.failures.items() if b not in blockers}
+    placed = {blocker.location for blocker in builder.failures}
+    optional |= {b: way for b, way in builder.possible.items() if b.location not in placed}
     for blocker, conditions in optional.items():
-        tally.provisos.setdefault(_in_words(conditions), {})[blocker] = None
-    provisos = [Proviso(text, tuple(sorted(held))) for text, held in sorted(tally.provisos.items())]
-    by_line = {(gap.reason, gap.location[:2], gap.location.start.row): gap for gap in tally.gaps}
-    return tally.model._replace(
+        builder.provisos.setdefault(_in_words(conditions), {})[blocker] = None
+    provisos = [
+        Proviso(text, tuple(sorted(held))) for text, held in sorted(builder.provisos.items())
+    ]
+    by_line = {(gap.reason, gap.location[:2], gap.location.start.row): gap for gap in builder.gaps}
+    return builder.model._replace(
         blockers=tuple(sorted(blockers)), conditions=tuple(provisos), gaps=tuple(by_line.values())
     )
 

@@ -55,3 +55,9 @@ def plain_layers() -> frozenset[str]:
     layers = table("returns")["torch.nn"].values()
     listed = frozenset(f"torch.nn.{name}" for kind in layers for name in kind.split())
     return listed - names("reads-settings")
+
+
+@cache
+def prefixes(group: str) -> tuple[str, ...]:
+    """A set from the [names] section, in the form that `str.startswith` takes."""
+    return tuple(names(group))

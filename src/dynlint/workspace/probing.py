@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from dynlint.core.locations import Location
 from dynlint.core.options import AnalysisOptions
 from dynlint.infer.domain.values import Value
-from dynlint.infer.models.registry import Run
+from dynlint.infer.eval.interpreter import Interpreter
 from dynlint.judge.descriptions import describe
 from dynlint.judge.unit import Analyser
 from dynlint.project.root import Project
@@ -32,16 +32,16 @@ def values_in(
     options: AnalysisOptions,
 ) -> dict[Location, list[Known]]:
     """What the analyses of `units` know of each expression, parameter and target in `path`."""
-    watched: list[tuple[Run, View, _Seen]] = []
+    watched: list[tuple[Interpreter, View, _Seen]] = []
 
-    class Watched(Run):
+    class Watched(Interpreter):
         __slots__ = ()
 
         def __init__(self, *arguments: Any, **keywords: Any) -> None:
             super().__init__(*arguments, **keywords)
             if self.module.path == path:
-                exact: View = "defaults" if self.world.by_default else "program"
-                watched.append((self, exact if self.exact else "anyone", self.seen))
+                exact: View = "defaults" if self.state.by_default else "program"
+                watched.append((self, exact if self.is_concrete else "anyone", self.seen))
 
     for unit, project in units:
         Analyser(project, options._replace(verdicts=True), Watched).analyse(unit)
@@ -56,7 +56,9 @@ def values_in(
     return {location: list(known) for location, known in found.items()}
 
 
-def _bound(scope: ast.AST | None, frame: Run, seen: _Seen) -> Iterator[tuple[ast.AST, Value]]:
+def _bound(
+    scope: ast.AST | None, frame: Interpreter, seen: _Seen
+) -> Iterator[tuple[ast.AST, Value]]:
     """Nothing evaluates a parameter or a target, so each has the value that it is seen with."""
     if not seen:
         return

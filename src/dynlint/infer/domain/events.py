@@ -7,6 +7,7 @@ from typing import Literal
 
 from dynlint.infer.domain.conditions import Conditions
 from dynlint.infer.domain.quoting import quote
+from dynlint.infer.domain.reasons import Use
 from dynlint.infer.domain.summary import Summary
 from dynlint.infer.domain.values import (
     Arguments,
@@ -257,13 +258,10 @@ class Apply(Event):
         self.methods = {name for ancestor in cls.mro for name in ancestor.bindings.every()}
 
 
-class Doubt(Event):
-    """Something unknown is used where a break could hide behind it.
+class GapEvent(Event):
+    """Something unknown is used where a break could hide behind it."""
 
-    `use` is "call", "branch", "number", "read", "store", "index" or "catch".
-    """
-
-    def __init__(self, node: ast.AST, use: str, cause: Unknown) -> None:
+    def __init__(self, node: ast.AST, use: Use, cause: Unknown) -> None:
         self.node = node
         self.use = use
         self.cause = cause

@@ -156,8 +156,8 @@ def _merge_dicts(left: Dict, right: Dict) -> Dict:
     for name, value in right.entries.items():
         entries[name] = join(entries[name], value) if name in entries else value
     keys, rest = join_optional(left.keys, right.keys), join_optional(left.rest, right.rest)
-    exact = left.exact and right.exact and left.entries.keys() == right.entries.keys()
-    return Dict(entries, keys, rest, stored=left.stored and right.stored, exact=exact)
+    is_closed = left.is_closed and right.is_closed and left.entries.keys() == right.entries.keys()
+    return Dict(entries, keys, rest, stored=left.stored and right.stored, is_closed=is_closed)
 
 
 def sequence(kind: str, items: list[Value], rest: Value | None = None) -> Seq:
@@ -170,10 +170,10 @@ def switchable(value: Value, name: str) -> Value:
     """What a default becomes when the user may pass something else."""
     if type(value) is Const:
         if value.value is None:
-            return OneOf((NONE, Unknown(Why.SETTING, None, name)), Switch(name, None))
+            return OneOf((NONE, Unknown(Why.PLAIN, None, name)), Switch(name, None))
         scalar = as_scalar(value)
         if scalar is None:
-            return Unknown(Why.SETTING, None, name)
+            return Unknown(Why.PLAIN, None, name)
         return Scalar(scalar.type, switch=Switch(name, value.value))
     if type(value) is Seq:
         items = [as_scalar(item) or item for item in value.items]
@@ -217,7 +217,7 @@ def truth(value: Value) -> bool | None:
         return bool(low) if low == high else None
     if type(value) is Seq and (value.kind == "tuple" or value.live):
         return True if value.items or value.kind == "iterator" else None if value.rest else False
-    if type(value) is Dict and (value.exact or value.live):
+    if type(value) is Dict and (value.is_closed or value.live):
         is_filled = len(value.entries) > len(value.maybe)
         return True if is_filled else False if value.is_complete else None
     if type(value) is OneOf:

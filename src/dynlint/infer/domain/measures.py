@@ -43,7 +43,7 @@ def dim_of(value: Value | None) -> Dim:
         return value.size
     if type(value) is Scalar and not value.traits & _FROM_A_TENSOR:
         return sizes.fixed(value if value.switch else None, 0)
-    if type(value) is Unknown and value.why == Why.SETTING:
+    if type(value) is Unknown and value.why == Why.PLAIN:
         return sizes.fixed(None, 0)
     if type(value) is OneOf:
         first, *others = map(dim_of, value.options)

@@ -1,24 +1,46 @@
-"""Why a value may be unknown."""
+"""Why a value may be unknown, and the operations that may be lost with it."""
+
+from __future__ import annotations
+
+from typing import Final, Literal
+
+Reason = Literal[
+    "plain", "opaque", "input", "import", "name", "attribute", "element", "result", "unlisted",
+    "decorator", "choice", "captured", "form", "exposed", "patched", "size", "raises", "cycle",
+    "limit", "skipped",
+]  # fmt: skip
+
+PythonProtocol = Literal[
+    "iterate", "enter", "get-item", "set-item", "delete-item", "get-attribute", "set-attribute",
+    "delete-attribute", "length", "contains", "operator", "compare", "format", "hash", "truth",
+    "raise",
+]  # fmt: skip
+"""Python's protocols, other than the call."""
+
+Use = PythonProtocol | Literal["call", "number", "index", "size", "catch", "statement", "set-up"]
+"""What compiled code does where a gap is left."""
 
 
 class Why:
     """Plain strings, since enum members are slow."""
 
-    SETTING = "setting"  # an argument of a constructor or of uncompiled code, which nobody gave
-    INPUT = "input"  # an argument of a compile root, which nobody gave
-    IMPORT = "import"  # it comes from a package that wasn't found
-    NAME = "name"  # nothing was seen to bind it
-    ATTRIBUTE = "attribute"  # nothing was seen to set it
-    ELEMENT = "element"  # it was in a collection whose contents weren't followed
-    RESULT = "result"  # of an operation that has no model
-    UNLISTED = "unlisted"  # a library call that no table knows to trace
-    DECORATOR = "decorator"  # one that couldn't be followed stands around the function
-    CHOICE = "choice"  # a library picks its class by a name or a file that is not known
-    CAPTURED = "captured"  # data decides a number or size, where no run showed that to trace
-    FORM = "form"  # it traces in some forms, and this may not be one
-    EXPOSED = "exposed"  # a module was given to code that may have changed it
-    SIZE = "size"  # it comes from a shape that wasn't followed
-    RAISES = "raises"  # the code that should give it raises
-    CYCLE = "cycle"  # it depends on itself
-    LIMIT = "limit"  # a bound on depth, size or steps was hit
-    SKIPPED = "skipped"  # uncompiled code that a general run doesn't follow
+    PLAIN: Final = "plain"  # numbers, strings and containers of them, such as an option
+    OPAQUE: Final = "opaque"  # an object of a library that isn't read, such as a lock
+    INPUT: Final = "input"  # an argument of a compile root: tensors or plain data
+    IMPORT: Final = "import"  # it comes from a package that wasn't found
+    NAME: Final = "name"  # nothing was seen to bind it
+    ATTRIBUTE: Final = "attribute"  # nothing was seen to set it
+    ELEMENT: Final = "element"  # it was in a collection whose contents weren't followed
+    RESULT: Final = "result"  # of an operation that has no model
+    UNLISTED: Final = "unlisted"  # a library call that no table knows to trace
+    DECORATOR: Final = "decorator"  # one that couldn't be followed stands around the function
+    CHOICE: Final = "choice"  # a library picks its class by a name or a file that is not known
+    CAPTURED: Final = "captured"  # data decides a number or size, where no run showed that to trace
+    FORM: Final = "form"  # it traces in some forms, and this may not be one
+    EXPOSED: Final = "exposed"  # a module was given to code that may have changed it
+    PATCHED: Final = "patched"  # set-up code changed torch, or ran code that isn't known
+    SIZE: Final = "size"  # it comes from a shape that wasn't followed
+    RAISES: Final = "raises"  # the code that should give it raises
+    CYCLE: Final = "cycle"  # it depends on itself
+    LIMIT: Final = "limit"  # a bound on depth, size or steps was hit
+    SKIPPED: Final = "skipped"  # uncompiled code that a summary run doesn't follow

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from dynlint.semantic.module import Module
 
 
-class Site(NamedTuple):
+class CompileSite(NamedTuple):
     """A call that asks for something to be compiled."""
 
     module: Module
@@ -30,7 +30,7 @@ class Root(NamedTuple):
     """What a call site passes, if one was seen."""
     speculative: bool = False
     """A hook on a module that can't be seen, which may never be compiled."""
-    site: Site | None = None
+    site: CompileSite | None = None
 
 
 class Compiler(Value):
@@ -38,7 +38,7 @@ class Compiler(Value):
 
     __slots__ = ("request", "site", "target", "was_called")
 
-    def __init__(self, request: Request, target: Value | None, site: Site) -> None:
+    def __init__(self, request: Request, target: Value | None, site: CompileSite) -> None:
         self.request = request
         self.target = target
         self.site = site
@@ -58,9 +58,14 @@ class Traced(NamedTuple):
     speculative: bool = False
     model: Class | None = None
     """Set if it is the class itself that is judged, and no particular instance."""
-    site: Site | None = None
-    exact: bool = False
+    site: CompileSite | None = None
+    is_concrete: bool = False
     flags: frozenset[str] = frozenset()
     """Those of Dynamo's that the program had set by then."""
     sized: bool = False
-    """The axes that vary are known: to this run if it is exact, else to one of the same root."""
+    """The axes that vary are known: to this run if it is concrete, else to one of the same root."""
+
+
+def uncompiled(value: Value) -> Value:
+    """What was compiled, if `value` is the result of compiling it."""
+    return value.target or value if type(value) is Compiler else value

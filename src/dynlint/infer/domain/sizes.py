@@ -1,6 +1,6 @@
 """Sizes as polynomials over the axes of the inputs. There is no solver, only bounds.
 
-A `Dim` is an int or a `Size`, and both take `+ - * // %`. Only an exact run follows them.
+A `Dim` is an int or a `Size`, and both take `+ - * // %`. Only a concrete run follows them.
 """
 
 from __future__ import annotations

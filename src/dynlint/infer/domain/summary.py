@@ -46,5 +46,8 @@ class Summary(Generic[_Event]):
     seen: Mapping[ast.AST, Value]
     """What each expression last gave. Kept only where there are events."""
 
+    is_partial: bool = False
+    """It read an attribute by an unknown name, or left out an `except` block that may run."""
+
     def value_of(self, node: ast.AST) -> Value:
         return self.seen.get(node, UNMODELLED)

@@ -1,6 +1,6 @@
 """What the interpreter knows about a value.
 
-Instances change after they are made. So do *live* lists and dicts, which only an exact run has.
+Instances change after they are made. So do *live* lists and dicts, which only a concrete run has.
 """
 
 from __future__ import annotations
@@ -8,9 +8,9 @@ from __future__ import annotations
 import ast
 from collections.abc import Hashable, Iterable
 from itertools import count
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
-from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.reasons import Reason, Why
 from dynlint.infer.domain.sizes import Dim, Shape
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Origin = tuple["Module", ast.AST, str]
 """The code that made a value, and why it is believed if that code doesn't show it."""
 
+Role = Literal["", "input", "comparison"]
 MAX_ITEMS = 24
 MAX_WEIGHT = 200
 CLOCK = count(1)
@@ -75,7 +76,7 @@ class Unknown(Value):
     __slots__ = ("origin", "role", "subject", "why")
 
     def __init__(
-        self, why: str, origin: Origin | None = None, subject: str = "", role: str = ""
+        self, why: Reason, origin: Origin | None = None, subject: str = "", role: Role = ""
     ) -> None:
         self.why = why
         self.origin = origin
@@ -87,7 +88,7 @@ class Unknown(Value):
     def key(self) -> Hashable:
         return (self.role,)
 
-    def as_role(self, role: str = "") -> Unknown:
+    def as_role(self, role: Role = "") -> Unknown:
         """Something that comes from it, and is unknown for the same reason."""
         return self if role == self.role else Unknown(self.why, self.origin, self.subject, role)
 
@@ -128,7 +129,7 @@ class Scalar(Value):
         size: Dim | None = None,
     ) -> None:
         self.size = size
-        """In an exact run, what it is in terms of the inputs' axes."""
+        """In a concrete run, what it is in terms of the inputs' axes."""
         self.type = type
         self.traits = traits
         self.origin = origin
@@ -155,7 +156,7 @@ class Tensor(Value):
         shape: Shape | None = None,
     ) -> None:
         self.shape = shape
-        """Only an exact run knows any."""
+        """Only a concrete run knows any."""
         self.origin = origin
         self.dtype = dtype
         self.rank = rank
@@ -228,17 +229,18 @@ class Seq(Value):
 class Dict(Value):
     """`entries` under known keys, and any number of `rest` under `keys`.
 
-    `exact` says that nothing else can have added a key, as in a function's own `**kwargs`.
+    `is_closed` says that nothing else can have added a key, as in a function's own `**kwargs`.
     """
 
     __slots__ = (
         "born",
         "entries",
-        "exact",
         "factory",
+        "is_closed",
         "keys",
         "live",
         "maybe",
+        "owner",
         "rest",
         "stored",
         "weight",
@@ -251,17 +253,19 @@ class Dict(Value):
         rest: Value | None = None,
         *,
         stored: bool = False,
-        exact: bool = False,
+        is_closed: bool = False,
         live: bool = False,
     ) -> None:
         self.entries = entries
         self.keys = keys
         self.rest = rest
         self.stored = stored
-        self.exact = (exact or live) and rest is None
+        self.is_closed = (is_closed or live) and rest is None
         self.live = live
         self.maybe: frozenset[Any] = frozenset()
         """Keys that only some paths added."""
+        self.owner: Instance | None = None
+        """The object whose `__dict__` it is."""
         self.factory: Value | None = None
         """Of a `defaultdict`."""
         if live:
@@ -273,24 +277,27 @@ class Dict(Value):
         self.weight, self.born = weight, 0
         if weight > MAX_WEIGHT:
             self.entries, self.keys, self.rest = {}, TOO_LARGE, TOO_LARGE
-            self.exact, self.weight = False, 2
+            self.is_closed, self.weight = False, 2
 
     @property
     def is_complete(self) -> bool:
-        return self.exact and not self.maybe
+        return self.is_closed and not self.maybe
 
     def key(self) -> Hashable:
         if self.live:
             return self
         entries = frozenset([(name, value.key()) for name, value in self.entries.items()])
-        return (entries, self.rest and self.rest.key(), self.stored, self.exact)
+        return (entries, self.rest and self.rest.key(), self.stored, self.is_closed)
 
 
 class Slice(Value):
-    __slots__ = ("bounds",)
+    __slots__ = ("bounds", "weight")
 
     def __init__(self, bounds: tuple[Value, ...]) -> None:
+        self.weight = 1 + sum([bound.weight for bound in bounds])
         self.bounds = bounds
+        if self.weight > MAX_WEIGHT:
+            self.bounds, self.weight = (TOO_LARGE,) * 3, 4
 
     def key(self) -> Hashable:
         return (Slice, *[bound.key() for bound in self.bounds])
@@ -448,11 +455,12 @@ class Partial(Value):
 class Method(Value):
     """A method whose body isn't in the project, bound to its receiver."""
 
-    __slots__ = ("name", "receiver")
+    __slots__ = ("name", "receiver", "weight")
 
     def __init__(self, receiver: Value, name: str) -> None:
-        self.receiver = receiver
+        self.receiver = receiver if receiver.weight <= MAX_WEIGHT else TOO_LARGE
         self.name = name
+        self.weight = 1 + self.receiver.weight
 
     def key(self) -> Hashable:
         return (Method, self.receiver.key(), self.name)
@@ -515,20 +523,18 @@ class Instance(Value):
         "attributes",
         "born",
         "building",
-        "children",
         "cls",
         "compiled",
         "contents",
-        "exact",
         "external",
         "hooks",
+        "is_exact_class",
         "is_module",
+        "is_shared",
         "is_temporary",
         "maybe",
-        "named_children",
         "origin",
         "pending",
-        "repeats",
         "restarted",
     )
 
@@ -540,17 +546,14 @@ class Instance(Value):
         self.origin = origin
         self.is_module = is_module
         self.attributes: dict[str, Value] = {}
-        self.children: list[Value] = []
-        """What a module container holds."""
-        self.named_children: dict[object, Value] = {}
-        self.repeats = False
-        """Its children were made in a loop."""
         self.hooks: dict[ast.AST, tuple[str, Value]] = {}
         """When each runs and what it is, by the call that registers it."""
         self.restarted: set[str] = set()
         """Attributes that compiled code sets without regard to their old values."""
-        self.exact = True
+        self.is_exact_class = True
         """False if it may be of a subclass."""
+        self.is_shared = False
+        """It stands for any number of objects, so its identity tells nothing."""
         self.is_temporary = False
         """Made by compiled code, anew on each call."""
         self.pending = False
@@ -558,7 +561,7 @@ class Instance(Value):
         self.building: int | None = None
         """While `__init__` runs: how many undecided branches were open when it began."""
         self.contents: Seq | Dict | None = None
-        """In an exact run: a module's submodules, or what a subclass of a container holds."""
+        """A module's submodules, or what a subclass of a container holds."""
         self.compiled: Value | None = None
         """What `Module.compile` made of it."""
         self.maybe: frozenset[str] = frozenset()
@@ -566,7 +569,7 @@ class Instance(Value):
         self.born = next(CLOCK)
 
     def release(self) -> None:
-        del self.attributes, self.children, self.named_children, self.hooks, self.contents
+        del self.attributes, self.hooks, self.contents
 
 
 class Super(Value):
@@ -638,4 +641,34 @@ def lost_with(*sources: Value) -> Unknown:
     found = [each for source in sources for each in options_of(source) if type(each) is Unknown]
     if not found:
         return UNMODELLED
-    return next((each for each in found if each.why != Why.SETTING), found[0]).as_role()
+    return next((each for each in found if each.why != Why.PLAIN), found[0]).as_role()
+
+
+def name_of(value: Value | None) -> str:
+    """The dotted name of something outside the project, or "" for any other value."""
+    return value.name if type(value) is External else ""
+
+
+def items_of(value: Value | None) -> tuple[Value, ...]:
+    return value.items if type(value) is Seq else ()
+
+
+def attributes_of(value: Value | None) -> dict[str, Value]:
+    return value.attributes if isinstance(value, (Instance, Function, Class)) else {}
+
+
+def traits_of(value: Value | None) -> int:
+    return value.traits if isinstance(value, (Tensor, Scalar)) else 0
+
+
+def reason_of(value: Value | None) -> Reason | None:
+    return value.why if type(value) is Unknown else None
+
+
+def is_a_module(value: Value | None) -> bool:
+    return type(value) is Instance and value.is_module
+
+
+def unwrapped(value: Value) -> Value:
+    """What one decorator, such as `staticmethod`, stands around."""
+    return value.inner if isinstance(value, Wrapped) else value

@@ -1,1 +1,1 @@
-"""Python's own semantics. What a library does is asked of the registry that the world holds."""
+"""Python's own semantics. What a library does is asked of the registry that the state holds."""

@@ -1,4 +1,4 @@
-"""A frame that can run code. A subclass gives it its `library`."""
+"""A frame that can run code."""
 
 from __future__ import annotations
 

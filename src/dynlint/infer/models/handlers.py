@@ -3,41 +3,54 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from dynlint.infer.domain.events import Call
 from dynlint.infer.domain.reasons import Why
-from dynlint.infer.domain.values import Arguments, External, Value
+from dynlint.infer.domain.values import Arguments, Class, External, Instance, Value
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.torchdb.calls import listing_of
-from dynlint.torchdb.tables import names, table
 from dynlint.torchdb.traceable import is_known_to_trace
 
 Handler = Callable[[Frame, Arguments, ast.AST], Value | None]
 """Gives the result of a call, or None to leave it to the next that is registered."""
 Family = Callable[[Frame, External, Arguments, ast.AST], Value | None]
+Inherited = Callable[[Frame, Instance | Class, str, ast.AST], Value | None]
+CompiledMethods = Callable[[Frame, Value], list[Value]]
 _Family = TypeVar("_Family", bound=Family)
 _Handler = TypeVar("_Handler", bound=Handler)
 
 
-class Model:
-    """One library's calls. A name with no dot is a builtin's."""
+class LibraryModel:
+    """What one library's calls do, by qualified name. A name with no dot is a builtin's.
 
-    def __init__(self) -> None:
-        self.calls: dict[str, Handler] = {}
-        self.exact_calls: dict[str, Handler] = {}
+    A handler hears of a call whether or not the library is installed. An installed definition
+    answers to the name that it is imported by, and to "package.function" or
+    "package.Class.method", wherever in the package it is defined. If every handler declines, the
+    call goes to its source, or else gives an unknown result.
+    """
+
+    def __init__(self, *, unread: Iterable[str] = (), concrete_only: bool = False) -> None:
+        self.unread = frozenset(unread)
+        """Packages whose source is never read, because this model speaks for them."""
+        self.concrete_only = concrete_only
+        """It follows a program's state, which a summary run doesn't have."""
+        self.calls: dict[str, list[Handler]] = {}
         self.families: list[tuple[Callable[[str], bool], Family]] = []
-        self.replaced: dict[str, str] = {}
-        """Functions whose source an exact run leaves unread, as "package function"."""
+        self.traced: set[str] = set()
+        """The calls that were seen to trace under real torch."""
+        self.inherited: list[Inherited] = []
+        self.compiled_methods: list[CompiledMethods] = []
 
-    def on(self, *names: str, exact: bool = False) -> Callable[[_Handler], _Handler]:
-        """With `exact`, only an exact run asks the handler, and asks it first."""
+    def on(self, *names: str, traces: bool = False) -> Callable[[_Handler], _Handler]:
+        """Of several handlers for one name, the last that was registered is asked first."""
+        qualified = [name if "." in name else f"builtins.{name}" for name in names]
+        self.traced.update(qualified if traces else ())
 
         def register(handler: _Handler) -> _Handler:
-            table = self.exact_calls if exact else self.calls
-            table.update({name if "." in name else f"builtins.{name}": handler for name in names})
+            for name in qualified:
+                self.calls.setdefault(name, []).insert(0, handler)
             return handler
 
         return register
@@ -49,32 +62,31 @@ class Model:
 
         return register
 
-    def instead_of(self, package: str, *functions: str) -> Callable[[_Handler], _Handler]:
-        """Stands in for functions, or "Class.method"s, wherever in `package` they are defined."""
-        self.replaced.update({f"{package} {each}": f"{package}.{each}" for each in functions})
-        return self.on(*[f"{package}.{each}" for each in functions], exact=True)
+    def on_inherited(self, handler: Inherited) -> Inherited:
+        """Answers for the attributes that a class or an object gets from a base that isn't read."""
+        self.inherited.append(handler)
+        return handler
+
+    def on_compiled(self, handler: CompiledMethods) -> CompiledMethods:
+        """Names the methods, beside `forward`, that a framework compiles with a module."""
+        self.compiled_methods.append(handler)
+        return handler
 
 
 def note(
     frame: Frame, name: str, arguments: Arguments, node: ast.AST, receiver: Value | None = None
 ) -> None:
-    if frame.recording and frame.world.is_watched(name):
+    if frame.is_traced and frame.state.is_watched(name):
         frame.emit(Call(node, name, arguments, receiver), name)
 
 
-def vouch(frame: Frame, name: str, node: ast.AST) -> None:
-    """Doubts a call of which no table says whether it traces."""
+def check_traceable(frame: Frame, name: str, node: ast.AST) -> None:
+    """Leaves a gap for a call of which no table says whether it traces."""
+    cause = frame.unknown(Why.UNLISTED, node, name) if frame.is_traced else None
     if (
-        frame.exact
-        and frame.recording
+        cause
+        and frame.strategy.keeps_gap(cause)
         and not listing_of(name)
-        and name not in _traced_elsewhere()
-        and not is_known_to_trace(name, frame.world.options.releases[-1])
+        and not is_known_to_trace(name, frame.state.options.releases[-1])
     ):
-        frame.doubt(node, "call", frame.unknown(Why.UNLISTED, node, name))
-
-
-@cache
-def _traced_elsewhere() -> frozenset[str]:
-    einx = [f"einx.{name}" for name in table("frameworks")["names"]["einx"].split()]
-    return names("also-traced").union(einx)
+        frame.leave_gap(node, "call", cause)

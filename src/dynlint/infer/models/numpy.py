@@ -20,12 +20,12 @@ from dynlint.infer.domain.values import (
     tensor_in,
 )
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import Model, note, vouch
+from dynlint.infer.models.handlers import LibraryModel, check_traceable, note
 from dynlint.infer.models.torch import arithmetic, results
 from dynlint.torchdb.calls import makers
 from dynlint.torchdb.tables import names, return_kinds
 
-MODEL = Model()
+MODEL = LibraryModel()
 _TUPLES = frozenset({"meshgrid", "nonzero", "split", "array_split", "unravel_index"})
 _GENERATORS = ("numpy.random.default_rng().", "numpy.random.RandomState().")
 _DRAWS_ONE_FLOAT = (".random", ".rand", ".randn", ".normal", ".uniform", ".standard_normal")
@@ -110,7 +110,7 @@ def call_method(
     frame: Frame, array: Tensor, name: str, arguments: Arguments, node: ast.AST
 ) -> Value:
     note(frame, f"ndarray.{name}", arguments, node, array)
-    vouch(frame, f"ndarray.{name}", node)
+    check_traceable(frame, f"ndarray.{name}", node)
     kind = return_kinds().get(f"Tensor.{name}")
     if name in ("astype", "copy"):
         dtype = results.explicit_dtype(arguments, arguments.first) if name == "astype" else None

@@ -1,11 +1,17 @@
-"""Finds the model that answers for a value. Each library is one module or folder beside this."""
+"""Finds the library model that answers for a value.
+
+The evaluator asks `Libraries` about everything whose source it doesn't read. A call goes first to
+the rules that listen for its name, then to the models, and last to `externals.result`.
+"""
 
 from __future__ import annotations
 
 import ast
+import sys
+from collections.abc import Sequence
 from functools import cache
 
-from dynlint.infer.domain.lattice import as_scalar, join_all
+from dynlint.infer.domain.lattice import join_all
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.roots import Compiler
 from dynlint.infer.domain.summary import WITH_DYNAMO
@@ -33,15 +39,21 @@ from dynlint.infer.domain.values import (
     Value,
     Wrapped,
     constant,
+    is_a_module,
     lost_with,
+    name_of,
     tensor_in,
+    traits_of,
+    unwrapped,
 )
-from dynlint.infer.eval.interpreter import Interpreter
-from dynlint.infer.eval.objects import classes, instances, members
+from dynlint.infer.eval.objects import instances, members
+from dynlint.infer.eval.scopes import names as scope_names
+from dynlint.infer.eval.state import pinning, raising
 from dynlint.infer.eval.state.frame import Frame, Operator
-from dynlint.infer.models import externals, numpy
+from dynlint.infer.models import externals, numpy, operations
 from dynlint.infer.models.frameworks import (
     accelerate,
+    argparse,
     geometric,
     hydra,
     lightning,
@@ -50,7 +62,7 @@ from dynlint.infer.models.frameworks import (
     torchvision,
     transformers,
 )
-from dynlint.infer.models.handlers import Family, Handler, note
+from dynlint.infer.models.handlers import Family, Handler, LibraryModel, note
 from dynlint.infer.models.python import (
     collections,
     environment,
@@ -89,80 +101,126 @@ MODELS = [
         *(collections, functions, namespaces, numbers, objects, records, text, types),
         *(settings, versions, pytrees, wrappers, compiling, additions, torch_functions),
         *(layers, modules),
-        *(accelerate, geometric, hydra, lightning, listed, timm, torchvision, transformers),
+        *(
+            accelerate,
+            argparse,
+            geometric,
+            hydra,
+            lightning,
+            listed,
+            timm,
+            torchvision,
+            transformers,
+        ),
         *(numpy, environment),
     )
 ]
 _OF_PLAIN_DATA = frozenset([*dir(str), *dir(list), *dir(dict)])
-_REPLACED = {key: name for model in MODELS for key, name in model.replaced.items()}
-_REPLACED_NAMES = {key.partition(" ")[2].rpartition(".")[2] for key in _REPLACED}
-
-
-@cache
-def _answerers(name: str, exact: bool) -> tuple[tuple[Handler, ...], tuple[Family, ...]]:
-    tables = [model.exact_calls for model in MODELS if exact] + [model.calls for model in MODELS]
-    families = [family for model in MODELS for matches, family in model.families if matches(name)]
-    return tuple(table[name] for table in tables if name in table), tuple(families)
+_EXACT_NUMBERS = {"fractions.Fraction()", "decimal.Decimal()"}
 
 
 class Libraries:
     member = staticmethod(externals.member)
     narrow = staticmethod(types.narrow)
     evidence = staticmethod(usage.evidence)
+    supports = staticmethod(operations.supports)
+
+    def __init__(self, models: Sequence[LibraryModel], is_concrete: bool) -> None:
+        self._unread = frozenset().union(*(model.unread for model in models))
+        self._traced = frozenset().union(*(model.traced for model in models))
+        self._models = [model for model in models if is_concrete or not model.concrete_only]
+        self._inherited = [each for model in self._models for each in model.inherited]
+        self._last_words = {n.rpartition(".")[2] for model in self._models for n in model.calls}
+        self._answerers = cache(self._find_answerers)
+
+    def _find_answerers(self, name: str) -> tuple[list[Handler], list[Family]]:
+        handlers = [each for model in self._models for each in model.calls.get(name, ())]
+        families = [each for model in self._models for fits, each in model.families if fits(name)]
+        return handlers, families
+
+    def is_unread(self, package: str) -> bool:
+        return package in self._unread
+
+    def listens_for(self, frame: Frame, name: str) -> bool:
+        return bool(self._answerers(name)[0]) or frame.state.is_watched(name)
+
+    def compiled_methods(self, frame: Frame, module: Value) -> list[Value]:
+        handlers = [each for model in self._models for each in model.compiled_methods]
+        return [method for handler in handlers for method in handler(frame, module)]
+
+    def intercept(
+        self, frame: Frame, names: list[str], given: Arguments, node: ast.AST
+    ) -> Value | None:
+        for name in names:
+            receiver = given.first if "()." in name else None
+            note(frame, name, given.without_first() if receiver else given, node, receiver)
+        for name in names:
+            for handler in self._answerers(name)[0]:
+                if result := handler(frame, given, node):
+                    return result
+        return None
 
     def call(self, frame: Frame, callee: External, given: Arguments, node: ast.AST) -> Value:
         name = callee.name
-        if frame.recording:
+        if frame.is_traced:
             if (
                 frame.tracer == "dynamo"
-                and frame.world.is_watched(name)
+                and frame.state.is_watched(name)
                 and (substitute := wrappers.substitute_for(frame, name))
             ):
                 return frame.call(substitute, given, node)
             _note_call(frame, callee, given, node)
-        elif frame.exact:
-            settings.note_call(frame, name, given)
-        if frame.exact and not name.startswith("builtins."):
-            precision.note(frame, name.rpartition(".")[2], given)
-        handlers, families = _answerers(name, frame.exact)
+        if frame.is_concrete:  # nothing that this notes makes a finding
+            self._check_call(frame, name, given, node)
+        handlers, families = self._answerers(name)
         for handler in handlers:
             if result := handler(frame, given, node):
                 return result
         for family in families:
             if answer := family(frame, callee, given, node):
-                is_followed = frame.exact and isinstance(answer, (Tensor, Seq))
+                is_followed = isinstance(answer, (Tensor, Seq))
                 return (
                     following.of_call(frame, name, given, answer, node) if is_followed else answer
                 )
-        if name in frame.world.options.hints.compile_guards:
+        if name in frame.state.options.hints.compile_guards:
             return wrappers.guard(frame, callee, given, node)
-        method = name.rpartition(".")[2]
-        if type(given.first) is Instance and (
-            method in ("__init__", "forward") or (frame.exact and method.startswith("__"))
+        method, first = name.rpartition(".")[2], given.first
+        if (
+            (type(first) is Instance and (method == "forward" or method.startswith("__")))
+            or (type(first) is Tensor and name.startswith("torch.Tensor."))
+            or (type(first) is Class and name == "builtins.type.__call__")
         ):
-            return self.call_method(frame, given.first, method, given.without_first(), node)
-        if frame.exact and name.startswith("torch.Tensor.") and type(given.first) is Tensor:
-            return self.call_method(frame, given.first, method, given.without_first(), node)
-        if name == "builtins.type.__call__" and type(given.first) is Class:
-            return self.call_method(frame, given.first, method, given.without_first(), node)
-        if frame.exact and method == "__new__" and type(given.first) is Class:
-            return self.instantiate(frame, given.first, frame.origin(node))
+            return self.call_method(frame, first, method, given.without_first(), node)
+        if method == "__new__" and type(first) is Class:
+            return self.instantiate(frame, first, frame.origin(node))
         return externals.result(frame, callee, given, node)
+
+    def _check_call(self, frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
+        if not name.startswith("builtins."):
+            precision.note(frame, name.rpartition(".")[2], given)
+        if not frame.is_traced:
+            settings.note_call(frame, name, given)
+            return
+        if name.startswith("torch."):
+            raising.note_library_call(frame, given)
+        if name not in self._traced:
+            externals.check(frame, name, node)
+        forms.check_call(frame, name, given, node)
+        if name.startswith(("numpy.", "builtins.")):
+            captured.check_python(frame, name, given, node)
 
     def call_method(
         self, frame: Frame, receiver: Value, name: str, given: Arguments, node: ast.AST
     ) -> Value:
         result: Value | None = None
-        if frame.exact and frame.recording:
-            forms.check_method(frame, receiver, name, given, node)
-        if frame.exact and (type(receiver) is Tensor or getattr(receiver, "is_module", False)):
-            precision.note(frame, name, given)
+        if frame.is_concrete:
+            _check_method(frame, receiver, name, given, node)
         if type(receiver) is Tensor:
             is_array = receiver.traits & Trait.NUMPY and name not in numpy.AS_FOR_TENSORS
             result = (numpy if is_array else tensors).call_method(
                 frame, receiver, name, given, node
             )
-            if frame.exact and isinstance(result, (Tensor, Seq)) and name != "size":
+            if isinstance(result, (Tensor, Seq)) and name != "size":
                 whole = given.after(receiver)
                 result = following.of_call(frame, f"Tensor.{name}", whole, result, node)
         elif type(receiver) is Instance:
@@ -192,16 +250,22 @@ class Libraries:
                 receiver.name.startswith(("torch.", "builtins."))
                 and ".backends." not in receiver.name
             )
-            result = TRUE if is_thing and is_known else frame.unknown(Why.SETTING, node)
+            result = TRUE if is_thing and is_known else frame.unknown(Why.PLAIN, node)
         elif type(receiver) is Partial:
             result = namespaces.call_method(frame, receiver, name, given, node)
         else:
             result = text.call_method(frame, receiver, name, given, node)
         if result is None:
-            owner = receiver if type(receiver) is Class else getattr(receiver, "cls", None)
+            owner = (
+                receiver
+                if type(receiver) is Class
+                else receiver.cls
+                if type(receiver) is Instance
+                else None
+            )
             cause = objects.from_unseen_base(frame, owner, name, node) if owner else None
             result = cause or frame.unknown(Why.ATTRIBUTE, node, name)
-            frame.doubt(node, "call", result)
+            frame.leave_gap(node, "call", result)
         return result
 
     def _call_inherited(
@@ -213,23 +277,19 @@ class Libraries:
             found := modules.call_method(frame, instance, name, given, node)
         ):
             return found
-        if frame.exact:
-            return objects.call_inherited(frame, instance, name, given, node)
-        return None if name == "__call__" else UNMODELLED
+        return objects.call_inherited(frame, instance, name, given, node)
 
     def _call_on_class(
         self, frame: Frame, cls: Class, name: str, given: Arguments, node: ast.AST
     ) -> Value | None:
         if name == "apply" and autograd.is_function(cls):
             return autograd.apply(frame, cls, given, node)
-        if name == "__call__" and frame.exact:  # from its metaclass's
+        if name == "__call__":  # from its metaclass's
             return instances.construct_anew(frame, cls, given, node)
         if name == "__new__" and type(given.first) is Class:
             return self.instantiate(frame, given.first, frame.origin(node))
-        if type(given.first) is Instance and (frame.exact or name in ("__init__", "forward")):
+        if type(given.first) is Instance:
             return self.call_method(frame, given.first, name, given.without_first(), node)
-        if name == "from_pretrained":
-            return classes.default_instance(frame, cls)
         if name == "mro":
             return functions.class_attribute(frame, cls, "__mro__", node)
         return NONE if name == "__init_subclass__" else None
@@ -240,49 +300,48 @@ class Libraries:
         if type(owner) is External:
             return externals.member(frame, owner, name)
         if type(owner) is Instance:
-            return self._inherited(frame, owner, name, node)
+            return self._of_instance(frame, owner, name, node)
         if type(owner) is Unknown or (type(owner) is Scalar and owner.type != "str"):
             return _of_unknown(frame, owner, name, node)
         if type(owner) is Class:
-            return (
-                functions.class_attribute(frame, owner, name, node)
-                if frame.exact
-                else Method(owner, name)
+            return self._from_a_model(frame, owner, name, node) or functions.class_attribute(
+                frame, owner, name, node
             )
         if type(owner) is Seq and name in owner.fields():
             return owner.items[owner.fields().index(name)]
-        if type(owner) is Partial and getattr(owner.function, "name", "").endswith("__dict__"):
+        if type(owner) is Partial and name_of(owner.function).endswith("__dict__"):
             return Method(owner, name)
         if isinstance(owner, (Function, Wrapped, Partial, Method)):
             return functions.attribute(frame, owner, name, node)
-        if frame.exact:
-            return _of_plain_value(frame, owner, name, node)
-        return (
-            Method(owner, name)
-            if isinstance(owner, (Seq, Dict)) or as_scalar(owner)
-            else UNMODELLED
+        return _of_plain_value(frame, owner, name, node)
+
+    def _from_a_model(
+        self, frame: Frame, owner: Instance | Class, name: str, node: ast.AST
+    ) -> Value | None:
+        return next(
+            filter(None, (each(frame, owner, name, node) for each in self._inherited)), None
         )
 
-    def _inherited(
+    def _of_instance(
         self, frame: Frame, instance: Instance, name: str, node: ast.AST
     ) -> Value | None:
         if instance.is_module and (found := modules.attribute(frame, instance, name, node)):
             return found
-        if found := lightning.attribute(frame, instance, name, node):
+        if found := self._from_a_model(frame, instance, name, node):
             return found
         if name == "apply" and instance.cls and autograd.is_function(instance.cls):
             return Method(instance.cls, name)
         if instance.external == autograd.CONTEXT:
             return autograd.context_attribute(frame, instance, name, node)
-        if frame.exact:
-            return objects.inherited(frame, instance, name, node)
-        return instance.cls and objects.from_unseen_base(frame, instance.cls, name, node)
+        return objects.inherited(frame, instance, name, node)
 
-    def store(self, frame: Frame, owner: Value, name: str, value: Value) -> bool:
+    def store(self, frame: Frame, owner: Value, name: str, value: Value, node: ast.AST) -> bool:
         if type(owner) is Instance:
             return owner.is_module and modules.store(frame, owner, name, value)
         if type(owner) is External and owner.name in settings.CONFIGS:
             settings.set_flag(frame, name, value)
+        elif type(owner) is External:
+            externals.store(frame, owner, name, value, node)
         functions.store(owner, name, value)
         return True
 
@@ -292,10 +351,11 @@ class Libraries:
         if Instance in (type(left), type(right)) and not isinstance(op, ast.cmpop):
             return None
         if tensor_in(left) or tensor_in(right):
+            raising.note_library_call(frame, Arguments([left]))
             made = arithmetic.operate(frame, node, op, left, right)
-            return (
-                following.of_operator(frame, op, left, right, made, node) if frame.exact else made
-            )
+            return following.of_operator(frame, op, left, right, made, node)
+        if right and {name_of(left), name_of(right)} & _EXACT_NUMBERS:
+            pinning.pin(frame, node, "fraction", Seq("tuple", [left, right]))
         return (
             externals.compare(frame, op, left, right)
             if right and isinstance(op, ast.cmpop)
@@ -303,11 +363,11 @@ class Libraries:
         )
 
     def item(self, frame: Frame, node: ast.AST, base: Value, index: Value) -> Value:
-        if frame.exact and frame.tracer in WITH_DYNAMO:
+        if frame.tracer in WITH_DYNAMO:
             forms.check_index(frame, base, index, node)
         if type(base) is Tensor:
             made = indexing.item(frame, node, base, index)
-            return following.of_index(frame, base, index, made, node) if frame.exact else made
+            return following.of_index(frame, base, index, made, node)
         if type(base) is Unknown:
             return indexing.item_of_unknown(frame, node, base, index)
         if type(base) is Namespace and type(constant(index)) is str:  # from `globals()`
@@ -317,16 +377,14 @@ class Libraries:
         if type(base) is Partial:
             return frame.call(frame.attribute(base, "__getitem__", node), Arguments([index]), node)
         if type(base) is External and base.name == "sys.modules" and type(constant(index)) is str:
-            return environment.locate(frame, constant(index), node) if frame.exact else UNMODELLED
-        is_plain = isinstance(base, (Scalar, Const)) or getattr(base, "name", "").startswith("sys.")
-        return Unknown(Why.SETTING) if is_plain and not getattr(base, "traits", 0) else UNMODELLED
+            return environment.locate(frame, constant(index), node)
+        is_plain = isinstance(base, (Scalar, Const)) or name_of(base).startswith("sys.")
+        return Unknown(Why.PLAIN) if is_plain and not traits_of(base) else UNMODELLED
 
-    def iterate(self, frame: Frame, value: Value, node: ast.AST) -> Seq:
-        if type(value) is Tensor:
+    def iterate(self, frame: Frame, value: Tensor | Instance, node: ast.AST) -> Seq | None:
+        if isinstance(value, Tensor):
             return indexing.rows(frame, value, node)
-        if type(value) is Instance:
-            return submodules.as_sequence(frame, value)
-        return Seq("list", (), Unknown(Why.SETTING) if as_scalar(value) else UNMODELLED)
+        return submodules.as_sequence(frame, value) if submodules.is_container(value) else None
 
     def learn(self, frame: Frame, node: ast.Attribute, owner: Unknown) -> Value:
         known: Value
@@ -348,21 +406,40 @@ class Libraries:
     ) -> Value:
         if frame.function:
             return _hinted(frame, node, defined)
-        if frame.exact and node.name in _REPLACED_NAMES and (model := _replacement(frame, node)):
-            return model if not frame.owner else Wrapped(getattr(defined, "role", "method"), model)
+        for name in self._names_of(frame, node.name):
+            is_bound_otherwise = type(defined) is Wrapped and defined.role in ("static", "class")
+            scope_names.note_public_name(
+                frame, unwrapped(defined) if is_bound_otherwise else defined, name
+            )
         if not frame.owner and node.name in wrappers.marked_in_graph(frame.module):
             defined = Wrapped("in-graph", defined)
         if not frame.owner and (stand_in := wrappers.own_substitutes(frame.module).get(node.name)):
             defined = wrappers.Substituted(defined, Function(stand_in, frame.module, None, None))
         return _hinted(frame, node, defined)
 
+    def _names_of(self, frame: Frame, function: str) -> list[str]:
+        """What a definition is called, apart from the names by which it is imported."""
+        owner = frame.owner
+        imported = frame.state.imports.class_names.get(owner, ()) if owner else ()
+        found = [f"{each}().{function}" for each in imported]
+        if function in self._last_words:
+            package = frame.state.resolver.module_name(frame.module.path).partition(".")[0]
+            name = f"{package}.{owner.name}.{function}" if owner else f"{package}.{function}"
+            is_modelled = (
+                package not in self._unread
+                and package not in names("always-installed")
+                and package not in sys.stdlib_module_names
+            )
+            found += [name] if is_modelled and self._answerers(name)[0] else []
+        return found
+
     def instantiate(self, frame: Frame, cls: Class, origin: Origin | None) -> Value:
         if "torch.Tensor" in cls.externals or "torch.nn.Parameter" in cls.externals:
             return Tensor(origin)
         instance = Instance(cls, modules.torch_base(cls), origin, modules.is_module(frame, cls))
-        frame.world.cyclic.append(instance)
-        frame.world.labour.models += instance.is_module
-        if frame.exact and not instance.is_module:
+        frame.state.heap.cyclic.append(instance)
+        frame.state.budget.models += instance.is_module
+        if not instance.is_module:
             if not names("dict-bases").isdisjoint(cls.externals):
                 instance.contents = frame.mapping({})
             elif not names("list-bases").isdisjoint(cls.externals):
@@ -385,27 +462,38 @@ def _note_call(frame: Frame, callee: External, given: Arguments, node: ast.AST) 
             note(frame, "out argument", given, node)
         if name.startswith("torch.ops."):
             wrappers.note_operator(frame, name, node)
-    if frame.exact:
-        externals.check(frame, name, node)
-        forms.check_call(frame, name, given, node)
-        if name.startswith(("numpy.", "builtins.")):
-            captured.check_python(frame, name, given, node)
+
+
+def _check_method(
+    frame: Frame, receiver: Value, name: str, given: Arguments, node: ast.AST
+) -> None:
+    if frame.is_traced:
+        forms.check_method(frame, receiver, name, given, node)
+    if type(receiver) is Tensor or is_a_module(receiver):
+        precision.note(frame, name, given)
+        if frame.is_traced:
+            raising.note_library_call(frame, given.after(receiver))
 
 
 def _of_unknown(frame: Frame, owner: Unknown | Scalar, name: str, node: ast.AST) -> Value | None:
+    method = (
+        f"{owner.subject}().{name}" if type(owner) is Unknown and owner.why == Why.IMPORT else ""
+    )
+    if method and frame.library.listens_for(frame, method):
+        return External(method, owner.origin)
     if name in names("tensor-attributes") or name in names("tensor-results"):
         guess = Tensor(frame.origin(node, "it is used as one"), traits=Trait.GUESSED)
         return tensors.attribute(frame, guess, name, node)
     if name == "device":
         return tensors.DEVICE
     if isinstance(owner, Scalar):
-        return Method(owner, name) if frame.exact else UNMODELLED
-    if frame.exact and name in ("dtype", "is_cuda", "requires_grad", "training"):
-        return Unknown(Why.SETTING, owner.origin, name)
-    if frame.exact and name == "compile" and not frame.recording:
         return Method(owner, name)
-    is_plain = owner.why == Why.SETTING and name in _OF_PLAIN_DATA
-    return Method(owner, name) if is_plain and frame.exact else owner.as_role()
+    if name in ("dtype", "is_cuda", "requires_grad", "training"):
+        return Unknown(Why.PLAIN, owner.origin, name)
+    if name == "compile" and not frame.is_traced:
+        return Method(owner, name)
+    is_plain = owner.why == Why.PLAIN and name in _OF_PLAIN_DATA
+    return Method(owner, name) if is_plain else owner.as_role()
 
 
 def _of_plain_value(frame: Frame, owner: Value, name: str, node: ast.AST) -> Value | None:
@@ -433,18 +521,11 @@ def _of_plain_value(frame: Frame, owner: Value, name: str, node: ast.AST) -> Val
 _OF_OTHER_SEQUENCES = ("numel", "appendleft", "popleft", "rotate", "_replace")
 
 
-def _replacement(frame: Frame, node: ast.FunctionDef | ast.AsyncFunctionDef) -> External | None:
-    package = frame.world.resolver.module_name(frame.module.path).partition(".")[0]
-    local = f"{frame.owner.name}.{node.name}" if frame.owner else node.name
-    name = _REPLACED.get(f"{package} {local}")
-    return External(name) if name else None
-
-
 def _hinted(frame: Frame, node: ast.FunctionDef | ast.AsyncFunctionDef, value: Value) -> Value:
-    hints = frame.world.options.hints
+    hints = frame.state.options.hints
     if hints.opaque or hints.compile_guards or hints.returns_tensor:
         local = f"{frame.owner.name}.{node.name}" if frame.owner else node.name
-        name = frame.world.qualified_name(frame.module, local)
+        name = frame.state.qualified_name(frame.module, local)
         if name in hints.compile_guards:
             return External("torch.compiler.is_compiling")
         if name in hints.opaque:
@@ -452,10 +533,3 @@ def _hinted(frame: Frame, node: ast.FunctionDef | ast.AsyncFunctionDef, value: V
         if name in hints.returns_tensor:
             return Wrapped("returns-tensor", value)
     return value
-
-
-class Run(Interpreter):
-    """A frame that knows Python and the libraries."""
-
-    __slots__ = ()
-    library = Libraries()

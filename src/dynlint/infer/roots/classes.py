@@ -12,7 +12,6 @@ from dynlint.infer.domain.values import TRUE, Arguments, Class, Instance, Value,
 from dynlint.infer.eval.objects import classes, members
 from dynlint.infer.eval.scopes import names
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.frameworks import lightning
 from dynlint.infer.models.torch.nn import modules
 from dynlint.project.roles import holds_tests_or_data
 from dynlint.semantic.syntax import DEFINITIONS, scope_statements
@@ -24,9 +23,9 @@ _INDENTED_CLASS = re.compile(r"[ \t\f]class\b")
 
 def offers_models(frame: Frame) -> bool:
     """Whether the file's modules are taken to be compiled by whoever uses them."""
-    world = frame.world
-    is_aside = holds_tests_or_data(frame.module.path, world.resolver.project.root)
-    return world.options.roots == "modules" and not is_aside
+    state = frame.state
+    is_aside = holds_tests_or_data(frame.module.path, state.resolver.project.root)
+    return state.options.roots == "modules" and not is_aside
 
 
 def model_classes(frame: Frame) -> list[Class]:
@@ -67,35 +66,35 @@ def _inner_classes(frame: Frame, body: list[ast.stmt]) -> Iterator[Class]:
 
 
 def add_model(frame: Frame, cls: Class, by_default: bool) -> None:
-    world, instance = frame.world, classes.default_instance(frame, cls)
+    state, instance = frame.state, classes.default_instance(frame, cls)
     marked = any(members.member(frame, cls.mro, m) is TRUE for m in listed("fullgraph-markers"))
     decorators = classes.decorator_names(cls)
     if not listed("fullgraph-decorators").isdisjoint(decorators):
-        world.add_root(Root(instance, Request("fullgraph", dynamic=True)))
+        state.compilation.add_root(Root(instance, Request("fullgraph", dynamic=True)))
     elif by_default or marked:
-        world.add_root(Root(instance, ASSUMED))
+        state.compilation.add_root(Root(instance, ASSUMED))
     for decorator in cls.node.decorator_list if "compile" in decorators else ():
         frame.call(frame.evaluate(decorator), Arguments([instance]), decorator)
     for marker in listed("repeated-block-markers"):
         for name in map(constant, held_by(members.member(frame, cls.mro, marker) or TRUE)):
             block = type(name) is str and names.global_value(frame, cls.module, name)
             if isinstance(block, Class):
-                world.add_root(Root(classes.default_instance(frame, block), ASSUMED))
-    for step in lightning.steps(frame, instance) if by_default else ():
-        world.add_root(Root(step, ASSUMED))
+                state.compilation.add_root(Root(classes.default_instance(frame, block), ASSUMED))
+    for step in frame.library.compiled_methods(frame, instance) if by_default else ():
+        state.compilation.add_root(Root(step, ASSUMED))
 
 
 def add_entry_points(frame: Frame) -> None:
-    world, module = frame.world, frame.module
-    prefix = world.qualified_name(module, "") if world.options.entry_points else ""
-    for entry_point in world.options.entry_points:
+    state, module = frame.state, frame.module
+    prefix = state.qualified_name(module, "") if state.options.entry_points else ""
+    for entry_point in state.options.entry_points:
         first, *rest = entry_point.removeprefix(prefix).split(".")
         if not entry_point.startswith(prefix) or first not in module.bindings:
             continue
         value = frame.look_up(first, module.source.tree)
         for name in rest:
             value = frame.attribute(_as_object(frame, value), name, module.source.tree)
-        world.add_root(Root(_as_object(frame, value), ASSUMED))
+        state.compilation.add_root(Root(_as_object(frame, value), ASSUMED))
 
 
 def _as_object(frame: Frame, value: Value) -> Value:
@@ -104,7 +103,7 @@ def _as_object(frame: Frame, value: Value) -> Value:
 
 def add_built_models(frame: Frame) -> None:
     """Models as this file builds them, with the objects and hooks that it gives them."""
-    for instance in list(frame.world.instances.values()):
+    for instance in list(frame.state.memo.instances.values()):
         assert type(instance) is Instance
         if instance.is_module and instance.origin and instance.origin[0] is frame.module:
-            frame.world.add_root(Root(instance, ASSUMED))
+            frame.state.compilation.add_root(Root(instance, ASSUMED))

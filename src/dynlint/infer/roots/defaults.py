@@ -6,13 +6,16 @@ import ast
 from collections.abc import Iterator
 
 from dynlint.core.options import Request
+from dynlint.infer.domain.events import Event
 from dynlint.infer.domain.lattice import without_none
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.roots import Root, Traced
+from dynlint.infer.domain.summary import Summary
 from dynlint.infer.domain.values import Arguments, Class, Instance, Unknown, Value
 from dynlint.infer.eval.objects import classes, declarations, members, parameters
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.torch.compiled import tracing, wrappers
+from dynlint.semantic.module import Module
 from dynlint.torchdb.tables import return_kinds
 
 
@@ -20,7 +23,7 @@ def requests_by_class(general: Frame) -> dict[ast.AST, Request]:
     """Of the classes that are roots by themselves, and can be called."""
     return {
         root.target.cls.node: root.request
-        for root in general.world.roots.values()
+        for root in general.state.compilation.roots.values()
         if type(root.target) is Instance
         and root.target.cls
         and not (root.site or root.target.origin)
@@ -33,8 +36,9 @@ def _can_be_called(frame: Frame, cls: Class, base: str) -> bool:
     return has_own or base in return_kinds() or base == "torch.nn.Sequential"
 
 
-def trace(frame: Frame, cls: Class, request: Request) -> Iterator[Traced]:
-    frame.world.restart_steps()
+def trace(frame: Frame, cls: Class, request: Request, steps: int) -> Iterator[Traced]:
+    frame.state.budget.restart(steps)
+    frame.state.compilation.set_up_gaps.clear()
     instance = classes.default_instance(frame, cls)
     if type(instance) is Instance:
         if instance.pending:
@@ -64,3 +68,18 @@ def _usual_call(frame: Frame, cls: Class) -> Arguments:
     if vararg:
         arguments.more = Unknown(Why.INPUT, scope.origin(vararg), vararg.arg)
     return arguments
+
+
+def partly_followed(traces: list[Traced], home: Module) -> set[ast.AST]:
+    """The classes whose summary run lost the thread where following their defaults may find it."""
+    known: dict[Summary[Event], bool] = {}
+
+    def is_partial(called: Summary[Event]) -> bool:
+        if called not in known:
+            known[called] = False
+            known[called] = (called.is_partial and called.module is home) or any(
+                is_partial(each.callee) for each in called.edges
+            )
+        return known[called]
+
+    return {each.model.node for each in traces if each.model and is_partial(each.entry)}

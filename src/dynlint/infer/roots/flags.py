@@ -1,7 +1,7 @@
 """The flags of Dynamo's that hold for a file's models wherever they are compiled.
 
 Those are the ones that the file sets, or a package around it. What a program sets holds for its
-own sites, and the exact run follows that.
+own sites, and the concrete run follows that.
 """
 
 from __future__ import annotations
@@ -25,9 +25,9 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 def flags_for(frame: Frame) -> frozenset[str]:
     """Flag names, and `set=function` for each function added to a logging set."""
-    world, found = frame.world, set(flags_set_by(frame.module))
-    for path in world.resolver.naming_paths(os.path.dirname(frame.module.path)):
-        if package := world.module(path):
+    state, found = frame.state, set(flags_set_by(frame.module))
+    for path in state.resolver.naming_paths(os.path.dirname(frame.module.path)):
+        if package := state.module(path):
             found |= flags_set_by(package)
     return frozenset(found)
 

@@ -70,12 +70,12 @@ class Search:
         return self._frame.scope_of(module).look_up(node.id, node)
 
     def _is_library(self, path: str) -> bool:
-        return self._frame.world.resolver.is_library(path)
+        return self._frame.state.resolver.is_library(path)
 
     def _is_from_a_library(self, module: Module, statement: ast.stmt) -> bool:
         if not isinstance(statement, ast.ImportFrom) or statement.level:
             return False
-        path = self._frame.world.resolver.resolve(module.path, statement.module or "")
+        path = self._frame.state.resolver.resolve(module.path, statement.module or "")
         return path is not None and self._is_library(path)
 
     def _leads_on(self, value: Value | None, depth: int) -> bool:

@@ -2,31 +2,47 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterator
+from functools import cache
 
 from dynlint.core.findings import Entry
+from dynlint.core.options import Request
 from dynlint.infer.domain.roots import Root, Traced
+from dynlint.infer.eval.interpreter import Interpreter
 from dynlint.infer.eval.scopes import names
-from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.eval.state.world import Surroundings, World
-from dynlint.infer.models.registry import Run
+from dynlint.infer.eval.state.budget import MAX_TOTAL
+from dynlint.infer.eval.state.frame import Frame, Strategy
+from dynlint.infer.eval.state.run import FileContext, RunState
+from dynlint.infer.eval.strategies.concrete import ConcreteStrategy
+from dynlint.infer.eval.strategies.summary import SummaryStrategy
+from dynlint.infer.models.handlers import LibraryModel
+from dynlint.infer.models.registry import MODELS, Libraries
 from dynlint.infer.models.torch.compiled import tracing
 from dynlint.infer.roots import classes, defaults, flags, requests, scripts, set_up
 
 _MAX_ROOTS = 100_000
+_STEPS_OF_A_PLAIN_RUN = 600
+"""For each class that its summary run followed only in part."""
 
 
 class Runs:
     """Call `release` once the traces have been judged."""
 
-    def __init__(self, shared: Surroundings, frames: type[Run] = Run) -> None:
+    def __init__(
+        self,
+        shared: FileContext,
+        models: tuple[LibraryModel, ...] = (),
+        frames: type[Interpreter] = Interpreter,
+    ) -> None:
         self._shared = shared
+        self._models = models
         self._frames = frames
-        self._worlds: list[World] = []
+        self._states: list[RunState] = []
 
     def release(self) -> None:
-        for world in self._worlds:
-            world.release()
+        for state in self._states:
+            state.release()
 
     def of_entry(self, entry: Entry) -> list[Traced]:
         """One of the file's functions, called with whatever its parameters allow."""
@@ -41,34 +57,45 @@ class Runs:
         traces = [each._replace(flags=standing) for each in traces]
         is_run = scripts.is_program(general)
         if is_run or requests.requests_in(general.module).compiles:
-            script = self._start(exact=True)
+            script = self._start(is_concrete=True)
             scripts.run(script, general, is_run)
-            idle = script.world.switched_off - {each.site for each in script.world.traces}
-            traces = [each for each in traces if each.site not in idle] + script.world.traces
+            idle = script.state.compilation.switched_off - {
+                each.site for each in script.state.compilation.traces
+            }
+            traces = [
+                each for each in traces if each.site not in idle
+            ] + script.state.compilation.traces
         options = self._shared.options
-        if options.verdicts or options.varying_axes:
-            traces += [t._replace(flags=t.flags | standing) for t in self._by_default(general)]
-        sized = {_subject(each) for each in traces if each.sized and each.entry.edges}
-        return [t if t.exact else t._replace(sized=_subject(t) in sized) for t in traces]
-
-    def _by_default(self, general: Frame) -> list[Traced]:
         asked = defaults.requests_by_class(general)
-        frame = self._start(exact=True, by_default=True)
-        own = [cls for cls in classes.model_classes(frame) if cls.node in asked]
-        return [each for cls in own for each in defaults.trace(frame, cls, asked[cls.node])]
+        steps = MAX_TOTAL
+        if not (options.verdicts or options.varying_axes):
+            unsure, steps = defaults.partly_followed(traces, general.module), _STEPS_OF_A_PLAIN_RUN
+            asked = {node: request for node, request in asked.items() if node in unsure}
+        traces += [t._replace(flags=t.flags | standing) for t in self._by_default(asked, steps)]
+        sized = {_subject(each) for each in traces if each.sized and each.entry.edges}
+        return [t if t.is_concrete else t._replace(sized=_subject(t) in sized) for t in traces]
 
-    def _start(self, exact: bool = False, by_default: bool = False) -> Frame:
-        self._worlds.append(World(self._shared, exact, by_default))
-        return self._frames(self._worlds[-1], self._shared.home, "eager")
+    def _by_default(self, asked: dict[ast.AST, Request], steps: int) -> list[Traced]:
+        if not asked:
+            return []
+        frame = self._start(is_concrete=True, by_default=True)
+        own = [cls for cls in classes.model_classes(frame) if cls.node in asked]
+        return [each for cls in own for each in defaults.trace(frame, cls, asked[cls.node], steps)]
+
+    def _start(self, is_concrete: bool = False, by_default: bool = False) -> Frame:
+        self._states.append(RunState(self._shared, by_default))
+        strategy: Strategy = ConcreteStrategy() if is_concrete else SummaryStrategy()
+        libraries = _libraries(self._models, is_concrete)
+        return self._frames(self._states[-1], strategy, libraries, self._shared.home)
 
 
 def _subject(traced: Traced) -> object:
-    """What a general run and an exact run of one root have in common."""
+    """What a summary run and a concrete run of one root have in common."""
     return traced.site or (traced.model.node if traced.model else traced.name)
 
 
 def _in_general(frame: Frame) -> Iterator[Traced]:
-    world, by_default = frame.world, classes.offers_models(frame)
+    state, by_default = frame.state, classes.offers_models(frame)
     for cls in classes.model_classes(frame):
         classes.add_model(frame, cls, by_default)
     if places := set_up.places_in(frame.module):
@@ -77,9 +104,14 @@ def _in_general(frame: Frame) -> Iterator[Traced]:
         classes.add_built_models(frame)
     classes.add_entry_points(frame)
     done = 0
-    while done < min(len(world.roots), _MAX_ROOTS):  # tracing a root may find others
-        pending = list(world.roots.values())[done:]
+    while done < min(len(state.compilation.roots), _MAX_ROOTS):  # tracing a root may find others
+        pending = list(state.compilation.roots.values())[done:]
         done += len(pending)
         for root in pending:
             if by_default or not root.speculative:
                 yield from tracing.trace(frame, root)
+
+
+@cache
+def _libraries(plugins: tuple[LibraryModel, ...], is_concrete: bool) -> Libraries:
+    return Libraries([*plugins, *MODELS], is_concrete)

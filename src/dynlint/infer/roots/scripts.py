@@ -8,9 +8,8 @@ from dynlint.infer.domain.roots import Root
 from dynlint.infer.domain.values import Arguments, Class, Function
 from dynlint.infer.eval.objects import classes
 from dynlint.infer.eval.scopes import effects, names
+from dynlint.infer.eval.state.budget import MAX_STEPS
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.eval.state.world import MAX_STEPS
-from dynlint.infer.models.frameworks import lightning
 from dynlint.infer.models.torch.compiled import compiling
 from dynlint.infer.roots import requests, set_up
 from dynlint.semantic.syntax import DEFINITIONS, scope_statements
@@ -32,23 +31,23 @@ def is_program(general: Frame) -> bool:
 
 def run(script: Frame, general: Frame, is_run: bool) -> None:
     """What the program itself doesn't reach is then run with unknown arguments."""
-    world, module = script.world, script.module
+    state, module = script.state, script.module
     if is_run:
-        world.imported[module], world.script = None, module
-        world.resolved[module] = script.variables
+        state.imports.imported[module], state.imports.script = None, module
+        state.imports.resolved[module] = script.variables
         effects.import_own_modules(script, module)
         for statement in set_up.loose_code(module):
             script.execute([statement])
-            world.rejoin(0)
+            state.rejoin(0)
             script.conditions = ()
         _trace_uncalled(script)
-    spent = world.steps
+    spent = state.budget.steps
     for definition in _callers_first(general, is_run):
-        if definition not in world.entered and spent < _MAX_STEPS_OF_A_FILE:
-            world.steps = MAX_STEPS // 2
+        if definition not in state.calls.entered and spent < _MAX_STEPS_OF_A_FILE:
+            state.budget.steps = MAX_STEPS // 2
             _run_definition(script, definition)
             _trace_uncalled(script)
-            spent += world.steps - MAX_STEPS // 2
+            spent += state.budget.steps - MAX_STEPS // 2
 
 
 def _callers_first(general: Frame, is_run: bool) -> list[Definition]:
@@ -83,7 +82,7 @@ def _run_definition(script: Frame, definition: Definition) -> None:
             if (
                 isinstance(method, ast.FunctionDef)
                 and is_wanted
-                and method not in script.world.entered
+                and method not in script.state.calls.entered
             ):
                 bound = script.attribute(
                     classes.default_instance(script, value), method.name, method
@@ -94,12 +93,12 @@ def _run_definition(script: Frame, definition: Definition) -> None:
 
 
 def _trace_uncalled(script: Frame) -> None:
-    world = script.world
-    while world.compilers:
-        compiler = world.compilers.pop(0)
+    state = script.state
+    while state.compilation.compilers:
+        compiler = state.compilation.compilers.pop(0)
         assert compiler.target
         if compiling.is_switched_off(script, compiler):
             continue
         targets = [] if compiler.was_called else [compiler.target]
-        for target in (*targets, *lightning.steps(script, compiler.target)):
+        for target in (*targets, *script.library.compiled_methods(script, compiler.target)):
             compiling.run(script, Root(target, compiler.request, site=compiler.site))

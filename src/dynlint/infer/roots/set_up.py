@@ -1,4 +1,4 @@
-"""The general run of the code that may compile a model, or hand it something that harms."""
+"""The summary run of the code that may compile a model, or hand it something that harms."""
 
 from __future__ import annotations
 

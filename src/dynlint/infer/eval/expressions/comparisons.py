@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from dynlint.infer.domain import measures
@@ -45,12 +45,13 @@ from dynlint.infer.domain.values import (
     constant,
     has_role,
     lost_with,
+    name_of,
     options_of,
     scalar_with,
     tensor_in,
 )
 from dynlint.infer.eval.expressions import folding, operators, sizing
-from dynlint.infer.eval.objects import containers, iteration, members
+from dynlint.infer.eval.objects import containers, hashing, iteration, protocols, records
 from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
 
@@ -64,7 +65,16 @@ TESTS: dict[type, Callable[[Any, Any], Any]] = {
 }
 _BY_IDENTITY = (Class, Function, Instance)
 _CERTAIN_KINDS = (*_BY_IDENTITY, Const, Seq, Dict, Partial)
-_MAX_NESTING = 6
+_MAX_NESTING = 4
+_MAX_INNER_ITEMS = 12
+_REFLECTED: dict[type, str] = {
+    ast.Eq: "__eq__",
+    ast.NotEq: "__ne__",
+    ast.Lt: "__gt__",
+    ast.LtE: "__ge__",
+    ast.Gt: "__lt__",
+    ast.GtE: "__le__",
+}
 
 
 def evaluate_comparison(frame: Frame, node: ast.Compare) -> Value:
@@ -72,7 +82,9 @@ def evaluate_comparison(frame: Frame, node: ast.Compare) -> Value:
     if len(node.ops) == 1:
         right = frame.evaluate(node.comparators[0])
         answer = compare(frame, node, node.ops[0], left, right)
-        is_symbolic = frame.world.varying and type(answer) is Const and type(node.ops[0]) in TESTS
+        is_symbolic = (
+            frame.state.compilation.varying and type(answer) is Const and type(node.ops[0]) in TESTS
+        )
         return sizing.as_symbol(answer, left, right) if is_symbolic else answer
     result: Value = TRUE
     for op, comparator in zip(node.ops, node.comparators, strict=True):
@@ -92,15 +104,10 @@ def compare(frame: Frame, node: ast.AST, op: ast.cmpop, left: Value, right: Valu
         return negated(_identical(frame, left, right), type(op) is ast.IsNot)
     if type(op) is ast.In or type(op) is ast.NotIn:
         return negated(contains(frame, node, right, left), type(op) is ast.NotIn)
-    if tensor_in(left) or tensor_in(right):
-        if not _never_a_number(left) and not _never_a_number(right):
-            return frame.library.operate(frame, node, op, left, right) or BOOL
-        if not frame.exact:
-            return BOOL
-    if type(left) is Seq and type(right) is Seq:
-        pairs = zip(left.items, right.items, strict=False)
-        for tensor in filter(None, (tensor_in(a) for a, b in pairs if a is not b and tensor_in(b))):
-            frame.emit(Branch(node, "in", getattr(node, "left", node), tensor))
+    if (tensor_in(left) or tensor_in(right)) and not any(map(_never_a_number, (left, right))):
+        return frame.library.operate(frame, node, op, left, right) or BOOL
+    if frame.is_traced and (tensor := next(_compared_tensors(left, right), None)):
+        frame.emit(Branch(node, "in", _left_of(node), tensor))
     if External in (type(left), type(right)) and (
         answered := frame.library.operate(frame, node, op, left, right)
     ):
@@ -110,8 +117,12 @@ def compare(frame: Frame, node: ast.AST, op: ast.cmpop, left: Value, right: Valu
         return BOOL
     if type(left) is Const and type(right) is Const:
         return known_bool(holds(op, left.value, right.value))
-    if frame.exact and (decided := _compare_exactly(frame, node, op, left, right)):
+    if decided := _by_kind(frame, node, op, left, right):
         return decided
+    unknowns = [
+        each for side in (left, right) for each in options_of(side) if type(each) is Unknown
+    ]
+    protocols.check_operands(frame, "compare", node, *unknowns)
     if type(right) is Const and (switch := switch_of(left)):
         answer = holds(op, switch.default, right.value)
         return BOOL if answer is None else flag(switch, answer)
@@ -125,17 +136,48 @@ def compare(frame: Frame, node: ast.AST, op: ast.cmpop, left: Value, right: Valu
     return lost_with(left, right).as_role("comparison")
 
 
-def _compare_exactly(
-    frame: Frame, node: ast.AST, op: ast.cmpop, left: Value, right: Value
-) -> Value | None:
+def _left_of(node: ast.AST) -> ast.AST:
+    return node.left if isinstance(node, ast.Compare) else node
+
+
+def _compared_tensors(left: Value, right: Value, depth: int = 0) -> Iterator[Tensor]:
+    """Containers and dataclasses are compared by the truth of comparing what they hold."""
+    pairs: Iterable[tuple[Value, Value]] = ()
+    if depth and left is not right and tensor_in(right) and (tensor := tensor_in(left)):
+        yield tensor
+    elif type(left) is Seq and type(right) is Seq:
+        pairs = zip(left.items, right.items, strict=False)
+    elif type(left) is Dict and type(right) is Dict:
+        pairs = [
+            (held, right.entries[key]) for key, held in left.entries.items() if key in right.entries
+        ]
+    elif (
+        type(left) is Instance
+        and type(right) is Instance
+        and left.cls is right.cls
+        and records.is_record(left)
+    ):
+        pairs = zip(left.attributes.values(), right.attributes.values(), strict=False)
+    for pair in list(dict.fromkeys(pairs))[:_MAX_INNER_ITEMS] if depth < _MAX_NESTING else ():
+        yield from _compared_tensors(*pair, depth + 1)
+
+
+def _by_kind(frame: Frame, node: ast.AST, op: ast.cmpop, left: Value, right: Value) -> Value | None:
     if size := sizing.compare(op, left, right):
         return size
     if type(op) in (ast.Eq, ast.NotEq) and all(scalar_with(v, Trait.RAGGED) for v in (left, right)):
         return frame.unknown(Why.CAPTURED, node)  # It traces if both come from one selection.
     name = f"__{TESTS[type(op)].__name__}__"
-    if type(left) is Instance and (method := members.special_method(frame, left, name)):
-        return frame.call(method, Arguments([right]), node)
+    own = protocols.call_special(frame, left, name, node, right)
+    if own := own or protocols.call_special(frame, right, _REFLECTED[type(op)], node, left):
+        return own
+    if type(op) is ast.NotEq and (
+        own := protocols.call_special(frame, left, "__eq__", node, right)
+    ):
+        return negated(own)
     if type(op) not in (ast.Eq, ast.NotEq):
+        objects = [each for each in (left, right) if type(each) is Instance]
+        protocols.check_operands(frame, "compare", node, *objects)
         return folding.fold(frame, TESTS[type(op)], [left, right])
     answer = equal(left, right)
     if answer is None and type(left) is Seq and type(right) is Seq:
@@ -168,7 +210,11 @@ def equal(left: Value, right: Value, depth: int = 0) -> bool | None:
         is_vague = left.origin or right.origin or "()" in left.name + right.name
         return None if is_vague else left.name == right.name
     if isinstance(left, _BY_IDENTITY) and isinstance(right, _BY_IDENTITY):
-        return left is right or (None if getattr(left, "contents", None) else False)
+        objects = [each for each in (left, right) if type(each) is Instance]
+        if any(each.is_shared for each in objects):
+            return None
+        has_fields = any(each.contents or records.is_record(each) for each in objects)
+        return left is right or (None if has_fields else False)
     for one, other in ((left, right), (right, left)):
         if one is NONE:
             return is_none(other)
@@ -190,7 +236,10 @@ def _equal_sequences(left: Seq, right: Seq, depth: int) -> bool | None:
         return False
     if "set" in (left.kind, right.kind):
         return set(map(containers.key_of, left.items)) == set(map(containers.key_of, right.items))
-    answers = {equal(a, b, depth + 1) for a, b in zip(left.items, right.items, strict=True)}
+    pairs = set(zip(left.items, right.items, strict=True))
+    if depth and len(pairs) > _MAX_INNER_ITEMS:  # so that the work is bounded, however it nests
+        return None
+    answers = {equal(a, b, depth + 1) for a, b in pairs}
     return False if False in answers else None if None in answers else True
 
 
@@ -226,7 +275,7 @@ def _identical(frame: Frame, left: Value, right: Value) -> Value:
         return TRUE if left.key() == right.key() else FALSE
     if right is NONE and is_none(left) is False:
         return FALSE
-    if frame.exact and (answer := _same_object(left, right)) is not None:
+    if (answer := frame.strategy.same_object(left, right)) is not None:
         return known_bool(answer)
     if type(right) is not Const:
         return BOOL
@@ -234,10 +283,10 @@ def _identical(frame: Frame, left: Value, right: Value) -> Value:
     return flag(switch, switch and switch.default is right.value)
 
 
-def _same_object(left: Value, right: Value) -> bool | None:
+def same_object(left: Value, right: Value) -> bool | None:
     kinds = {type(left), type(right)}
     if OneOf in kinds:
-        answers = {_same_object(a, b) for a in options_of(left) for b in options_of(right)}
+        answers = {same_object(a, b) for a in options_of(left) for b in options_of(right)}
         return answers.pop() if len(answers) == 1 else None
     if kinds & {Unknown, Scalar}:
         is_typed = any(
@@ -251,7 +300,7 @@ def _same_object(left: Value, right: Value) -> bool | None:
     if any(type(each) is Tensor and each.traits & Trait.GUESSED for each in (left, right)):
         return None
     if External in kinds or Method in kinds:
-        return None if any("()." in getattr(each, "name", "") for each in (left, right)) else False
+        return None if any("()." in name_of(each) for each in (left, right)) else False
     return None if kinds in ({Tensor}, {Partial}, {Seq}) else False
 
 
@@ -262,26 +311,27 @@ def contains(frame: Frame, node: ast.AST, container: Value, item: Value) -> Valu
         if not _never_a_number(item):
             frame.emit(Branch(node, "in", whole, tensor))
         return BOOL
-    if frame.exact and type(container) is Partial:  # a class's `__dict__`
+    if type(container) is Partial:  # a class's `__dict__`
         return frame.call(Method(container, "__contains__"), Arguments([item]), node)
     if type(container) is Instance:
-        own = members.special_method(frame, container, "__contains__")
-        if own or frame.exact:
-            answer = frame.call(own or Method(container, "__contains__"), Arguments([item]), node)
-        return known_bool(truth(answer)) if frame.exact else BOOL
+        own = protocols.call_special(frame, container, "__contains__", node, item)
+        answer = own or frame.call(Method(container, "__contains__"), Arguments([item]), node)
+        return known_bool(truth(answer))
+    unread = [each for each in options_of(container) if isinstance(each, (Unknown, External))]
+    protocols.check_operands(frame, "contains", node, *unread)
     if type(container) is Seq and container.kind != "set":
         tensor = tensor_in(item)
         if tensor and any(as_scalar(held) for held in (*container.items, container.rest) if held):
-            frame.emit(Branch(node, "in", getattr(node, "left", node), tensor))
+            frame.emit(Branch(node, "in", _left_of(node), tensor))
     elif isinstance(container, (Dict, Seq, External)):
-        iteration.note_key(frame, node, container, item, "read")
+        hashing.note_key(frame, node, container, item, "read")
         if type(container) is Seq and container.stored and any(map(_is_object, container.items)):
             frame.emit(Construct(node, "stored-set", container))
     if (found := _finds(frame, node, container, item, whole)) is not None:
         return known_bool(found)
-    if frame.world.varying and type(container) is Seq and container.kind != "set":
+    if frame.state.compilation.varying and type(container) is Seq and container.kind != "set":
         pinning.pin(frame, node, "among", item)
-    if frame.exact and (switch := switch_of(item)):
+    if switch := switch_of(item):
         usually = _finds(frame, node, container, containers.from_key(switch.default), whole)
         return BOOL if usually is None else flag(switch, usually)
     read = item.traits & Trait.READ if type(item) is Scalar else 0
@@ -293,9 +343,7 @@ def _finds(
 ) -> bool | None:
     if type(container) is Dict:
         return iteration.has_key(frame, container, item)
-    if not frame.exact:
-        if type(item) is Const and type(container) is Seq and _is_literal(container, whole):
-            return item.key() in [held.key() for held in container.items]
+    if type(container) is Seq and not container.live and not _is_unchanging(container, whole):
         return None
     if type(container) is Class:
         container = iteration.elements(frame, container, node)
@@ -314,8 +362,6 @@ def _is_object(value: Value) -> bool:
     return has_role(value, "") or type(constant(value)) is EnumMember
 
 
-def _is_literal(container: Seq, node: ast.AST) -> bool:
-    """Whether it holds just constants, and nothing can have changed it."""
-    unchanging = container.kind == "tuple" or isinstance(node, (ast.List, ast.Set))
-    known = container.rest is None and all(type(held) is Const for held in container.items)
-    return unchanging and known
+def _is_unchanging(container: Seq, node: ast.AST) -> bool:
+    """Whether nothing can have added to it or taken from it."""
+    return container.kind == "tuple" or isinstance(node, (ast.List, ast.Set))

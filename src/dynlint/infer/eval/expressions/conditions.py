@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer.domain.events import Branch
-from dynlint.infer.domain.lattice import as_scalar, join_all, known_bool, truth, without_none
+from dynlint.infer.domain.lattice import as_scalar, join_all, known_bool, truth
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
     BOOL,
@@ -31,9 +31,9 @@ from dynlint.infer.domain.values import (
     unknown_in,
 )
 from dynlint.infer.eval.expressions import comparisons
-from dynlint.infer.eval.objects import members
+from dynlint.infer.eval.objects import protocols
 from dynlint.infer.eval.state import narrowing, pinning
-from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.eval.state.frame import Frame, Wanted
 
 _DATA = Trait.READ | Trait.RANDOM
 
@@ -78,42 +78,42 @@ def test_truth(
 ) -> bool | None:
     if type(value) is Const or (type(value) is Scalar and not value.traits):
         return truth(value)
-    if frame.world.varying and type(value) is not Seq:
+    if frame.state.compilation.varying and type(value) is not Seq:
         if type(value) is Scalar and truth(value) is not None:
             return truth(value)
         pinning.branch(frame, whole, operand, value)
     if form != "assert":
-        frame.doubt(operand, "branch", value)
-    if _is_maybe_a_collection(value) or (frame.exact and _is_mixed(value)):
-        frame.doubt(operand, "branch", UNTRACKED if not unknown_in(value) else value)
+        frame.leave_gap(operand, "truth", value)
+    if _is_maybe_a_collection(value) or _is_mixed(value):
+        frame.leave_gap(operand, "truth", UNTRACKED if not unknown_in(value) else value)
         return None
     if data := tensor_in(value) or scalar_with(value, _DATA):
         is_tensor = tensor_in(data) is not None
         if type(operand) is ast.Name and data.origin:
             # Later tests of one flag share the first one's cause and cure.
             first = frame.tested.setdefault((operand.id, data.origin[1]), whole)
-            if first is not whole and not frame.exact:
+            if first is not whole and not frame.is_concrete:
                 return None
         if (Branch, whole, (is_tensor, form)) not in frame.events:
             frame.emit(Branch(whole, form, operand, data), (is_tensor, form))
         return None
     if type(value) is Method and type(value.receiver) is Tensor:  # only an input's method traces
-        frame.doubt(operand, "branch", frame.unknown(Why.FORM, operand))
+        frame.leave_gap(operand, "truth", frame.unknown(Why.FORM, operand))
     if type(value) is Instance:
         return _truth_of_object(frame, value, operand)
-    if frame.exact and type(value) is OneOf:
+    if type(value) is OneOf:
         answers = {test_truth(frame, each, form, operand, whole) for each in value.options}
         return answers.pop() if len(answers) == 1 else None
-    if frame.exact and type(value) is External and "()." not in value.name:
+    if type(value) is External and "()." not in value.name:
         return truth(frame.library.call_method(frame, value, "__bool__", Arguments(), operand))
     return truth(value)
 
 
 def _truth_of_object(frame: Frame, instance: Instance, node: ast.AST) -> bool | None:
-    method = members.special_method(frame, instance, "__bool__")
-    if frame.exact and not method:
-        method = members.special_method(frame, instance, "__len__") or Method(instance, "__bool__")
-    return truth(frame.call(method, Arguments(), node)) if method else None
+    for name in ("__bool__", "__len__"):
+        if answer := protocols.call_special(frame, instance, name, node):
+            return test_truth(frame, answer, "if", node, node)
+    return truth(frame.call(Method(instance, "__bool__"), Arguments(), node))
 
 
 def _is_maybe_a_collection(value: Value) -> bool:
@@ -133,7 +133,7 @@ def _is_mixed(value: Value) -> bool:
 
 def decide_and_assume(frame: Frame, test: ast.expr) -> bool | None:
     answer = decide(frame, test, "filter")
-    if answer is None or not frame.exact:
+    if answer is None:
         narrowing.assume(frame, test, True)
     return answer
 
@@ -150,7 +150,7 @@ def evaluate_not(frame: Frame, node: ast.UnaryOp) -> Value:
 def evaluate_boolean(frame: Frame, node: ast.BoolOp) -> Value:
     """`and` or `or` where the value is wanted, and not just its truth."""
     goes_on = type(node.op) is ast.And
-    mark, conditions, depth = frame.mark(), frame.conditions, frame.world.branching
+    mark, conditions, depth = frame.mark(), frame.conditions, frame.state.branching
     results: list[Value] = []
     for part in node.values:
         value = frame.evaluate(part)
@@ -159,52 +159,49 @@ def evaluate_boolean(frame: Frame, node: ast.BoolOp) -> Value:
             break
         answer = test_truth(frame, value, "boolean", part, node)
         if answer is not goes_on:
-            results += _ending_values(frame, value, goes_on)
+            results += _ending_values(value, goes_on)
         if answer is (not goes_on):
             break
-        if answer is None and frame.exact:
-            frame.world.fork()
-        if answer is None or not frame.exact:
+        if answer is None:
+            frame.state.fork()
             narrowing.assume(frame, part, goes_on)
-    frame.world.rejoin(depth)
+    frame.state.rejoin(depth)
     narrowing.forget_assumptions(frame, mark)
     frame.conditions = conditions
     return join_all(results)
 
 
-def _ending_values(frame: Frame, value: Value, goes_on: bool) -> list[Value]:
+def _ending_values(value: Value, goes_on: bool) -> list[Value]:
     """What an operand can be when it ends the chain."""
-    if frame.exact and type(value) is Scalar and value.type == "bool" and not value.traits:
+    if type(value) is Scalar and value.type == "bool" and not value.traits:
         return [value if value.switch else FALSE if goes_on else TRUE]
-    if frame.exact:
-        options = [o for o in options_of(value) if _truth_at_a_glance(o) is not goes_on]
-        return [known_bool(not goes_on) if _is_plain_answer(o) else o for o in options]
-    if not goes_on:
-        return [without_none(value)]
-    return [o for o in options_of(value) if type(o) is not Instance or o is value]
+    options = [each for each in options_of(value) if _plain_truth(each) is not goes_on]
+    return [known_bool(not goes_on) if _is_plain_answer(each) else each for each in options]
 
 
-def _truth_at_a_glance(value: Value) -> bool | None:
+def _plain_truth(value: Value) -> bool | None:
     is_layer = type(value) is Instance and value.is_module and not value.contents
-    return True if is_layer and "torch.nn." in getattr(value, "external", "") else truth(value)
+    return (
+        True
+        if is_layer and type(value) is Instance and "torch.nn." in value.external
+        else truth(value)
+    )
 
 
 def _is_plain_answer(value: Value) -> bool:
-    return type(value) is Unknown and value.why == Why.SETTING and value.role == "comparison"
+    return type(value) is Unknown and value.why == Why.PLAIN and value.role == "comparison"
 
 
-def evaluate_ternary(frame: Frame, node: ast.IfExp, use: str = "") -> Value:
+def evaluate_ternary(frame: Frame, node: ast.IfExp, use: Wanted = "value") -> Value:
     answer = decide(frame, node.test, "ternary")
-    if answer is not None and frame.exact:
-        return frame.evaluate(node.body if answer else node.orelse)
+    if answer is not None:
+        return frame.evaluate_for(node.body if answer else node.orelse, use)
     results = []
     for holds, side in ((True, node.body), (False, node.orelse)):
-        if answer is None or answer is holds:
-            mark, conditions = frame.mark(), frame.conditions
-            depth = frame.world.fork() if frame.exact else frame.world.branching
-            narrowing.assume(frame, node.test, holds)
-            results.append(frame.evaluate_for(side, use))
-            frame.world.rejoin(depth)
-            narrowing.forget_assumptions(frame, mark)
-            frame.conditions = conditions
+        mark, conditions, depth = frame.mark(), frame.conditions, frame.state.fork()
+        narrowing.assume(frame, node.test, holds)
+        results.append(frame.evaluate_for(side, use))
+        frame.state.rejoin(depth)
+        narrowing.forget_assumptions(frame, mark)
+        frame.conditions = conditions
     return join_all(results)

@@ -7,11 +7,19 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
+from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import NONE, UNMODELLED, Seq, Slice, Unknown, Value
-from dynlint.infer.eval.expressions import comparisons, conditions, displays, operators, subscripts
+from dynlint.infer.eval.expressions import (
+    comparisons,
+    conditions,
+    displays,
+    formatting,
+    operators,
+    subscripts,
+)
 from dynlint.infer.eval.functions import calls, definitions
 from dynlint.infer.eval.objects import attributes, containers, iteration, members
-from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.eval.state.frame import Frame, Wanted
 
 _literal = lru_cache(maxsize=4096, typed=True)(containers.from_key)
 
@@ -33,14 +41,17 @@ def evaluate(frame: Frame, node: ast.expr) -> Value:
     return value
 
 
-def evaluate_for(frame: Frame, node: ast.expr, use: str) -> Value:
-    if frame.exact or frame.recording or type(node) not in (ast.Call, ast.IfExp):
+def evaluate_for(frame: Frame, node: ast.expr, use: Wanted) -> Value:
+    if frame.is_traced:
         return evaluate(frame, node)
     if type(node) is ast.Call:
         value = calls.evaluate_call(frame, node, use)
-    else:
-        assert type(node) is ast.IfExp
+    elif type(node) is ast.IfExp:
         value = conditions.evaluate_ternary(frame, node, use)
+    else:
+        return evaluate(frame, node)
+    if type(value) is Unknown and value.origin is None:
+        value = Unknown(value.why, frame.origin(node), value.subject, value.role)
     frame.seen[node] = value
     return value
 
@@ -48,6 +59,7 @@ def evaluate_for(frame: Frame, node: ast.expr, use: str) -> Value:
 def _unmodelled(frame: Frame, node: ast.expr) -> Value:
     if isinstance(node, (ast.Await, ast.Starred)):
         evaluate(frame, node.value)
+    frame.leave_gap(node, "statement", frame.unknown(Why.FORM, node))
     return UNMODELLED
 
 
@@ -73,7 +85,7 @@ def _yield(frame: Frame, node: ast.Yield | ast.YieldFrom) -> Value:
     value = evaluate(frame, node.value) if node.value else NONE
     is_many = isinstance(node, ast.YieldFrom)
     added = iteration.elements(frame, value, node) if is_many else Seq("tuple", [value])
-    if not frame.exact or frame.world.branching > frame.branching:
+    if not frame.strategy.is_certain(frame, frame.branching):
         added = Seq("tuple", (), containers.any_item(added)) if added.items else added
     frame.yielded = containers.extended(frame.yielded or frame.sequence("iterator", ()), added)
     return UNMODELLED
@@ -93,7 +105,7 @@ _EVALUATORS: dict[type, Callable[[Frame, Any], Value]] = {
     **dict.fromkeys(
         (ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp), displays.comprehension
     ),
-    ast.JoinedStr: displays.text,
+    ast.JoinedStr: formatting.evaluate_text,
     ast.Slice: _slice,
     ast.Lambda: definitions.plain_function,
     ast.NamedExpr: _walrus,

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from dynlint.infer.domain.values import Const, Dict, Seq, Value
+from dynlint.infer.domain.values import Const, Dict, External, Seq, Value
 from dynlint.infer.eval.objects import containers
+from dynlint.infer.eval.state import raising
 from dynlint.infer.eval.state.frame import Frame
 
 MAX_NUMBER = 1 << 64
@@ -19,19 +20,24 @@ _KINDS: dict[str, Callable[[Any], Any]] = {
     "set": set,
     "iterator": list,
 }
+_MAX_VALUES = 20_000
+"""In all the arguments of one fold. Shared parts can make a small program's value huge."""
 
 
 class _NotKnown(Exception):
     pass
 
 
-def _native(value: Value, depth: int = 0) -> Any:
+def _native(value: Value, allowance: Iterator[int], depth: int = 0) -> Any:
+    if next(allowance, None) is None:
+        raise _NotKnown
     if type(value) is Const:
         return value.value
     if depth < _MAX_NESTING and type(value) is Seq and value.is_complete:
-        return _KINDS.get(value.kind, tuple)(_native(item, depth + 1) for item in value.items)
+        items = [_native(item, allowance, depth + 1) for item in value.items]
+        return _KINDS.get(value.kind, tuple)(items)
     if depth < _MAX_NESTING and type(value) is Dict and value.is_complete:
-        return {key: _native(held, depth + 1) for key, held in value.entries.items()}
+        return {key: _native(held, allowance, depth + 1) for key, held in value.entries.items()}
     raise _NotKnown
 
 
@@ -55,8 +61,14 @@ def fold(
     keywords: dict[str, Value] | None = None,
 ) -> Value | None:
     """`function` must be pure, and quick on any arguments within the bounds."""
+    allowance = iter(range(_MAX_VALUES))
     try:
-        named = {name: _native(value) for name, value in (keywords or {}).items()}
-        return as_value(frame, function(*map(_native, positional), **named))
-    except Exception:  # Whatever it raises, the result is simply not known.
+        given = [_native(value, allowance) for value in positional]
+        named = {name: _native(value, allowance) for name, value in (keywords or {}).items()}
+        return as_value(frame, function(*given, **named))
+    except _NotKnown:
+        return None
+    except Exception as error:
+        if isinstance(error, (ValueError, ArithmeticError, LookupError)):  # the program's own
+            raising.throw(frame, External(f"builtins.{type(error).__name__}"))
         return None

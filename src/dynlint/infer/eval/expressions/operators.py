@@ -11,7 +11,6 @@ from dynlint.infer.domain.events import Call, Operation
 from dynlint.infer.domain.lattice import as_scalar, join_all, pooled_traits, without_none
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
-    MAX_ITEMS,
     STR,
     Arguments,
     Const,
@@ -21,19 +20,21 @@ from dynlint.infer.domain.values import (
     OneOf,
     Scalar,
     Seq,
+    Tensor,
     Trait,
     Unknown,
     Value,
     constant,
     has_role,
     held_by,
+    items_of,
     lost_with,
     options_of,
     scalar_with,
     tensor_in,
 )
-from dynlint.infer.eval.expressions import folding, sizing
-from dynlint.infer.eval.objects import containers, iteration, members
+from dynlint.infer.eval.expressions import folding, formatting, sizing
+from dynlint.infer.eval.objects import containers, iteration, protocols
 from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
 
@@ -45,9 +46,6 @@ _FOLDS: dict[type, Callable[[Any, Any], Any]] = {
     ast.FloorDiv: operator.floordiv,
     ast.Mod: operator.mod,
     ast.Pow: operator.pow,
-}
-_EXACT_FOLDS: dict[type, Callable[[Any, Any], Any]] = {
-    **_FOLDS,
     ast.BitAnd: operator.and_,
     ast.BitOr: operator.or_,
     ast.BitXor: operator.xor,
@@ -56,6 +54,7 @@ _EXACT_FOLDS: dict[type, Callable[[Any, Any], Any]] = {
 }
 BITWISE = (ast.BitAnd, ast.BitOr, ast.BitXor)
 _MAX_EXPONENT = 64
+_UNARY: dict[type, str] = {ast.USub: "__neg__", ast.UAdd: "__pos__", ast.Invert: "__invert__"}
 
 
 def evaluate_binary(frame: Frame, node: ast.BinOp) -> Value:
@@ -64,26 +63,31 @@ def evaluate_binary(frame: Frame, node: ast.BinOp) -> Value:
 
 
 def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Value) -> Value:
-    if frame.exact and (size := sizing.compute(op, left, right)):
+    if size := sizing.compute(op, left, right):
         return size
     if type(op) is ast.Mod and type(constant(left)) is str:
         for number in filter(None, [scalar_with(each, Trait.READ) for each in held_by(right)]):
-            frame.doubt(node, "number", Unknown(Why.CAPTURED, number.origin))
+            frame.leave_gap(node, "number", Unknown(Why.CAPTURED, number.origin))
+        for shown in held_by(right) if frame.is_traced else ():
+            formatting.as_text(frame, shown, "str", node)
     if type(left) is Scalar and type(right) is Scalar:
         return _on_scalars(op, left, right)
     if type(left) is Instance or type(right) is Instance:
         return _on_objects(frame, node, op, left, right)
+    if frame.is_traced:
+        unknowns = [
+            each for side in (left, right) for each in options_of(side) if type(each) is Unknown
+        ]
+        protocols.check_operands(frame, "operator", node, *unknowns)
     if tensor_in(left) or tensor_in(right):
         return frame.library.operate(frame, node, op, left, right) or lost_with(left, right)
     left, right = without_none(left), without_none(right)
     if objects := library_objects(left, right):
         frame.emit(Operation(node, (left, right)))
-        if objects[0].name in ("fractions.Fraction()", "decimal.Decimal()"):
-            pinning.pin(frame, node, "fraction", Seq("tuple", [left, right]))
-        return objects[0]
+        protocols.check_operands(frame, "operator", node, *objects)
+        return frame.library.operate(frame, node, op, left, right) or objects[0]
     if type(left) is OneOf or type(right) is OneOf:
-        most = None if frame.exact else 3
-        pairs = [(a, b) for a in options_of(left)[:most] for b in options_of(right)[:most]]
+        pairs = [(a, b) for a in options_of(left) for b in options_of(right)]
         return join_all([binary(frame, node, op, a, b) for a, b in pairs])
     if folded := _fold(frame, op, left, right):
         return folded
@@ -94,13 +98,12 @@ def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Va
     if type(left) is Dict:
         return containers.updated(left, right)
     if (
-        frame.exact
-        and type(op) is ast.BitOr
+        type(op) is ast.BitOr
         and not as_scalar(left)
         and not as_scalar(right)
         and Unknown not in (type(left), type(right))
     ):  # a union of classes
-        return frame.sequence("tuple", [*getattr(left, "items", [left]), right])
+        return frame.sequence("tuple", [*(items_of(left) or [left]), right])
     masks = [each for each in (left, right) if has_role(each, "comparison")]
     if masks and (isinstance(op, BITWISE) or (isinstance(op, ast.Mult) and len(masks) == 2)):
         return lost_with(left, right).as_role("comparison")
@@ -108,13 +111,13 @@ def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Va
 
 
 def _on_objects(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Value) -> Value:
-    word = _EXACT_FOLDS.get(type(op), operator.matmul).__name__.rstrip("_")
     for receiver, other, prefix in ((left, right, ""), (right, left, "r")):
-        if type(receiver) is Instance and (
-            method := members.special_method(frame, receiver, f"__{prefix}{word}__")
-        ):
-            return frame.call(method, Arguments([other]), node)
-    return frame.library.operate(frame, node, op, left, right) or lost_with(left, right)
+        if own := protocols.call_special(frame, receiver, f"__{prefix}{_word(op)}__", node, other):
+            return own
+    if known := frame.library.operate(frame, node, op, left, right):
+        return known
+    protocols.check_operands(frame, "operator", node, left, right)
+    return lost_with(left, right)
 
 
 def library_objects(*operands: Value) -> list[External]:
@@ -128,31 +131,19 @@ def library_objects(*operands: Value) -> list[External]:
 
 def _fold(frame: Frame, op: ast.operator, left: Value, right: Value) -> Value | None:
     a, b = constant(left), constant(right)
-    function = (_EXACT_FOLDS if frame.exact else _FOLDS).get(type(op))
+    function = _FOLDS.get(type(op))
     if isinstance(a, (int, float)) and isinstance(b, (int, float)):
         is_huge = isinstance(op, (ast.Pow, ast.LShift)) and abs(b) > _MAX_EXPONENT
         if is_huge or max(abs(a), abs(b)) > folding.MAX_NUMBER:
             return None
-    elif (
-        not frame.exact
-        or isinstance(op, ast.Mult)
-        or (isinstance(op, ast.Mod) and not is_modest_format(str(a)))
+    elif isinstance(op, ast.Mult) or (
+        isinstance(op, ast.Mod) and not formatting.is_modest_format(str(a))
     ):
         return None
     elif type(left) is Seq and left.kind != "set":
         return None  # `_on_sequences` keeps the items themselves
     made = function and folding.fold(frame, function, [left, right])
     return None if isinstance(constant(made), complex) else made
-
-
-def is_modest_format(text: str) -> bool:
-    """Whether no width in a format string can make a huge result."""
-    digits = "".join(letter if letter.isdigit() else " " for letter in text)
-    return (
-        "*" not in text
-        and "{" not in text.partition(":")[2].partition("}")[0]
-        and all(len(number) < 4 for number in digits.split())
-    )
 
 
 def _on_scalars(op: ast.operator, left: Value, right: Value) -> Value:
@@ -166,7 +157,7 @@ def _on_scalars(op: ast.operator, left: Value, right: Value) -> Value:
             return lost_with(left, right).as_role("input")
         if not traits:
             is_constant = External in (type(left), type(right))  # such as `math.pi`
-            return Unknown(Why.SETTING) if is_constant and known else lost_with(left, right)
+            return Unknown(Why.PLAIN) if is_constant and known else lost_with(left, right)
     if isinstance(op, ast.Div) or "float" in types:
         kind = "float"
     else:
@@ -181,22 +172,17 @@ def _on_sequences(
         if type(left) is Seq:
             return containers.extended(left, iteration.elements(frame, right, node))
         assert type(right) is Seq
-        rest = filter(None, [right.rest]) if frame.exact else ()
-        return right.like((), join_all([lost_with(left), *right.items, *rest]))
+        return right.like((), join_all([lost_with(left), *containers.values_in(right)]))
     repeated, count = (left, right) if type(left) is Seq else (right, left)
     assert type(repeated) is Seq
     if not isinstance(op, ast.Mult):
-        if frame.exact and type(left) is Seq and left.kind == "set":
+        if type(left) is Seq and left.kind == "set":
             return left.like((), containers.any_item(left))
         return STR if as_scalar(left) else lost_with(left, right)
     pinning.pin(frame, node, "count", count)
-    times, most = constant(count), folding.MAX_LENGTH if frame.exact else MAX_ITEMS
-    if (
-        type(times) is int
-        and repeated.rest is None
-        and times <= most
-        and (not frame.exact or times * len(repeated.items) <= most)
-    ):
+    times = constant(count)
+    is_short = type(times) is int and max(times, times * len(repeated.items)) <= folding.MAX_LENGTH
+    if is_short and repeated.rest is None:
         return frame.sequence(repeated.kind, repeated.items * times)
     return repeated.like((), containers.any_item(repeated))
 
@@ -212,4 +198,19 @@ def unary(frame: Frame, node: ast.AST, op: ast.unaryop, value: Value) -> Value:
         if isinstance(op, ast.USub) and (size := sizing.compute(ast.Sub(), Const(0), value)):
             return size
         return Scalar(value.type, value.traits, value.origin)
+    if own := protocols.call_special(frame, value, _UNARY[type(op)], node):
+        return own
+    protocols.check_operands(frame, "operator", node, value)
     return lost_with(value).as_role("comparison") if isinstance(op, ast.Invert) else value
+
+
+def in_place(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Value) -> Value:
+    """Of an augmented assignment, such as `left += right`."""
+    own = protocols.call_special(frame, left, f"__i{_word(op)}__", node, right)
+    if own and type(right) is Tensor:  # Dynamo hands it to the tensor, and not to the method
+        frame.leave_gap(node, "operator", frame.unknown(Why.FORM, node))
+    return own or binary(frame, node, op, left, right)
+
+
+def _word(op: ast.operator) -> str:
+    return _FOLDS.get(type(op), operator.matmul).__name__.rstrip("_")

@@ -1,4 +1,4 @@
-"""Python's operators on sizes, in an exact run."""
+"""Python's operators on sizes, in a concrete run."""
 
 from __future__ import annotations
 
@@ -59,7 +59,7 @@ def _are_sizes(left: Value, right: Value) -> bool:
 
 def is_number(value: Value) -> bool:
     if type(value) is Unknown:
-        return value.why == Why.SETTING
+        return value.why == Why.PLAIN
     scalar = as_scalar(value)
     return scalar is not None and scalar.type != "str" and not scalar.traits & ~Trait.SIZE
 

@@ -37,7 +37,15 @@ from dynlint.infer.domain.values import (
     unknown_in,
 )
 from dynlint.infer.eval.expressions import folding, operators
-from dynlint.infer.eval.objects import classes, containers, iteration, members, records
+from dynlint.infer.eval.objects import (
+    classes,
+    containers,
+    hashing,
+    iteration,
+    members,
+    protocols,
+    records,
+)
 from dynlint.infer.eval.state import pinning, raising
 from dynlint.infer.eval.state.frame import Frame
 
@@ -68,7 +76,9 @@ def update_item(frame: Frame, statement: ast.AugAssign, node: ast.Subscript) -> 
         and type(node.value) is ast.Attribute
     ):
         frame.emit(Store(node, frame.value_of(node.value.value), str(index.value), operand, old))
-    write(frame, node, base, index, operators.binary(frame, statement, statement.op, old, operand))
+    write(
+        frame, node, base, index, operators.in_place(frame, statement, statement.op, old, operand)
+    )
 
 
 def _note(
@@ -79,11 +89,11 @@ def _note(
     access: Access,
     assigned: Value | None,
 ) -> None:
-    if not frame.recording or type(index) is Const:
+    if not frame.is_traced or type(index) is Const:
         return
     base = without_none(base)
     if isinstance(base, (Dict, External)):
-        iteration.note_key(frame, node, base, index, "read" if access == "read" else "write")
+        hashing.note_key(frame, node, base, index, "read" if access == "read" else "write")
         if not scalar_with(index, Trait.READ):
             return
     for part in node.slice.elts if type(node.slice) is ast.Tuple else [node.slice]:
@@ -96,36 +106,47 @@ def _note(
             if type(value) is Seq and value.items and set(value.items) <= {TRUE, FALSE}:
                 value = Tensor(frame.origin(bound), "bool", 1) if value.kind == "list" else value
             if type(value) is Tensor and (value.dtype, value.rank) == ("bool", 0):
-                frame.doubt(node, "read", frame.unknown(Why.FORM, node))  # It is never captured.
+                frame.leave_gap(
+                    node, "get-item", frame.unknown(Why.FORM, node)
+                )  # It is never captured.
+            if type(value) is Instance and tensor_in(base):  # Dynamo never calls `__index__`
+                protocols.fall_through(frame, "get-item", value, bound)
             may_be_mask = has_role(value, "comparison") or unknown_in(value, "input")
             is_data = tensor_in(value) or scalar_with(value, Trait.READ | Trait.DRAWN)
             if may_be_mask or is_data:
                 frame.emit(Index(node, base, bound, value, is_bound, access, assigned), bound)
-            if frame.exact and is_bound and is_data:
-                frame.doubt(bound, "number", frame.unknown(Why.CAPTURED, bound))
-            if frame.exact and type(bound) is not ast.Starred:
-                frame.doubt(bound, "index" if tensor_in(base) and not is_bound else "number", value)
+            if is_bound and is_data:
+                frame.leave_gap(bound, "number", frame.unknown(Why.CAPTURED, bound))
+            if type(bound) is not ast.Starred:
+                frame.leave_gap(
+                    bound, "index" if tensor_in(base) and not is_bound else "number", value
+                )
 
 
 def read(frame: Frame, node: ast.AST, base: Value, index: Value) -> Value:
     if type(base) is Seq:
         return _from_sequence(frame, node, base, index)
     if type(base) is OneOf:
-        depth = frame.world.fork()
+        depth = frame.state.fork()
         found = [read(frame, node, o, index) for o in base.options if o is not NONE]
-        frame.world.rejoin(depth)
+        frame.state.rejoin(depth)
         return join_all(found)
     if type(base) is Dict:
-        return _from_dict(frame, node, base, index) if base.live else containers.entry(base, index)
+        return (
+            _from_dict(frame, node, base, index)
+            if base.live or base.factory
+            else containers.entry(base, index)
+        )
     if type(base) is Instance:
         return _from_instance(frame, node, base, index)
     if (scalar := as_scalar(base)) and scalar.type == "str":
         place = _native_slice(index) if type(index) is Slice else constant(index, "")
-        known = frame.exact and folding.fold(frame, operator.itemgetter(place), [base])
+        known = folding.fold(frame, operator.itemgetter(place), [base])
         return known or STR
     if type(base) is Class:
-        is_member = frame.exact and classes.is_enum(base) and type(constant(index)) is str
+        is_member = classes.is_enum(base) and type(constant(index)) is str
         return frame.attribute(base, constant(index), node) if is_member else base  # Generic[T]
+    protocols.check_operands(frame, "get-item", node, base)
     return frame.library.item(frame, node, base, index)
 
 
@@ -133,7 +154,7 @@ def _from_dict(frame: Frame, node: ast.AST, base: Dict, key: Value) -> Value:
     if base.factory and (is_there := iteration.has_key(frame, base, key)) is not True:
         made = frame.call(base.factory, Arguments(), node)
         made = made if is_there is False else join(made, containers.entry(base, key, made))
-        iteration.change(frame, None, base, containers.with_entry(base, key, made))
+        frame.strategy.change(frame, None, base, containers.with_entry(base, key, made))
         return made
     if iteration.has_key(frame, base, key) is False:
         return raising.fail(frame, "KeyError", node, Why.ELEMENT)
@@ -183,38 +204,45 @@ def _from_instance(frame: Frame, node: ast.AST, base: Instance, index: Value) ->
 
 
 def write(frame: Frame, node: ast.AST, base: Value, index: Value, value: Value) -> None:
-    holder = getattr(node, "value", None)
-    depth = frame.world.fork() if frame.exact and type(base) is OneOf else frame.world.branching
+    holder = node.value if isinstance(node, ast.Subscript) else None
+    depth = frame.state.fork() if type(base) is OneOf else frame.state.branching
     for option in options_of(base):
         if type(option) is Dict:
             if option.stored and containers.key_of(index, option.live) not in option.entries:
                 added = Call(node, "dict.__setitem__", Arguments([value]), option)
                 frame.emit(added, added.name)
-            iteration.change(frame, holder, option, containers.with_entry(option, index, value))
+            frame.strategy.change(
+                frame, holder, option, containers.with_entry(option, index, value)
+            )
         elif type(option) is Seq:
-            iteration.change(frame, holder, option, _with_item(option, index, value))
+            frame.strategy.change(frame, holder, option, _with_item(option, index, value))
         elif type(option) is Instance:
             method = members.special_method(frame, option, "__setitem__")
             frame.call(method or Method(option, "__setitem__"), Arguments([index, value]), node)
-    frame.world.rejoin(depth)
+        else:
+            protocols.check_operands(frame, "set-item", node, option)
+    frame.state.rejoin(depth)
 
 
 def delete(frame: Frame, node: ast.AST, base: Value, index: Value) -> None:
+    holder = node.value if isinstance(node, ast.Subscript) else None
     if type(base) is Dict:
-        iteration.change(
-            frame, None, base, containers.without_entry(base, containers.key_of(index))
+        frame.strategy.change(
+            frame, holder, base, containers.without_entry(base, containers.key_of(index))
         )
     elif type(base) is Seq:
         place: Any = _native_slice(index) if type(index) is Slice else constant(index)
         items = list(base.items)
         if base.rest is None and (type(place) is slice or place in range(-len(items), len(items))):
             del items[place]
-            iteration.change(frame, None, base, base.like(items))
+            frame.strategy.change(frame, holder, base, base.like(items))
         else:
-            iteration.change(frame, None, base, base.like((), containers.any_item(base)))
+            frame.strategy.change(frame, holder, base, base.like((), containers.any_item(base)))
     elif type(base) is Instance:
         method = members.special_method(frame, base, "__delitem__") or Method(base, "__delitem__")
         frame.call(method, Arguments([index]), node)
+    else:
+        protocols.fall_through(frame, "delete-item", base, node)
 
 
 def _with_item(base: Seq, index: Value, value: Value) -> Seq:

@@ -6,12 +6,11 @@ import ast
 
 from dynlint.infer.domain import measures
 from dynlint.infer.domain.events import Call, Store
-from dynlint.infer.domain.lattice import join, join_all, kept, one_of_many
+from dynlint.infer.domain.lattice import join, join_all, one_of_many
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
     UNTRACKED,
     Arguments,
-    Const,
     Dict,
     Function,
     Instance,
@@ -22,11 +21,10 @@ from dynlint.infer.domain.values import (
     Value,
     options_of,
     tensor_in,
+    traits_of,
 )
 from dynlint.infer.eval.expressions import operators, subscripts
 from dynlint.infer.eval.objects import attributes, containers, declarations, iteration, members
-from dynlint.infer.eval.objects.shortcuts import Deferred
-from dynlint.infer.eval.scopes import names
 from dynlint.infer.eval.state import narrowing
 from dynlint.infer.eval.state.frame import Frame
 
@@ -34,7 +32,7 @@ from dynlint.infer.eval.state.frame import Frame
 def execute_assignment(frame: Frame, node: ast.Assign) -> bool:
     source, targets = node.value, node.targets
     is_attribute = type(targets[0]) is ast.Attribute and len(targets) == 1
-    if is_attribute and not frame.recording and not narrowing.is_narrowed(frame, targets[0]):
+    if is_attribute and not frame.is_traced and not narrowing.is_narrowed(frame, targets[0]):
         value = frame.evaluate_for(source, "attribute")
     else:
         value = frame.evaluate(source)
@@ -60,8 +58,7 @@ def execute_annotated(frame: Frame, node: ast.AnnAssign) -> bool:
         value = frame.evaluate(node.value)
         if type(value) is Unknown:
             said = declarations.declared(frame, node.annotation)
-            if not (frame.exact and type(said) is Instance):
-                value = declarations.filled(said, value.as_role())
+            value = frame.strategy.as_declared(said, value.as_role())
         assign(frame, node.target, value)
     return True
 
@@ -76,28 +73,37 @@ def execute_augmented(frame: Frame, node: ast.AugAssign) -> bool:
         if old.stored:
             frame.emit(Call(node, "list.extend", Arguments([operand]), old))
         added = iteration.elements(frame, operand, node)
-        iteration.change(frame, target, old, containers.extended(old, added, old.stored))
+        frame.strategy.change(frame, target, old, containers.extended(old, added, old.stored))
     elif type(old) is Instance and old.is_module and isinstance(node.op, ast.Add):
         frame.call(Method(old, "extend"), Arguments([operand]), node)
     else:
-        new = operators.binary(frame, node, node.op, old, operand)
-        if frame.exact and type(old) is Dict and type(new) is Dict:
-            iteration.change(frame, target, old, new)
+        new = operators.in_place(frame, node, node.op, old, operand)
+        if type(old) is Dict and type(new) is Dict:
+            frame.strategy.change(frame, target, old, new)
         else:
             assign(frame, target, new, old)
     return True
 
 
 def execute_deletion(frame: Frame, node: ast.Delete) -> bool:
-    for target in node.targets if frame.exact else ():
-        if isinstance(target, ast.Subscript):
-            base = frame.evaluate(target.value)
-            subscripts.delete(frame, target, base, frame.evaluate(target.slice))
-        elif isinstance(target, ast.Attribute):
-            owner = frame.evaluate(target.value)
-            if type(owner) is Instance:
-                frame.call(Method(owner, "__delattr__"), Arguments([Const(target.attr)]), target)
+    for target in node.targets:
+        _delete(frame, target)
     return True
+
+
+def _delete(frame: Frame, target: ast.expr) -> None:
+    match target:
+        case ast.Subscript(base, index):
+            subscripts.delete(frame, target, frame.evaluate(base), frame.evaluate(index))
+        case ast.Attribute(owner, name):
+            attributes.delete(frame, frame.evaluate(owner), name, target)
+        case ast.Name(name) if name in frame.outer:
+            frame.leave_gap(target, "statement", frame.unknown(Why.FORM, target))
+        case ast.Name(name):
+            frame.set(name, frame.unknown(Why.NAME, target, name))
+        case ast.Tuple(targets) | ast.List(targets):
+            for each in targets:
+                _delete(frame, each)
 
 
 def assign(frame: Frame, target: ast.expr, value: Value, previous: Value | None = None) -> None:
@@ -105,8 +111,7 @@ def assign(frame: Frame, target: ast.expr, value: Value, previous: Value | None 
         name = target.id
         if name in frame.outer:
             _assign_outer(frame, target, value, previous)
-            if frame.exact:
-                return
+            return
         if name in frame.paths:
             _forget_paths(frame, name)
         frame.set(name, value)
@@ -123,52 +128,48 @@ def _assign_attribute(
 ) -> None:
     owner, name = frame.evaluate(target.value), target.attr
     if type(owner) is Instance and (setter := members.setter(owner, name)):
-        if type(value) is not Deferred:
-            frame.call(setter, Arguments([value]), target)
+        frame.call(setter, Arguments([value]), target)
         return
-    if frame.recording:
+    if frame.is_traced:
         store = Store(target, owner, name, value, previous)
         store.is_new = type(owner) is Instance and attributes.is_unset(frame, owner, name)
         frame.emit(store)
         if _may_be_refused(owner, name, value, previous):
-            frame.doubt(target, "store", frame.unknown(Why.FORM, target))
+            frame.leave_gap(target, "set-attribute", frame.unknown(Why.FORM, target))
         if previous is None and type(owner) is Instance:
             owner.restarted.add(name)
-    is_followed = frame.exact and type(owner) is Instance
-    if (frame.recording and not is_followed) or narrowing.is_narrowed(frame, target):
+    if narrowing.is_narrowed(frame, target):
         narrowing.refine(frame, target, value)
     attributes.put(frame, owner, name, value, target)
 
 
 def _may_be_refused(owner: Value, name: str, value: Value, previous: Value | None) -> bool:
     if name == "data" and tensor_in(owner):  # a state's traces if the dtype stays
-        return previous is None or not getattr(owner, "traits", 0) & Trait.PARAMETER
+        return previous is None or not traits_of(owner) & Trait.PARAMETER
     # Dynamo can't rebuild a lambda that was a default argument, should its holder be returned.
     scope = value.closure if type(value) is Function else None
     is_default = scope is not None and scope.function is None
-    return name == "__class__" or (is_default and getattr(owner, "is_temporary", False))
+    return name == "__class__" or (is_default and type(owner) is Instance and owner.is_temporary)
 
 
 def _forget_paths(frame: Frame, name: str) -> None:
     for path in sorted(frame.paths[name]):
         if path in frame.variables:
             frame.set(path, UNTRACKED)
-    if frame.exact:
-        del frame.paths[name]
+    del frame.paths[name]
 
 
 def _assign_outer(frame: Frame, target: ast.Name, value: Value, previous: Value | None) -> None:
     name = target.id
     if frame.outer[name] == "global":
         frame.emit(Store(target, None, name, value, previous))
-        if frame.exact:
-            names.set_global(frame, frame.module, name, kept(value))
+        frame.strategy.set_global(frame, name, value)
         return
     scope = frame.parent
     while scope and name not in scope.variables:
         scope = scope.parent
-    if scope:
-        is_certain = frame.exact and frame.world.branching == getattr(scope, "branching", -1)
+    if isinstance(scope, Frame):
+        is_certain = frame.strategy.is_certain(frame, scope.branching)
         scope.variables[name] = value if is_certain else join(scope.variables[name], value)
 
 
@@ -190,7 +191,7 @@ def _unpack(frame: Frame, target: ast.Tuple | ast.List, value: Value) -> None:
 
 
 def _starred(frame: Frame, sources: list[Seq], before: int, after: int) -> Seq:
-    if frame.exact and len(sources) == 1 and sources[0].rest is None:
+    if len(sources) == 1 and sources[0].is_complete:
         items = sources[0].items
         return frame.sequence("list", items[before : len(items) - after])
     rest = [containers.any_item(Seq("list", s.items[before:], s.rest)) for s in sources]

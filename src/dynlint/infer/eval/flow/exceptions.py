@@ -1,4 +1,4 @@
-"""`raise`, `assert`, `try` and `with`."""
+"""`raise`, `assert` and `try`."""
 
 from __future__ import annotations
 
@@ -6,51 +6,66 @@ import ast
 from functools import partial
 
 from dynlint.infer.domain.events import Construct
-from dynlint.infer.domain.lattice import join_all
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
-    NONE,
     UNMODELLED,
-    Arguments,
+    Class,
     External,
     Instance,
-    Method,
-    Seq,
+    Unknown,
     Value,
     held_by,
-    options_of,
+    name_of,
 )
 from dynlint.infer.eval.flow import branches
-from dynlint.infer.eval.objects import containers, members
+from dynlint.infer.eval.functions import calls
+from dynlint.infer.eval.objects import protocols
 from dynlint.infer.eval.scopes import guards, names
 from dynlint.infer.eval.state import narrowing, raising
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.eval.state.world import Catcher
+from dynlint.infer.eval.state.run import Catcher
 
 _CAUGHT = "the exception being handled"
 _IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
-_RAISED_BY_CALLS = ("builtins.IndexError", "builtins.RuntimeError", "builtins.TypeError")
+_ENDS_THE_TRACE = [
+    External(f"builtins.{name}")
+    for name in ("IndexError", "NameError", "RuntimeError", "TypeError")
+]
 """A tracer can't catch these from an operator, or from a call with the wrong arguments."""
 
 
 def execute_raise(frame: Frame, node: ast.Raise) -> bool:
-    """The message isn't evaluated: a path that raises is lost whether or not it compiles."""
-    if not frame.exact:
-        return False
-    raised = node.exc.func if isinstance(node.exc, ast.Call) else node.exc
-    exception = frame.evaluate(raised) if raised else frame.variables.get(_CAUGHT, UNMODELLED)
-    return _survives(frame, exception, node)
+    return frame.strategy.execute_raise(frame, node)
 
 
-def _survives(frame: Frame, exception: Value, node: ast.stmt) -> bool:
+def raise_concretely(frame: Frame, node: ast.Raise | ast.Assert) -> bool:
     """A program is taken to get as far as compiling, so a check that seems to fail was misread."""
-    if raising.throw(frame, exception) or frame.world.branching > frame.branching:
+    is_assert = isinstance(node, ast.Assert)
+    exception = External("builtins.AssertionError") if is_assert else _exception_of(frame, node)
+    if raising.throw(frame, exception) or frame.state.branching > frame.branching:
         return False
-    if frame.recording:
-        frame.doubt(node, "call", frame.unknown(Why.RAISES, node))
-        return isinstance(node, ast.Assert)
+    if frame.is_traced:
+        frame.leave_gap(node, "raise", frame.unknown(Why.RAISES, node))
+        return is_assert
     body = frame.function.node.body if frame.function else []
-    return isinstance(node, ast.Assert) or not (isinstance(body, list) and node in body)
+    return is_assert or not (isinstance(body, list) and node in body)
+
+
+def _exception_of(frame: Frame, node: ast.Raise | ast.Assert) -> Value:
+    """Where nothing can catch it, the path is lost whether or not its message compiles."""
+    raised = node.exc if isinstance(node, ast.Raise) else None
+    if raised is None:
+        return frame.variables.get(_CAUGHT, UNMODELLED)
+    if not isinstance(raised, ast.Call):
+        return frame.evaluate(raised)
+    cls = frame.evaluate(raised.func)
+    if not frame.state.calls.catchers:
+        return cls
+    given = calls.evaluate_arguments(frame, raised)
+    if given.keywords or type(cls) is Unknown:
+        protocols.fall_through(frame, "raise", cls, raised)
+    made = frame.call(cls, given, raised) if type(cls) is Class else cls
+    return made if type(made) is Instance else cls
 
 
 def execute_assert(frame: Frame, node: ast.Assert) -> bool:
@@ -58,8 +73,8 @@ def execute_assert(frame: Frame, node: ast.Assert) -> bool:
     held = frame.conditions
     answer = frame.decide(node.test, "assert" if literal else "assert-branch")
     if answer is False:
-        return frame.exact and _survives(frame, External("builtins.AssertionError"), node)
-    if answer is None or not frame.exact:
+        return frame.strategy.execute_raise(frame, node)
+    if answer is None:
         narrowing.assume(frame, node.test, True)
     frame.conditions = held
     return True
@@ -86,22 +101,25 @@ def _note_optional_imports(frame: Frame, node: ast.Try) -> None:
 
 
 def execute_try(frame: Frame, node: ast.Try) -> bool:
-    if frame.recording:
+    if frame.is_traced:
         _note_optional_imports(frame, node)
+        if type(node) is not ast.Try:  # `except*`
+            frame.leave_gap(node.handlers[0], "statement", frame.unknown(Why.FORM, node))
     try:
-        goes_on = _try_exactly(frame, node) if frame.exact else _try_generally(frame, node)
+        goes_on = frame.strategy.execute_try(frame, node)
     except raising.Raised:
         frame.execute(node.finalbody)
         raise
     return frame.execute(node.finalbody) and goes_on
 
 
-def _try_generally(frame: Frame, node: ast.Try) -> bool:
+def try_without_catching(frame: Frame, node: ast.Try) -> bool:
     """Handlers are taken to be off the traced path, unless the body can only raise."""
     mark, returns = frame.mark(), frame.returns
     goes_on = frame.execute(node.body) and frame.execute(node.orelse)
-    if node.handlers and (not frame.recording or not (goes_on or frame.returns > returns)):
+    if node.handlers and (not frame.is_traced or not (goes_on or frame.returns > returns)):
         return _or_handled(frame, node, mark, goes_on)
+    frame.is_partial |= any(type(each.body[-1]) is not ast.Raise for each in node.handlers)
     return goes_on
 
 
@@ -116,12 +134,12 @@ def _or_handled(frame: Frame, node: ast.Try, mark: int, goes_on: bool) -> bool:
     return branches.alternatives(frame, [as_completed, *handlers])
 
 
-def _try_exactly(frame: Frame, node: ast.Try) -> bool:
-    world = frame.world
+def try_and_catch(frame: Frame, node: ast.Try) -> bool:
+    state = frame.state
     classes = [frame.evaluate(h.type) if h.type else raising.ANYTHING for h in node.handlers]
-    catcher = Catcher(classes, world.branching)
+    catcher = Catcher(classes, state.branching)
     mark, loops, held = frame.mark(), len(frame.loops), frame.conditions
-    world.catchers.append(catcher)
+    state.calls.catchers.append(catcher)
     try:
         goes_on = frame.execute(node.body)
     except raising.Raised as raised:
@@ -131,55 +149,35 @@ def _try_exactly(frame: Frame, node: ast.Try) -> bool:
     else:
         exception = None
     finally:
-        world.catchers.pop()
+        state.calls.catchers.pop()
     if exception is not None:
         del frame.loops[loops:]
         frame.conditions = held
         place = [raising.catches(each, exception) for each in classes].index(True)
         return _handle(frame, node.handlers[place], exception)
-    for handler, caught in zip(node.handlers, classes, strict=True):
-        is_expected = any(getattr(each, "name", "") in _RAISED_BY_CALLS for each in held_by(caught))
-        if is_expected and handler.type and type(handler.body[-1]) is not ast.Raise:
-            frame.doubt(handler.type, "catch", frame.unknown(Why.FORM, handler.type))
+    if catcher.saw_library_call:
+        _note_library_errors(frame, node, catcher)
     goes_on = goes_on and frame.execute(node.orelse)
     return _or_handled(frame, node, mark, goes_on) if catcher.may_catch else goes_on
 
 
+def _note_library_errors(frame: Frame, node: ast.Try, catcher: Catcher) -> None:
+    """The body called code that isn't read, which may raise what a handler catches."""
+    for handler, caught in zip(node.handlers, catcher.classes, strict=True):
+        is_for_imports = {name_of(each).rpartition(".")[2] for each in held_by(caught)} <= {
+            *_IMPORT_ERRORS
+        }
+        if is_for_imports or type(handler.body[-1]) is ast.Raise:
+            continue
+        if frame.is_traced and any(raising.catches(caught, each) for each in _ENDS_THE_TRACE):
+            place = handler.type or handler
+            frame.leave_gap(place, "catch", frame.unknown(Why.FORM, place))
+        else:
+            catcher.may_catch = True
+
+
 def _handle(frame: Frame, handler: ast.ExceptHandler, exception: Value) -> bool:
     frame.set(_CAUGHT, exception)
-    if handler.name and frame.exact:
+    if handler.name:
         frame.set(handler.name, exception)
     return frame.execute(handler.body)
-
-
-def execute_with(frame: Frame, node: ast.With) -> bool:
-    managers = []
-    for item in node.items:
-        manager = frame.evaluate(item.context_expr)
-        managers.append((manager, item.context_expr))
-        entered = _run_protocol(frame, manager, "__enter__", [], item.context_expr)
-        if item.optional_vars:
-            frame.assign(item.optional_vars, entered)
-    try:
-        return frame.execute(node.body)
-    finally:
-        for manager, where in reversed(managers):
-            _run_protocol(frame, manager, "__exit__", [NONE, NONE, NONE], where)
-
-
-def _run_protocol(
-    frame: Frame, manager: Value, name: str, values: list[Value], node: ast.expr
-) -> Value:
-    results = []
-    for option in options_of(manager):
-        if type(option) is Seq:  # from `contextmanager`
-            results.append(containers.any_item(option))
-        elif type(option) is External:
-            frame.call(External(f"{option.name}.{name}"), Arguments(values), node)
-            results.append(option)
-        elif type(option) is Instance:
-            method = members.special_method(frame, option, name) or Method(option, name)
-            results.append(frame.call(method, Arguments(values), node))
-        else:
-            results.append(option)
-    return join_all(results)

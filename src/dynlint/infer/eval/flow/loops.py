@@ -1,4 +1,4 @@
-"""`for` and `while`. An exact run takes the rounds that it knows one by one."""
+"""`for` and `while`. Rounds that are certain run one by one, and one more stands for the rest."""
 
 from __future__ import annotations
 
@@ -6,18 +6,16 @@ import ast
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from dynlint.infer.domain.values import Const, Seq, Tensor, Unknown, Value, constant, tensor_in
+from dynlint.infer.domain.values import Const, Seq, Tensor, Unknown, Value, tensor_in
 from dynlint.infer.eval.flow import branches
 from dynlint.infer.eval.objects import iteration
 from dynlint.infer.eval.state import narrowing
+from dynlint.infer.eval.state.budget import LoopBudget
 from dynlint.infer.eval.state.frame import Frame, Loop
-from dynlint.infer.eval.state.labour import Stint
 from dynlint.infer.eval.state.variables import Changes
 
 # Each level of loop may run its body twice.
 _MAX_REPEATED_DEPTH = 3
-_MAX_NAMES = 6
-_MAX_WHILE_ROUNDS = 300
 
 Enter = Callable[[], bool]
 """Begins a round, or says that there is none."""
@@ -31,23 +29,8 @@ def execute_for(frame: Frame, node: ast.For) -> bool:
         frame.assign(node.target, value)
         return True
 
-    if frame.exact:
-        rounds = iteration.rounds(frame, iterable, node.iter)
-        return _unroll(frame, ((partial(enter, v), sure) for v, sure in rounds), node)
-    element = iteration.element_of(frame, iterable, node.iter)
-    is_empty = type(iterable) is Seq and iterable.kind == "tuple" and iterable.weight == 1
-    unrolled = () if frame.loops or frame.recording else _names_in(iterable)
-    if not is_empty:
-        for value in unrolled or [element]:
-            _repeat(frame, partial(enter, value), node.body)
-    return _after_loop(frame, node.orelse)
-
-
-def _names_in(iterable: Value) -> tuple[Value, ...]:
-    """A short list of names is gone through one by one, as they often name attributes."""
-    if type(iterable) is not Seq or iterable.rest or len(iterable.items) > _MAX_NAMES:
-        return ()
-    return iterable.items if all(type(constant(i)) is str for i in iterable.items) else ()
+    rounds = frame.strategy.rounds(frame, iterable, node.iter)
+    return _unroll(frame, ((partial(enter, value), sure) for value, sure in rounds), node)
 
 
 def execute_while(frame: Frame, node: ast.While) -> bool:
@@ -56,40 +39,37 @@ def execute_while(frame: Frame, node: ast.While) -> bool:
             return False
         held = frame.conditions
         narrowing.assume(frame, node.test, True)
-        frame.conditions = held if frame.exact else frame.conditions
+        frame.conditions = held
         return True
 
     def rounds() -> Iterator[tuple[Enter, bool]]:
-        depth, stint = frame.world.branching, Stint(frame.world.labour, frame.world.steps)
-        for _ in range(_MAX_WHILE_ROUNDS):
+        depth, loop_budget = frame.state.branching, LoopBudget(frame.state.budget)
+        for _ in range(frame.strategy.most_while_rounds):
             frame.loops.append(Loop(frame.mark(), [], []))
             answer = frame.decide(node.test, "while")
             frame.loops.pop()
             if answer is False:
                 return
-            if answer is None or frame.world.branching > depth or frame.world.is_spent():
+            if answer is None or frame.state.branching > depth or frame.state.budget.is_spent():
                 break
-            if not frame.recording and stint.is_idle(frame.world.steps):
+            if not frame.is_traced and loop_budget.is_exhausted():
                 break
             yield (lambda: True), True
         yield enter, False
 
-    if frame.exact:
-        return _unroll(frame, rounds(), node)
-    _repeat(frame, enter, node.body)
-    return _after_loop(frame, node.orelse)
+    return _unroll(frame, rounds(), node)
 
 
 def _unroll(frame: Frame, rounds: Iterable[tuple[Enter, bool]], node: ast.For | ast.While) -> bool:
-    world = frame.world
-    start, held, depth, returns = frame.mark(), frame.conditions, world.branching, frame.returns
+    state = frame.state
+    start, held, depth, returns = frame.mark(), frame.conditions, state.branching, frame.returns
     broken: list[Changes] = []
     goes_on, may_break = True, False
     for enter, is_certain in rounds:
         if not is_certain:
-            may_break = _repeat(frame, enter, node.body)
-            break
-        loop, before = Loop(frame.mark(), [], []), (world.branching, frame.returns)
+            may_break |= _repeat(frame, enter, node.body)
+            continue
+        loop, before = Loop(frame.mark(), [], []), (state.branching, frame.returns)
         frame.loops.append(loop)
         goes_on = enter() and frame.execute(node.body)
         frame.loops.pop()
@@ -99,7 +79,7 @@ def _unroll(frame: Frame, rounds: Iterable[tuple[Enter, bool]], node: ast.For | 
             frame.merge([*loop.continues, *[last] * goes_on])
             goes_on |= bool(loop.continues)
             if not loop.breaks and frame.returns == before[1]:
-                world.rejoin(before[0])
+                state.rejoin(before[0])
                 frame.conditions = held
         if not goes_on:
             break
@@ -109,7 +89,7 @@ def _unroll(frame: Frame, rounds: Iterable[tuple[Enter, bool]], node: ast.For | 
         finished = frame.undo(start)
         frame.merge([*broken, *[finished] * goes_on])
     if frame.returns == returns:
-        world.rejoin(depth)
+        state.rejoin(depth)
         frame.conditions = held
     return goes_on or bool(broken)
 
@@ -119,14 +99,14 @@ def _repeat(frame: Frame, enter: Enter, body: list[ast.stmt]) -> bool:
 
     Says whether it may end by `break`.
     """
-    held, returns, world = frame.conditions, frame.returns, frame.world
+    held, returns, state = frame.conditions, frame.returns, frame.state
     for _ in range(2 if len(frame.loops) < _MAX_REPEATED_DEPTH else 1):
-        depth = world.fork()
+        depth = state.fork()
         loop = Loop(frame.mark(), [], [])
         frame.loops.append(loop)
         goes_on = enter() and frame.execute(body)
         frame.loops.pop()
-        world.rejoin(depth)
+        state.rejoin(depth)
         changes = frame.undo(loop.mark)
         frame.conditions = held
         paths = [{}, *loop.continues, *loop.breaks, *[changes] * goes_on]
@@ -134,8 +114,8 @@ def _repeat(frame: Frame, enter: Enter, body: list[ast.stmt]) -> bool:
         frame.merge(paths)
         if all(_settled(old, frame.variables.get(name)) for name, old in before.items()):
             break
-    if frame.exact and frame.returns > returns:
-        world.fork()
+    if frame.returns > returns:
+        state.fork()
     return bool(loop.breaks)
 
 

@@ -8,11 +8,12 @@ from typing import Any
 
 from dynlint.infer.domain.events import Construct
 from dynlint.infer.domain.lattice import join, kept
+from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import FALSE, NONE, TRUE, UNTRACKED, External, Unknown, Value
-from dynlint.infer.eval.flow import assignments, branches, exceptions, loops
+from dynlint.infer.eval.flow import assignments, branches, contexts, exceptions, loops, matching
 from dynlint.infer.eval.functions import definitions
 from dynlint.infer.eval.objects import classes, declarations
-from dynlint.infer.eval.scopes import guards, names
+from dynlint.infer.eval.scopes import names
 from dynlint.infer.eval.state import raising
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.semantic.syntax import bound_name
@@ -20,8 +21,8 @@ from dynlint.semantic.syntax import bound_name
 
 def execute(frame: Frame, body: list[ast.stmt]) -> bool:
     for statement in body:
-        handler = _HANDLERS.get(type(statement))
-        if handler and not handler(frame, statement):
+        handler = _HANDLERS.get(type(statement), _unknown)
+        if not handler(frame, statement):
             return False
     return True
 
@@ -31,10 +32,8 @@ def bind_name(frame: Frame, statement: ast.stmt, name: str) -> Value:
         return definitions.define_function(frame, statement)
     if isinstance(statement, ast.ClassDef):
         cls = classes.define_class(frame, statement)
-        if not frame.exact:
-            return cls
-        frame.world.bound[statement, name] = cls  # its decorators may name it
-        return classes.complete(frame, cls)
+        frame.state.imports.bound[statement, name] = cls  # its decorators may name it
+        return frame.strategy.complete_class(frame, cls)
     if isinstance(statement, (ast.Import, ast.ImportFrom)):
         return names.imported_as(frame, frame.module, statement, name)
     if isinstance(statement, ast.AnnAssign) and statement.value is None:
@@ -47,10 +46,15 @@ def bind_name(frame: Frame, statement: ast.stmt, name: str) -> Value:
             statement.targets if isinstance(statement, ast.Assign) else [statement.target]
         ):
             assignments.assign(frame, target, value)
-    elif frame.exact and isinstance(statement, ast.AugAssign):
+    elif isinstance(statement, ast.AugAssign):
         assignments.execute_augmented(frame, statement)
         return kept(frame.evaluate(statement.target))
     return kept(frame.variables.get(name, UNTRACKED))
+
+
+def _unknown(frame: Frame, node: ast.stmt) -> bool:
+    frame.leave_gap(node, "statement", frame.unknown(Why.FORM, node))
+    return True
 
 
 def _expression(frame: Frame, node: ast.Expr) -> bool:
@@ -60,9 +64,9 @@ def _expression(frame: Frame, node: ast.Expr) -> bool:
 
 
 def _return(frame: Frame, node: ast.Return) -> bool:
-    asked = frame.world.guards_asked
+    asked = frame.state.calls.guards_asked
     value = frame.evaluate(node.value) if node.value else NONE
-    if frame.world.guards_asked > asked and value in (TRUE, FALSE):
+    if frame.state.calls.guards_asked > asked and value in (TRUE, FALSE):
         frame.guard_answer = value
     frame.result = join(frame.result, value) if frame.result else value
     frame.returns += 1
@@ -78,7 +82,7 @@ def _function(frame: Frame, node: ast.FunctionDef | ast.AsyncFunctionDef) -> boo
 def _class(frame: Frame, node: ast.ClassDef) -> bool:
     frame.emit(Construct(node, "class"))
     cls = classes.define_class(frame, node)
-    frame.set(node.name, classes.complete(frame, cls) if frame.exact else cls)
+    frame.set(node.name, frame.strategy.complete_class(frame, cls))
     return True
 
 
@@ -86,9 +90,8 @@ def _import(frame: Frame, node: ast.Import | ast.ImportFrom) -> bool:
     for alias in node.names:
         value = names.imported(frame, frame.module, node, alias)
         if (
-            frame.exact
-            and type(value) is External
-            and guards.is_available(frame, value.name.partition(".")[0]) is False
+            type(value) is External
+            and frame.strategy.is_available(frame, value.name.partition(".")[0]) is False
         ):
             raising.fail(frame, "ModuleNotFoundError", node)
         frame.set(bound_name(alias), value)
@@ -116,13 +119,14 @@ _HANDLERS: dict[type, Callable[[Frame, Any], bool]] = {
     ast.Continue: loops.leave_body,
     ast.Try: exceptions.execute_try,
     getattr(ast, "TryStar", ast.Try): exceptions.execute_try,
-    ast.With: exceptions.execute_with,
-    ast.Match: branches.execute_match,
+    ast.With: contexts.execute_with,
+    ast.Match: matching.execute_match,
     ast.FunctionDef: _function,
     ast.AsyncFunctionDef: _function,
     ast.ClassDef: _class,
     ast.Import: _import,
     ast.ImportFrom: _import,
+    ast.Pass: lambda frame, node: True,
     ast.Global: _declare,
     ast.Nonlocal: _declare,
 }

@@ -6,14 +6,14 @@ import ast
 from dataclasses import replace
 
 from dynlint.infer.domain.conditions import Condition
-from dynlint.infer.domain.events import Call, Construct, Dispatch, Event, Store
+from dynlint.infer.domain.events import Call, Construct, Event, Store
 from dynlint.infer.domain.lattice import join_all, one_of_many
+from dynlint.infer.domain.quoting import quote
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.roots import Compiler
 from dynlint.infer.domain.summary import Edge, Summary
 from dynlint.infer.domain.values import (
     NONE,
-    UNMODELLED,
     Arguments,
     Class,
     Dict,
@@ -27,12 +27,13 @@ from dynlint.infer.domain.values import (
     Wrapped,
     lost_with,
 )
-from dynlint.infer.eval.functions import running
-from dynlint.infer.eval.objects import containers, instances, iteration, members, shortcuts
-from dynlint.infer.eval.state.frame import Frame
-from dynlint.torchdb.tables import plain_layers
+from dynlint.infer.eval.objects import containers, exposure, instances, iteration, members
+from dynlint.infer.eval.state import raising
+from dynlint.infer.eval.state.budget import MAX_STEPS
+from dynlint.infer.eval.state.frame import Frame, Wanted
 
-_WIDE_DISPATCH = 4
+_MAX_DEPTH = 600
+_USUAL_DEPTH = 30
 
 
 def evaluate_items(frame: Frame, nodes: list[ast.expr]) -> tuple[list[Value], Value | None]:
@@ -52,11 +53,14 @@ def evaluate_items(frame: Frame, nodes: list[ast.expr]) -> tuple[list[Value], Va
     return items, join_all(later) if later else None
 
 
-def evaluate_call(frame: Frame, node: ast.Call, use: str = "") -> Value:
+def evaluate_call(frame: Frame, node: ast.Call, use: Wanted = "value") -> Value:
     callee = frame.evaluate(node.func)
-    is_hasty = not frame.recording and not frame.exact
-    if is_hasty and type(callee) is External and callee.name in plain_layers():
-        return frame.library.call(frame, callee, Arguments(), node)
+    if frame.is_traced:
+        return call(frame, callee, evaluate_arguments(frame, node), node)
+    return frame.strategy.call_uncompiled(frame, callee, node, use)
+
+
+def evaluate_arguments(frame: Frame, node: ast.Call) -> Arguments:
     positional, more = evaluate_items(frame, node.args) if node.args else ([], None)
     arguments = Arguments(positional, {}, more and one_of_many(more))
     for keyword in node.keywords:
@@ -64,12 +68,23 @@ def evaluate_call(frame: Frame, node: ast.Call, use: str = "") -> Value:
             arguments.keywords[keyword.arg] = frame.evaluate(keyword.value)
         else:
             _spread(frame, arguments, frame.evaluate(keyword.value), keyword)
-    if use and is_hasty and frame.tracer == "eager":
-        if shortcuts.is_pointless(frame, callee, use):
-            return frame.unknown(Why.SKIPPED, node)
-        if use == "attribute" and shortcuts.can_wait(callee):
-            return shortcuts.Deferred(frame, callee, arguments, node)
-    return call(frame, callee, arguments, node)
+    return arguments
+
+
+def call_each(frame: Frame, options: list[Value], arguments: Arguments, node: ast.AST) -> Value:
+    """Calls each of several callees, as if it were the one that is picked."""
+    if len(options) == 1:
+        return call(frame, options[0], arguments, node)
+    conditions, results = frame.conditions, []
+    frame.conditions += (
+        Condition(node.func if isinstance(node, ast.Call) else node, True, "which"),
+    )
+    for option in options:
+        depth = frame.state.fork()
+        results.append(call(frame, option, arguments, node))
+        frame.state.rejoin(depth)
+    frame.conditions = conditions
+    return join_all(results)
 
 
 def _spread(frame: Frame, arguments: Arguments, value: Value, node: ast.AST) -> None:
@@ -82,30 +97,58 @@ def _spread(frame: Frame, arguments: Arguments, value: Value, node: ast.AST) -> 
 
 
 def call(frame: Frame, callee: Value, arguments: Arguments, node: ast.AST) -> Value:
+    """Objects that refer to each other can make a call recur with no function in between."""
+    running = frame.state.calls
+    if running.depth > _MAX_DEPTH or (
+        running.depth > _USUAL_DEPTH and frame.state.budget.steps > MAX_STEPS
+    ):
+        frame.state.budget.steps += _MAX_DEPTH
+        cause = frame.unknown(Why.LIMIT, node)
+        frame.leave_gap(node, "call", cause)
+        return cause
+    running.depth += 1
+    try:
+        return _call(frame, callee, arguments, node)
+    finally:
+        running.depth -= 1
+
+
+def _call(frame: Frame, callee: Value, arguments: Arguments, node: ast.AST) -> Value:
     if type(callee) is Method:
         return frame.library.call_method(frame, callee.receiver, callee.name, arguments, node)
     if type(callee) is External:
         return frame.library.call(frame, callee, arguments, node)
+    public = frame.state.imports.public_names
+    if callee in public and (
+        result := frame.library.intercept(frame, public[callee], arguments, node)
+    ):
+        return result
     if type(callee) is Function:
-        return running.call_function(frame, callee, arguments, node)
+        return frame.strategy.call_function(frame, callee, arguments, node)
     if type(callee) is Partial:
         given = callee.arguments
         merged = arguments.after(*given.positional)
         if given.keywords or given.open:
             merged.keywords = {**given.keywords, **arguments.keywords}
             merged.open |= given.open
-        return call(frame, callee.function, merged, node)
+        return _call(frame, callee.function, merged, node)
     if type(callee) is Instance:
         own = members.own_call(frame, callee)
         return call(frame, own or Method(callee, "__call__"), arguments, node)
     if type(callee) is Class:
         return instances.construct(frame, callee, arguments, node)
     if type(callee) is OneOf:
-        return _call_any(frame, [o for o in callee.options if o is not NONE], arguments, node)
+        options = [each for each in callee.options if each is not NONE]
+        return frame.strategy.call_any(frame, options, arguments, node)
     if isinstance(callee, (Wrapped, Compiler)):
         return frame.library.call_method(frame, callee, "__call__", arguments, node)
     cause = lost_with(callee)
-    frame.doubt(node, "call", cause)
+    frame.leave_gap(node, "call", cause)
+    raising.note_library_call(frame, arguments)
+    if cause.why not in (Why.PLAIN, Why.SKIPPED):
+        exposure.expose(
+            frame, arguments, node, quote(node.func if isinstance(node, ast.Call) else node)
+        )
     return cause
 
 
@@ -145,25 +188,7 @@ def _is_effect(event: Event) -> bool:
     if isinstance(event, Store):
         owner = event.owner
         return owner is None or (
-            isinstance(owner, Instance | Class) and not getattr(owner, "is_temporary", False)
+            isinstance(owner, Instance | Class)
+            and not (type(owner) is Instance and owner.is_temporary)
         )
     return isinstance(event, Call) and event.name == "list.append"
-
-
-def _call_any(frame: Frame, options: list[Value], arguments: Arguments, node: ast.AST) -> Value:
-    """In a wide table of functions, each entry suits other arguments, so it is traced alone."""
-    entries = [o for o in options if type(o) is Function and not (o.closure or o.owner)]
-    results: list[Value] = []
-    if frame.recording and not frame.exact and len(entries) >= _WIDE_DISPATCH:
-        frame.emit(Dispatch(node, entries))
-        options = [option for option in options if option not in entries]
-        results = [running.declared_result(frame, entry, UNMODELLED) for entry in entries]
-    conditions = frame.conditions
-    if frame.exact and len(options) > 1:
-        frame.conditions += (Condition(getattr(node, "func", node), True, "which"),)
-    for option in options:
-        depth = frame.world.fork() if len(options) > 1 or not frame.exact else frame.world.branching
-        results.append(call(frame, option, arguments, node))
-        frame.world.rejoin(depth)
-    frame.conditions = conditions
-    return join_all(results)

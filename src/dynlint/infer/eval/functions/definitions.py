@@ -17,8 +17,7 @@ from dynlint.infer.domain.values import (
     options_of,
     unknown_in,
 )
-from dynlint.infer.eval.objects import shortcuts
-from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.eval.state.frame import MAX_EAGER_DEPTH, Frame
 from dynlint.semantic.syntax import FunctionNode
 
 _CALLABLES = (Function, Wrapped, Partial, Compiler)
@@ -38,7 +37,7 @@ def plain_function(frame: Frame, node: FunctionNode) -> Function:
     is_lambda = type(node) is ast.Lambda
     closure = frame if frame.function or is_lambda else frame.parent
     function = Function(node, frame.module, closure, None if is_lambda else frame.owner)
-    if frame.exact and closure is frame:
+    if closure is frame:
         defaults = filter(None, [*node.args.defaults, *node.args.kw_defaults])
         function.defaults = {each: frame.evaluate(each) for each in defaults}
     return function
@@ -53,13 +52,13 @@ def define_function(frame: Frame, node: ast.FunctionDef | ast.AsyncFunctionDef) 
 
 def _decorate(frame: Frame, node: ast.expr, function: Value) -> Value:
     """A decorator that can't be followed is taken to leave the function as it is."""
-    depth, frame.depth = frame.depth, shortcuts.MAX_EAGER_DEPTH - 2
+    depth, frame.depth = frame.depth, MAX_EAGER_DEPTH - 2
     result = frame.call(frame.evaluate(node), Arguments([function]), node)
     frame.depth = depth
-    if frame.exact and isinstance(result, (Instance, Class)):
+    if isinstance(result, (Instance, Class)):
         return result
     callables = [option for option in options_of(result) if isinstance(option, _CALLABLES)]
     wrappers = [option for option in callables if option is not function]
-    if frame.exact and not callables and (cause := unknown_in(result)):
+    if not callables and (cause := unknown_in(result)):
         return Obscured(function, Unknown(cause.why, frame.origin(node), cause.subject))
     return wrappers[0] if wrappers else function

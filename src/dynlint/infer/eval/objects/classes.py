@@ -13,6 +13,7 @@ from dynlint.infer.domain.values import (
     Instance,
     Value,
     options_of,
+    unwrapped,
 )
 from dynlint.infer.eval.objects import members
 from dynlint.infer.eval.state.frame import Frame
@@ -25,7 +26,7 @@ _RECORD_DECORATORS = frozenset({"dataclass", "define", "frozen"})
 def define_class(frame: Frame, node: ast.ClassDef) -> Class:
     closure = frame if frame.function else None
     cls = Class(node, frame.module, closure, frame.module.class_bindings(node))
-    frame.world.cyclic.append(cls)
+    frame.state.heap.cyclic.append(cls)
     parents: list[Class] = []
     for base in node.bases:
         named = frame.evaluate(base.value if isinstance(base, ast.Subscript) else base)
@@ -40,10 +41,9 @@ def define_class(frame: Frame, node: ast.ClassDef) -> Class:
         else:
             cls.opaque_base = True
     cls.mro += _linearise(parents)
-    if frame.exact:
-        own = [frame.evaluate(each.value) for each in node.keywords if each.arg == "metaclass"]
-        candidates = [*own, *(parent.metaclass for parent in parents)]
-        cls.metaclass = next((each for each in candidates if type(each) is Class), None)
+    own = [frame.evaluate(each.value) for each in node.keywords if each.arg == "metaclass"]
+    candidates = [*own, *(parent.metaclass for parent in parents)]
+    cls.metaclass = next((each for each in candidates if type(each) is Class), None)
     cls.is_record = "typing.NamedTuple" in cls.externals or (
         bool(node.decorator_list) and not _RECORD_DECORATORS.isdisjoint(decorator_names(cls))
     )
@@ -56,7 +56,7 @@ def complete(frame: Frame, cls: Class) -> Value:
     if hook := members.member(frame, cls.mro[1:], "__init_subclass__"):
         keywords = {k.arg: frame.evaluate(k.value) for k in node.keywords if k.arg}
         keywords.pop("metaclass", None)
-        frame.call(getattr(hook, "inner", hook), Arguments([cls], keywords), node)
+        frame.call(unwrapped(hook), Arguments([cls], keywords), node)
     made: Value = cls
     for decorator in reversed(node.decorator_list):
         result = frame.call(frame.evaluate(decorator), Arguments([made]), decorator)
@@ -99,13 +99,14 @@ def enum_members(frame: Frame, cls: Class) -> list[Const]:
     ]
 
 
-def default_instance(frame: Frame, cls: Class, exact: bool = True) -> Value:
+def default_instance(frame: Frame, cls: Class, is_exact_class: bool = True) -> Value:
     """An instance made with whatever arguments a user may choose."""
-    known = frame.world.instances
-    if (cls, exact) not in known:
+    known, key = frame.state.memo.instances, (cls, is_exact_class)
+    if key not in known:
         instance = frame.library.instantiate(frame, cls, None)
         if type(instance) is not Instance:
             return instance
-        instance.pending, instance.exact = True, exact
-        known[cls, exact] = instance
-    return known[cls, exact]
+        instance.pending = instance.is_shared = True
+        instance.is_exact_class = is_exact_class or frame.state.by_default
+        known[key] = instance
+    return known[key]

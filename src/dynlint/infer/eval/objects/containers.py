@@ -139,10 +139,10 @@ def view(source: Dict, part: str) -> Seq:
 def has_key(source: Dict, key: Value) -> bool | None:
     hashed = key_of(key, source.live)
     if hashed is NO_KEY:
-        return False if source.live and source.exact and not source.entries else None
+        return False if source.live and source.is_closed and not source.entries else None
     if hashed in source.entries:
-        return True if (source.exact or source.live) and hashed not in source.maybe else None
-    return False if source.exact else None
+        return True if (source.is_closed or source.live) and hashed not in source.maybe else None
+    return False if source.is_closed else None
 
 
 def entry(source: Dict, key: Value, default: Value | None = None) -> Value:
@@ -179,7 +179,9 @@ def without_entry(source: Dict, key: Hashable) -> Dict:
 def _remade(
     source: Dict, entries: dict[Hashable, Value], keys: Value | None, rest: Value | None
 ) -> Dict:
-    made = Dict(entries, keys, rest, stored=source.stored, exact=source.exact, live=source.live)
+    made = Dict(
+        entries, keys, rest, stored=source.stored, is_closed=source.is_closed, live=source.live
+    )
     made.maybe, made.factory = source.maybe, source.factory
     return made
 
@@ -190,7 +192,7 @@ def updated(source: Dict, other: Value) -> Dict:
     if type(other) is not Dict:
         return with_entry(source, lost_with(other), lost_with(other))
     merged = _remade(source, {**source.entries, **other.entries}, source.keys, source.rest)
-    merged.exact &= other.exact or source.live
+    merged.is_closed &= other.is_closed or source.live
     for key in other.maybe & source.entries.keys():
         merged.entries[key] = join(source.entries[key], other.entries[key])
     merged.maybe = frozenset(
@@ -201,8 +203,7 @@ def updated(source: Dict, other: Value) -> Dict:
 
 
 def _with_pairs(source: Dict, pairs: Seq) -> Dict:
-    each = [*pairs.items, *filter(None, [pairs.rest])] if source.live else [any_item(pairs)]
-    for pair in each:
+    for pair in values_in(pairs):
         if type(pair) is Seq:
             source = with_entry(source, item_at(pair, 0), item_at(pair, 1))
         else:
@@ -219,3 +220,8 @@ def copy_of(value: Value) -> Value:
     made = Dict(dict(value.entries), value.keys, value.rest, live=value.live)
     made.maybe, made.factory = value.maybe, value.factory
     return made
+
+
+def values_in(source: Seq | Dict) -> list[Value]:
+    held = source.items if isinstance(source, Seq) else source.entries.values()
+    return [*held, source.rest] if source.rest else list(held)

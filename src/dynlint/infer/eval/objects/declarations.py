@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer.domain.lattice import join, join_all, one_of_many, switchable, without_none
-from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.reasons import Reason, Why
 from dynlint.infer.domain.values import (
     NONE,
     STR,
@@ -50,8 +50,8 @@ def is_union_alias(node: ast.expr) -> bool:
 
 
 def declared(frame: Frame, annotation: ast.expr) -> Value:
-    known = frame.world.declared
-    if annotation not in known or (frame.exact and isinstance(known[annotation], (Seq, Dict))):
+    known = frame.state.memo.declared
+    if annotation not in known or isinstance(known[annotation], (Seq, Dict)):
         known[annotation] = SAYS_NOTHING  # an alias may name itself
         origin = frame.origin(annotation, "it is annotated so")
         known[annotation] = _read(frame.scope_of(frame.module), annotation, origin)
@@ -78,7 +78,7 @@ def _read(frame: Frame, node: ast.expr, origin: Origin) -> Value:
     if type(named) is External:
         return _of_external(frame, named.name, parts, origin)
     if type(named) is Class and not classes.is_enum(named):
-        instance = classes.default_instance(frame, named, exact=False)
+        instance = classes.default_instance(frame, named, is_exact_class=False)
         return Tensor(origin) if type(instance) is Tensor else instance
     if type(named) is Alias:
         return declared(frame.scope_of(named.module), named.node)
@@ -139,7 +139,7 @@ def filled(said: Value, unknown: Unknown) -> Value:
     return said
 
 
-def unseen_argument(frame: Frame, parameter: ast.arg, default: Value | None, why: str) -> Value:
+def unseen_argument(frame: Frame, parameter: ast.arg, default: Value | None, why: Reason) -> Value:
     """What a user may pass for a parameter. Its default makes it a switch."""
     name = parameter.arg
     said: Value = Unknown(why, frame.origin(parameter), name)

@@ -1,23 +1,25 @@
-"""What going through a value gives, and changes to containers."""
+"""What going through a value gives, and how long it is."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
-from typing import Literal
 
-from dynlint.infer.domain.events import Branch, KeyUse
-from dynlint.infer.domain.lattice import as_scalar, join_all, kept
+from dynlint.infer.domain.events import Branch
+from dynlint.infer.domain.lattice import as_scalar, join_all
+from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
     INT,
     NONE,
     STR,
+    UNTRACKED,
     Arguments,
     Class,
     Const,
     Dict,
     External,
     Instance,
+    Method,
+    OneOf,
     Scalar,
     Seq,
     Tensor,
@@ -25,23 +27,15 @@ from dynlint.infer.domain.values import (
     Unknown,
     Value,
     constant,
-    lost_with,
+    has_role,
     options_of,
-    scalar_with,
     tensor_in,
 )
-from dynlint.infer.eval.objects import classes, containers, members, records
+from dynlint.infer.eval.objects import classes, containers, members, protocols, records
 from dynlint.infer.eval.scopes import effects
-from dynlint.infer.eval.state import narrowing, pinning
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.eval.state.labour import Stint
-from dynlint.infer.eval.state.world import MAX_STEPS
 
-_MAX_ROUNDS = 2000
-_MAX_STEPS_OF_A_LOOP = MAX_STEPS // 10
-"""After them one round stands for all that are left."""
 _MAX_INDEXED = 128
-_MAX_DEFAULT_ROUNDS = 12
 
 
 def as_sequence(frame: Frame, value: Value, node: ast.AST) -> Seq | None:
@@ -50,27 +44,35 @@ def as_sequence(frame: Frame, value: Value, node: ast.AST) -> Seq | None:
         return value
     if type(value) is Dict:
         return containers.view(value, "keys")
-    if type(value) is Instance:
-        if method := members.special_method(frame, value, "__iter__"):
-            result = frame.call(method, Arguments(), node)
-            return result if type(result) is Seq else Seq("list", (), lost_with(result))
-        if frame.exact and value.contents and not value.is_module:
-            return as_sequence(frame, value.contents, node)
-        if frame.exact and (indexed := _by_index(frame, value, node)):
-            return indexed
-        return records.as_tuple(value) or frame.library.iterate(frame, value, node)
-    if type(value) is Unknown:
-        return Seq("list", (), value if value.role == "input" else value.as_role())
-    if frame.exact and type(value) is Class and classes.is_enum(value):
-        return frame.sequence("list", classes.enum_members(frame, value))
+    if type(value) is Tensor:
+        return frame.library.iterate(frame, value, node)
     scalar = as_scalar(value)
     if value is NONE or (scalar and scalar.type not in ("", "str") and not scalar.switch):
         return None
-    if frame.exact and scalar and scalar.type == "str":
-        is_known = type(value) is Const
-        letters = map(Const, value.value) if type(value) is Const else ()
-        return frame.sequence("list", letters, None if is_known else STR)
-    return frame.library.iterate(frame, value, node)
+    if type(value) is Const and isinstance(value.value, (str, bytes)):
+        return frame.sequence("list", map(Const, value.value))
+    if scalar:
+        return frame.sequence("list", (), STR if scalar.type == "str" else Unknown(Why.PLAIN))
+    if type(value) is Class and classes.is_enum(value):
+        return frame.sequence("list", classes.enum_members(frame, value))
+    if type(value) is Instance and (found := _of_instance(frame, value, node)):
+        return found
+    element = protocols.fall_through(frame, "iterate", value, node)
+    return Seq("list", (), value if has_role(value, "input") else element)
+
+
+def _of_instance(frame: Frame, instance: Instance, node: ast.AST) -> Seq | None:
+    if iterator := protocols.call_special(frame, instance, "__iter__", node):
+        if type(iterator) is Seq:
+            return iterator
+        depth = frame.state.fork()
+        element = protocols.call_special(frame, iterator, "__next__", node)
+        frame.state.rejoin(depth)
+        return Seq("list", (), element or protocols.fall_through(frame, "iterate", iterator, node))
+    if instance.contents and not instance.is_module:
+        return as_sequence(frame, instance.contents, node)
+    found = _by_index(frame, instance, node) or records.as_tuple(instance)
+    return found or frame.library.iterate(frame, instance, node)
 
 
 def _by_index(frame: Frame, instance: Instance, node: ast.AST) -> Seq | None:
@@ -82,9 +84,9 @@ def _by_index(frame: Frame, instance: Instance, node: ast.AST) -> Seq | None:
         return frame.sequence(
             "list", [frame.call(item, Arguments([Const(n)]), node) for n in range(count)]
         )
-    depth = frame.world.fork()
+    depth = frame.state.fork()
     any_item = frame.call(item, Arguments([INT]), node)
-    frame.world.rejoin(depth)
+    frame.state.rejoin(depth)
     return frame.sequence("list", (), any_item)
 
 
@@ -93,24 +95,35 @@ def elements(frame: Frame, value: Value, node: ast.AST) -> Seq:
     if type(value) is Seq:
         return value
     sources = [s for option in options_of(value) if (s := as_sequence(frame, option, node))]
-    if frame.exact and sources:
-        return containers.any_of(sources)
-    return Seq("list", (), join_all(map(containers.any_item, sources)))
+    return containers.any_of(sources) if sources else Seq("list", (), UNTRACKED)
+
+
+def length(frame: Frame, value: Value, node: ast.AST) -> Value:
+    """Of anything but a tensor."""
+    if type(value) is OneOf:
+        options = [each for each in value.options if each is not NONE and type(each) is not Tensor]
+        found = [length(frame, each, node) for each in options]
+        return INT if tensor_in(value) or not found else join_all(found)
+    if type(value) is Seq:
+        return Const(len(value.items)) if value.is_complete else INT
+    if type(value) is Dict:
+        return Const(len(value.entries)) if value.live and value.is_complete else INT
+    if type(value) is Const and isinstance(value.value, (str, bytes)):
+        return Const(len(value.value))
+    if type(value) is Class and classes.is_enum(value):
+        return Const(len(classes.enum_members(frame, value)))
+    if type(value) is Instance:
+        own = protocols.call_special(frame, value, "__len__", node)
+        counted = own or frame.call(Method(value, "__len__"), Arguments(), node)
+        return counted if as_scalar(counted) else INT
+    if not isinstance(value, (Const, Scalar)):
+        protocols.fall_through(frame, "length", value, node)
+    return INT
 
 
 def element_of(frame: Frame, value: Value, node: ast.AST) -> Value:
     sources = [as_sequence(frame, option, node) for option in options_of(value)]
     return join_all([containers.any_item(source) for source in sources if source])
-
-
-def note_key(
-    frame: Frame, node: ast.AST, container: Value, key: Value, access: Literal["read", "write"]
-) -> None:
-    if frame.world.varying:
-        pinning.key(frame, node, key)
-    hashed = tensor_in(key) or scalar_with(key, Trait.ADDRESS)
-    if hashed and not (type(hashed) is Tensor and hashed.traits & Trait.NUMPY):
-        frame.emit(KeyUse(node, container, hashed, access))
 
 
 def note_iteration(frame: Frame, node: ast.expr) -> None:
@@ -120,59 +133,19 @@ def note_iteration(frame: Frame, node: ast.expr) -> None:
         frame.emit(Branch(node, "for", node, length))
 
 
-def change(frame: Frame, node: ast.AST | None, old: Seq | Dict, new: Seq | Dict) -> None:
-    """A general run has no aliases: it rebinds whatever `node` names."""
-    if frame.exact:
-        frame.world.heap.become(old, new)
-    elif type(node) is ast.Name:
-        scope = frame.parent
-        while scope and node.id not in scope.variables:
-            scope = scope.parent
-        if node.id in frame.variables:
-            frame.set(node.id, new)
-        elif scope:
-            scope.variables[node.id] = new
-    elif type(node) is ast.Attribute:
-        if narrowing.is_narrowed(frame, node):
-            narrowing.refine(frame, node, new)
-        owner = frame.value_of(node.value)
-        if type(owner) is Instance:
-            owner.attributes[node.attr] = new if owner.is_temporary else kept(new)
-
-
 def has_key(frame: Frame, source: Dict, key: Value) -> bool | None:
     """A miss in what may be a registry first lets the decorators that fill it run."""
     answer = containers.has_key(source, key)
-    if not answer and source.live and source in frame.world.registries:
+    if not answer and source.live and source in frame.state.imports.registries:
         effects.run_registrations(frame)
         return containers.has_key(source, key)
     return answer
 
 
-def rounds(frame: Frame, value: Value, node: ast.AST) -> Iterator[tuple[Value, bool]]:
-    """Each element that a loop gets, and whether it is one certain round or stands for any number.
-
-    A class's defaults may ask for dozens of like layers, of which the first few tell all.
-    """
-    if not frame.exact:
-        yield element_of(frame, value, node), False
-        return
-    source, world = elements(frame, value, node), frame.world
-    is_counting = all(type(constant(item)) is int for item in source.items)
-    most = _MAX_DEFAULT_ROUNDS if is_counting and world.by_default else _MAX_ROUNDS
-    done, limit = 0, world.steps + _MAX_STEPS_OF_A_LOOP
-    stint = Stint(world.labour, world.steps) if is_counting and not frame.recording else None
-    while done < min(len(source.items), most) and not world.is_spent() and world.steps < limit:
-        if stint and stint.is_idle(world.steps):
-            break
-        yield source.items[done], True
-        done += 1
-    if source.items[done:] or source.rest:
-        yield containers.any_item(source.like(source.items[done:], source.rest)), False
-
-
 def as_mapping(frame: Frame, value: Value, node: ast.AST) -> Value:
     """What `**value` spreads."""
-    if not frame.exact or type(value) is Dict or type(value) is Unknown:
+    if type(value) is Unknown:
+        protocols.fall_through(frame, "iterate", value, node)
+    if type(value) is Dict or type(value) is Unknown:
         return value
     return frame.call(External("builtins.dict"), Arguments([value]), node)

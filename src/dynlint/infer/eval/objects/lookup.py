@@ -1,4 +1,4 @@
-"""Python's own rules for an instance's attributes, as an exact run follows them."""
+"""Python's own rules for an instance's attributes, as a concrete run follows them."""
 
 from __future__ import annotations
 
@@ -14,6 +14,9 @@ from dynlint.infer.domain.values import (
     Value,
     Wrapped,
     constant,
+    is_a_module,
+    reason_of,
+    tensor_in,
 )
 from dynlint.infer.eval.objects import members
 from dynlint.infer.eval.state import raising
@@ -28,7 +31,7 @@ def get(frame: Frame, instance: Instance, name: str, node: ast.AST) -> Value:
         fallback = members.special_method(frame, instance, "__getattr__")
         if fallback is None:
             return frame.call(hook, Arguments([Const(name)]), node)
-        found, _ = raising.attempt(
+        found, _ = frame.strategy.attempt(
             frame, "AttributeError", lambda: frame.call(hook, Arguments([Const(name)]), node)
         )
         return found or frame.call(fallback, Arguments([Const(name)]), node)
@@ -36,7 +39,7 @@ def get(frame: Frame, instance: Instance, name: str, node: ast.AST) -> Value:
         return found
     fallback = members.special_method(frame, instance, "__getattr__")
     inherited = frame.library.attribute(frame, instance, name, node)
-    if fallback and (inherited is None or getattr(inherited, "why", "") == Why.IMPORT):
+    if fallback and (inherited is None or reason_of(inherited) == Why.IMPORT):
         return frame.call(fallback, Arguments([Const(name)]), node)
     return inherited or absent(frame, instance, name, node)
 
@@ -61,27 +64,27 @@ def own(frame: Frame, instance: Instance, name: str, node: ast.AST) -> Value | N
     if member:
         value = members.bind(frame, member, instance, node)
         if type(member) is Wrapped and member.role == "cached":
-            frame.world.heap.set(instance, name, kept(value))
-        is_open = not instance.exact and not frame.world.by_default and type(value) is Const
+            frame.state.heap.set(instance, name, kept(value))
+        is_open = not instance.is_exact_class and type(value) is Const
         return switchable(value, name) if is_open else value
     if name == "__dict__":
         table = Dict(instance.attributes, live=True)
-        table.born, table.maybe = instance.born, instance.maybe
+        table.born, table.maybe, table.owner = instance.born, instance.maybe, instance
         return table
     return cls if name == "__class__" else None
 
 
 def _may_be_absent(frame: Frame) -> None:
-    depth = frame.world.fork()
+    depth = frame.state.fork()
     raising.fail(frame, "AttributeError", frame.module.source.tree)
-    frame.world.rejoin(depth)
+    frame.state.rejoin(depth)
 
 
 def absent(frame: Frame, instance: Instance, name: str, node: ast.AST) -> Value:
     """It is certain only where every store to the instance was seen."""
-    if COMPUTED in instance.attributes or not (instance.exact or frame.world.by_default):
+    if COMPUTED in instance.attributes or not instance.is_exact_class:
         _may_be_absent(frame)
-        return instance.attributes.get(COMPUTED) or frame.unknown(Why.SETTING, node, name)
+        return instance.attributes.get(COMPUTED) or frame.unknown(Why.PLAIN, node, name)
     return raising.fail(frame, "AttributeError", node, Why.ATTRIBUTE, name)
 
 
@@ -97,7 +100,20 @@ def put_plainly(frame: Frame, instance: Instance, name: Value, value: Value, nod
     key = constant(name)
     if not isinstance(key, str):
         key, value = COMPUTED, join(instance.attributes.get(COMPUTED, value), value)
+        forget_options(frame, instance, value)
+    member = instance.cls and members.member(frame, instance.cls.mro, key)
+    descriptor = member if type(member) is Instance else None
     if setter := members.setter(instance, key):
         frame.call(setter, Arguments([value]), node)
-    elif not frame.library.store(frame, instance, key, value):
-        frame.world.heap.set(instance, key, value if instance.is_temporary else kept(value))
+    elif descriptor and (own := members.special_method(frame, descriptor, "__set__")):
+        frame.call(own, Arguments([instance, value]), node)
+    elif not frame.library.store(frame, instance, key, value, node):
+        frame.state.heap.set(instance, key, value if instance.is_temporary else kept(value))
+
+
+def forget_options(frame: Frame, instance: Instance, stored: Value) -> None:
+    """A store under an unknown name may have replaced any of a finished object's constants."""
+    if instance.building is None and not tensor_in(stored) and not is_a_module(stored):
+        for name, old in list(instance.attributes.items()):
+            if type(old) is Const:
+                frame.state.heap.set(instance, name, switchable(old, name))

@@ -11,6 +11,7 @@ from dynlint.infer.domain.lattice import join_all
 from dynlint.infer.domain.roots import Compiler
 from dynlint.infer.domain.values import (
     CIRCULAR,
+    NONE,
     UNMODELLED,
     Arguments,
     Class,
@@ -60,16 +61,13 @@ def own_member(frame: Frame, cls: Class, name: str, before: int = END_OF_SCOPE) 
     def evaluate(statement: ast.stmt) -> Value | None:
         if is_accessor(statement, "setter", "deleter"):
             return None
-        if frame.exact and type(statement) is ast.AnnAssign and statement.value is None:
+        if frame.is_concrete and type(statement) is ast.AnnAssign and statement.value is None:
             return None
         key = (statement, name)
         if key not in cls.members:
             cls.members[key] = CIRCULAR
             body = body_frame(frame, cls, statement.lineno)
-            if frame.exact:
-                with frame.world.at_import():
-                    cls.members[key] = body.bind_name(statement, name)
-            else:
+            with frame.state.at_import():
                 cls.members[key] = body.bind_name(statement, name)
         return cls.members[key]
 
@@ -103,9 +101,13 @@ def bind(frame: Frame, found: Value, receiver: Instance | Class, node: ast.AST) 
         if found.role in ("property", "cached"):
             if isinstance(receiver, Class):
                 return found
-            if found.role == "cached" and frame.recording and _takes_a_lock(frame):
+            if found.role == "cached" and frame.is_traced and _takes_a_lock(frame):
                 frame.emit(Construct(node, "cached-property"))
             return frame.call(found.inner, Arguments([receiver]), node)
+    if type(found) is Instance and (getter := special_method(frame, found, "__get__")):
+        is_instance = isinstance(receiver, Instance)
+        owner = (receiver.cls if isinstance(receiver, Instance) else receiver) or UNMODELLED
+        return frame.call(getter, Arguments([receiver if is_instance else NONE, owner]), node)
     if isinstance(receiver, Instance) and isinstance(found, (Function, Wrapped, Compiler)):
         return Partial(found, Arguments([receiver]))
     return found
@@ -113,7 +115,7 @@ def bind(frame: Frame, found: Value, receiver: Instance | Class, node: ast.AST) 
 
 def _takes_a_lock(frame: Frame) -> bool:
     """`cached_property` does through Python 3.11, which an environment's folders may rule out."""
-    folders = [PurePath(each).parent.name for each in frame.world.resolver.project.search_paths]
+    folders = [PurePath(each).parent.name for each in frame.state.resolver.project.search_paths]
     pythons = [each for each in folders if each.startswith("python3.")]
     return not pythons or any(each in _LOCKING_PYTHONS for each in pythons)
 
@@ -139,7 +141,8 @@ def before_torch(instance: Instance) -> list[Class]:
 
 
 def own_call(frame: Frame, instance: Instance) -> Value | None:
-    found = member(frame, before_torch(instance), "__call__")
+    is_defined = instance.cls and member(frame, instance.cls.mro, "__call__")
+    found = member(frame, before_torch(instance), "__call__") if is_defined else None
     return Partial(found, Arguments([instance])) if found else None
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
 from typing import NamedTuple, cast
 
-from dynlint.infer.domain.lattice import join_all, switch_of, without_none
+from dynlint.infer.domain.lattice import join_all, switch_of
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
     CIRCULAR,
@@ -15,7 +16,6 @@ from dynlint.infer.domain.values import (
     Dict,
     Function,
     OneOf,
-    Scalar,
     Tensor,
     Trait,
     Unknown,
@@ -52,8 +52,17 @@ def signature_of(function: Function) -> Signature:
     return cast("Signature", facts[key])
 
 
-def bind(caller: Frame, function: Function, arguments: Arguments, traced: bool) -> dict[str, Value]:
-    """With `arguments.open`, what is missing is unknown."""
+def bind(
+    caller: Frame,
+    function: Function,
+    arguments: Arguments,
+    traced: bool,
+    overrule: Callable[[Frame, ast.expr, Value], Value] | None = None,
+) -> dict[str, Value]:
+    """With `arguments.open`, what is missing is unknown.
+
+    `overrule` may replace a tensor that is passed for an annotated parameter.
+    """
     parameters, by_place = signature_of(function)
     positional, keywords = arguments.positional, arguments.keywords.copy()
     given = min(by_place, len(positional))
@@ -64,16 +73,16 @@ def bind(caller: Frame, function: Function, arguments: Arguments, traced: bool) 
         value = positional[place] if place < given else keywords.pop(name, None)
         if value is None:
             is_spread = arguments.more and place < by_place
-            is_open = (arguments.open or is_spread) and not frame.world.by_default
-            if frame.exact and arguments.more and is_spread and not (default or is_input):
+            is_open = (arguments.open or is_spread) and not frame.state.by_default
+            if arguments.more and is_spread and not (default or is_input):
                 value = arguments.more
             elif not default or is_open:
                 bound[name] = _unseen(frame, function, parameter, default, is_input, traced)
                 continue
             else:
                 value = default_of(frame, function, default)
-        if parameter.annotation and not frame.exact and tensor_in(value):
-            value = _despite_annotation(frame, parameter.annotation, value)
+        if parameter.annotation and overrule and tensor_in(value):
+            value = overrule(frame, parameter.annotation, value)
         if type(value) is Unknown or type(value) is OneOf:
             value = _with_evidence(frame, function, parameter, value, traced)
         bound[name] = value
@@ -83,10 +92,9 @@ def bind(caller: Frame, function: Function, arguments: Arguments, traced: bool) 
     if signature.kwarg:
         more = None
         if arguments.open:
-            more = Unknown(Why.SETTING, frame.origin(signature.kwarg), signature.kwarg.arg)
-        bound[signature.kwarg.arg] = Dict(
-            keywords, more and STR, more, exact=True, live=frame.exact
-        )
+            more = Unknown(Why.PLAIN, frame.origin(signature.kwarg), signature.kwarg.arg)
+        bound[signature.kwarg.arg] = options = frame.mapping(keywords, more and STR, more)
+        options.is_closed = options.rest is None
     return bound
 
 
@@ -96,7 +104,7 @@ def is_never_passed(frame: Frame, options: Dict, key: Value) -> bool:
     The signature doesn't offer such a keyword to users, so those calls speak for all.
     """
     function, rest, name = frame.function, options.rest, constant(key)
-    if frame.exact or not (function and function.owner and type(rest) is Unknown and rest.origin):
+    if options.live or not (function and function.owner and type(rest) is Unknown and rest.origin):
         return False
     if rest.origin[1] is not function.node.args.kwarg or not frame.name.endswith("__init__"):
         return False
@@ -113,24 +121,13 @@ def _unseen(
     is_input: bool,
     traced: bool,
 ) -> Value:
-    key, known = (parameter, is_input, traced), frame.world.unseen_arguments
-    if key not in known or frame.exact:
-        given = default_of(frame, function, default) if default else None
-        why = Why.INPUT if traced else Why.SETTING
-        value = declarations.unseen_argument(frame, parameter, given, why)
-        value = _as_input(value) if is_input else value
-        known[key] = _with_evidence(frame, function, parameter, value, traced, is_input)
-    return known[key]
-
-
-def _despite_annotation(frame: Frame, annotation: ast.expr, value: Value) -> Value:
-    """A tensor passed for an `int` is one caller's doing, and a mere maybe is overruled."""
-    declared = declarations.declared(frame, annotation)
-    if tensor_in(declared) or type(said := without_none(declared)) is not Scalar:
-        return value
-    if type(value) is Tensor and not value.traits & Trait.GUESSED:
-        return join_all([value, said])
-    return join_all([said if type(option) is Tensor else option for option in options_of(value)])
+    given = default_of(frame, function, default) if default else None
+    value = declarations.unseen_argument(
+        frame, parameter, given, Why.INPUT if traced else Why.PLAIN
+    )
+    return _with_evidence(
+        frame, function, parameter, _as_input(value) if is_input else value, traced
+    )
 
 
 def default_of(frame: Frame, function: Function, node: ast.expr) -> Value:
@@ -138,11 +135,11 @@ def default_of(frame: Frame, function: Function, node: ast.expr) -> Value:
         return containers.from_key(node.value)
     if function.defaults:
         return function.defaults[node]
-    known = frame.world.declared
+    known = frame.state.memo.declared
     if node not in known:
         known[node] = CIRCULAR
         scope = frame.enter(function.module)
-        scope.parent, scope.owner = function.closure, function.owner if frame.exact else None
+        scope.parent, scope.owner = function.closure, function.owner
         known[node] = scope.evaluate(node)
     return known[node]
 
@@ -161,7 +158,6 @@ def _with_evidence(
     parameter: ast.arg,
     value: Value,
     traced: bool,
-    is_unseen_input: bool = False,
 ) -> Value:
     """Fill in what the caller doesn't know from the annotation, or from how it is used."""
     unknown = unknown_in(value)
@@ -172,8 +168,7 @@ def _with_evidence(
         said = declarations.declared(frame, parameter.annotation)
         said = None if type(said) is Unknown else declarations.filled(said, unknown.as_role())
     if said is None and traced:
-        is_root_input = (is_unseen_input or frame.exact) and has_role(value, "input")
-        said = frame.library.evidence(frame, function, parameter, is_root_input)
+        said = frame.library.evidence(frame, function, parameter, has_role(value, "input"))
     if said is None:
         return value
     if unknown.role == "input":

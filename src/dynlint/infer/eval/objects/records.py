@@ -53,7 +53,7 @@ def is_also_a_dict(cls: Class) -> bool:
     return "collections.OrderedDict" in cls.externals
 
 
-def fields(cls: Class, exact: bool = False) -> dict[str, Field]:
+def fields(cls: Class) -> dict[str, Field]:
     found = {}
     for ancestor in reversed(cls.mro):
         for statement in ancestor.bindings.loose_statements():
@@ -61,7 +61,7 @@ def fields(cls: Class, exact: bool = False) -> dict[str, Field]:
                 case ast.AnnAssign(target=ast.Name(id=name), annotation=annotation):
                     head = annotation.value if isinstance(annotation, ast.Subscript) else annotation
                     is_shared = true_name(ancestor.module, head) in ("ClassVar", "KW_ONLY")
-                    if not exact or (ancestor.is_record and not is_shared):
+                    if ancestor.is_record and not is_shared:
                         found[name] = Field(ancestor, statement)
     return found
 
@@ -69,7 +69,7 @@ def fields(cls: Class, exact: bool = False) -> dict[str, Field]:
 def default_of(frame: Frame, field: Field) -> Value | None:
     scope = members.body_frame(frame, field.owner, field.statement.lineno)
     node = field.option("default") or field.statement.value
-    if frame.exact and isinstance(node, ast.Call) and node is field.statement.value:
+    if isinstance(node, ast.Call) and node is field.statement.value:
         if factory := field.option("default_factory") or field.option("factory"):
             return scope.call(scope.evaluate(factory), Arguments(), node)
         if true_name(field.owner.module, node.func) == "field":
@@ -80,25 +80,25 @@ def default_of(frame: Frame, field: Field) -> Value | None:
 def initialise(frame: Frame, instance: Instance, arguments: Arguments, node: ast.AST) -> None:
     assert instance.cls
     place = 0
-    for name, field in fields(instance.cls, frame.exact).items():
-        is_given = field.is_given or not frame.exact
+    for name, field in fields(instance.cls).items():
+        is_given = field.is_given
         value = _value_of(frame, name, field, arguments, place) if is_given else None
         place += is_given
         if value := value or default_of(frame, field):
             value = value if instance.is_temporary else kept(value)
-            is_open = not instance.exact and not frame.world.by_default
+            is_open = not instance.is_exact_class
             instance.attributes[name] = switchable(value, name) if is_open else value
     # An output class that is also a dict only copies its fields into the dict there.
     if is_also_a_dict(instance.cls):
-        instance.contents = _present(instance) if frame.exact else None
+        instance.contents = _present(instance)
     elif after := members.special_method(frame, instance, "__post_init__"):
-        frame.call(after, _left_over(instance, arguments) if frame.exact else Arguments(), node)
+        frame.call(after, _left_over(instance, arguments), node)
 
 
 def _left_over(instance: Instance, given: Arguments) -> Arguments:
     """Its `InitVar`s, and the further keywords that some libraries let a dataclass take."""
     assert instance.cls
-    own = fields(instance.cls, exact=True)
+    own = fields(instance.cls)
     passed = [instance.attributes.get(name, UNTRACKED) for name in own if own[name].is_passed_on]
     return Arguments(passed, {k: value for k, value in given.keywords.items() if k not in own})
 
@@ -114,7 +114,7 @@ def _value_of(frame: Frame, name: str, field: Field, arguments: Arguments, place
     if type(value) is Unknown:
         return declarations.filled(declarations.declared(scope, field.statement.annotation), value)
     parameter = ast.copy_location(ast.arg(name, field.statement.annotation), field.statement)
-    return declarations.unseen_argument(scope, parameter, default, Why.SETTING)
+    return declarations.unseen_argument(scope, parameter, default, Why.PLAIN)
 
 
 def _present(instance: Instance) -> Dict:

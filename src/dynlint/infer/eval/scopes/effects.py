@@ -1,6 +1,6 @@
 """What importing a module does beyond binding names: it fills registries and sets flags.
 
-Only an exact run follows this, and only as far as it has to.
+Only a concrete run follows this, and only as far as it has to.
 """
 
 from __future__ import annotations
@@ -16,15 +16,15 @@ _MAX_MODULES = 2000
 
 
 def run_loose_code(frame: Frame, module: Module) -> None:
-    world = frame.world
-    if module in world.imported:
+    state = frame.state
+    if module in state.imports.imported:
         return
-    world.imported[module] = None
+    state.imports.imported[module] = None
     for statement in _effects(module.bindings.loose_statements()):
         if guards.runs(frame, module, statement) is not False:
             scope = frame.enter(module)
             scope.before = statement.lineno
-            with world.at_import():
+            with state.at_import():
                 scope.execute([statement])
 
 
@@ -44,20 +44,20 @@ def _effects(body: list[ast.stmt]) -> list[ast.stmt]:
 
 def import_own_modules(frame: Frame, module: Module) -> None:
     """Runs the user's own modules that `module` imports, and those that they import."""
-    world = frame.world
+    state = frame.state
     pending, met = [module], {module.path}
     while pending and len(met) < _MAX_MODULES:
         importer = pending.pop()
         for path in _imported_paths(frame, importer):
-            if path not in met and not world.resolver.is_library(path):
+            if path not in met and not state.resolver.is_library(path):
                 met.add(path)
-                if found := path.endswith(".py") and world.module(path):
+                if found := path.endswith(".py") and state.module(path):
                     pending.append(found)
                     run_loose_code(frame, found)
 
 
 def _imported_paths(frame: Frame, module: Module) -> list[str]:
-    world, found = frame.world, []
+    state, found = frame.state, []
     for statement in module.bindings.loose_statements():
         if isinstance(statement, ast.Import):
             wanted = [(alias.name, 0) for alias in statement.names]
@@ -69,19 +69,19 @@ def _imported_paths(frame: Frame, module: Module) -> list[str]:
         for name, level in wanted:
             parts = name.split(".")
             for count in range(not level, len(parts) + 1):
-                path = world.resolver.resolve(module.path, ".".join(parts[:count]), level)
+                path = state.resolver.resolve(module.path, ".".join(parts[:count]), level)
                 found += [path] if path else []
     return found
 
 
 def run_registrations(frame: Frame, own_only: bool = False) -> None:
     """Applies the decorators that nothing has asked for yet."""
-    world = frame.world
-    if world.importing:  # a registration is checking that its name is free
+    state = frame.state
+    if state.imports.depth:  # a registration is checking that its name is free
         return
-    for module in [each for each in world.imported if each not in world.registered]:
-        if own_only and world.resolver.is_library(module.path):
+    for module in [each for each in state.imports.imported if each not in state.imports.registered]:
+        if own_only and state.resolver.is_library(module.path):
             continue
-        world.registered.add(module)
+        state.imports.registered.add(module)
         for name in module.bindings.decorated():
             frame.scope_of(module).look_up(name, module.source.tree)

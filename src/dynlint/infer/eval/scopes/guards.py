@@ -1,11 +1,13 @@
-"""Which of a module's conditional statements run, in an exact run."""
+"""Which of a module's conditional statements run, in a concrete run."""
 
 from __future__ import annotations
 
 import ast
 import sys
+from collections.abc import Sequence
 
 from dynlint.infer.eval.state.frame import Frame
+from dynlint.semantic.bindings import Binding
 from dynlint.semantic.module import Module
 from dynlint.semantic.syntax import DEFINITIONS, inner_statements, scope_statements
 from dynlint.source.syntax.nodes import walk
@@ -17,7 +19,7 @@ def is_available(frame: Frame, package: str) -> bool | None:
     """None if there is no environment to ask. A package with a model is taken to be there."""
     if package in sys.stdlib_module_names or package in names("always-installed"):
         return True
-    resolver = frame.world.resolver
+    resolver = frame.state.resolver
     if resolver.is_installed(frame.module.path, package):
         return True
     return False if resolver.project.search_paths else None
@@ -43,12 +45,12 @@ def _holds(holder: ast.stmt, statement: ast.stmt) -> bool:
 def _enters(frame: Frame, module: Module, holder: ast.stmt, inner: ast.stmt) -> bool | None:
     if not isinstance(holder, (ast.If, ast.Try)):
         return True if isinstance(holder, ast.With) else None
-    known = frame.world.guards
+    known = frame.state.imports.conditions
     if holder not in known:
         known[holder] = None
         scope = frame.enter(module)
         scope.before = holder.lineno
-        with frame.world.at_import():
+        with frame.state.at_import():
             known[holder] = _decide(scope, holder)
     answer = known[holder]
     is_first_way = inner in holder.body or (isinstance(holder, ast.Try) and inner in holder.orelse)
@@ -75,3 +77,13 @@ def _decide(scope: Frame, holder: ast.If | ast.Try) -> bool | None:
                 if is_available(scope, name.partition(".")[0]) is False:
                     return False
     return True
+
+
+def bindings_that_run(
+    frame: Frame, module: Module, bindings: Sequence[Binding]
+) -> Sequence[Binding]:
+    if len(bindings) < 2:
+        return bindings
+    answers = [not each.conditional or runs(frame, module, each.statement) for each in bindings]
+    pairs = zip(bindings, answers, strict=True)
+    return [Binding(b.statement, not sure) for b, sure in pairs if sure is not False] or bindings

@@ -5,6 +5,9 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from dynlint.infer.domain.values import MAX_ITEMS, Dict, Function
+from dynlint.infer.eval.scopes import names
+from dynlint.infer.eval.state.frame import Frame
 from dynlint.semantic.mentions import nodes_on, rows_naming
 from dynlint.semantic.module import Module
 
@@ -65,3 +68,17 @@ def _key(key: ast.expr, registrar: ast.FunctionDef, decorator: ast.expr, top: De
             if isinstance(value, ast.Constant) and isinstance(value.value, str):
                 return value.value
     return ""
+
+
+def as_filled(frame: Frame, module: Module, table: str) -> Dict | None:
+    """Other modules may register more, so it isn't closed."""
+    found = dict(registered_in(module, table))
+    if not found or len(found) > MAX_ITEMS:
+        return None
+    entries = {
+        key: names.bound_by(frame, module, definition, definition.name)
+        if isinstance(definition, ast.ClassDef)
+        else Function(definition, module, None, None)
+        for key, definition in found.items()
+    }
+    return Dict(dict(entries), stored=True)

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Hashable, Iterable
-from typing import Any, ClassVar, NamedTuple, Protocol
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any, Literal, NamedTuple, Protocol
 
 from dynlint.infer.domain.conditions import Conditions
-from dynlint.infer.domain.events import Doubt, Event
-from dynlint.infer.domain.lattice import sequence
-from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.events import Event, GapEvent
+from dynlint.infer.domain.reasons import PythonProtocol, Reason, Use, Why
 from dynlint.infer.domain.summary import UNTRACED, Edge, Summary, Tracer
 from dynlint.infer.domain.values import (
     UNMODELLED,
@@ -22,18 +21,24 @@ from dynlint.infer.domain.values import (
     Origin,
     Scope,
     Seq,
+    Tensor,
     Unknown,
     Value,
     options_of,
+    reason_of,
 )
+from dynlint.infer.eval.state.run import RunState
 from dynlint.infer.eval.state.variables import Changes, Variables
-from dynlint.infer.eval.state.world import World
 from dynlint.semantic.module import Module
 
 END_OF_SCOPE = 1 << 30
 """A line after every other, where a module or class body has bound all of its names."""
 
 Operator = ast.operator | ast.unaryop | ast.cmpop
+Wanted = Literal["value", "statement", "test", "attribute"]
+"""What is done with the result of an expression."""
+MAX_EAGER_DEPTH = 4
+"""How many calls deep a summary run follows uncompiled code. See `Frame.depth`."""
 
 
 class Library(Protocol):
@@ -48,7 +53,7 @@ class Library(Protocol):
     def attribute(self, frame: Frame, owner: Value, name: str, node: ast.AST, /) -> Value | None:
         """None if it certainly has none."""
 
-    def store(self, frame: Frame, owner: Value, name: str, value: Value, /) -> bool:
+    def store(self, frame: Frame, owner: Value, name: str, value: Value, node: ast.AST, /) -> bool:
         """Whether the library took the attribute for its own."""
 
     def operate(
@@ -58,7 +63,7 @@ class Library(Protocol):
 
     def item(self, frame: Frame, node: ast.AST, base: Value, index: Value, /) -> Value: ...
 
-    def iterate(self, frame: Frame, value: Value, node: ast.AST, /) -> Seq: ...
+    def iterate(self, frame: Frame, value: Tensor | Instance, node: ast.AST, /) -> Seq | None: ...
 
     def narrow(self, frame: Frame, test: ast.Call | ast.Compare, holds: bool, /) -> None: ...
 
@@ -79,6 +84,109 @@ class Library(Protocol):
 
     def instantiate(self, frame: Frame, cls: Class, origin: Origin | None, /) -> Value:
         """An object whose `__init__` has not run."""
+
+    def supports(
+        self, frame: Frame, protocol: PythonProtocol, value: Value, node: ast.AST, /
+    ) -> bool:
+        """Whether tables say what comes of this operation, on a value with no source to read."""
+
+    def intercept(
+        self, frame: Frame, names: list[str], given: Arguments, node: ast.AST, /
+    ) -> Value | None:
+        """Hears of a call of an installed definition. None leaves the call to its source."""
+
+    def listens_for(self, frame: Frame, name: str, /) -> bool:
+        """Whether a rule or a library model wants to hear of calls of this qualified name."""
+
+    def is_unread(self, package: str, /) -> bool:
+        """Whether the package is known by its names alone, even where it is installed."""
+
+    def compiled_methods(self, frame: Frame, module: Value, /) -> list[Value]:
+        """The bound methods, beside `forward`, that a framework compiles with the module."""
+
+
+class Strategy(Protocol):
+    """All that differs between the two kinds of run. eval/strategies/ has both, and says why."""
+
+    is_concrete: bool
+    longest_display: int
+    """Uncompiled lists and dicts that are written with more items than this are left unknown."""
+    most_while_rounds: int
+
+    def sequence(self, kind: str, items: Iterable[Value], rest: Value | None, /) -> Seq: ...
+
+    def mapping(
+        self, frame: Frame, entries: dict[Any, Value], keys: Value | None, rest: Value | None, /
+    ) -> Dict: ...
+
+    def change(
+        self, frame: Frame, node: ast.AST | None, old: Seq | Dict, new: Seq | Dict, /
+    ) -> None:
+        """Gives a container new contents. `node` is the expression that named it."""
+
+    def in_order(self, frame: Frame, value: Value, node: ast.AST, /) -> Seq:
+        """The elements of an iterable. With no `rest`, they are certainly all of them."""
+
+    def rounds(self, frame: Frame, value: Value, node: ast.AST, /) -> Iterator[tuple[Value, bool]]:
+        """Each element that a loop gets, and whether it is one certain round or any number."""
+
+    def is_certain(self, frame: Frame, branching: int, /) -> bool:
+        """Whether this code runs exactly once, given that it was reached at that `branching`."""
+
+    def skips(self, frame: Frame, branch: ast.If, /) -> bool: ...
+
+    def execute_try(self, frame: Frame, node: ast.Try, /) -> bool:
+        """Runs all but the `finally` block."""
+
+    def execute_raise(self, frame: Frame, node: ast.Raise | ast.Assert, /) -> bool:
+        """Of a `raise`, or of an `assert` that fails."""
+
+    def attempt(
+        self, frame: Frame, error: str, action: Callable[[], Value], /
+    ) -> tuple[Value | None, bool]:
+        """The result, or None if it raises `error`; and whether that is so on every path."""
+
+    def call_uncompiled(self, frame: Frame, callee: Value, node: ast.Call, use: Wanted, /) -> Value:
+        """Evaluates the arguments of a call outside compiled code, and makes the call."""
+
+    def call_function(
+        self, frame: Frame, function: Function, given: Arguments, node: ast.AST, /
+    ) -> Value: ...
+
+    def call_any(
+        self, frame: Frame, options: list[Value], given: Arguments, node: ast.AST, /
+    ) -> Value:
+        """Calls whichever of `options` the callee is."""
+
+    def as_declared(self, said: Value, unknown: Unknown, /) -> Value:
+        """What an annotation makes of an unknown value."""
+
+    def complete_class(self, frame: Frame, cls: Class, /) -> Value:
+        """Runs what follows a class's body."""
+
+    def construct(self, frame: Frame, cls: Class, given: Arguments, node: ast.AST, /) -> Value: ...
+
+    def get_attribute(
+        self, frame: Frame, owner: Instance, name: str, node: ast.AST, /
+    ) -> Value: ...
+
+    def set_attribute(
+        self, frame: Frame, owner: Value, name: str, value: Value, node: ast.AST, /
+    ) -> None: ...
+
+    def same_object(self, left: Value, right: Value, /) -> bool | None: ...
+
+    def set_global(self, frame: Frame, name: str, value: Value, /) -> None: ...
+
+    def global_value(self, frame: Frame, module: Module, name: str, before: int, /) -> Value | None:
+        """What a module's own statements, above line `before`, bind to `name`."""
+
+    def after_import(self, frame: Frame, module: Module, /) -> None:
+        """Runs what importing a module does, beyond binding its names."""
+
+    def is_available(self, frame: Frame, package: str, /) -> bool | None: ...
+
+    def keeps_gap(self, cause: Unknown, /) -> bool: ...
 
 
 class Loop(NamedTuple):
@@ -101,10 +209,13 @@ class Frame(Variables):
         "depth",
         "edges",
         "events",
-        "exact",
         "exits",
         "function",
         "guard_answer",
+        "is_concrete",
+        "is_partial",
+        "is_traced",
+        "library",
         "loops",
         "module",
         "name",
@@ -112,36 +223,42 @@ class Frame(Variables):
         "owner",
         "parent",
         "paths",
-        "recording",
         "resolved",
         "result",
         "returns",
         "seen",
+        "state",
+        "strategy",
         "tested",
         "tracer",
-        "world",
         "yielded",
     )
-    library: ClassVar[Library]
 
     def __init__(
-        self, world: World, module: Module, tracer: Tracer, function: Function | None = None
+        self,
+        state: RunState,
+        strategy: Strategy,
+        library: Library,
+        module: Module,
+        tracer: Tracer = "eager",
+        function: Function | None = None,
     ) -> None:
-        self.world = world
-        self.exact = world.exact
+        self.state = state
+        self.strategy, self.library = strategy, library
+        self.is_concrete = strategy.is_concrete
         self.module = module
         self.tracer = tracer
-        self.recording = tracer not in UNTRACED
+        self.is_traced = tracer not in UNTRACED
         self.function = function
         self.name: str = function.name if function else ""
         self.parent: Scope | None = function.closure if function else None
         self.owner: Class | None = None
         """Set while a class body is evaluated."""
-        self.resolved = world.resolved[module] if function and not function.closure else {}
+        self.resolved = state.imports.resolved[module] if function and not function.closure else {}
         """Its module's known globals and builtins; none if an enclosing scope may hide them."""
         self.before = END_OF_SCOPE
         """In a module or class body, only earlier lines have bound their names."""
-        self.branching = world.branching
+        self.branching = state.branching
         """The undecided branches that were open when it began."""
         self.depth = 0
         """Eager calls since the last constructor."""
@@ -157,13 +274,19 @@ class Frame(Variables):
         self.events: dict[Hashable, Event] = {}
         self.edges: list[Edge] = []
         self.result: Value | None = None
+        self.is_partial = False
         self.returns = 0
         self.exits = 0
         """How many paths have left by `return`, `break` or `continue`."""
         self.yielded: Seq | None = None
         self.guard_answer: Value | None = None
         """What it returns on the path that asks whether the code is being compiled."""
-        world.cyclic.append(self)
+        state.heap.cyclic.append(self)
+
+    @property
+    def is_for_any_user(self) -> bool:
+        """Whether a class is judged for all of its users, and not as one program runs it."""
+        return self.state.by_default or not self.is_concrete
 
     def release(self) -> None:
         del self.resolved, self.variables, self.leftovers, self.trail, self.seen, self.edges
@@ -172,15 +295,15 @@ class Frame(Variables):
     def enter(
         self, module: Module, tracer: Tracer = "eager", function: Function | None = None
     ) -> Frame:
-        """A new frame in the same world."""
-        return type(self)(self.world, module, tracer, function)
+        """A new frame in the same state."""
+        return type(self)(self.state, self.strategy, self.library, module, tracer, function)
 
     def scope_of(self, module: Module) -> Frame:
         """The frame at the end of a module."""
-        scope: Frame | None = self.world.scopes.get(module.path)
+        scope: Frame | None = self.state.imports.scopes.get(module.path)
         if scope is None:
-            scope = self.world.scopes[module.path] = self.enter(module)
-            scope.resolved = self.world.resolved[module]
+            scope = self.state.imports.scopes[module.path] = self.enter(module)
+            scope.resolved = self.state.imports.resolved[module]
         return scope
 
     def summarise(self) -> Summary[Event]:
@@ -195,9 +318,10 @@ class Frame(Variables):
             events,
             tuple(self.edges),
             self.seen if events else {},
+            self.is_partial,
         )
         if events:
-            self.world.tables.append(events)
+            self.state.heap.tables.append(events)
             for event in events.values():
                 event.frame = summary
         self.trail, self.seen, self.edges, self.events = [], {}, [], {}
@@ -206,44 +330,34 @@ class Frame(Variables):
     def origin(self, node: ast.AST, why: str = "") -> Origin:
         return (self.module, node, why)
 
-    def unknown(self, why: str, node: ast.AST, subject: str = "") -> Unknown:
+    def unknown(self, why: Reason, node: ast.AST, subject: str = "") -> Unknown:
         return Unknown(why, (self.module, node, ""), subject)
 
     def sequence(self, kind: str, items: Iterable[Value], rest: Value | None = None) -> Seq:
-        if self.exact:
-            return Seq(kind, items, rest, live=True)
-        return sequence(kind, list(items), rest)
+        return self.strategy.sequence(kind, items, rest)
 
     def mapping(
         self, entries: dict[Any, Value], keys: Value | None = None, rest: Value | None = None
     ) -> Dict:
-        made = Dict(entries, keys, rest, live=self.exact)
-        if self.exact and not entries and self.world.importing:
-            self.world.registries.add(made)
-        return made
+        return self.strategy.mapping(self, entries, keys, rest)
+
+    def leave_gap(self, node: ast.AST, use: Use, value: Value) -> None:
+        """Notes that a break could hide here, if `value` is unknown. Plain data hides none."""
+        if not self.is_traced:
+            return
+        for cause in options_of(value):
+            is_harmless = reason_of(cause) == Why.PLAIN and use not in ("call", "enter")
+            if type(cause) is Unknown and not is_harmless and self.strategy.keeps_gap(cause):
+                self.emit(GapEvent(node, use, cause), use)
 
     def emit(self, event: Event, detail: Hashable = None) -> None:
         """A later pass over a loop replaces what an earlier one saw."""
-        if self.recording:
+        if self.is_traced:
             event.in_loop, event.conditions = bool(self.loops), self.conditions
             key: Any = (type(event), event.node, detail)
-            if self.exact and key in self.events:
+            if key in self.events:
                 event.conditions = min(self.events[key].conditions, self.conditions, key=len)
             self.events[key] = event
-
-    def doubt(self, node: ast.AST, use: str, value: Value) -> None:
-        """Notes that a break could hide here, if `value` is unknown.
-
-        A setting is taken to be no tensor. A general run leaves all but missing packages to the
-        exact one, which knows more.
-        """
-        if not self.recording:
-            return
-        for cause in options_of(value):
-            if type(cause) is Unknown:
-                is_harmless = cause.why == Why.SETTING and use != "call"
-                if cause.why == Why.IMPORT or (self.exact and not is_harmless):
-                    self.emit(Doubt(node, use, cause), use)
 
     def value_of(self, node: ast.AST) -> Value:
         return self.seen.get(node, UNMODELLED)
@@ -251,8 +365,8 @@ class Frame(Variables):
     def evaluate(self, node: ast.expr, /) -> Value:
         raise NotImplementedError
 
-    def evaluate_for(self, node: ast.expr, use: str, /) -> Value:
-        """Where the value is used only as a "statement", "test" or "attribute"."""
+    def evaluate_for(self, node: ast.expr, use: Wanted, /) -> Value:
+        """Evaluates it knowing what the result is for, which may let work be skipped."""
         raise NotImplementedError
 
     def execute(self, body: list[ast.stmt], /) -> bool:

@@ -6,10 +6,10 @@ it takes what it held before and what it holds now.
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from dynlint.infer.domain.lattice import join, join_optional, merge_sequences
-from dynlint.infer.domain.values import CLOCK, Class, Dict, Instance, Seq, Value
+from dynlint.infer.domain.values import CLOCK, Class, Dict, Instance, Seq, Unknown, Value
 
 Mutable = Seq | Dict | Instance | Class
 
@@ -26,9 +26,27 @@ class _Region(NamedTuple):
     before: dict[Mutable, Seq | _Table]
 
 
+class _Cyclic(Protocol):
+    def release(self) -> None: ...
+
+
 class Heap:
     def __init__(self) -> None:
         self.regions: list[_Region] = []
+        self.exposed: dict[Value, Unknown] = {}
+        """Objects that were handed to code which isn't read, and which it may have changed."""
+        self.addresses: dict[Value, int] = {}
+        """What `id` has given for each object."""
+        self.cyclic: list[_Cyclic] = []
+        self.tables: list[dict[Any, Any]] = []
+        """The events of each summary, which refer back to it."""
+
+    def release(self) -> None:
+        """Undoes every cycle, since collecting them took a third of a large run's time."""
+        for part in self.cyclic:
+            part.release()
+        for table in self.tables:
+            table.clear()
 
     def open(self) -> None:
         self.regions.append(_Region(next(CLOCK), {}))
@@ -96,4 +114,4 @@ def _put(held: Mutable, state: Seq | _Table) -> None:
     table.update(state.entries)
     held.maybe = state.maybe
     if isinstance(held, Dict):
-        held.keys, held.rest, held.exact = state.keys, state.rest, state.rest is None
+        held.keys, held.rest, held.is_closed = state.keys, state.rest, state.rest is None

@@ -57,7 +57,7 @@ def _assume_chain(frame: Frame, chain: ast.BoolOp, holds: bool) -> None:
             assume(frame, operand, holds)
         return
     undecided = [each for each in chain.values if _known_truth(frame, each) is not (not holds)]
-    if frame.exact and len(undecided) == 1:
+    if len(undecided) == 1:
         assume(frame, undecided[0], holds)
     elif not any(_known_truth(frame, each) is holds for each in undecided):
         frame.conditions += (Condition(chain, holds),)
@@ -75,7 +75,7 @@ def _note_condition(frame: Frame, test: ast.expr, value: Value, holds: bool) -> 
     if switch := switch_of(value):
         is_off = bool(switch.default) is not holds
         frame.conditions += (Condition(test, holds, switch.name, is_off),)
-    elif frame.recording and truth(value) is None:
+    elif frame.is_traced and truth(value) is None:
         is_data = type(value) is Tensor or (type(value) is Scalar and value.traits & Trait.READ)
         frame.conditions += () if is_data else (Condition(test, holds),)
 

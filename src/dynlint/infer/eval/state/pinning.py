@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from dynlint.infer.domain import measures, sizes
 from dynlint.infer.domain.conditions import APART, Condition
-from dynlint.infer.domain.events import Doubt
+from dynlint.infer.domain.events import GapEvent
 from dynlint.infer.domain.pins import Pin
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import Scalar, Value, held_by
@@ -24,8 +24,8 @@ _GOES_ON = (ast.Expr, ast.Assign)
 
 def pin(frame: Frame, node: ast.AST, kind: str, value: Value | None) -> None:
     """`value` is the number that is forced, or holds it. sizes.toml lists each `kind`."""
-    varying = frame.world.varying
-    if varying is None or not frame.recording or not forces(kind, frame.tracer):
+    varying = frame.state.compilation.varying
+    if varying is None or not frame.is_traced or not forces(kind, frame.tracer):
         return
     if number := measures.varying_in(value):
         if kind != "branch":
@@ -37,7 +37,7 @@ def pin(frame: Frame, node: ast.AST, kind: str, value: Value | None) -> None:
         frame.emit(Pin(node, kind, number, varying), kind)
         frame.conditions = held
     elif measures.unfollowed_in(value):
-        frame.emit(Doubt(node, "size", frame.unknown(Why.SIZE, node)), "size")
+        frame.emit(GapEvent(node, "size", frame.unknown(Why.SIZE, node)), "size")
 
 
 def _forget_inner(frame: Frame, node: ast.AST) -> None:
@@ -50,7 +50,7 @@ def _forget_inner(frame: Frame, node: ast.AST) -> None:
 
 def fix_by(frame: Frame, node: ast.AST, kind: str, value: Value | None) -> None:
     """The code takes one size here in eager mode too. That is a fault only if a site denies it."""
-    varying, number = frame.world.varying, measures.varying_in(value)
+    varying, number = frame.state.compilation.varying, measures.varying_in(value)
     if varying is None or number is None or number.size is None:
         return
     if varying.is_declared:
@@ -67,13 +67,13 @@ def key(frame: Frame, node: ast.AST, value: Value) -> None:
 
 def pick(frame: Frame, node: ast.AST, value: Value) -> None:
     """A submodule or an attribute is chosen by its name, or by its place."""
-    if frame.world.varying and type(value) is Scalar:
+    if frame.state.compilation.varying and type(value) is Scalar:
         pin(frame, node, "text" if value.type == "str" else "position", value)
 
 
 def branch(frame: Frame, whole: ast.AST, operand: ast.AST, value: Value) -> None:
     """A check is harmless, since eager mode too refuses the sizes that fail it."""
-    if frame.world.varying is None or not measures.unfollowed_in(value):
+    if frame.state.compilation.varying is None or not measures.unfollowed_in(value):
         return
     if type(value) is Scalar and value.type != "bool" and _is_never_zero(value):
         return

@@ -1,4 +1,4 @@
-"""Exceptions, which only an exact run follows."""
+"""Exceptions. Only a concrete run opens catchers, so in a summary run nothing is caught."""
 
 from __future__ import annotations
 
@@ -6,10 +6,18 @@ import ast
 import builtins
 from collections.abc import Callable
 
-from dynlint.infer.domain.reasons import Why
-from dynlint.infer.domain.values import Class, External, Instance, Value, held_by
+from dynlint.infer.domain.reasons import Reason, Why
+from dynlint.infer.domain.values import (
+    Arguments,
+    Class,
+    External,
+    Instance,
+    Value,
+    held_by,
+    name_of,
+)
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.eval.state.world import Catcher
+from dynlint.infer.eval.state.run import Catcher
 
 ANYTHING = External("builtins.BaseException")
 _PARENTS = {"importlib.metadata.PackageNotFoundError": "builtins.ModuleNotFoundError"}
@@ -25,17 +33,19 @@ class Raised(Exception):
 
 def throw(frame: Frame, exception: Value) -> bool:
     """Raises `Raised` if a handler certainly runs. Otherwise says whether one may."""
-    world = frame.world
-    for catcher in reversed(world.catchers):
+    state = frame.state
+    for catcher in reversed(state.calls.catchers):
         if any(catches(each, exception) for each in catcher.classes):
-            if catcher.branching == world.branching:
+            if catcher.branching == state.branching:
                 raise Raised(exception, catcher)
             catcher.may_catch = True
             return True
     return False
 
 
-def fail(frame: Frame, error: str, node: ast.AST, why: str = Why.RAISES, name: str = "") -> Value:
+def fail(
+    frame: Frame, error: str, node: ast.AST, why: Reason = Why.RAISES, name: str = ""
+) -> Value:
     """An error of Python's own. If nothing catches it, the likelier fault is dynlint's."""
     throw(frame, External(f"builtins.{error}"))
     return frame.unknown(why, node, name)
@@ -43,9 +53,9 @@ def fail(frame: Frame, error: str, node: ast.AST, why: str = Why.RAISES, name: s
 
 def attempt(frame: Frame, error: str, action: Callable[[], Value]) -> tuple[Value | None, bool]:
     """The result, or None if it raises `error`; and whether that is so on every path."""
-    world = frame.world
-    catcher = Catcher([External(f"builtins.{error}")], world.branching)
-    world.catchers.append(catcher)
+    state = frame.state
+    catcher = Catcher([External(f"builtins.{error}")], state.branching)
+    state.calls.catchers.append(catcher)
     try:
         return action(), not catcher.may_catch
     except Raised as raised:
@@ -53,12 +63,12 @@ def attempt(frame: Frame, error: str, action: Callable[[], Value]) -> tuple[Valu
             raise
         return None, True
     finally:
-        world.catchers.pop()
+        state.calls.catchers.pop()
 
 
 def catches(classes: Value, exception: Value) -> bool:
     cls = exception.cls if type(exception) is Instance else exception
-    names = cls.externals if type(cls) is Class else [getattr(cls, "name", "").removesuffix("()")]
+    names = cls.externals if type(cls) is Class else [name_of(cls).removesuffix("()")]
     for wanted in held_by(classes):
         if type(wanted) is Class and type(cls) is Class and wanted in cls.mro:
             return True
@@ -75,3 +85,19 @@ def _inherits(name: str, ancestor: str) -> bool:
         for each in (_PARENTS.get(name, name), ancestor)
     )
     return isinstance(own, type) and isinstance(other, type) and issubclass(own, other)
+
+
+def note_library_call(frame: Frame, given: Arguments) -> None:
+    """Code that isn't read may raise into any `try` that is open.
+
+    A tracer's own questions don't, and an installed package's set-up code is taken to work.
+    """
+    catchers = frame.state.calls.catchers
+    if not catchers:
+        return
+    if frame.is_traced:
+        may_raise = bool(given.positional or given.keywords or given.more)
+    else:
+        may_raise = not frame.state.resolver.is_library(frame.module.path)
+    for catcher in catchers if may_raise else ():
+        catcher.saw_library_call = True

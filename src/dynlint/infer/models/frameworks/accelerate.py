@@ -6,7 +6,7 @@ import ast
 
 from dynlint.core.options import Mode, Request
 from dynlint.infer.domain.lattice import truth
-from dynlint.infer.domain.roots import Compiler, Site
+from dynlint.infer.domain.roots import Compiler, CompileSite
 from dynlint.infer.domain.values import (
     FALSE,
     NONE,
@@ -16,14 +16,16 @@ from dynlint.infer.domain.values import (
     Partial,
     Seq,
     Value,
+    attributes_of,
     constant,
+    is_a_module,
 )
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import Model
+from dynlint.infer.models.handlers import LibraryModel
 from dynlint.infer.models.torch import tensors
 from dynlint.infer.models.torch.compiled import compiling, settings
 
-MODEL = Model()
+MODEL = LibraryModel(unread=["accelerate"])
 _PREPARE, _UNWRAP = "accelerate.Accelerator().prepare", "accelerate.Accelerator().unwrap_model"
 
 
@@ -31,22 +33,22 @@ _PREPARE, _UNWRAP = "accelerate.Accelerator().prepare", "accelerate.Accelerator(
 def _plugin(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     made = Instance(None, "", frame.origin(node), False)
     made.attributes.update(arguments.keywords, backend=arguments.get(0, "backend") or NONE)
-    made.exact = False
+    made.is_exact_class = False
     return made
 
 
 @MODEL.on("accelerate.Accelerator", "accelerate.accelerator.Accelerator")
 def _accelerator(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    options: dict[str, Value] = getattr(arguments.keywords.get("dynamo_plugin"), "attributes", {})
+    options: dict[str, Value] = attributes_of(arguments.keywords.get("dynamo_plugin"))
     backend = arguments.keywords.get("dynamo_backend") or options.get("backend", NONE)
     compiler: Value = NONE
     if backend is not NONE and str(constant(backend)).lower() != "no":
         mode: Mode = "fullgraph" if truth(options.get("fullgraph", FALSE)) else "compile"
         request = Request(mode, bool(truth(options.get("dynamic", FALSE))))
-        compiler = Compiler(request, None, Site(frame.module, node))
+        compiler = Compiler(request, None, CompileSite(frame.module, node))
     settings.leave_cpu(frame)
     made = Instance(None, "", frame.origin(node), False)
-    made.exact = False
+    made.is_exact_class = False
     prepare = Partial(External(_PREPARE), Arguments([compiler]))
     made.attributes.update(
         prepare=prepare,
@@ -62,7 +64,7 @@ def _prepare(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     compiler, *given = arguments.positional
     prepared = [
         compiling.offer(frame, Compiler(compiler.request, each, compiler.site))
-        if type(compiler) is Compiler and getattr(each, "is_module", False)
+        if type(compiler) is Compiler and is_a_module(each)
         else each
         for each in given
     ]

@@ -21,7 +21,7 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.objects import containers
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import Model
+from dynlint.infer.models.handlers import LibraryModel
 from dynlint.infer.models.python import environment
 from dynlint.launch.configs import hydra, trees
 from dynlint.launch.configs.grammar import split_key
@@ -29,7 +29,7 @@ from dynlint.launch.configs.interpolation import Resolvers, resolve
 from dynlint.launch.context import Context
 from dynlint.launch.outcomes import NotUnderstood, Refused, Unknown
 
-MODEL = Model()
+MODEL = LibraryModel(unread=["hydra", "omegaconf"], concrete_only=True)
 _CONFIG = "omegaconf.DictConfig"
 _MAIN = "hydra.main()"
 _OWN_KEYS = ("_target_", "_partial_", "_args_", "_recursive_", "_convert_")
@@ -39,7 +39,7 @@ _MAX_NESTING = 12
 def _as_config(frame: Frame, value: object, node: ast.AST, depth: int = 0) -> Value:
     """A mapping's keys are its attributes too."""
     if depth > _MAX_NESTING or isinstance(value, Unknown):
-        return frame.unknown(Why.SETTING, node)
+        return frame.unknown(Why.PLAIN, node)
     if isinstance(value, Dict) and value.is_complete:
         value = value.entries
     if isinstance(value, Seq) and value.is_complete:
@@ -56,11 +56,11 @@ def _as_config(frame: Frame, value: object, node: ast.AST, depth: int = 0) -> Va
 
 def _read(frame: Frame, read: Callable[[Context], object], node: ast.AST) -> Value:
     """A program is taken to be run from its project's root, with no arguments."""
-    project = frame.world.resolver.project
+    project = frame.state.resolver.project
     try:
         tree = read(Context(project.root, project.root, also_readable=project.search_paths))
     except (NotUnderstood, Refused):
-        return frame.unknown(Why.SETTING, node)
+        return frame.unknown(Why.PLAIN, node)
     return _as_config(frame, resolve(tree, (), Resolvers()), node)
 
 
@@ -70,21 +70,21 @@ def _as_tree(value: Value, depth: int = 0) -> object:
     return text if type(text := constant(value)) is str else value
 
 
-@MODEL.on("omegaconf.OmegaConf.create", _CONFIG, exact=True)
+@MODEL.on("omegaconf.OmegaConf.create", _CONFIG)
 def _create(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     if type(arguments.first) is not Dict:
         return None
     return _read(frame, lambda context: _as_tree(arguments.first), node)
 
 
-@MODEL.on("omegaconf.OmegaConf.load", exact=True)
+@MODEL.on("omegaconf.OmegaConf.load")
 def _load(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     if type(path := constant(arguments.first)) is not str:
         return None
     return _read(frame, lambda context: trees.load(path, context), node)
 
 
-@MODEL.on("omegaconf.OmegaConf.update", exact=True)
+@MODEL.on("omegaconf.OmegaConf.update")
 def _update(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     """What can't be assigned plainly makes all that it may change unknown."""
     config, key, value = (
@@ -97,24 +97,24 @@ def _update(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
         name = parts.pop(0)
         if not parts or type(config.attributes.get(name)) is not Instance:
             is_plain = not parts and type(value) not in (Dict, Instance)
-            config.attributes[name] = value if is_plain else frame.unknown(Why.SETTING, node)
+            config.attributes[name] = value if is_plain else frame.unknown(Why.PLAIN, node)
             break
         config = config.attributes[name]
     if type(config) is Instance and type(key) is not str:
-        config.attributes.update(dict.fromkeys(config.attributes, frame.unknown(Why.SETTING, node)))
+        config.attributes.update(dict.fromkeys(config.attributes, frame.unknown(Why.PLAIN, node)))
     return containers.from_key(None)
 
 
-@MODEL.on("omegaconf.OmegaConf.to_container", "omegaconf.OmegaConf.structured", exact=True)
+@MODEL.on("omegaconf.OmegaConf.to_container", "omegaconf.OmegaConf.structured")
 def _convert(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return arguments.first
 
 
-@MODEL.on("hydra.main", exact=True)
+@MODEL.on("hydra.main")
 def _main(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     folder = constant(arguments.get(0, "config_path")) or ""
     name = constant(arguments.get(1, "config_name"))
-    config: Value = frame.unknown(Why.SETTING, node, "the config")
+    config: Value = frame.unknown(Why.PLAIN, node, "the config")
     if type(name) is str and type(folder) is str:
         version = arguments.get(2, "version_base")
         sources = hydra.Sources(is_legacy=version is None or constant(version) == "1.1")
@@ -132,12 +132,12 @@ def _decorate(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return Partial(arguments.at(1), Arguments([arguments.first]))
 
 
-@MODEL.on("hydra.utils.instantiate", "hydra.utils.call", exact=True)
+@MODEL.on("hydra.utils.instantiate", "hydra.utils.call")
 def _instantiate(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return _built(frame, arguments.at(0, "config"), arguments.without_first(), node, 0)
 
 
-@MODEL.on("hydra.utils.get_class", "hydra.utils.get_method", "hydra.utils.get_object", exact=True)
+@MODEL.on("hydra.utils.get_class", "hydra.utils.get_method", "hydra.utils.get_object")
 def _locate(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     if type(name := constant(arguments.first)) is not str:
         return frame.unknown(Why.CHOICE, node, "_target_")

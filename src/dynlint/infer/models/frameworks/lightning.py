@@ -9,6 +9,7 @@ from dynlint.infer.domain.values import (
     INT,
     NONE,
     Arguments,
+    Class,
     External,
     Instance,
     Partial,
@@ -17,11 +18,11 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.eval.objects import members
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.frameworks import listed
-from dynlint.infer.models.handlers import Model
+from dynlint.infer.models.handlers import LibraryModel
 from dynlint.infer.models.torch import tensors
 from dynlint.torchdb.tables import names
 
-MODEL = Model()
+MODEL = LibraryModel(unread=["lightning", "pytorch_lightning"])
 _MODULE = "lightning.LightningModule()"
 _SETTINGS = "hparams"
 
@@ -31,14 +32,16 @@ def is_lightning(value: Value) -> bool:
     return cls is not None and not names("step-bases").isdisjoint(cls.externals)
 
 
-def steps(frame: Frame, module: Value) -> list[Value]:
+@MODEL.on_compiled
+def _steps(frame: Frame, module: Value) -> list[Value]:
     if type(module) is not Instance or not module.cls or not is_lightning(module):
         return []
     found = [members.member(frame, module.cls.mro, step) for step in sorted(names("steps"))]
     return [Partial(method, Arguments([module])) for method in found if method]
 
 
-def attribute(frame: Frame, module: Instance, name: str, node: ast.AST) -> Value | None:
+@MODEL.on_inherited
+def _attribute(frame: Frame, module: Instance | Class, name: str, node: ast.AST) -> Value | None:
     if not is_lightning(module):
         return None
     if name == "save_hyperparameters":
@@ -48,7 +51,7 @@ def attribute(frame: Frame, module: Instance, name: str, node: ast.AST) -> Value
     if name in listed.names("lightning-numbers"):
         return INT
     if name in (_SETTINGS, "dtype", "automatic_optimization"):
-        return frame.unknown(Why.SETTING, node, name)
+        return frame.unknown(Why.PLAIN, node, name)
     return tensors.DEVICE if name == "device" else None
 
 
@@ -61,7 +64,7 @@ def _idle(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 def _save(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     """It keeps the arguments of the constructor that calls it."""
     module, saved = arguments.first, Instance(None, "", frame.origin(node), False)
-    saved.exact = False
+    saved.is_exact_class = False
     if type(module) is Instance and frame.function and len(arguments.positional) == 1:
         signature = frame.function.node.args
         for parameter in (*signature.args[1:], *signature.kwonlyargs):

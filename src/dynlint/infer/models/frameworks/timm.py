@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from dataclasses import dataclass, field
 
 from dynlint.infer.domain.lattice import switch_of
 from dynlint.infer.domain.reasons import Why
@@ -17,11 +18,9 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.scopes import effects, names
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import Model
-from dynlint.infer.models.torch.compiled import settings
+from dynlint.infer.models.handlers import LibraryModel
 
-MODEL = Model()
-_REGISTERED = "timm model "
+MODEL = LibraryModel()
 _OF_THE_FACTORY = (
     "model_name",
     "checkpoint_path",
@@ -32,14 +31,19 @@ _OF_THE_FACTORY = (
 )
 
 
-@MODEL.instead_of("timm", "register_model")
+@dataclass
+class _Registry:
+    makers: dict[str, Function] = field(default_factory=dict)
+
+
+@MODEL.on("timm.register_model")
 def _register(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     if type(function := arguments.first) is Function:
-        frame.world.settings.entries[_REGISTERED + function.name] = function
+        frame.state.of(_Registry).makers[function.name] = function
     return arguments.first
 
 
-@MODEL.instead_of("timm", "create_model")
+@MODEL.on("timm.create_model")
 def _create(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     given = arguments.at(0, "model_name")
     switch = switch_of(given)
@@ -62,14 +66,14 @@ def _create(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
 def _maker(frame: Frame, package: Namespace, name: str) -> Value | None:
     """The user's own registration wins, as it comes later."""
     effects.run_registrations(frame, own_only=True)
-    if (own := settings.get(frame, _REGISTERED + name)) is not NONE:
+    if own := frame.state.of(_Registry).makers.get(name):
         return own
-    world, index = frame.world, frame.world.module(package.path)
+    state, index = frame.state, frame.state.module(package.path)
     for statement, _ in index.bindings.of("*") if index else ():
         assert index and isinstance(statement, ast.ImportFrom)
         source = names.module_named(frame, index, statement.module or "", statement.level)
-        if type(source) is Namespace and world.may_bind(source.path, name):
-            module = world.module(source.path)
+        if type(source) is Namespace and state.may_bind(source.path, name):
+            module = state.module(source.path)
             if module and type(found := names.global_value(frame, module, name)) is Function:
                 return found
     return None

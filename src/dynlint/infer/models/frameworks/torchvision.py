@@ -9,13 +9,13 @@ from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import Arguments, Namespace, Value, constant
 from dynlint.infer.eval.scopes import names
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import Model
+from dynlint.infer.models.handlers import LibraryModel
 
-MODEL = Model()
+MODEL = LibraryModel()
 _FAMILIES = ("", ".detection", ".segmentation", ".video", ".optical_flow")
 
 
-@MODEL.instead_of("torchvision", "get_model_builder")
+@MODEL.on("torchvision.get_model_builder")
 def _builder(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     """Each is registered under its function's name."""
     given = arguments.at(0, "name")

@@ -7,34 +7,37 @@ import ast
 from dynlint.core.options import Request
 from dynlint.infer.domain.lattice import truth
 from dynlint.infer.domain.reasons import Why
-from dynlint.infer.domain.roots import Compiler, Site
+from dynlint.infer.domain.roots import Compiler, CompileSite
 from dynlint.infer.domain.values import (
     NONE,
     Arguments,
     Class,
     External,
     Instance,
+    Partial,
     Value,
 )
-from dynlint.infer.eval.objects import attributes, members
+from dynlint.infer.eval.objects import attributes, classes, members
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import Model
+from dynlint.infer.models.handlers import LibraryModel
+from dynlint.infer.models.python import objects
 from dynlint.infer.models.torch.compiled import compiling
 
-MODEL = Model()
+MODEL = LibraryModel()
 _ASKS_TO_COMPILE = ("torch_compile", "torch_compile_backend", "torch_compile_mode")
 _IMPLEMENTATIONS = ("attn_implementation", "experts_implementation")
+_UNREAD_LOADER = "huggingface_hub.from_pretrained"
 
 
-@MODEL.instead_of(
-    "transformers", "PreTrainedConfig.from_pretrained", "PretrainedConfig.from_pretrained"
+@MODEL.on(
+    "transformers.PreTrainedConfig.from_pretrained", "transformers.PretrainedConfig.from_pretrained"
 )
 def _load_config(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     """The saved settings aren't at hand, so each is a switch, with its default."""
     return frame.call(arguments.first, Arguments([], arguments.keywords, open=True), node)
 
 
-@MODEL.instead_of("transformers", "PreTrainedModel.from_pretrained")
+@MODEL.on("transformers.PreTrainedModel.from_pretrained")
 def _load_model(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     cls, given = arguments.first, arguments.keywords
     config = given.get("config")
@@ -62,12 +65,12 @@ def _config_class(frame: Frame, cls: Class) -> Class | None:
     return None
 
 
-@MODEL.instead_of("diffusers", "ModelMixin.from_pretrained")
+@MODEL.on("diffusers.ModelMixin.from_pretrained")
 def _load_diffusion_model(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return _for_inference(frame, frame.call(arguments.first, Arguments(open=True), node), node)
 
 
-@MODEL.instead_of("huggingface_hub", "strict")
+@MODEL.on("huggingface_hub.strict")
 def _only_validate(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     """It checks the types of a config's fields, which takes many steps and can only raise."""
     return arguments.get(0) or External("functools.update_wrapper")
@@ -78,7 +81,7 @@ def _for_inference(frame: Frame, model: Value, node: ast.AST) -> Value:
     return model
 
 
-@MODEL.instead_of("transformers", "_BaseAutoModelClass.from_pretrained")
+@MODEL.on("transformers._BaseAutoModelClass.from_pretrained")
 def _load_any_model(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     """Without a config, only the checkpoint knows its class."""
     config = arguments.keywords.get("config")
@@ -89,7 +92,7 @@ def _load_any_model(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return _for_inference(frame, frame.call(build, Arguments([config], chosen), node), node)
 
 
-@MODEL.instead_of("transformers", "AutoConfig.from_pretrained")
+@MODEL.on("transformers.AutoConfig.from_pretrained")
 def _load_any_config(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return frame.unknown(Why.CHOICE, node, "from_pretrained")
 
@@ -102,7 +105,7 @@ def _is_unread(name: str, ending: str) -> bool:
 def _training_arguments(frame: Frame, callee: External, given: Arguments, node: ast.AST) -> Value:
     made = Instance(None, "", frame.origin(node), False)
     made.attributes.update(given.keywords)
-    made.exact = False
+    made.is_exact_class = False
     return made
 
 
@@ -111,19 +114,21 @@ def _trainer(frame: Frame, callee: External, given: Arguments, node: ast.AST) ->
     _compile_for_training(frame, given)
 
 
-@MODEL.instead_of("transformers", "Trainer.__init__")
+@MODEL.on("transformers.Trainer.__init__")
 def _initialise_trainer(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     trainer, given = arguments.first, arguments.without_first()
     _compile_for_training(frame, given)
     if type(trainer) is Instance:
-        trainer.exact = False
+        trainer.is_exact_class = False
         trainer.attributes.update(model=given.at(0, "model"), args=given.at(1, "args"))
     return NONE
 
 
-@MODEL.instead_of("transformers", "Trainer.train", "Trainer.evaluate", "Trainer.predict")
+@MODEL.on(
+    "transformers.Trainer.train", "transformers.Trainer.evaluate", "transformers.Trainer.predict"
+)
 def _run_trainer(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    return frame.unknown(Why.SETTING, node)
+    return frame.unknown(Why.PLAIN, node)
 
 
 def _compile_for_training(frame: Frame, given: Arguments) -> None:
@@ -132,10 +137,38 @@ def _compile_for_training(frame: Frame, given: Arguments) -> None:
     if model and type(options) is Instance and options.origin:
         asked = [options.attributes.get(name, NONE) for name in _ASKS_TO_COMPILE]
         if any(truth(value) is not False for value in asked):
-            if frame.exact and type(model) is Instance:
+            if type(model) is Instance:
                 frame.call(
                     frame.attribute(model, "train", options.origin[1]),
                     Arguments(),
                     options.origin[1],
                 )
-            compiling.offer(frame, Compiler(Request("compile"), model, Site(*options.origin[:2])))
+            compiling.offer(
+                frame, Compiler(Request("compile"), model, CompileSite(*options.origin[:2]))
+            )
+
+
+@MODEL.on_inherited
+def _inherited(frame: Frame, owner: Instance | Class, name: str, node: ast.AST) -> Value | None:
+    """Hub libraries give their classes these, whether or not they are installed here."""
+    if (
+        type(owner) is Class
+        and name == "from_pretrained"
+        and objects.from_unseen_base(frame, owner, name, node)
+    ):
+        return Partial(External(_UNREAD_LOADER), Arguments([owner]))
+    if (
+        name == "_gradient_checkpointing_func"
+        and type(owner) is Instance
+        and owner.is_shared
+        and not frame.state.by_default
+    ):
+        return External("torch.utils.checkpoint.checkpoint")
+    return None
+
+
+@MODEL.on(_UNREAD_LOADER)
+def _load_unread(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    return (
+        classes.default_instance(frame, arguments.first) if type(arguments.first) is Class else None
+    )

@@ -11,12 +11,10 @@ from dynlint.infer.domain.lattice import (
     join_all,
     join_optional,
     known_bool,
-    truth,
     without_none,
 )
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
-    BOOL,
     INT,
     NONE,
     STR,
@@ -26,27 +24,28 @@ from dynlint.infer.domain.values import (
     Dict,
     External,
     Instance,
-    Method,
     OneOf,
     Seq,
     Slice,
     Tensor,
     Trait,
+    Unknown,
     Value,
     constant,
     held_by,
+    items_of,
     options_of,
     scalar_with,
     tensor_in,
 )
 from dynlint.infer.eval.expressions import conditions, folding, operators
-from dynlint.infer.eval.objects import containers, iteration, members, records
+from dynlint.infer.eval.objects import containers, iteration, members, protocols, records
 from dynlint.infer.eval.state import raising
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import Handler, Model
+from dynlint.infer.models.handlers import Handler, LibraryModel
 from dynlint.infer.models.torch import results
 
-MODEL = Model()
+MODEL = LibraryModel()
 _KEPT_BY_EXTREMES = Trait.NUMPY | Trait.CONSTANT | Trait.SIZE
 
 
@@ -55,8 +54,7 @@ def _collection(kind: str) -> Handler:
         if not arguments.positional:
             return frame.sequence(kind, ())
         source = iteration.elements(frame, without_none(arguments.first), node)
-        made = Seq(kind, source.items, source.rest, live=frame.exact)
-        return containers.as_set(made) if kind == "set" and frame.exact else made
+        return frame.sequence(kind, source.items, source.rest)
 
     return collect
 
@@ -71,32 +69,19 @@ MODEL.on("torch.Size")(_collection("shape"))
 @MODEL.on("len")
 def _len(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     value = arguments.first
-    if type(value) is Seq and value.is_complete and (frame.exact or value.kind == "tuple"):
-        return Const(len(value.items))
     if type(value) is Tensor:
         return containers.item_at(results.shape_of(frame, value, node), 0)
-    if type(value) is Instance:
-        own = members.special_method(frame, value, "__len__")
-        if own or frame.exact:
-            length = frame.call(own or Method(value, "__len__"), Arguments(), node)
-            return length if frame.exact and as_scalar(length) else INT
-    if frame.exact and type(value) is Dict and value.is_complete:
-        return Const(len(value.entries))
-    return (frame.exact and folding.fold(frame, len, [value])) or INT
+    return iteration.length(frame, value, node)
 
 
 @MODEL.on("range")
 def _range(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     for bound in arguments.positional:
-        frame.doubt(node, "number", bound)
-    known = (
-        frame.exact
-        and not arguments.more
-        and folding.fold(
-            frame,
-            lambda *bounds: list(range(*bounds)[: folding.MAX_LENGTH + 1]),
-            arguments.positional,
-        )
+        frame.leave_gap(node, "number", bound)
+    known = not arguments.more and folding.fold(
+        frame,
+        lambda *bounds: list(range(*bounds)[: folding.MAX_LENGTH + 1]),
+        arguments.positional,
     )
     return known or Seq("list", (), INT)
 
@@ -107,16 +92,12 @@ def _slice(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return Slice((*([NONE, *given] if len(given) == 1 else given), NONE, NONE, NONE)[:3])
 
 
-def _in_order(frame: Frame, value: Value, node: ast.AST) -> Seq:
-    """A general run follows one element for all."""
-    if frame.exact:
-        return iteration.elements(frame, value, node)
-    return Seq("list", (), iteration.element_of(frame, value, node))
-
-
 @MODEL.on("enumerate")
 def _enumerate(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    source, start = _in_order(frame, arguments.first, node), arguments.get(1, "start") or Const(0)
+    source, start = (
+        frame.strategy.in_order(frame, arguments.first, node),
+        arguments.get(1, "start") or Const(0),
+    )
     places = (
         Const(constant(start) + n) if type(constant(start)) is int else INT
         for n in itertools.count()
@@ -128,21 +109,16 @@ def _enumerate(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 @MODEL.on("zip")
 def _zip(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     """Where one source's length is known, the others are taken to be as long."""
-    sources = [_in_order(frame, value, node) for value in arguments.positional]
+    sources = [frame.strategy.in_order(frame, value, node) for value in arguments.positional]
     more = arguments.more and iteration.element_of(frame, arguments.more, node)
     lengths = [len(source.items) for source in sources if source.rest is None]
     count = min(lengths) if lengths else max((len(each.items) for each in sources), default=0)
     rows = [
-        Seq(
-            "tuple",
-            [containers.item_at(source, place) for source in sources],
-            more,
-            live=frame.exact,
-        )
+        frame.sequence("tuple", [containers.item_at(source, place) for source in sources], more)
         for place in range(count)
     ]
     rest = Seq("tuple", [source.rest or UNTRACKED for source in sources], more)
-    is_whole = lengths or not (sources or more or not frame.exact)
+    is_whole = lengths or not (sources or more)
     return frame.sequence("iterator", rows, None if is_whole else rest)
 
 
@@ -152,9 +128,9 @@ def _combinations(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return Seq("iterator", (), Seq("tuple", elements, arguments.more and UNTRACKED))
 
 
-@MODEL.on("itertools.product", exact=True)
+@MODEL.on("itertools.product")
 def _product(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
-    sources = [iteration.elements(frame, value, node) for value in arguments.positional]
+    sources = [frame.strategy.in_order(frame, value, node) for value in arguments.positional]
     if arguments.more or arguments.keywords or any(source.rest for source in sources):
         return None
     rows = list(
@@ -164,7 +140,7 @@ def _product(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     return frame.sequence("iterator", [Seq("tuple", row) for row in rows]) if is_whole else None
 
 
-@MODEL.on("itertools.repeat", exact=True)
+@MODEL.on("itertools.repeat")
 def _repeat(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     once = frame.sequence("iterator", [arguments.first])
     return operators.binary(frame, node, ast.Mult(), once, arguments.get(1, "times") or INT)
@@ -175,15 +151,15 @@ def _reordered(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return Seq("iterator", (), iteration.element_of(frame, arguments.first, node))
 
 
-@MODEL.on("reversed", exact=True)
+@MODEL.on("reversed")
 def _reversed(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
-    source = iteration.elements(frame, arguments.first, node)
+    source = frame.strategy.in_order(frame, arguments.first, node)
     return None if source.rest else frame.sequence("iterator", source.items[::-1])
 
 
-@MODEL.on("itertools.islice", exact=True)
+@MODEL.on("itertools.islice")
 def _islice(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
-    source = iteration.elements(frame, arguments.first, node)
+    source = frame.strategy.in_order(frame, arguments.first, node)
     bounds = [constant(bound, "") for bound in arguments.positional[1:4]]
     if (
         source.rest
@@ -199,16 +175,16 @@ def _islice(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
 def _chain(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     chained = frame.sequence("iterator", ())
     for value in arguments.positional:
-        chained = containers.extended(chained, _in_order(frame, value, node))
+        chained = containers.extended(chained, frame.strategy.in_order(frame, value, node))
     if arguments.more:
         more = iteration.element_of(frame, arguments.more, node)
         chained = containers.extended(chained, Seq("list", (), more))
     return chained
 
 
-@MODEL.on("itertools.chain.from_iterable", exact=True)
+@MODEL.on("itertools.chain.from_iterable")
 def _flatten(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    parts = iteration.elements(frame, arguments.first, node)
+    parts = frame.strategy.in_order(frame, arguments.first, node)
     return _chain(frame, Arguments(list(parts.items), more=parts.rest), node)
 
 
@@ -217,7 +193,7 @@ def _next(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     source = arguments.first
     if type(source) is Seq and source.live and source.items:
         first = source.items[0]
-        iteration.change(frame, None, source, source.like(source.items[1:], source.rest))
+        frame.strategy.change(frame, None, source, source.like(source.items[1:], source.rest))
         return first
     if type(source) is Seq and source.live and source.rest is None:
         return arguments.get(1) or raising.fail(frame, "StopIteration", node, Why.ELEMENT)
@@ -234,35 +210,31 @@ def _map(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     assert type(rows) is Seq
 
     def apply(row: Value) -> Value:
-        return frame.call(function, Arguments(list(getattr(row, "items", ()))), node)
+        return frame.call(function, Arguments(list(items_of(row))), node)
 
     return frame.sequence("iterator", map(apply, rows.items), rows.rest and apply(rows.rest))
 
 
 @MODEL.on("filter")
 def _filter(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    source, function = _in_order(frame, arguments.at(1), node), arguments.first
+    source, function = frame.strategy.in_order(frame, arguments.at(1), node), arguments.first
     kept: list[Value] = []
     rest: Value | None = None
     for place, element in enumerate([*source.items, *filter(None, [source.rest])]):
-        test = (
-            element
-            if function is NONE and frame.exact
-            else frame.call(function, Arguments([element]), node)
-        )
+        test = element if function is NONE else frame.call(function, Arguments([element]), node)
         answer = conditions.test_truth(frame, test, "filter", node, node)
         if answer and rest is None and place < len(source.items):
             kept.append(element)
-        elif answer is not False or not frame.exact:
+        elif answer is not False:
             rest = join_optional(rest, without_none(element))
     return frame.sequence("iterator", kept, rest)
 
 
 @MODEL.on("functools.reduce")
 def _reduce(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    function, source = arguments.first, _in_order(frame, arguments.at(1), node)
+    function, source = arguments.first, frame.strategy.in_order(frame, arguments.at(1), node)
     operands = [*arguments.positional[2:3], *source.items]
-    if frame.exact and source.rest is None and operands:
+    if source.rest is None and operands:
         result = operands[0]
         for operand in operands[1:]:
             result = frame.call(function, Arguments([result, operand]), node)
@@ -274,11 +246,11 @@ def _reduce(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 
 @MODEL.on("sum")
 def _sum(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    source = _in_order(frame, arguments.first, node)
+    source = frame.strategy.in_order(frame, arguments.first, node)
     total = arguments.get(1, "start") or (INT if source.rest else Const(0))
     for element in (*source.items, *filter(None, [source.rest])):
         total = operators.binary(frame, node, ast.Add(), total, element)
-    if type(total) is Seq and source.rest and frame.exact:
+    if type(total) is Seq and source.rest:
         return total.like((), containers.any_item(total))
     return (source.rest and as_scalar(total)) or total
 
@@ -286,37 +258,25 @@ def _sum(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 def _truth_of_each(form: str) -> Handler:
     def test(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
         source, decisive = arguments.first, form == "any"
-        if frame.exact:
-            source = iteration.elements(frame, source, node)
-            truths: set[bool | None] = {None} if source.rest else set()
-            for item in (*source.items, *filter(None, [source.rest])):
-                truths.add(conditions.test_truth(frame, item, form, node, node))
-                if decisive in truths and not source.rest:
-                    break
-            if (
-                source.rest
-                and len(truths) == 2
-                and (not decisive) in truths
-                and truth(source.rest) is not None
-            ):
-                truths.remove(None)
-        else:
-            if tensor := tensor_in(iteration.element_of(frame, source, node)):
-                frame.emit(Branch(node, form, node, tensor))
-            if type(source) is not Seq or source.stored or not source.items:
-                return BOOL
-            truths = {truth(item) for item in source.items} | ({None} if source.rest else set())
-        return known_bool(
-            decisive if decisive in truths else None if None in truths else not decisive
-        )
+        if type(source) is not Seq or source.stored or not source.items:
+            source = frame.strategy.in_order(frame, source, node)
+        truths: set[bool | None] = set()
+        for item in source.items:
+            truths.add(conditions.test_truth(frame, item, form, node, node))
+            if decisive in truths:
+                return known_bool(decisive)
+        if source.rest:  # there may be none of these, so they can't decide it
+            answer = conditions.test_truth(frame, source.rest, form, node, node)
+            truths.add(None if answer is decisive or not source.live else answer)
+        return known_bool(None if None in truths else not decisive)
 
     return test
 
 
-def _order_exactly(
+def _order_known(
     frame: Frame, form: str, source: Value, given: Arguments, node: ast.AST
 ) -> Value | None:
-    held, key = iteration.elements(frame, source, node), given.keywords.get("key", NONE)
+    held, key = frame.strategy.in_order(frame, source, node), given.keywords.get("key", NONE)
     if held.rest or type(source) is Tensor:
         return None
     if not held.items:
@@ -340,14 +300,14 @@ def _ordering(form: str) -> Handler:
     def order(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
         several = len(arguments.positional) > 1
         source = Seq("tuple", arguments.positional) if several else arguments.first
-        if frame.exact and (known := _order_exactly(frame, form, source, arguments, node)):
+        if known := _order_known(frame, form, source, arguments, node):
             return known
         element = iteration.element_of(frame, source, node)
         compared = [o.items[0] if type(o) is Seq and o.items else o for o in held_by(source)]
         tensor = next(filter(None, map(tensor_in, compared)), None)
         if key := arguments.keywords.get("key"):
             ranking = frame.call(key, Arguments([element]), node)
-            frame.doubt(node, "branch", ranking)
+            frame.leave_gap(node, "truth", ranking)
             if ranked := tensor_in(ranking):
                 frame.emit(Branch(node, form, node, ranked))
             elif scalar_with(ranking, Trait.SIZE):
@@ -376,20 +336,17 @@ for _form in ("min", "max", "sorted"):
 
 @MODEL.on("dict", "collections.OrderedDict")
 def make_dict(frame: Frame, arguments: Arguments, node: ast.AST) -> Dict:
-    source = arguments.first
-    more = frame.unknown(Why.SETTING, node) if arguments.open else None
-    if frame.exact:
-        made = frame.mapping({})
-        if arguments.positional:
-            made = containers.updated(made, entries_of(frame, source, node))
-        given = Dict(arguments.keywords, more and STR, more, live=True)
-        return containers.updated(made, given) if given.entries or more else made
-    made = Dict(dict(arguments.keywords), more and STR, more)
-    if type(source) is Seq and source.rest is None:
-        for pair in source.items:
-            made = containers.updated(made, Seq("list", [pair]))
-        return made
-    return containers.updated(made, source) if arguments.positional else made
+    made = frame.mapping({})
+    if arguments.positional:
+        made = containers.updated(made, entries_of(frame, arguments.first, node))
+    more = frame.unknown(Why.PLAIN, node) if arguments.open else None
+    given = Dict(arguments.keywords, more and STR, more, live=True)
+    return containers.updated(made, given) if given.entries or more else made
+
+
+@MODEL.on("collections.Counter")
+def _counter(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return Dict({}, Unknown(Why.PLAIN), INT)
 
 
 def entries_of(frame: Frame, source: Value, node: ast.AST) -> Value:
@@ -410,30 +367,26 @@ def entries_of(frame: Frame, source: Value, node: ast.AST) -> Value:
             maybe.maybe = frozenset(maybe.entries)
             merged = containers.updated(merged, maybe)
         return merged
+    if type(source) is Unknown:
+        protocols.fall_through(frame, "iterate", source, node)
     return iteration.elements(frame, source, node) if type(source) is OneOf else source
 
 
-@MODEL.on("dict.fromkeys", "builtins.dict.fromkeys", "collections.OrderedDict.fromkeys", exact=True)
+@MODEL.on("dict.fromkeys", "builtins.dict.fromkeys", "collections.OrderedDict.fromkeys")
 def _from_keys(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    keys, value = iteration.elements(frame, arguments.first, node), arguments.get(1) or NONE
+    keys, value = frame.strategy.in_order(frame, arguments.first, node), arguments.get(1) or NONE
     pairs = [Seq("tuple", [key, value]) for key in keys.items]
     rest = keys.rest and Seq("tuple", [keys.rest, value])
-    return containers.updated(Dict({}, live=True), Seq("list", pairs, rest, live=True))
+    return containers.updated(frame.mapping({}), Seq("list", pairs, rest, live=True))
 
 
-@MODEL.on("collections.defaultdict", "collections.Counter", "weakref.WeakKeyDictionary")
-def _open_dict(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    of_lists = getattr(arguments.first, "name", "") == "builtins.list"
-    return Dict({}, UNTRACKED, Seq("list", (), UNTRACKED) if of_lists else UNTRACKED)
-
-
-@MODEL.on("collections.defaultdict", exact=True)
+@MODEL.on("collections.defaultdict")
 def _defaultdict(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     made = make_dict(frame, arguments.without_first(), node)
     made.factory = arguments.get(0)
     return made
 
 
-@MODEL.on("weakref.WeakKeyDictionary", "weakref.WeakValueDictionary", exact=True)
+@MODEL.on("weakref.WeakKeyDictionary", "weakref.WeakValueDictionary")
 def _weak_dict(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return make_dict(frame, arguments, node)

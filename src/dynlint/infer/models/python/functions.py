@@ -21,15 +21,16 @@ from dynlint.infer.domain.values import (
     Seq,
     Value,
     Wrapped,
+    attributes_of,
 )
 from dynlint.infer.eval.objects import classes, parameters, records
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import Model
+from dynlint.infer.models.handlers import LibraryModel
 from dynlint.infer.models.python import objects, types
 from dynlint.infer.models.torch.compiled import wrappers
 from dynlint.source.syntax.nodes import walk
 
-MODEL = Model()
+MODEL = LibraryModel()
 EMPTY = External("inspect.Parameter.empty")
 _BODY = "the function"
 _NAMES = ("__name__", "__qualname__")
@@ -58,7 +59,7 @@ def _update_wrapper(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     wrapper, wrapped = arguments.first, arguments.get(1, "wrapped")
     if type(wrapper) is Function and wrapped and wrapped is not wrapper:
         wrapper.attributes = {
-            **getattr(wrapped, "attributes", {}),
+            **attributes_of(wrapped),
             "__wrapped__": wrapped,
         }
     return wrapper
@@ -106,8 +107,6 @@ def attribute(frame: Frame, owner: Value, name: str, node: ast.AST) -> Value | N
     """Of a function, be it bound, partial or decorated."""
     if type(owner) is Wrapped and owner.role == "dispatch" and name == "register":
         return External(f"{_DISPATCHER}.register")
-    if not frame.exact:
-        return UNMODELLED
     if type(owner) is Function and name in owner.attributes:
         return owner.attributes[name]
     if type(owner) is Partial:
@@ -131,10 +130,10 @@ def attribute(frame: Frame, owner: Value, name: str, node: ast.AST) -> Value | N
     if function and name in (*_NAMES, "__module__"):
         own = function.name.rpartition(".")[2] if name == "__name__" else function.name
         return Const(
-            frame.world.resolver.module_name(function.module.path) if name == "__module__" else own
+            frame.state.resolver.module_name(function.module.path) if name == "__module__" else own
         )
     return (
-        frame.unknown(Why.SETTING, node, name)
+        frame.unknown(Why.PLAIN, node, name)
         if name.startswith("__") and name != "__wrapped__"
         else None
     )
@@ -152,16 +151,16 @@ def _code(frame: Frame, function: Function) -> Instance:
         co_kwonlyargcount=Const(len(spec.kwonlyargs)),
         co_name=Const(function.name.rpartition(".")[2]),
     )
-    code.exact = False
+    code.is_exact_class = False
     code.attributes["replace"] = Partial(External("functools.update_wrapper"), Arguments([code]))
     code.attributes[_BODY] = function
     return code
 
 
-@MODEL.on("types.FunctionType", exact=True)
+@MODEL.on("types.FunctionType")
 def _from_code(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     """A copy of a function, which is taken to keep its globals and defaults."""
-    body = getattr(arguments.first, "attributes", {}).get(_BODY)
+    body = attributes_of(arguments.first).get(_BODY)
     if type(body) is not Function:
         return UNMODELLED
     made = Function(body.node, body.module, body.closure, body.owner)
@@ -180,7 +179,7 @@ def class_attribute(frame: Frame, cls: Class, name: str, node: ast.AST) -> Value
     if name in _NAMES:
         return Const(cls.name)
     if name == "__module__":
-        return Const(frame.world.resolver.module_name(cls.module.path))
+        return Const(frame.state.resolver.module_name(cls.module.path))
     if name in ("__mro__", "__bases__"):
         ancestors = [*cls.mro, *map(External, cls.externals)] if name == "__mro__" else cls.bases
         return frame.sequence("tuple", ancestors)
@@ -201,10 +200,6 @@ def class_attribute(frame: Frame, cls: Class, name: str, node: ast.AST) -> Value
     )
     if is_inherited or hasattr(object, name) or name == "mro":
         return Method(cls, name)
-    if name in ("from_pretrained", "from_config") and objects.from_unseen_base(
-        frame, cls, name, node
-    ):
-        return Method(cls, name)
     return objects.from_unseen_base(frame, cls, name, node)
 
 
@@ -220,7 +215,7 @@ def _record(**fields: Value) -> Instance:
     return made
 
 
-@MODEL.on("inspect.signature", exact=True)
+@MODEL.on("inspect.signature")
 def _signature(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     callee, skipped = arguments.first, 0
     if isinstance(callee, (Class, Instance)):
@@ -249,14 +244,14 @@ def _signature(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | Non
             name=Const(name),
             kind=kinds[kind],
             default=parameters.default_of(frame, function, default) if default else EMPTY,
-            annotation=frame.unknown(Why.SETTING, node),
+            annotation=frame.unknown(Why.PLAIN, node),
             empty=EMPTY,
             **kinds,
         )
         for name, kind, default in rows[skipped:]
     }
     signature = _record(parameters=Dict(table, live=True), empty=EMPTY)
-    signature.exact = False
+    signature.is_exact_class = False
     return signature
 
 
@@ -269,16 +264,16 @@ _PARAMETER_KINDS = (
 )
 
 
-@MODEL.on("inspect.getmro", exact=True)
+@MODEL.on("inspect.getmro")
 def _ancestors(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return frame.attribute(arguments.first, "__mro__", node)
 
 
-@MODEL.on("inspect.unwrap", exact=True)
+@MODEL.on("inspect.unwrap")
 def _unwrap(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return wrappers.innermost(arguments.first) or arguments.first
 
 
-@MODEL.on("contextlib.nullcontext", "contextlib.suppress", exact=True)
+@MODEL.on("contextlib.nullcontext", "contextlib.suppress")
 def _idle_context(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return Seq("iterator", [arguments.get(0) or NONE])

@@ -5,13 +5,14 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer.domain.events import Branch, Construct
-from dynlint.infer.domain.lattice import join_all, known_bool
+from dynlint.infer.domain.lattice import join, join_all, known_bool
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
     BOOL,
     INT,
     NONE,
     UNMODELLED,
+    UNTRACKED,
     Arguments,
     Const,
     Dict,
@@ -22,7 +23,7 @@ from dynlint.infer.domain.values import (
     tensor_in,
 )
 from dynlint.infer.eval.expressions import comparisons, conditions, folding, subscripts
-from dynlint.infer.eval.objects import containers, iteration, parameters
+from dynlint.infer.eval.objects import containers, hashing, iteration, parameters
 from dynlint.infer.eval.state import raising
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import note
@@ -44,8 +45,9 @@ _REORDERS = (
 
 
 def _change(frame: Frame, node: ast.AST, old: Seq | Dict, new: Seq | Dict) -> None:
-    receiver = getattr(getattr(node, "func", None), "value", None)
-    iteration.change(frame, receiver, old, new)
+    method = node.func if isinstance(node, ast.Call) else None
+    receiver = method.value if isinstance(method, ast.Attribute) else None
+    frame.strategy.change(frame, receiver, old, new)
 
 
 def call_protocol(
@@ -67,9 +69,7 @@ def call_protocol(
     elif name == "__delitem__":
         subscripts.delete(frame, node, source, arguments.first)
     elif name == "clear":
-        _change(
-            frame, node, source, source.like(()) if type(source) is Seq else Dict({}, live=True)
-        )
+        _change(frame, node, source, source.like(()) if type(source) is Seq else frame.mapping({}))
     else:
         return None
     return NONE
@@ -85,15 +85,14 @@ def call_sequence_method(
         note(frame, "collections.deque().rotate", arguments, node, source)
     if name == "remove" and source.kind == "list":
         frame.emit(Construct(node, "list-remove"))
-    if frame.exact and (
-        known := call_protocol(frame, source, name, arguments, node)
-        or _exactly(frame, source, name, arguments, node)
+    if known := call_protocol(frame, source, name, arguments, node) or _of_known_items(
+        frame, source, name, arguments, node
     ):
         return known
     if name in ("append", "add"):
         if source.kind == "set":
-            iteration.note_key(frame, node, source, first, "write")
-        is_many = not frame.exact and (frame.loops or source.stored)
+            hashing.note_key(frame, node, source, first, "write")
+        is_many = not source.live and (frame.loops or source.stored)
         added = Seq("list", (), first) if is_many else Seq("list", [first])
         _change(frame, node, source, containers.extended(source, added, source.stored))
     elif name in ("extend", "update"):
@@ -108,11 +107,7 @@ def call_sequence_method(
         _change(frame, node, source, Seq(source.kind, (), join_all(held), source.stored))
         return picked if name.startswith("pop") else NONE
     elif name == "numel" and source.kind == "shape":
-        return (
-            frame.call(External("math.prod"), Arguments([source]), node)
-            if frame.exact
-            else source.rest or INT
-        )
+        return frame.call(External("math.prod"), Arguments([source]), node)
     elif name in ("index", "count"):
         if tensor := tensor_in(first):
             frame.emit(Branch(node, "in", node, tensor))
@@ -121,19 +116,20 @@ def call_sequence_method(
         either = containers.extended(
             source.like((), containers.any_item(source)), iteration.elements(frame, first, node)
         )
-        return either if frame.exact else UNMODELLED
-    else:
-        return (
-            containers.copy_of(source)
-            if name == "copy"
-            else BOOL
-            if name in _SET_TESTS
-            else UNMODELLED
-        )
-    return NONE if frame.exact else UNMODELLED
+        return either
+    elif name == "copy":
+        return containers.copy_of(source)
+    elif name in _SET_TESTS:
+        return BOOL
+    elif name != "__init__":  # it may have changed in any way
+        _change(frame, node, source, source.like((), join(containers.any_item(source), UNTRACKED)))
+        return UNMODELLED
+    return NONE
 
 
-def _exactly(frame: Frame, source: Seq, name: str, given: Arguments, node: ast.AST) -> Value | None:
+def _of_known_items(
+    frame: Frame, source: Seq, name: str, given: Arguments, node: ast.AST
+) -> Value | None:
     if not source.is_complete:
         return None
     items, first, result = list(source.items), given.first, NONE
@@ -179,12 +175,12 @@ def call_dict_method(
     frame: Frame, source: Dict, name: str, arguments: Arguments, node: ast.AST
 ) -> Value:
     key = arguments.first
-    if frame.exact and (known := call_protocol(frame, source, name, arguments, node)):
+    if known := call_protocol(frame, source, name, arguments, node):
         return known
     if name in ("get", "pop", "setdefault"):
-        iteration.note_key(frame, node, source, key, "write" if name == "setdefault" else "read")
+        hashing.note_key(frame, node, source, key, "write" if name == "setdefault" else "read")
         is_there, default = iteration.has_key(frame, source, key), arguments.get(1, "default")
-        if frame.exact and name == "pop" and default is None:
+        if name == "pop" and default is None:
             if is_there is False:
                 return raising.fail(frame, "KeyError", node, Why.ELEMENT)
             found = containers.entry(source, key)
@@ -199,10 +195,10 @@ def call_dict_method(
             _change(frame, node, source, containers.without_entry(source, hashed))
         return found
     if name in ("update", "__init__"):
-        added = collections.entries_of(frame, key, node) if frame.exact else key
+        added = collections.entries_of(frame, key, node) if arguments.positional else key
         changed = containers.updated(source, added) if arguments.positional else source
-        more = frame.unknown(Why.SETTING, node) if arguments.open and frame.exact else None
-        given = Dict(arguments.keywords, more, more, exact=not arguments.open, live=frame.exact)
+        more = frame.unknown(Why.PLAIN, node) if arguments.open else None
+        given = Dict(arguments.keywords, more, more, is_closed=not arguments.open)
         _change(frame, node, source, containers.updated(changed, given))
         return NONE
     if name in ("keys", "values", "items"):

@@ -14,15 +14,16 @@ from dynlint.infer.domain.values import (
     Partial,
     Value,
     constant,
+    name_of,
 )
 from dynlint.infer.eval.objects import members
 from dynlint.infer.eval.scopes import names
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import Model
+from dynlint.infer.models.handlers import LibraryModel
 from dynlint.infer.models.python import functions, methods
 from dynlint.torchdb import tables
 
-MODEL = Model()
+MODEL = LibraryModel()
 _MAX_LISTED = 80
 """Each name may cost the parse of a file."""
 _ACTIVATIONS = "torch.nn.modules.activation"
@@ -30,7 +31,7 @@ _ACTIVATIONS = "torch.nn.modules.activation"
 
 def call_method(frame: Frame, table: Partial, name: str, given: Arguments, node: ast.AST) -> Value:
     owner, key, known = table.arguments.first, constant(given.first), None
-    if not getattr(table.function, "name", "").endswith("__dict__"):
+    if not name_of(table.function).endswith("__dict__"):
         return UNMODELLED
     if name in ("get", "__contains__", "__getitem__") and type(key) is str:
         known = _around(frame, owner, key)
@@ -51,7 +52,7 @@ def _around(frame: Frame, owner: Value, name: str) -> Dict | None:
 
 
 def _whole(frame: Frame, owner: Namespace) -> Dict | None:
-    module = frame.world.module(owner.path) if owner.path.endswith(".py") else None
+    module = frame.state.module(owner.path) if owner.path.endswith(".py") else None
     bound = list(module.bindings.every()) if module else []
     if not bound or "*" in bound or len(bound) > _MAX_LISTED:
         return None
@@ -59,7 +60,7 @@ def _whole(frame: Frame, owner: Namespace) -> Dict | None:
     return Dict(found, live=True)
 
 
-@MODEL.on(f"{_ACTIVATIONS}.__dict__.values", exact=True)
+@MODEL.on(f"{_ACTIVATIONS}.__dict__.values")
 def _activations(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     """Libraries search it for the layer that a setting names."""
     listed = sorted(tables.names("activation-layers"))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer.domain.lattice import join, known_bool, one_of_many, switch_of
-from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.reasons import Reason, Why
 from dynlint.infer.domain.values import (
     BOOL,
     INT,
@@ -32,18 +32,19 @@ from dynlint.infer.domain.values import (
     Value,
     constant,
     lost_with,
+    name_of,
     tensor_in,
 )
 from dynlint.infer.eval.objects import attributes, iteration, lookup, members, records
-from dynlint.infer.eval.state import pinning, raising
+from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models import externals
-from dynlint.infer.models.handlers import Model
+from dynlint.infer.models.handlers import LibraryModel
 from dynlint.infer.models.python import methods
 from dynlint.torchdb.known import is_known_name
 from dynlint.torchdb.tables import names
 
-MODEL = Model()
+MODEL = LibraryModel()
 _FIRST_ADDRESS = 1 << 46
 _OF_OBJECT = frozenset(dir(object)) - {"__doc__"}
 _OF_MAPPINGS = ("get", "keys", "values", "items", "__contains__", "update", "pop", "setdefault")
@@ -51,8 +52,10 @@ _OF_MAPPINGS = ("get", "keys", "values", "items", "__contains__", "update", "pop
 
 @MODEL.on("id")
 def _id(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    if frame.exact and isinstance(arguments.first, (Instance, Function, Class)):
-        known = frame.world.addresses
+    if isinstance(arguments.first, (Instance, Function, Class)) and frame.strategy.same_object(
+        arguments.first, arguments.first
+    ):
+        known = frame.state.heap.addresses
         return Const(known.setdefault(arguments.first, _FIRST_ADDRESS + len(known)))
     tensor = tensor_in(arguments.first)
     kept = tensor.traits & (Trait.INPUT | Trait.STATE) if tensor else 0
@@ -64,16 +67,16 @@ def _hasattr(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     owner, name = arguments.first, constant(arguments.get(1))
     if type(owner) is External:
         # Projects test for a guard before they call it, and every release since 2.3 has them.
-        is_known = frame.exact and is_known_name(f"{owner.name}.{name}")
+        is_known = is_known_name(f"{owner.name}.{name}")
         return TRUE if is_known or name in ("compiler", "is_compiling", "_dynamo") else BOOL
-    if not frame.exact or type(name) is not str or isinstance(owner, (Unknown, Scalar)):
+    if type(name) is not str or isinstance(owner, (Unknown, Scalar)):
         return BOOL
     found, is_certain = _probe(frame, owner, name, node)
     return known_bool(found is not None if is_certain else None)
 
 
 def _probe(frame: Frame, owner: Value, name: str, node: ast.AST) -> tuple[Value | None, bool]:
-    found, is_certain = raising.attempt(
+    found, is_certain = frame.strategy.attempt(
         frame, "AttributeError", lambda: frame.attribute(owner, name, node)
     )
     if type(found) is Unknown and found.why == Why.NAME and type(owner) is Namespace:
@@ -88,29 +91,29 @@ def _getattr(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     owner, name, default = arguments.first, constant(arguments.get(1)), arguments.get(2)
     if type(owner) is External and (switch := switch_of(arguments.get(1) or NONE)):
         name = switch.default  # as in `getattr(nn, rnn_type)`
-    if type(name) is not str and getattr(owner, "name", "") == "torch.nn":
+    if type(name) is not str and name_of(owner) == "torch.nn":
         return External("torch.nn.__any__")
     if type(name) is not str and type(owner) is Instance:
-        if frame.exact:
-            pinning.pick(frame, node, arguments.at(1))
-            return _any_attribute(frame, owner, node)
-        return one_of_many(frame.attribute(owner, lookup.COMPUTED, node))
+        frame.is_partial = True
+        pinning.pick(frame, node, arguments.at(1))
+        return one_of_many(_any_attribute(frame, owner, node))
     if type(name) is not str or type(owner) is Unknown:
         return lost_with(owner, arguments.at(1))
-    if frame.exact and default and type(owner) is not External:
-        found, is_certain = _probe(frame, owner, name, node)
-        if type(found) is Unknown and found.why != Why.SETTING and not is_certain:
-            found = None if type(owner) is OneOf else Unknown(Why.SETTING, found.origin, name)
-        return default if found is None else found if is_certain else join(found, default)
-    found = frame.attribute(owner, name, node)
-    is_certain = type(owner) is Instance and name in owner.attributes
-    if default is None or is_certain or type(found) is External:
-        return found
-    return UNMODELLED if type(owner) is Tensor else join(found, default)
+    is_set = type(owner) is Instance and name in owner.attributes and name not in owner.maybe
+    if default is None or is_set or type(owner) is External:
+        return frame.attribute(owner, name, node)
+    found, is_certain = _probe(frame, owner, name, node)
+    if type(found) is Unknown and found.why != Why.PLAIN and not is_certain:
+        found = None if type(owner) is OneOf else Unknown(Why.PLAIN, found.origin, name)
+    elif type(found) is Method and type(owner) is Tensor and not is_certain:
+        return UNMODELLED
+    return default if found is None else found if is_certain else join(found, default)
 
 
 def _any_attribute(frame: Frame, owner: Instance, node: ast.AST) -> Value:
-    computed = owner.attributes.get(lookup.COMPUTED) or getattr(owner.contents, "rest", None)
+    if owner.pending:
+        frame.finish(owner)
+    computed = owner.attributes.get(lookup.COMPUTED) or (owner.contents and owner.contents.rest)
     return computed or frame.unknown(Why.ATTRIBUTE, node)
 
 
@@ -119,31 +122,28 @@ def _setattr(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     name = constant(arguments.get(1))
     name = name if type(name) is str else lookup.COMPUTED
     owner, value = arguments.first, arguments.at(2)
-    if frame.exact and name == lookup.COMPUTED and type(owner) is Instance:
-        lookup.put_plainly(frame, owner, STR, value, node)
-    else:
-        attributes.put(frame, owner, name, value, node)
+    attributes.put(frame, owner, name, value, node)
     return NONE
 
 
-@MODEL.on("delattr", exact=True)
+@MODEL.on("delattr")
 def _delattr(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    if type(arguments.first) is Instance:
-        call_inherited(frame, arguments.first, "__delattr__", arguments.without_first(), node)
+    name = constant(arguments.get(1))
+    attributes.delete(frame, arguments.first, name if type(name) is str else lookup.COMPUTED, node)
     return NONE
 
 
-@MODEL.on("vars", exact=True)
+@MODEL.on("vars")
 def _vars(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return frame.attribute(arguments.first, "__dict__", node)
 
 
-@MODEL.on("locals", exact=True)
+@MODEL.on("locals")
 def _locals(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return frame.mapping({n: value for n, value in frame.variables.items() if n.isidentifier()})
 
 
-@MODEL.on("globals", exact=True)
+@MODEL.on("globals")
 def _globals(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     """Indexing a module reads its globals, as nothing else can do that."""
     return Namespace(frame.module.path)
@@ -164,13 +164,13 @@ def _super(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 @MODEL.on("types.SimpleNamespace", "argparse.Namespace")
 def _namespace(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     made = Instance(None, "", frame.origin(node), False)
-    made.is_temporary, made.exact = frame.recording, not (frame.exact and arguments.open)
+    made.is_temporary, made.is_exact_class = frame.is_traced, not arguments.open
     for name, value in arguments.keywords.items():
         attributes.put(frame, made, name, value, node)
     return made
 
 
-@MODEL.on("object", exact=True)
+@MODEL.on("object")
 def _object(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return Instance(None, "", frame.origin(node), False)
 
@@ -208,7 +208,7 @@ def from_unseen_base(frame: Frame, cls: Class, name: str, node: ast.AST) -> Unkn
         if base not in known and not base.startswith(("torch.", "enum."))
     ]
     if unseen:
-        why = Why.IMPORT if externals.is_missing(unseen[0]) else Why.RESULT
+        why: Reason = Why.IMPORT if externals.is_missing(frame, unseen[0]) else Why.RESULT
         return frame.unknown(why, node, f"{unseen[0]}.{name}")
     return frame.unknown(Why.ATTRIBUTE, node, name) if cls.opaque_base else None
 
@@ -223,9 +223,10 @@ def call_inherited(
     if name == "__setattr__":
         lookup.put_plainly(frame, instance, first, arguments.at(1), node)
     elif name == "__delattr__":
-        frame.world.heap.set(instance, key, None)
+        key = key if type(key) is str else lookup.COMPUTED
+        frame.state.heap.set(instance, key, None)
         if instance.is_module and type(instance.contents) is Dict:
-            frame.world.heap.set(instance.contents, key, None)
+            frame.state.heap.set(instance.contents, key, None)
     elif type(held) is Dict:
         return methods.call_dict_method(frame, held, name, arguments, node)
     elif type(held) is Seq:
@@ -253,7 +254,7 @@ def _as_mapping(
         return frame.call(frame.attribute(instance, "__getitem__", node), Arguments([key]), node)
 
     if name in ("get", "__contains__"):
-        found, is_certain = raising.attempt(frame, "KeyError", lambda: read(arguments.first))
+        found, is_certain = frame.strategy.attempt(frame, "KeyError", lambda: read(arguments.first))
         if name == "__contains__":
             return known_bool(found is not None if is_certain else None)
         default = arguments.get(1, "default") or NONE
@@ -274,7 +275,7 @@ def _as_mapping(
     return frame.sequence("list", map(pick, keys.items), keys.rest and pick(keys.rest))
 
 
-@MODEL.on("eval", exact=True)
+@MODEL.on("eval")
 def _eval(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     """Settings often name a class so."""
     parts = str(constant(arguments.first, "")).split(".")
@@ -284,3 +285,9 @@ def _eval(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     for part in parts[1:]:
         found = frame.attribute(found, part, node)
     return found
+
+
+@MODEL.on("exec")
+def _exec(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    frame.state.compilation.set_up_gaps.append(frame.unknown(Why.PATCHED, node, "exec"))
+    return NONE

@@ -24,9 +24,9 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.objects import containers, members, records
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import Model
+from dynlint.infer.models.handlers import LibraryModel
 
-MODEL = Model()
+MODEL = LibraryModel()
 _INITIALISER = "dataclasses.dataclass().__init__"
 _MISSING = External("dataclasses.MISSING")
 
@@ -44,10 +44,10 @@ def _namedtuple(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 def _named_fields(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     spelled = constant(arguments.first, "")
     items = [arguments.at(i, name) for i, name in enumerate(spelled.split(), 1)]
-    return Seq(f"named:{spelled}", items, live=frame.exact)
+    return frame.sequence(f"named:{spelled}", items)
 
 
-@MODEL.on("dataclasses.dataclass", exact=True)
+@MODEL.on("dataclasses.dataclass")
 def _dataclass(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     cls = arguments.first
     if type(cls) is not Class:
@@ -70,26 +70,26 @@ def _class_of(value: Value) -> Class | None:
     return cls if type(cls) is Class and any(each.is_record for each in cls.mro) else None
 
 
-@MODEL.on("dataclasses.is_dataclass", exact=True)
+@MODEL.on("dataclasses.is_dataclass")
 def _is_dataclass(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return known_bool(
         None if type(arguments.first) is Unknown else bool(_class_of(arguments.first))
     )
 
 
-@MODEL.on("dataclasses.fields", exact=True)
+@MODEL.on("dataclasses.fields")
 def _fields(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     cls = _class_of(arguments.first)
     if cls is None:
         return None
     described = []
-    for name, field in records.fields(cls, exact=True).items():
+    for name, field in records.fields(cls).items():
         default = records.default_of(frame, field)
         each = Instance(None, "", None, False)
         each.attributes.update(
             name=Const(name), default=default or _MISSING, default_factory=_MISSING
         )
-        each.attributes["init"], each.exact = known_bool(field.is_given), False
+        each.attributes["init"], each.is_exact_class = known_bool(field.is_given), False
         metadata = field.option("metadata")
         scope = members.body_frame(frame, field.owner, field.statement.lineno)
         each.attributes["metadata"] = scope.evaluate(metadata) if metadata else frame.mapping({})
@@ -101,16 +101,16 @@ def _values(frame: Frame, record: Value, node: ast.AST) -> dict[str, Value] | No
     cls = _class_of(record)
     if cls is None:
         return None
-    return {name: frame.attribute(record, name, node) for name in records.fields(cls, True)}
+    return {name: frame.attribute(record, name, node) for name in records.fields(cls)}
 
 
-@MODEL.on("dataclasses.asdict", exact=True)
+@MODEL.on("dataclasses.asdict")
 def _asdict(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     values = _values(frame, arguments.first, node)
     return None if values is None else frame.mapping(values)
 
 
-@MODEL.on("dataclasses.replace", exact=True)
+@MODEL.on("dataclasses.replace")
 def _replace(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     values, cls = _values(frame, arguments.first, node), _class_of(arguments.first)
     if values is None or cls is None:
@@ -118,17 +118,12 @@ def _replace(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     return frame.call(cls, Arguments([], values | arguments.keywords, None, arguments.open), node)
 
 
-@MODEL.on("copy.copy", "copy.deepcopy")
-def _copy_generally(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    return containers.copy_of(arguments.first)
-
-
-@MODEL.on("copy.copy", exact=True)
+@MODEL.on("copy.copy")
 def _copy(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return _copied(frame, arguments.first, None)
 
 
-@MODEL.on("copy.deepcopy", exact=True)
+@MODEL.on("copy.deepcopy")
 def _deepcopy(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return _copied(frame, arguments.first, {})
 
@@ -140,19 +135,23 @@ def _copied(frame: Frame, value: Value, copies: dict[Value, Value] | None) -> Va
         return held if copies is None else copies.get(held) or _copied(frame, held, copies)
 
     made = containers.copy_of(value)
-    if type(value) is Instance:
+    if type(value) is Instance and not value.is_shared:
         if value.pending:
             frame.finish(value)
         made = Instance(value.cls, value.external, value.origin, value.is_module)
-        made.exact, made.maybe, made.hooks = value.exact, value.maybe, dict(value.hooks)
-        frame.world.cyclic.append(made)
+        made.is_exact_class, made.maybe, made.hooks = (
+            value.is_exact_class,
+            value.maybe,
+            dict(value.hooks),
+        )
+        frame.state.heap.cyclic.append(made)
     if copies is not None:
         copies[value] = made
     if type(made) is Seq:
         made.items = tuple(map(inner, made.items))
     elif type(made) is Dict:
         made.entries = {key: inner(held) for key, held in made.entries.items()}
-    elif type(made) is Instance and type(value) is Instance:
+    elif type(made) is Instance and type(value) is Instance and made is not value:
         made.attributes = {name: inner(held) for name, held in value.attributes.items()}
         contents = value.contents and _copied(frame, value.contents, copies)
         made.contents = contents if isinstance(contents, (Seq, Dict)) else None

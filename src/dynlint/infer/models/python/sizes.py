@@ -1,4 +1,4 @@
-"""Python's and numpy's functions of a size, which an exact run follows or finds to pin it."""
+"""Python's and numpy's functions of a size, which are followed or found to pin it."""
 
 from __future__ import annotations
 
@@ -19,14 +19,15 @@ from dynlint.infer.domain.values import (
     Trait,
     Value,
     held_by,
+    name_of,
 )
 from dynlint.infer.eval.expressions import operators, sizing
 from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import Handler, Model
+from dynlint.infer.models.handlers import Handler, LibraryModel
 from dynlint.source.syntax.nodes import walk
 
-MODEL = Model()
+MODEL = LibraryModel()
 _ROUNDING = ("ceil", "floor", "trunc")
 _OF_MATH = {"sqrt": "root", "pow": "power", "gcd": "constant", "lcm": "constant"}
 _NUMPY_FACTORIES = ("zeros", "ones", "empty", "full", "eye", "arange", "rand", "randn", "normal")
@@ -42,12 +43,14 @@ def _function_of(name: str, number: Scalar, kind: str, *others: Value) -> Value:
     return measures.number_for(sizes.derived(name, *operands, low=low), number.origin, kind)
 
 
-def _sized(value: Value) -> Scalar | None:
-    """A size that may vary. Any other number needs no following."""
-    return value if type(value) is Scalar and value.traits == Trait.SIZE else None
+def _sized(frame: Frame, value: Value) -> Scalar | None:
+    """A size that may vary, where sizes are followed. Any other number needs no following."""
+    if type(value) is not Scalar or value.traits != Trait.SIZE:
+        return None
+    return value if value.size is not None or frame.state.compilation.varying else None
 
 
-@MODEL.on("len", exact=True)
+@MODEL.on("len")
 def _len(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     tensor = arguments.first
     if type(tensor) is not Tensor or tensor.traits & (Trait.RAGGED | Trait.NUMPY):
@@ -67,7 +70,7 @@ def _is_whole(size: sizes.Dim | None) -> bool:
 
 def _converts(name: str, kind: str, of_int: str, of_float: str) -> Handler:
     def convert(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
-        number = _sized(arguments.first)
+        number = _sized(frame, arguments.first)
         if number is None or len(arguments.positional) > 1:
             return None
         if pin := of_float if number.type == "float" else of_int:
@@ -81,24 +84,24 @@ def _converts(name: str, kind: str, of_int: str, of_float: str) -> Handler:
     return convert
 
 
-MODEL.on("int", exact=True)(_converts("int", "int", "int", "truncated"))
-MODEL.on("float", exact=True)(_converts("float", "float", "float", "float"))
-MODEL.on("torch.sym_int", exact=True)(_converts("int", "int", "", ""))
-MODEL.on("torch.sym_float", exact=True)(_converts("float", "float", "", ""))
+MODEL.on("int")(_converts("int", "int", "int", "truncated"))
+MODEL.on("float")(_converts("float", "float", "float", "float"))
+MODEL.on("torch.sym_int")(_converts("int", "int", "", ""))
+MODEL.on("torch.sym_float")(_converts("float", "float", "", ""))
 for _name in ("round", *[f"math.{each}" for each in _ROUNDING]):
-    MODEL.on(_name, exact=True)(_converts(_name, "int", "", "rounded"))
+    MODEL.on(_name)(_converts(_name, "int", "", "rounded"))
 
 
-@MODEL.on("bool", exact=True)
+@MODEL.on("bool")
 def _bool(frame: Frame, arguments: Arguments, node: ast.AST) -> None:
-    number = _sized(arguments.first)
+    number = _sized(frame, arguments.first)
     if number and truth(number) is None and sizes.bounds(measures.dim_of(number))[0] <= 0:
         pinning.pin(frame, node, "branch", number)
 
 
-@MODEL.on("abs", exact=True)
+@MODEL.on("abs")
 def _abs(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
-    if number := _sized(arguments.first):
+    if number := _sized(frame, arguments.first):
         size = measures.dim_of(number)
         return measures.number_for(sizes.largest(size, -size), number.origin, number.type)
     return None
@@ -109,7 +112,7 @@ def _extreme(is_max: bool) -> Handler:
         given = arguments.positional
         if len(given) == 1 and type(given[0]) is Seq and not given[0].rest:
             given = list(given[0].items)
-        number = next(filter(None, map(_sized, given)), None)
+        number = next(filter(None, (_sized(frame, each) for each in given)), None)
         if not number or arguments.keywords or not all(map(sizing.is_number, given)):
             return None
         size = reduce(sizes.largest if is_max else sizes.smallest, map(measures.dim_of, given))
@@ -119,8 +122,8 @@ def _extreme(is_max: bool) -> Handler:
     return pick
 
 
-MODEL.on("min", "torch.sym_min", exact=True)(_extreme(is_max=False))
-MODEL.on("max", "torch.sym_max", exact=True)(_extreme(is_max=True))
+MODEL.on("min", "torch.sym_min")(_extreme(is_max=False))
+MODEL.on("max", "torch.sym_max")(_extreme(is_max=True))
 
 
 def _pins_its_arguments(kind: str) -> Handler:
@@ -130,28 +133,26 @@ def _pins_its_arguments(kind: str) -> Handler:
     return note
 
 
-MODEL.on("range", exact=True)(_pins_its_arguments("range"))
-MODEL.on("copy.deepcopy", exact=True)(_pins_its_arguments("copied"))
-MODEL.on("fractions.Fraction", "decimal.Decimal", exact=True)(_pins_its_arguments("fraction"))
-MODEL.on("divmod", "sorted", "random.randint", "random.randrange", exact=True)(
-    _pins_its_arguments("constant")
-)
+MODEL.on("range")(_pins_its_arguments("range"))
+MODEL.on("copy.deepcopy")(_pins_its_arguments("copied"))
+MODEL.on("fractions.Fraction", "decimal.Decimal")(_pins_its_arguments("fraction"))
+MODEL.on("divmod", "sorted", "random.randint", "random.randrange")(_pins_its_arguments("constant"))
 
 
-@MODEL.on("str", exact=True)
+@MODEL.on("str")
 def _str(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     return sizing.as_text([arguments.first])
 
 
-@MODEL.on("isinstance", exact=True)
+@MODEL.on("isinstance")
 def _isinstance(frame: Frame, arguments: Arguments, node: ast.AST) -> None:
-    classes = {getattr(each, "name", "") for each in held_by(arguments.at(1))}
+    classes = {name_of(each) for each in held_by(arguments.at(1))}
     is_for_numbers = classes & _NUMBER_CLASSES and "torch.SymInt" not in classes
-    if _sized(arguments.first) and is_for_numbers and pinning.is_required(frame, node):
+    if _sized(frame, arguments.first) and is_for_numbers and pinning.is_required(frame, node):
         pinning.pin(frame, node, "type", arguments.first)
 
 
-@MODEL.on("math.prod", exact=True)
+@MODEL.on("math.prod")
 def _product(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     given = arguments.first
     if type(given) is not Seq or arguments.keywords:
@@ -171,7 +172,7 @@ def _product(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
 
 @MODEL.on_any(lambda name: name.startswith("math.") and name[5:] not in ("prod", *_ROUNDING))
 def _math(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value | None:
-    number = next(filter(None, map(_sized, arguments.positional)), None) if frame.exact else None
+    number = next(filter(None, (_sized(frame, each) for each in arguments.positional)), None)
     if number is None:
         return None
     name = callee.name.removeprefix("math.")
@@ -189,7 +190,7 @@ def _is_cast(frame: Frame, arguments: Arguments, node: ast.AST) -> bool:
 @MODEL.on_any(lambda name: name.startswith("numpy.") and "()" not in name)
 def _numpy(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value | None:
     given = Seq("tuple", [*arguments.positional, *arguments.keywords.values()])
-    if frame.world.varying is None or not measures.unfollowed_in(given):
+    if frame.state.compilation.varying is None or not measures.unfollowed_in(given):
         return None
     name = callee.name.rpartition(".")[2]
     is_on_objects = name in _NUMPY_ON_OBJECTS and not _is_cast(frame, arguments, node)

@@ -34,17 +34,19 @@ from dynlint.infer.domain.values import (
     Value,
     Wrapped,
     held_by,
+    is_a_module,
     lost_with,
+    name_of,
     options_of,
 )
 from dynlint.infer.eval.objects import members
 from dynlint.infer.eval.state import narrowing
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models import externals
-from dynlint.infer.models.handlers import Model
+from dynlint.infer.models.handlers import LibraryModel
 from dynlint.torchdb.tables import kinds, names
 
-MODEL = Model()
+MODEL = LibraryModel()
 TENSOR_CLASS = External("torch.Tensor")
 _ALSO_PASSES = {
     "bool": {"bool", "int", "number"},
@@ -69,14 +71,13 @@ _TYPES_OF_CALLABLES = {
     "partial": "functools.partial",
     "function": "types.FunctionType",
 }
-_LATER_KINDS = frozenset({"type", "none", "iterable", "callable", "function", "partial"})
 
 
 def narrow(frame: Frame, test: ast.Call | ast.Compare, holds: bool) -> None:
     call = test if isinstance(test, ast.Call) else test.left
     if not isinstance(call, ast.Call) or not call.args:
         return
-    callee = getattr(frame.value_of(call.func), "name", "").rpartition(".")[2]
+    callee = name_of(frame.value_of(call.func)).rpartition(".")[2]
     if isinstance(test, ast.Compare):
         wanted = frame.value_of(test.comparators[0]) if callee == "type" else None
     elif callee == "isinstance" and len(call.args) == 2:
@@ -98,11 +99,9 @@ def _narrow(frame: Frame, node: ast.expr, classes: Value, holds: bool, test: ast
             narrowed += [_cast(frame, option, wanted, origin) for wanted in held_by(classes)]
         elif answer is None:
             is_excluded = "tensor" in map(_test_kind, held_by(classes))
-            is_lost = is_excluded and isinstance(
-                option, (Tensor, Unknown) if frame.exact else Tensor
-            )
-            narrowed.append(Unknown(Why.SETTING, option.origin) if is_lost else option)
-    if narrowed or not frame.exact:
+            is_lost = is_excluded and isinstance(option, (Tensor, Unknown))
+            narrowed.append(Unknown(Why.PLAIN, option.origin) if is_lost else option)
+    if narrowed:
         narrowing.refine(frame, node, join_all(narrowed))
 
 
@@ -124,7 +123,7 @@ def _cast(frame: Frame, value: Value, wanted: Value, origin: Origin) -> Value:
         return Scalar("" if kind == "number" else kind, traits, value.origin)
     if type(value) is Tensor and not kind and not value.traits & Trait.GUESSED:
         return value  # some subclass of Tensor
-    if isinstance(value, (Seq, Dict, Instance)) or (frame.exact and type(value) is not Tensor):
+    if type(value) is not Tensor:
         return value
     return lost_with(value)
 
@@ -140,18 +139,16 @@ def is_instance(frame: Frame, value: Value, classes: Value) -> bool | None:
 
 def _is_a(frame: Frame, value: Value, wanted: Value) -> bool | None:
     kind = _test_kind(wanted)
-    if kind in _LATER_KINDS and not frame.exact:
-        kind = None
-    if frame.exact and wanted is NONE:
+    if wanted is NONE:
         return is_none(value)
-    if frame.tracer in WITH_DYNAMO and getattr(wanted, "name", "") == "torch.autograd.Variable":
+    if frame.tracer in WITH_DYNAMO and name_of(wanted) == "torch.autograd.Variable":
         return False  # Dynamo compares classes, and a tensor's is no subclass of it
     if isinstance(value, Unknown) or not isinstance(wanted, (External, Class)):
         return None
     if is_none(value):
         return kind == "none"
     if type(value) is Compiler and value.target:
-        return getattr(wanted, "name", "") == "torch.nn.Module" and type(value.target) is Instance
+        return name_of(wanted) == "torch.nn.Module" and type(value.target) is Instance
     if type(value) is Instance:
         return _instance_is_a(frame, value, wanted, kind)
     if type(value) is Tensor:
@@ -168,30 +165,30 @@ def _tensor_is_a(frame: Frame, tensor: Tensor, wanted: Value, kind: str | None) 
         return None
     if type(wanted) is Class:
         may_be = wanted.opaque_base or TENSOR_CLASS.name in wanted.externals
-        return None if may_be and not frame.exact else False
+        return None if may_be else False
     if tensor.traits & Trait.NUMPY:
         return False if kind == "tensor" else None
-    if kind or not frame.exact:
-        return kind in ("tensor", "iterable") if kind else None
+    if kind:
+        return kind in ("tensor", "iterable")
     is_parameter = bool(tensor.traits & Trait.PARAMETER)
-    return is_parameter if getattr(wanted, "name", "") == "torch.nn.Parameter" else False
+    return is_parameter if name_of(wanted) == "torch.nn.Parameter" else False
 
 
 def _plain_is_a(frame: Frame, value: Value, wanted: Value, kind: str | None) -> bool | None:
-    if frame.exact and getattr(wanted, "name", "") == "torch.dtype" and externals.is_dtype(value):
+    if name_of(wanted) == "torch.dtype" and externals.is_dtype(value):
         return True
     scalar = as_scalar(value)
     if scalar and (scalar.switch or not scalar.type):
         return None  # a user may pass a float, a tuple or a tensor where the default is an int
     own = scalar.type if scalar else value.kind.partition(":")[0] if type(value) is Seq else ""
     own = "dict" if type(value) is Dict else own
-    if frame.exact and not own:
+    if not own:
         own = _own_kind(value)
     if not own or not kind:
-        is_sure = bool(own) and frame.exact and getattr(wanted, "name", "") not in _ANY_OBJECT
+        is_sure = bool(own) and name_of(wanted) not in _ANY_OBJECT
         if own == "slice":
-            return getattr(wanted, "name", "") == "builtins.slice"
-        if own == "dict" and getattr(wanted, "name", "") in names("dict-bases"):
+            return name_of(wanted) == "builtins.slice"
+        if own == "dict" and name_of(wanted) in names("dict-bases"):
             return None
         return False if is_sure or (scalar and type(wanted) is Class) else None
     passes = kind in _ALSO_PASSES.get(own, {own})
@@ -224,7 +221,7 @@ def _instance_is_a(
     frame: Frame, instance: Instance, wanted: Value, kind: str | None
 ) -> bool | None:
     cls = instance.cls
-    is_sure = instance.exact or frame.world.by_default
+    is_sure = instance.is_exact_class
     if type(wanted) is Class:
         if cls and wanted in cls.mro:
             return True
@@ -234,9 +231,7 @@ def _instance_is_a(
     if any(_extends(base, wanted.name) for base in bases):
         return True
     if wanted.name == "torch.nn.Module":
-        return instance.is_module or (False if frame.exact and is_sure else None)
-    if not frame.exact:
-        return False if kind and instance.is_module else None
+        return instance.is_module or (False if is_sure else None)
     if kind in ("callable", "iterable"):
         method = members.special_method(
             frame, instance, "__call__" if kind == "callable" else "__iter__"
@@ -278,7 +273,7 @@ def _is_tensor(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 @MODEL.on("issubclass")
 def _issubclass(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     cls = arguments.first
-    if not frame.exact or not isinstance(cls, (Class, External)):
+    if not isinstance(cls, (Class, External)):
         return BOOL
     if isinstance(cls, Class):
         return known_bool(
@@ -291,13 +286,11 @@ def _issubclass(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 @MODEL.on("callable")
 def _callable(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     value = arguments.first
-    if isinstance(value, (Function, Partial, Class)) or getattr(value, "is_module", False):
+    if isinstance(value, (Function, Partial, Class)) or is_a_module(value):
         return TRUE
-    if frame.exact and (
-        isinstance(value, (Wrapped, Method, Compiler)) or _own_kind(value) in ("type", "function")
-    ):
+    if isinstance(value, (Wrapped, Method, Compiler)) or _own_kind(value) in ("type", "function"):
         return TRUE
-    if frame.exact and isinstance(value, (Instance, Tensor, Scalar)):
+    if isinstance(value, (Instance, Tensor, Scalar)):
         return known_bool(_is_a(frame, value, External("typing.Callable")))
     return FALSE if isinstance(value, (Const, Seq, Dict)) else BOOL
 
@@ -310,7 +303,7 @@ def _is_function(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return TRUE if isinstance(value, Function) else BOOL
 
 
-@MODEL.on("inspect.isclass", exact=True)
+@MODEL.on("inspect.isclass")
 def _is_class(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return known_bool(is_instance(frame, arguments.first, External("builtins.type")))
 
@@ -320,11 +313,11 @@ def type_of(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     value = arguments.first
     if type(value) is Instance and value.cls:
         return value.cls
-    if not frame.exact or type(value) is OneOf or len(arguments.positional) != 1:
+    if type(value) is OneOf or len(arguments.positional) != 1:
         return lost_with(value)
     if kind := _TYPES_OF_CALLABLES.get(_own_kind(value)):
         return External(kind)
-    if type(value) is Instance and value.external and value.exact:
+    if type(value) is Instance and value.external and value.is_exact_class:
         return External(value.external)
     if type(value) is Tensor and not value.traits & (Trait.GUESSED | Trait.NUMPY):
         return External("torch.nn.Parameter") if value.traits & Trait.PARAMETER else TENSOR_CLASS
@@ -336,9 +329,15 @@ def type_of(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
                 "types.NoneType" if value is NONE else f"builtins.{type(value.value).__name__}"
             )
         )
-    own = value.kind if type(value) is Seq and value.live else "dict" if type(value) is Dict else ""
+    own = (
+        ""
+        if not isinstance(value, (Seq, Dict)) or not value.live
+        else value.kind
+        if type(value) is Seq
+        else "dict"
+    )
     if type(value) is Scalar and (value.traits or value.type == "str"):
         own = value.type
     if own in ("list", "tuple", "set", "dict", "int", "float", "str"):
         return External(f"builtins.{own}")
-    return frame.unknown(Why.SETTING, node)
+    return frame.unknown(Why.PLAIN, node)

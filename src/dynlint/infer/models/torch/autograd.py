@@ -19,6 +19,7 @@ from dynlint.infer.domain.values import (
     Trait,
     Unknown,
     Value,
+    Wrapped,
 )
 from dynlint.infer.eval.functions import calls
 from dynlint.infer.eval.objects import members
@@ -36,8 +37,6 @@ def is_function(cls: Class) -> bool:
 def apply(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> Value:
     frame.emit(Apply(node, cls, arguments))
     context = Instance(None, CONTEXT, None, False)
-    if not frame.exact:
-        context = frame.world.instances.setdefault((cls, "context", arguments.key()), context)
     context.is_temporary = True
     saved = Tensor(frame.origin(node, "it was saved for the backward pass"))
     context.attributes["saved_tensors"] = Seq("tuple", (), saved)
@@ -45,7 +44,7 @@ def apply(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> Valu
     separate = members.member(frame, cls.mro, "setup_context")
     forward = frame.attribute(cls, "forward", node)
     result = frame.call(forward, arguments if separate else arguments.after(context), node)
-    if separate and frame.exact:
+    if separate:
         inputs = frame.sequence("tuple", arguments.positional, arguments.more)
         frame.call(
             frame.attribute(cls, "setup_context", node), Arguments([context, inputs, result]), node
@@ -57,15 +56,15 @@ def apply(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> Valu
 
 def _trace_backward(frame: Frame, cls: Class, context: Instance, node: ast.AST) -> None:
     """Dynamo traces it only where gradients flow, and so not from another backward."""
-    if frame.exact and (frame.name.endswith(".backward") or settings.lacks_gradients(frame)):
+    if frame.name.endswith(".backward") or settings.lacks_gradients(frame):
         return
     held = frame.conditions
-    if frame.world.by_default:
+    if frame.state.by_default:
         frame.conditions += (Condition(node, True, TRAINING, True),)
     gradient = Tensor(frame.origin(node, "it is a gradient"), "float")
     defined = members.member(frame, cls.mro, "backward")
-    if not defined or getattr(defined, "role", "") == "class":
-        frame.doubt(node, "call", frame.unknown(Why.FORM, node))
+    if not defined or (type(defined) is Wrapped and defined.role == "class"):
+        frame.leave_gap(node, "call", frame.unknown(Why.FORM, node))
     if defined:
         backward = frame.attribute(cls, "backward", node)
         given = Arguments([context, gradient], more=gradient)

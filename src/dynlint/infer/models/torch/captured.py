@@ -18,8 +18,6 @@ def check(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
     for keyword in _AXES if given.keywords else ():
         if _holds_a_read_number(given.keywords.get(keyword)):
             note(frame, "axis argument", Arguments([], {keyword: given.keywords[keyword]}), node)
-    if not frame.exact:
-        return
     short, values = name.rpartition(".")[2], [*given.positional, *given.keywords.values()]
     is_doubtful = short not in names("takes-captured-number") and any(
         map(_holds_a_read_number, values)
@@ -27,14 +25,14 @@ def check(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
     is_doubtful |= bool(scalar_with(given.keywords.get("scale_factor"), Trait.READ | Trait.RANDOM))
     is_doubtful |= short == "roll" and any(scalar_with(each, Trait.RANDOM) for each in values)
     if is_doubtful or (any(map(_is_ragged, values)) and _needs_the_size(name, short, given)):
-        frame.doubt(node, "call", frame.unknown(Why.CAPTURED, node, name))
+        frame.leave_gap(node, "call", frame.unknown(Why.CAPTURED, node, name))
 
 
 def check_python(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
-    """Of a builtin or one of numpy's functions, in an exact run."""
+    """Of a builtin or one of numpy's functions."""
     is_refusing = name.startswith("numpy.") or name in names("refuses-captured-number")
     if is_refusing and any(map(_holds_a_read_number, given.positional)):
-        frame.doubt(node, "call", frame.unknown(Why.CAPTURED, node, name))
+        frame.leave_gap(node, "call", frame.unknown(Why.CAPTURED, node, name))
 
 
 def _holds_a_read_number(value: Value | None) -> bool:

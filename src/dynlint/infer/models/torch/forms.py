@@ -1,6 +1,6 @@
 """Calls that trace in their usual form, made in one that Dynamo was seen to refuse at times.
 
-Source can't tell which times, so each is a gap in an exact run, and never a finding.
+Source can't tell which times, so each is a gap, and never a finding.
 """
 
 from __future__ import annotations
@@ -33,8 +33,6 @@ _MASKS = ("mask", "src_mask", "tgt_mask")
 
 def check_call(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
     first = given.first
-    if name in ("builtins.str", "builtins.repr") and (lost := unknown_in(first, "input")):
-        frame.doubt(node, "number", lost)
     match name, node:
         case "builtins.next", ast.Call(args=[ast.Attribute(), *_]):  # it outlives the call
             is_odd = type(first) is Seq
@@ -52,7 +50,7 @@ def check_call(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None
         case _:
             is_odd = name.startswith("torch.") and given.keywords.get("generator", NONE) is not NONE
     if is_odd and frame.tracer in WITH_DYNAMO:
-        _doubt(frame, node)
+        _leave_gap(frame, node)
 
 
 def check_method(frame: Frame, receiver: Value, name: str, given: Arguments, node: ast.AST) -> None:
@@ -60,20 +58,20 @@ def check_method(frame: Frame, receiver: Value, name: str, given: Arguments, nod
         _check_module(frame, receiver, given, node)
     elif type(receiver) is Tensor and name == "tolist":  # only one of integers is captured
         if not receiver.dtype and not receiver.traits & Trait.NUMPY:
-            _doubt(frame, node)
+            _leave_gap(frame, node)
     elif type(receiver) is Seq and name in ("remove", "count") and tensor_in(given.first):
-        _doubt(frame, node)
+        _leave_gap(frame, node)
     elif (type(receiver), name) in ((Const, "format"), (Dict, "get")):
         used = given.positional[:1] if name == "get" else given.positional
         if any(scalar_with(each, Trait.READ) for each in used):
-            frame.doubt(node, "call", frame.unknown(Why.CAPTURED, node))
+            frame.leave_gap(node, "call", frame.unknown(Why.CAPTURED, node))
 
 
 def check_index(frame: Frame, base: Value, index: Value, node: ast.AST) -> None:
     is_grid = type(base) is External and base.name in names("numpy-indexed")
     parts = index.items if type(index) is Seq and index.kind == "tuple" else (index,)
     if is_grid or (type(base) is Tensor and any(map(_is_odd_index, parts))):
-        frame.doubt(node, "read", frame.unknown(Why.FORM, node))
+        frame.leave_gap(node, "get-item", frame.unknown(Why.FORM, node))
 
 
 def _is_odd_index(part: Value) -> bool:
@@ -88,21 +86,21 @@ def _is_odd_index(part: Value) -> bool:
 
 def _check_module(frame: Frame, module: Instance, given: Arguments, node: ast.AST) -> None:
     if module.cls and "torch.jit.ScriptModule" in module.cls.externals:  # it scripts its layers
-        _doubt(frame, node)
+        _leave_gap(frame, node)
     elif module.external.startswith("torch.nn.Transformer") and not module.cls:
         is_stack = not module.external.endswith("Layer")
         if is_stack and not any(key.endswith("is_causal") for key in given.keywords):
             for mask in filter(None, map(given.keywords.get, _MASKS)):
-                frame.doubt(node, "call", mask)
+                frame.leave_gap(node, "call", mask)
     elif module.external and not module.cls:
         for setting in map(module.attributes.get, names("layer-numbers")):
             if type(setting) is Tensor and not setting.traits & Trait.NUMPY:
-                _doubt(frame, node)
+                _leave_gap(frame, node)
 
 
 def _is_no_number(value: Value) -> bool:
     return type(value) is Const and (value.value is None or type(value.value) is str)
 
 
-def _doubt(frame: Frame, node: ast.AST) -> None:
-    frame.doubt(node, "call", frame.unknown(Why.FORM, node))
+def _leave_gap(frame: Frame, node: ast.AST) -> None:
+    frame.leave_gap(node, "call", frame.unknown(Why.FORM, node))

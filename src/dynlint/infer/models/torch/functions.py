@@ -26,13 +26,14 @@ from dynlint.infer.domain.values import (
     tensor_in,
 )
 from dynlint.infer.eval.expressions import operators
+from dynlint.infer.eval.objects import iteration
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import Model
+from dynlint.infer.models.handlers import LibraryModel
 from dynlint.infer.models.torch import arithmetic, results
 from dynlint.infer.models.torch.compiled import settings
 from dynlint.torchdb.tables import names, return_kinds
 
-MODEL = Model()
+MODEL = LibraryModel()
 _FROM_DATA = frozenset({"tensor", "as_tensor", "asarray", "new_tensor", "scalar_tensor"})
 _MAX_RANK = 16
 _TUPLE_LENGTHS = {"_single": 1, "_pair": 2, "_triple": 3, "_quadruple": 4}
@@ -45,7 +46,7 @@ def is_layer(name: str) -> bool:
 
 @MODEL.on_any(lambda name: name in names("false-by-default"))
 def _switched_off(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value:
-    if frame.exact and settings.is_alone(frame) and ".distributed." in callee.name:
+    if settings.is_alone(frame) and ".distributed." in callee.name:
         return FALSE
     return Scalar("bool", switch=Switch(callee.name.rpartition(".")[2], False))
 
@@ -89,7 +90,7 @@ def _from_data(frame: Frame, data: Value, arguments: Arguments, node: ast.AST) -
     rank, leaves, is_open = 0, [data], False
     while leaves and rank < _MAX_RANK and all(type(leaf) is Seq for leaf in leaves):
         rank += 1
-        is_open |= any(getattr(leaf, "rest", None) for leaf in leaves)
+        is_open |= any(type(leaf) is Seq and leaf.rest is not None for leaf in leaves)
         leaves = [inner for leaf in leaves for inner in held_by(leaf)]
     scalars = [as_scalar(leaf) for leaf in leaves]
     dtype = results.explicit_dtype(arguments) or arithmetic.promoted(leaves)
@@ -116,6 +117,20 @@ def _as_state(frame: Frame, arguments: Arguments, node: ast.AST, trait: int) -> 
     return Tensor(
         frame.origin(node), data.dtype, data.rank, trait | data.traits & Trait.SPARSE, data.shape
     )
+
+
+@MODEL.on("einops.pack")
+def _pack(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    shape = Seq("shape", (), Scalar("int", Trait.SIZE, frame.origin(node)))
+    packed = iteration.elements(frame, arguments.first, node)
+    shapes = frame.sequence("list", [shape] * len(packed.items), packed.rest and shape)
+    return Seq("tuple", [Tensor(frame.origin(node)), shapes])
+
+
+@MODEL.on("einops.unpack")
+def _unpack(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    shapes, part = iteration.elements(frame, arguments.at(1), node), Tensor(frame.origin(node))
+    return frame.sequence("list", [part] * len(shapes.items), shapes.rest and part)
 
 
 @MODEL.on("torch._assert")
@@ -145,17 +160,17 @@ def _distribution(
     return External(f"{callee.name}()", frame.origin(node)) if short[:1].isupper() else None
 
 
-@MODEL.on("torch.finfo", "torch.iinfo", exact=True)
+@MODEL.on("torch.finfo", "torch.iinfo")
 def _limits(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return External("torch.finfo()")
 
 
-@MODEL.on("torch.nn.modules.utils._ntuple", exact=True)
+@MODEL.on("torch.nn.modules.utils._ntuple")
 def _tuple_maker(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return Partial(External("torch.nn.modules.utils._ntuple()"), Arguments([arguments.first]))
 
 
-@MODEL.on("torch.nn.modules.utils._ntuple()", exact=True)
+@MODEL.on("torch.nn.modules.utils._ntuple()")
 def _as_tuple(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     count, value = arguments.first, arguments.at(1)
     if type(value) is Seq or type(value) is Unknown:
@@ -168,4 +183,4 @@ def _as_short_tuple(
     frame: Frame, callee: External, given: Arguments, node: ast.AST
 ) -> Value | None:
     count = Const(_TUPLE_LENGTHS[callee.name.rpartition(".")[2]])
-    return _as_tuple(frame, given.after(count), node) if frame.exact else None
+    return _as_tuple(frame, given.after(count), node)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
+
 from dynlint.infer.domain.values import (
-    TRUE,
     Arguments,
     External,
     OneOf,
     Value,
+    name_of,
     options_of,
     unknown_in,
 )
@@ -16,7 +18,11 @@ from dynlint.torchdb.tables import kinds
 
 _USUAL = "float32"
 _ANY = "any"
-_MADE = "made "
+
+
+@dataclass
+class _Precisions:
+    made: set[str] = field(default_factory=set)
 
 
 def note(frame: Frame, call: str, given: Arguments) -> None:
@@ -25,18 +31,18 @@ def note(frame: Frame, call: str, given: Arguments) -> None:
     for value in (*given.positional, *given.keywords.values()):
         if type(value) is External or type(value) is OneOf:
             made += map(_named, options_of(value))
-    is_cast = call in ("to", "type") and not frame.recording
+    is_cast = call in ("to", "type") and not frame.is_traced
     if unknown_in(given.keywords.get("dtype") or (given.get(0) if is_cast else None)):
-        made += [] if frame.world.resolver.is_library(frame.module.path) else [_ANY]
+        made += [] if frame.state.resolver.is_library(frame.module.path) else [_ANY]
     for precision in made:
         if precision and precision != _USUAL:
-            frame.world.settings.entries[_MADE + precision] = TRUE
+            frame.state.of(_Precisions).made.add(precision)
 
 
 def _named(value: Value) -> str | None:
     """A dtype that was read off a tensor has an origin, and is known only by its kind."""
     is_literal = type(value) is External and not value.origin
-    return kinds("precisions").get(getattr(value, "name", "")) if is_literal else None
+    return kinds("precisions").get(name_of(value)) if is_literal else None
 
 
 def are_equal(frame: Frame, left: Value, right: Value) -> bool | None:
@@ -44,12 +50,10 @@ def are_equal(frame: Frame, left: Value, right: Value) -> bool | None:
     wanted = _named(left) or _named(right)
     if wanted and _named(left) and _named(right):
         return _named(left) == _named(right)
-    if wanted is None or frame.world.script is None:
+    if wanted is None or frame.state.imports.script is None:
         return None
-    made = {
-        key.removeprefix(_MADE) for key in frame.world.settings.entries if key.startswith(_MADE)
-    }
+    made = frame.state.of(_Precisions).made
     if wanted != _USUAL:
         return None if made & {wanted, _ANY} else False
     read = right if _named(left) else left
-    return True if not made and kinds("dtypes").get(getattr(read, "name", "")) == "float" else None
+    return True if not made and kinds("dtypes").get(name_of(read)) == "float" else None

@@ -6,11 +6,20 @@ import ast
 from collections.abc import Iterator
 
 from dynlint.infer.domain.reasons import Why
-from dynlint.infer.domain.values import Arguments, Const, Dict, Instance, Seq, Tensor, Value
+from dynlint.infer.domain.values import (
+    Arguments,
+    Const,
+    Dict,
+    Instance,
+    Seq,
+    Tensor,
+    Value,
+    attributes_of,
+)
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import Model
+from dynlint.infer.models.handlers import LibraryModel
 
-MODEL = Model()
+MODEL = LibraryModel()
 _PYTREE = "torch.utils._pytree"
 _SAMPLE = "the tree"
 _MAX_NESTING = 6
@@ -37,30 +46,33 @@ def _rebuilt(frame: Frame, tree: Value, leaves: Iterator[Value]) -> Value:
     return next(leaves)
 
 
-@MODEL.on(f"{_PYTREE}.tree_flatten", exact=True)
+@MODEL.on(f"{_PYTREE}.tree_flatten")
 def _flatten(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     leaves = _leaves(arguments.first)
     if leaves is None or arguments.get(1, "is_leaf"):
         return None
     spec = Instance(None, "", frame.origin(node), False)
-    spec.attributes[_SAMPLE], spec.exact = _rebuilt(frame, arguments.first, iter(leaves)), False
+    spec.attributes[_SAMPLE], spec.is_exact_class = (
+        _rebuilt(frame, arguments.first, iter(leaves)),
+        False,
+    )
     return Seq("tuple", [frame.sequence("list", leaves), spec])
 
 
-@MODEL.on(f"{_PYTREE}.tree_unflatten", exact=True)
+@MODEL.on(f"{_PYTREE}.tree_unflatten")
 def _unflatten(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
-    leaves, sample = arguments.first, getattr(arguments.get(1), "attributes", {}).get(_SAMPLE)
+    leaves, sample = arguments.first, attributes_of(arguments.get(1)).get(_SAMPLE)
     if sample is None or type(leaves) is not Seq or not leaves.is_complete:
         return None
     fits = len(leaves.items) == len(_leaves(sample) or ())
     return _rebuilt(frame, sample, iter(leaves.items)) if fits else None
 
 
-@MODEL.on(f"{_PYTREE}.tree_map", exact=True)
+@MODEL.on(f"{_PYTREE}.tree_map")
 def _map(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     leaves = _leaves(arguments.at(1))
     if leaves is None or len(arguments.positional) > 2 or arguments.keywords:
-        frame.doubt(node, "call", frame.unknown(Why.ELEMENT, node))
+        frame.leave_gap(node, "call", frame.unknown(Why.ELEMENT, node))
         return None
     mapped = [frame.call(arguments.first, Arguments([leaf]), node) for leaf in leaves]
     return _rebuilt(frame, arguments.at(1), iter(mapped))

@@ -23,6 +23,7 @@ from dynlint.infer.domain.values import (
     Tensor,
     Trait,
     Value,
+    name_of,
     options_of,
     tensor_in,
 )
@@ -35,7 +36,6 @@ _PYTHON_RESULTS: dict[str, Value] = {
     "py-int": INT,
     "py-float": FLOAT,
     "none": NONE,
-    "other": UNMODELLED,
 }
 _FROM_SHAPE = frozenset(
     {"zeros", "ones", "empty", "rand", "randn", "full", "new_zeros", "new_ones"}
@@ -47,9 +47,9 @@ def shape_of(frame: Frame, tensor: Tensor, node: ast.AST) -> Seq:
     size = Scalar("int", Trait.SIZE, frame.origin(node))
     if tensor.shape and not tensor.traits & Trait.RAGGED:
         return measures.sequence_for(tensor.shape, frame.origin(node))
-    if frame.exact and tensor.rank is not None:
+    if tensor.rank is not None:
         sizes = [ragged_size(tensor)] * bool(tensor.traits & Trait.RAGGED) + [size] * tensor.rank
-        return Seq("shape", sizes[: tensor.rank], live=True)
+        return frame.sequence("shape", sizes[: tensor.rank])
     if tensor.traits & Trait.RAGGED:
         return Seq("shape", [ragged_size(tensor)], size)
     return Seq("shape", (), size)
@@ -60,7 +60,7 @@ def ragged_size(tensor: Tensor) -> Scalar:
 
 
 def read_number(frame: Frame, tensor: Tensor, kind: str, node: ast.AST) -> Scalar:
-    is_known = not frame.recording or tensor.traits & (Trait.CONSTANT | Trait.SIZE)
+    is_known = not frame.is_traced or tensor.traits & (Trait.CONSTANT | Trait.SIZE)
     is_known = is_known or (tensor.traits & Trait.NUMPY and frame.tracer in WITHOUT_DYNAMO)
     return Scalar(kind, 0 if is_known else Trait.READ, frame.origin(node))
 
@@ -87,8 +87,8 @@ def result_of(
 ) -> Value:
     """`arguments` are those after `subject`, the tensor that is operated on."""
     origin = frame.origin(node)
-    if kind == "other" and frame.exact:  # whatever it is, it is no tensor
-        return frame.unknown(Why.SETTING, node, name)
+    if kind == "other":  # whatever it is, it is no tensor
+        return frame.unknown(Why.PLAIN, node, name)
     if kind in _PYTHON_RESULTS:
         return _PYTHON_RESULTS[kind]
     if name == "stride" and not (arguments.positional or arguments.keywords):
@@ -151,7 +151,7 @@ def _dtype(kind: str, name: str, subject: Tensor | None, arguments: Arguments) -
 
 def _may_be_a_dtype(arguments: Arguments) -> bool:
     first = arguments.positional[0] if arguments.positional else None
-    named = [getattr(option, "name", "") for option in options_of(first)] if first else []
+    named = [name_of(option) for option in options_of(first)] if first else []
     is_device = first is None or as_scalar(first) or "torch.device()" in named
     return "dtype" in arguments.keywords or len(arguments.positional) > 1 or not is_device
 

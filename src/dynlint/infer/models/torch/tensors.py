@@ -22,16 +22,14 @@ from dynlint.infer.domain.values import (
     Tensor,
     Trait,
     Value,
-    constant,
     tensor_in,
     unknown_in,
 )
 from dynlint.infer.eval.expressions import subscripts
 from dynlint.infer.eval.functions import calls
-from dynlint.infer.eval.objects import containers
 from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import note, vouch
+from dynlint.infer.models.handlers import check_traceable, note
 from dynlint.infer.models.torch import captured, results
 from dynlint.infer.models.torch.compiled import settings
 from dynlint.infer.models.torch.shapes import boundary, following
@@ -47,7 +45,7 @@ def attribute(frame: Frame, tensor: Tensor, name: str, node: ast.AST) -> Value |
         return results.shape_of(frame, tensor, node)
     if tensor.traits & Trait.NUMPY:
         note(frame, f"ndarray.attributes.{name}", Arguments(), node, tensor)
-    if name == "dtype" and (tensor.dtype or frame.exact):
+    if name == "dtype":
         return External(f"torch.{tensor.dtype or 'dtype()'}", frame.origin(node))
     if name == "device":
         return DEVICE
@@ -59,26 +57,30 @@ def attribute(frame: Frame, tensor: Tensor, name: str, node: ast.AST) -> Value |
         return join_all([Tensor(frame.origin(node), "float"), NONE])
     if name == "size" and tensor.traits & Trait.NUMPY:
         return results.ragged_size(tensor) if tensor.traits & Trait.RAGGED else INT
-    if frame.exact and name == "ndim" and tensor.rank is not None:
+    if name == "ndim" and tensor.rank is not None:
         return Const(tensor.rank)
-    if frame.exact and name in names("rare-layouts") and not tensor.traits & Trait.SPARSE:
+    if name in names("rare-layouts") and not tensor.traits & Trait.SPARSE:
         return (
             Scalar("bool", switch=Switch(name, False))
-            if frame.world.by_default
+            if frame.is_for_any_user
             else known_bool(False)
         )
-    if frame.exact and name == "layout" and not frame.world.by_default:
+    if name == "layout" and not frame.is_for_any_user:
         return UNMODELLED if tensor.traits & Trait.SPARSE else External("torch.strided")
-    if frame.exact and name in _PLACES:
+    if name in _PLACES:
         return settings.is_on(frame, name.removeprefix("is_"))
     if kind := return_kinds().get(f"Tensor.attributes.{name}"):
         made = results.result_of(frame, kind, name, tensor, Arguments(), node)
-        return following.of_attribute(frame, tensor, name, made) if frame.exact else made
+        return following.of_attribute(frame, tensor, name, made)
     is_method = f"Tensor.{name}" in return_kinds() or name.startswith("__")
     if not is_method and tensor.traits & Trait.PARAMETER and boundary.is_added(frame, node):
         note(frame, "parameter attribute", Arguments(), node, tensor)
-    is_certain = frame.exact and not tensor.traits & (Trait.GUESSED | Trait.NUMPY)
-    return Method(tensor, name) if is_method or not is_certain or not frame.world.catchers else None
+    is_certain = not tensor.traits & (Trait.GUESSED | Trait.NUMPY)
+    return (
+        Method(tensor, name)
+        if is_method or not is_certain or not frame.state.calls.catchers
+        else None
+    )
 
 
 def call_method(
@@ -90,10 +92,10 @@ def call_method(
         and tensor_in(arguments.first)
     ):
         cause = frame.unknown(Why.RESULT, node)  # it was a module, with a layer of that name
-        frame.doubt(node, "call", cause)
+        frame.leave_gap(node, "call", cause)
         return cause
     note(frame, f"Tensor.{name}", arguments, node, tensor)
-    if frame.recording and (frame.exact or arguments.keywords):
+    if frame.is_traced:
         captured.check(frame, f"Tensor.{name}", arguments.after(tensor), node)
     if name == "type" and not (arguments.positional or arguments.keywords):
         return STR
@@ -105,16 +107,13 @@ def call_method(
         shape, place = results.shape_of(frame, tensor, node), arguments.get(0, "dim")
         if place is None:
             return shape
-        if frame.exact:
-            return subscripts.read(frame, node, shape, place)
-        return containers.item_at(shape, 0 if constant(place) == 0 else -1)
+        return subscripts.read(frame, node, shape, place)
     if name == "register_hook":
         return _register_hook(frame, tensor, arguments.first, node)
-    if frame.exact:
-        vouch(frame, f"Tensor.{name}", node)
-        note_move(frame, name, arguments)
-        if known := _measured(frame, tensor, name, node):
-            return known
+    check_traceable(frame, f"Tensor.{name}", node)
+    note_move(frame, name, arguments)
+    if known := _measured(frame, tensor, name, node):
+        return known
     kind = return_kinds().get(f"Tensor.{name}")
     return results.result_of(frame, kind, name, tensor, arguments, node) if kind else UNMODELLED
 
@@ -143,7 +142,7 @@ def _is_made_real(tensor: Tensor) -> bool:
 
 
 def note_move(frame: Frame, method: str, arguments: Arguments) -> None:
-    if frame.recording or method not in ("to", "cuda"):
+    if frame.is_traced or method not in ("to", "cuda"):
         return
     where = arguments.get(0, "device") or NONE
     settings.note_device(frame, [where])
@@ -151,7 +150,7 @@ def note_move(frame: Frame, method: str, arguments: Arguments) -> None:
     if (
         method == "cuda"
         or is_named
-        or (unknown_in(where) and frame.module.path == frame.world.home)
+        or (unknown_in(where) and frame.module.path == frame.state.home)
     ):
         settings.leave_cpu(frame)
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from dynlint.core.targets import Release, release_name
 from dynlint.infer.domain.values import Arguments, Const, External, Seq, Value
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import Model
+from dynlint.infer.models.handlers import LibraryModel
 from dynlint.torchdb.tables import names
 
-MODEL = Model()
+MODEL = LibraryModel()
 VERSION = "torch.__version__"
 _VERSION = re.compile(r"(\d{1,4})\.(\d{1,4})(?:\.(\d{1,4}))?")
 _LATE_PATCH = 99
@@ -34,7 +34,7 @@ def _parts(found: re.Match[str]) -> Version:
 
 
 def as_text(frame: Frame) -> Const:
-    return Const(f"{release_name(frame.world.options.releases[-1])}.0")
+    return Const(f"{release_name(frame.state.options.releases[-1])}.0")
 
 
 def attribute(version: Const, name: str) -> Value | None:
@@ -59,7 +59,7 @@ def parsed(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     if type(text) is not Const or type(text.value) is not str:
         return None
     found = _VERSION.match(text.value)
-    return Const(_Version(*_parts(found))) if found and frame.exact else text
+    return Const(_Version(*_parts(found))) if found else text
 
 
 def outcomes(left: Value, right: Value, newest: Release) -> list[tuple[Version, Version]]:

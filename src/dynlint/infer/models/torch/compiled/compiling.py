@@ -6,7 +6,7 @@ import ast
 
 from dynlint.core.options import Request
 from dynlint.infer.domain.lattice import as_scalar, join, join_all, kept, truth
-from dynlint.infer.domain.roots import Compiler, Root, Site
+from dynlint.infer.domain.roots import Compiler, CompileSite, Root
 from dynlint.infer.domain.values import (
     NONE,
     TRUE,
@@ -23,17 +23,18 @@ from dynlint.infer.domain.values import (
     Unknown,
     Value,
     held_by,
+    items_of,
 )
 from dynlint.infer.eval.objects import containers
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import Model
-from dynlint.infer.models.torch.compiled import outlines, settings, storms, tracing
+from dynlint.infer.models.handlers import LibraryModel
+from dynlint.infer.models.torch.compiled import call_keys, recompile_limit, settings, tracing
 from dynlint.infer.models.torch.shapes import seeding
 from dynlint.semantic.requests import requests_in
 from dynlint.torchdb.tables import kinds, names, table
 from dynlint.torchdb.verdicts import parse_releases
 
-MODEL = Model()
+MODEL = LibraryModel()
 PLAIN_DATA = (Const, Scalar, Seq, Dict)
 _TARGET_KEYWORDS = ("model", "mod", "f", "fn")
 _MAX_TRACES_OF_A_SITE = 4
@@ -45,27 +46,34 @@ def ask(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> 
     if request is None or arguments.keywords.get("disable") is TRUE:
         return arguments.first if arguments.positional else External("functools.update_wrapper")
     site = _site_of(frame, node)
-    frame.world.labour.models += 1
+    frame.state.budget.models += 1
     given = [*arguments.positional[:1], *(arguments.keywords.get(k) for k in _TARGET_KEYWORDS)]
     target = next((v for v in given if v and not isinstance(v, PLAIN_DATA)), None)
     if target is None:
         return Compiler(request, None, site)
     compiler = Compiler(request, target, site)
     if request.mode == "export" and (examples := _example_inputs(arguments)):
-        if frame.exact:
+        if frame.is_concrete:
             examples = seeding.as_declared(frame, target, examples, arguments)
         call_compiler(frame, compiler, examples, node)
         return UNMODELLED
     return offer(frame, compiler)
 
 
-def _site_of(frame: Frame, node: ast.AST) -> Site:
+def _site_of(frame: Frame, node: ast.AST) -> CompileSite:
     """A library that compiles on the user's word, as from a `compile` method, does it there."""
-    world, way_in = frame.world, frame.world.way_in
-    is_asked = way_in and any(way_in.node is n for _, n in requests_in(way_in.module).compiles)
-    if way_in and is_asked and not world.importing and world.resolver.is_library(frame.module.path):
-        return way_in
-    return Site(frame.module, node)
+    state, user_call = frame.state, frame.state.calls.user_call
+    is_asked = user_call and any(
+        user_call.node is n for _, n in requests_in(user_call.module).compiles
+    )
+    if (
+        user_call
+        and is_asked
+        and not state.imports.depth
+        and state.resolver.is_library(frame.module.path)
+    ):
+        return user_call
+    return CompileSite(frame.module, node)
 
 
 def compile_unknown(frame: Frame, owner: Unknown, arguments: Arguments, node: ast.AST) -> Value:
@@ -88,7 +96,7 @@ def _request(frame: Frame, kind: str, arguments: Arguments) -> Request | None:
         by_default = parse_releases(table("semantics")["releases"]["onnx-dynamo-default"])
         if "dynamo" in arguments.keywords and not option("dynamo"):
             return None
-        if not option("dynamo") and frame.world.options.releases[-1] not in by_default:
+        if not option("dynamo") and frame.state.options.releases[-1] not in by_default:
             return None
     shapes = [arguments.keywords.get(name, NONE) for name in ("dynamic_shapes", "dynamic_axes")]
     dynamic = any(value is not NONE for value in shapes)
@@ -108,13 +116,13 @@ def _example_inputs(arguments: Arguments) -> Arguments | None:
 
 
 def offer(frame: Frame, compiler: Compiler) -> Compiler:
-    """It is traced with unknown arguments, unless an exact run sees it called."""
-    world = frame.world
+    """It is traced with unknown arguments, unless a concrete run sees it called."""
+    state = frame.state
     assert compiler.target
-    if not frame.exact:
-        world.add_root(Root(compiler.target, compiler.request, site=compiler.site))
-    elif not world.importing or compiler.site.module.path == world.home:
-        world.compilers.append(compiler)
+    if not frame.is_concrete:
+        state.compilation.add_root(Root(compiler.target, compiler.request, site=compiler.site))
+    elif not state.imports.depth or compiler.site.module.path == state.home:
+        state.compilation.compilers.append(compiler)
     return compiler
 
 
@@ -122,11 +130,11 @@ def call_compiler(frame: Frame, compiler: Compiler, arguments: Arguments, node: 
     if compiler.target is None:
         return offer(frame, Compiler(compiler.request, arguments.first, compiler.site))
     root = Root(compiler.target, compiler.request, arguments, site=compiler.site)
-    if not frame.exact and not frame.recording:
-        frame.world.add_root(root)
+    if not frame.is_concrete and not frame.is_traced:
+        frame.state.compilation.add_root(root)
         return UNMODELLED
     compiler.was_called = True
-    if frame.recording or frame.world.by_default or is_switched_off(frame, compiler):
+    if frame.is_traced or frame.state.by_default or is_switched_off(frame, compiler):
         return _call_plainly(frame, compiler.target, arguments, node)
     return run(frame, root)
 
@@ -145,34 +153,38 @@ def _call_plainly(frame: Frame, callee: Value, arguments: Arguments, node: ast.A
 def is_switched_off(frame: Frame, compiler: Compiler) -> bool:
     is_off = compiler.request.mode != "export" and settings.is_switched_off(frame)
     if is_off:
-        frame.world.switched_off.add(compiler.site)
+        frame.state.compilation.switched_off.add(compiler.site)
     return is_off
 
 
 def run(frame: Frame, root: Root) -> Value:
     """Traces it in the state that the program is in. Many like blocks tell no more than a few."""
-    world = frame.world
-    kind = (root.site, outlines.of_call(root))
-    world.variants[kind] += 1
-    per_block = storms.note_block(frame, root)
-    is_wanted = world.variants[kind] <= _MAX_TRACES_OF_A_SITE or per_block
+    state = frame.state
+    kind = (root.site, call_keys.of_call(root))
+    state.memo.variants[kind] += 1
+    per_block = recompile_limit.note_block(frame, root)
+    is_wanted = state.memo.variants[kind] <= _MAX_TRACES_OF_A_SITE or per_block
     if not is_wanted:
-        world.labour.repeats += 1
-        return containers.copy_of(world.results.get(kind, UNMODELLED))
-    world.labour.repeats = 0
-    world.labour.models += 1
+        state.budget.repeats += 1
+        return containers.copy_of(state.compilation.results.get(kind, UNMODELLED))
+    state.budget.repeats = 0
+    state.budget.models += 1
     _keep_globals(frame)
-    world.per_block = per_block
+    state.compilation.per_block = per_block
     traces = list(tracing.trace(frame, root))
-    world.per_block = frozenset()
-    world.traces += traces
-    world.results[kind] = join_all(untainted(each.entry.result) for each in traces)
-    return world.results[kind]
+    state.compilation.per_block = frozenset()
+    state.compilation.traces += traces
+    state.compilation.results[kind] = join_all(untainted(each.entry.result) for each in traces)
+    return state.compilation.results[kind]
 
 
 def _keep_globals(frame: Frame) -> None:
     """A script's variables outlive a compiled call. Other tensors and lists may be its inputs."""
-    variables = frame.world.resolved[frame.world.script] if frame.world.script else {}
+    variables = (
+        frame.state.imports.resolved[frame.state.imports.script]
+        if frame.state.imports.script
+        else {}
+    )
     for name, value in variables.items():
         is_empty = type(value) is Seq and not held_by(value)
         if is_empty or (type(value) is Tensor and value.traits & Trait.CONSTANT):
@@ -196,14 +208,14 @@ def _call_operator(frame: Frame, callee: External, arguments: Arguments, node: a
         callbacks = [arguments.get(first + i, name) for i, name in enumerate(keywords)]
         operands = arguments.get(first + 2, "operands") or Seq("tuple", ())
         is_known = type(operands) is Seq
-        passed = Arguments([*getattr(operands, "items", ())], more=None if is_known else tensor)
+        passed = Arguments([*items_of(operands)], more=None if is_known else tensor)
     result: Value = tensor if kind == "flex" else UNMODELLED
     for callback in callbacks:
         if callback is None or callback is NONE:
             continue
-        if frame.recording:
+        if frame.is_traced:
             returned = frame.call(callback, passed, node)
             result = join(result, returned) if kind == "flex" else returned
-        elif not frame.exact:
-            frame.world.add_root(Root(callback, Request("fullgraph"), passed))
+        else:
+            frame.state.compilation.add_root(Root(callback, Request("fullgraph"), passed))
     return result

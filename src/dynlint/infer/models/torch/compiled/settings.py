@@ -26,10 +26,10 @@ from dynlint.infer.domain.values import (
     options_of,
 )
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import Model
+from dynlint.infer.models.handlers import LibraryModel
 from dynlint.torchdb.tables import kinds, names
 
-MODEL = Model()
+MODEL = LibraryModel(concrete_only=True)
 CONFIGS = ("torch._dynamo.config", "torch.compiler.config")
 ENVIRONMENT = "os.environ"
 PATCH = "a change of settings"
@@ -56,18 +56,20 @@ class Patched(Wrapped):
 
 
 def get(frame: Frame, key: str, otherwise: Value = NONE) -> Value:
-    settings = frame.world.settings
+    settings = frame.state.compilation.settings
     return otherwise if key in settings.maybe else settings.entries.get(key, otherwise)
 
 
 def put(frame: Frame, key: str, value: Value | None) -> None:
-    frame.world.heap.set(frame.world.settings, key, value)
+    frame.state.heap.set(frame.state.compilation.settings, key, value)
 
 
 def environment(frame: Frame) -> Dict:
     """`os.environ`. What the program doesn't set itself is taken to be unset."""
-    settings = frame.world.settings
-    table = settings.entries.setdefault(ENVIRONMENT, Dict({}, live=True))
+    settings = frame.state.compilation.settings
+    if ENVIRONMENT not in settings.entries:
+        settings.entries[ENVIRONMENT] = frame.mapping({})
+    table = settings.entries[ENVIRONMENT]
     assert type(table) is Dict
     table.born = settings.born
     return table
@@ -75,9 +77,11 @@ def environment(frame: Frame) -> Dict:
 
 def flag(frame: Frame, name: str) -> Value:
     key = _FLAG + OLD_NAMES.get(name, name)
-    if key not in frame.world.settings.entries and name in names("dynamo-sets"):
-        frame.world.settings.entries[key] = Seq("set", (), live=True)
-    return frame.world.settings.entries.get(key) or Scalar("bool", switch=Switch(name, False))
+    if key not in frame.state.compilation.settings.entries and name in names("dynamo-sets"):
+        frame.state.compilation.settings.entries[key] = Seq("set", (), live=True)
+    return frame.state.compilation.settings.entries.get(key) or Scalar(
+        "bool", switch=Switch(name, False)
+    )
 
 
 def set_flag(frame: Frame, name: str, value: Value) -> None:
@@ -88,7 +92,7 @@ def flags(frame: Frame) -> frozenset[str]:
     """Those that are on, or may be: a script that can set one is taken to be run so."""
     variables = environment(frame).entries
     found = {name for key, name in _VARIABLES.items() if constant(variables.get(key)) == "1"}
-    for key, value in frame.world.settings.entries.items():
+    for key, value in frame.state.compilation.settings.entries.items():
         if (name := key.removeprefix(_FLAG)) == key:
             continue
         if any(type(option) is Seq for option in options_of(value)):
@@ -120,7 +124,7 @@ def _patch(frame: Frame, node: ast.AST, changes: dict[str, Value]) -> Instance:
 
 def enter(frame: Frame, patch: Instance) -> None:
     if patch.contents is None:
-        entries = frame.world.settings.entries
+        entries = frame.state.compilation.settings.entries
         patch.contents = Dict({key: entries[key] for key in patch.attributes if key in entries})
     for key, value in patch.attributes.items():
         put(frame, key, value)
@@ -140,9 +144,7 @@ def call_patch(frame: Frame, patch: Instance, name: str, arguments: Arguments) -
     return Patched(arguments.first, patch) if name == "__call__" else patch
 
 
-@MODEL.on(
-    *[f"{config}.patch" for config in CONFIGS], "torch._dynamo.patch_dynamo_config", exact=True
-)
+@MODEL.on(*[f"{config}.patch" for config in CONFIGS], "torch._dynamo.patch_dynamo_config")
 def _patch_flags(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     changes, first = dict(arguments.keywords), arguments.first
     if type(first) is Dict:
@@ -152,7 +154,7 @@ def _patch_flags(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return _patch(frame, node, {f"{_FLAG}{name}": value for name, value in changes.items()})
 
 
-@MODEL.on("torch.compiler.set_stance", exact=True)
+@MODEL.on("torch.compiler.set_stance")
 def _set_stance(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     """It takes effect at once, and is undone only if it is then used as a context or decorator."""
     patch = _patch(frame, node, {_STANCE: arguments.get(0, "stance") or Const("default")})
@@ -160,15 +162,13 @@ def _set_stance(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return patch
 
 
-@MODEL.on("torch._dynamo.error_on_graph_break", exact=True)
+@MODEL.on("torch._dynamo.error_on_graph_break")
 def _error_on_break(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return _patch(frame, node, {_STRICT: arguments.at(0, "error_on_graph_break")})
 
 
 @MODEL.on_any(lambda name: name in kinds("contexts"))
 def _context(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value | None:
-    if not frame.exact:
-        return None
     is_off = kinds("contexts")[callee.name] == "no-grad" and arguments.get(0, "mode") is not FALSE
     changes: dict[str, Value] = {_GRADIENTS: FALSE} if is_off else {}
     if callee.name.endswith(("enable_grad", "set_grad_enabled")):
@@ -178,10 +178,14 @@ def _context(frame: Frame, callee: External, arguments: Arguments, node: ast.AST
     return Patched(arguments.first, patch) if is_bare else patch
 
 
-@MODEL.on("torch.is_grad_enabled", exact=True)
+@MODEL.on("torch.is_grad_enabled")
 def _gradients(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    usual = Scalar("bool", switch=Switch("gradients", True)) if frame.world.by_default else TRUE
-    return get(frame, _GRADIENTS, usual) if _GRADIENTS not in frame.world.settings.maybe else usual
+    usual = Scalar("bool", switch=Switch("gradients", True)) if frame.is_for_any_user else TRUE
+    return (
+        get(frame, _GRADIENTS, usual)
+        if _GRADIENTS not in frame.state.compilation.settings.maybe
+        else usual
+    )
 
 
 def lacks_gradients(frame: Frame) -> bool:
@@ -193,12 +197,15 @@ def note_call(frame: Frame, name: str, given: Arguments) -> None:
     if "device" in given.keywords:
         note_device(frame, [given.keywords["device"]])
     if name.rpartition(".")[2] in names("starts-distributed"):
-        frame.world.settings.entries[_DISTRIBUTED] = TRUE
+        frame.state.compilation.settings.entries[_DISTRIBUTED] = TRUE
 
 
 def is_alone(frame: Frame) -> bool:
     """Whether a program that was followed from its start is certainly one process."""
-    return frame.world.script is not None and _DISTRIBUTED not in frame.world.settings.entries
+    return (
+        frame.state.imports.script is not None
+        and _DISTRIBUTED not in frame.state.compilation.settings.entries
+    )
 
 
 def note_device(frame: Frame, values: list[Value]) -> None:
@@ -210,12 +217,12 @@ def note_device(frame: Frame, values: list[Value]) -> None:
 
 
 def leave_cpu(frame: Frame) -> None:
-    frame.world.settings.entries[_OFF_CPU] = TRUE
+    frame.state.compilation.settings.entries[_OFF_CPU] = TRUE
 
 
 def device_type(frame: Frame) -> Value:
-    is_open = frame.world.by_default or _OFF_CPU in frame.world.settings.entries
-    return Scalar("str", switch=Switch("the device", "cpu")) if is_open else Const("cpu")
+    may_be_any = frame.is_for_any_user or _OFF_CPU in frame.state.compilation.settings.entries
+    return Scalar("str", switch=Switch("the device", "cpu")) if may_be_any else Const("cpu")
 
 
 def is_on(frame: Frame, kind: str) -> Value:

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 
 from dynlint.core.options import AnalysisOptions, Request
 from dynlint.core.targets import RELEASES, Release
+from dynlint.infer.domain.events import GapEvent
 from dynlint.infer.domain.pins import Varying
 from dynlint.infer.domain.reasons import Why
-from dynlint.infer.domain.roots import Compiler, Root, Traced
+from dynlint.infer.domain.roots import Root, Traced, uncompiled
 from dynlint.infer.domain.summary import Tracer
 from dynlint.infer.domain.values import (
     ANY_INPUT,
@@ -57,28 +58,30 @@ def tracers(request: Request) -> list[tuple[Tracer, frozenset[Release]]]:
 
 def trace(frame: Frame, root: Root) -> Iterator[Traced]:
     """Each trace is left for the caller to take before the next begins."""
-    world = frame.world
-    request = as_asked(root.request, world.options)
-    if frame.exact and request.mode == "compile" and settings.errors_on_break(frame):
+    state = frame.state
+    request = as_asked(root.request, state.options)
+    if request.mode == "compile" and settings.errors_on_break(frame):
         request = request._replace(mode="fullgraph")
     module, node = root.site or (frame.module, frame.module.source.tree)
     for option in options_of(root.target):
-        target = option.target or option if isinstance(option, Compiler) else option
+        target = uncompiled(option)
         arguments = root.arguments or unseen_call(frame, target)
         callee = classes.default_instance(frame, target) if type(target) is Class else target
         model = target.cls if isinstance(target, Instance) and not target.origin else None
-        if has_base := bool(frame.exact and model and not root.site and model.node.bases):
+        if has_base := bool(frame.is_concrete and model and not root.site and model.node.bases):
             assert model  # what it inherits happens on entry, and is placed at its base
             module, node = model.module, model.node.bases[0]
         for tracer, releases in tracers(request):
-            if frame.exact and releases.isdisjoint(world.options.releases):
+            if frame.is_concrete and releases.isdisjoint(state.options.releases):
                 continue
             entry, asked, is_sized = frame.enter(module, tracer), request, False
-            if frame.exact:
+            if frame.is_concrete:
                 given = _as_inputs(arguments)
                 is_marked = seeding.has_marks(given)
                 asked = request._replace(dynamic=request.dynamic or is_marked)
                 given, is_sized = _with_sizes(frame, callee, given, root)
+                for cause in state.compilation.set_up_gaps:
+                    entry.emit(GapEvent(node, "set-up", cause), cause)
                 if request.mode == "export" and root.site:
                     boundary.note_inputs(entry, given, node)
                 entry.result = _run(entry, callee, given, node, is_marked if is_sized else None)
@@ -86,11 +89,11 @@ def trace(frame: Frame, root: Root) -> Iterator[Traced]:
                 entry.result = entry.call(callee, arguments, node)
             if request.mode == "export":
                 boundary.note_outputs(entry, entry.result)
-            if not (frame.exact and root.site) and not has_base:
+            if not (frame.is_concrete and root.site) and not has_base:
                 entry.events.clear()  # what happens on entry has no line of its own
-            if entry.edges or frame.exact:
+            if entry.edges or frame.is_concrete:
                 name = _name_of(target) or (entry.edges[0].callee.name if entry.edges else "")
-                flags = settings.flags(frame) if frame.exact else frozenset()
+                flags = settings.flags(frame)
                 yield Traced(
                     name,
                     entry.summarise(),
@@ -99,7 +102,7 @@ def trace(frame: Frame, root: Root) -> Iterator[Traced]:
                     root.speculative,
                     model,
                     root.site,
-                    frame.exact,
+                    frame.is_concrete,
                     flags,
                     is_sized,
                 )
@@ -109,7 +112,7 @@ def _with_sizes(
     frame: Frame, callee: Value, given: Arguments, root: Root
 ) -> tuple[Arguments, bool]:
     """The inputs with their varying axes, and whether those are known."""
-    options = frame.world.options
+    options = frame.state.options
     if seeding.has_marks(given):
         return seeding.as_marked(frame, callee, given), True
     if options.varying_axes:
@@ -124,15 +127,20 @@ def _run(
     entry: Frame, callee: Value, given: Arguments, node: ast.AST, is_declared: bool | None
 ) -> Value:
     """Export works on a copy, so what it changes is undone. None says that no axes are known."""
-    world = entry.world
-    is_copy = entry.tracer != "dynamo" or world.by_default
-    saved = world.steps, world.catchers, world.varying
-    world.steps, world.catchers = 0, []
-    depth = world.fork() if is_copy else world.branching
-    world.varying = None if is_declared is None else Varying(is_declared, world.branching)
+    state = entry.state
+    is_copy = entry.tracer != "dynamo" or state.by_default
+    saved = state.budget.steps, state.calls.catchers, state.compilation.varying
+    state.budget.steps, state.calls.catchers = 0, []
+    depth = state.fork() if is_copy else state.branching
+    state.compilation.varying = (
+        None if is_declared is None else Varying(is_declared, state.branching)
+    )
     result = entry.call(callee, given, node)
-    world.rejoin(depth, keep=not is_copy)
-    world.steps, world.catchers, world.varying = saved[0] + world.steps // 2, *saved[1:]
+    state.rejoin(depth, keep=not is_copy)
+    state.budget.steps, state.calls.catchers, state.compilation.varying = (
+        saved[0] + state.budget.steps // 2,
+        *saved[1:],
+    )
     return result
 
 
@@ -152,7 +160,7 @@ def _as_input(value: Value, depth: int = 0) -> Value:
     if type(value) is Scalar:
         return Scalar(value.type, switch=value.switch)
     if type(value) is Unknown:
-        why = Why.INPUT if value.why == Why.SETTING else value.why
+        why = Why.INPUT if value.why == Why.PLAIN else value.why
         return Unknown(why, value.origin, value.subject, "input")
     if type(value) is OneOf:
         return OneOf([_as_input(option, depth) for option in value.options], value.switch)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import ast
+from dataclasses import dataclass, field
 from typing import cast
 
 from dynlint.infer.domain.events import Call, Construct
+from dynlint.infer.domain.roots import uncompiled
 from dynlint.infer.domain.summary import WITH_DYNAMO, WITHOUT_DYNAMO
 from dynlint.infer.domain.values import (
     FALSE,
@@ -19,11 +21,12 @@ from dynlint.infer.domain.values import (
     Trait,
     Value,
     Wrapped,
+    unwrapped,
 )
 from dynlint.infer.eval.functions import calls
 from dynlint.infer.eval.functions.definitions import Obscured
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import Model, note
+from dynlint.infer.models.handlers import LibraryModel, note
 from dynlint.infer.models.torch import custom_ops
 from dynlint.infer.models.torch.compiled import compiling, settings
 from dynlint.semantic.mentions import calls_naming
@@ -31,15 +34,19 @@ from dynlint.semantic.module import Module
 from dynlint.semantic.syntax import last_word
 from dynlint.torchdb.tables import kinds
 
-MODEL = Model()
-_SUBSTITUTE = "substitute for "
+MODEL = LibraryModel()
+
+
+@dataclass
+class _Substitutes:
+    by_name: dict[str, Value] = field(default_factory=dict)
 
 
 @MODEL.on_any(lambda name: name in kinds("guards"))
 def guard(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value:
     if frame.tracer == "eager":
         return FALSE
-    frame.world.guards_asked += 1
+    frame.state.calls.guards_asked += 1
     tracers = kinds("guards").get(callee.name) or kinds("guards")["torch.compiler.is_compiling"]
     return TRUE if frame.tracer in tracers.split() else FALSE
 
@@ -52,7 +59,7 @@ def _substitute(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 @MODEL.on("torch.compiler.substitute_in_graph()")
 def _substituted(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     if type(original := arguments.first) is External:
-        frame.world.settings.entries[_SUBSTITUTE + original.name] = arguments.at(1)
+        frame.state.of(_Substitutes).by_name[original.name] = arguments.at(1)
     return arguments.at(1)
 
 
@@ -92,7 +99,7 @@ def substitute_for(frame: Frame, name: str) -> Value | None:
     """What Dynamo traces in place of a function that it can't."""
     for declared in _substitutions(frame.module):
         frame.scope_of(frame.module).look_up(declared, frame.module.source.tree)
-    return frame.world.settings.entries.get(_SUBSTITUTE + name)
+    return frame.state.of(_Substitutes).by_name.get(name)
 
 
 def _substitutions(module: Module) -> list[str]:
@@ -149,7 +156,7 @@ def call_wrapped(frame: Frame, callee: Wrapped, arguments: Arguments, node: ast.
         if tracer not in (*WITHOUT_DYNAMO, "eager"):
             tracer = "eager" if role == "disable" else "skipped"
     elif role == "opaque":
-        inner = innermost(callee) if frame.recording else None
+        inner = innermost(callee) if frame.is_traced else None
         if inner and custom_ops.lacks_fake(inner.node, inner.module, frame.module):
             frame.emit(Construct(node, "operator-without-fake"))
         tracer = "eager"
@@ -165,7 +172,7 @@ def call_wrapped(frame: Frame, callee: Wrapped, arguments: Arguments, node: ast.
     elif role == "context":
         frame.emit(Construct(node, "generator-context"))
     elif isinstance(callee, Obscured):
-        frame.doubt(node, "call", callee.cause)
+        frame.leave_gap(node, "call", callee.cause)
     elif isinstance(callee, settings.Patched):
         made = callee.patch.origin and callee.patch.origin[1]
         if frame.function and isinstance(made, ast.Call) and last_word(made.func) == "patch":
@@ -173,12 +180,12 @@ def call_wrapped(frame: Frame, callee: Wrapped, arguments: Arguments, node: ast.
         patch = Instance(None, settings.PATCH, None, False)
         patch.attributes = callee.patch.attributes
         settings.enter(frame, patch)
-    outer = frame.tracer, frame.recording, frame.depth
-    frame.tracer, frame.recording = tracer, tracer != "eager"
+    outer = frame.tracer, frame.is_traced, frame.depth
+    frame.tracer, frame.is_traced = tracer, tracer != "eager"
     try:
         result = frame.call(callee.inner, arguments, node)
     finally:
-        frame.tracer, frame.recording, frame.depth = outer
+        frame.tracer, frame.is_traced, frame.depth = outer
         if isinstance(callee, settings.Patched):
             settings.leave(frame, patch)
     if role == "returns-tensor":
@@ -188,11 +195,13 @@ def call_wrapped(frame: Frame, callee: Wrapped, arguments: Arguments, node: ast.
 
 def innermost(value: Value) -> Function | None:
     """The function that a definition's decorators stand around."""
-    while not isinstance(value, Function) or "__wrapped__" in value.attributes:
-        inner = getattr(value, "inner", None) or getattr(value, "function", None)
-        if isinstance(value, Function):
-            inner = value.attributes["__wrapped__"]
-        if (inner := inner or getattr(value, "target", None)) is None or inner is value:
-            return None
-        value = inner
-    return value
+    met = set()
+    while value not in met:
+        met.add(value)
+        if type(value) is Function:
+            if "__wrapped__" not in value.attributes:
+                return value
+            value = value.attributes["__wrapped__"]
+        else:
+            value = value.function if type(value) is Partial else uncompiled(unwrapped(value))
+    return None

@@ -1,13 +1,9 @@
-"""What a program adds to a module after it is made, or overrides in one of torch's own layers.
-
-Only an exact run follows these, since they decide whether it may vouch for the module.
-"""
+"""What a program adds to a module after it is made, or overrides in one of torch's own layers."""
 
 from __future__ import annotations
 
 import ast
 
-from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
     Arguments,
     External,
@@ -20,35 +16,27 @@ from dynlint.infer.domain.values import (
     Wrapped,
     constant,
 )
-from dynlint.infer.eval.objects import members
+from dynlint.infer.eval.objects import exposure, members
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import Model
+from dynlint.infer.models.handlers import LibraryModel
 from dynlint.infer.models.torch.nn import submodules
-from dynlint.torchdb.tables import names
+from dynlint.torchdb.tables import names, prefixes
 
-MODEL = Model()
+MODEL = LibraryModel(concrete_only=True)
 _PARAMETRIZATION = "parametrization of "
 
 
-def note_exposure(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
-    """Code that isn't read may hook or replace anything in a module that it is given."""
-    for value in (*given.positional, *given.keywords.values()):
-        if type(value) is Instance and value.is_module:
-            frame.world.exposed[value] = frame.unknown(Why.EXPOSED, node, name)
-
-
-@MODEL.on_any(lambda name: name.startswith(tuple(names("changes-modules"))))
+@MODEL.on_any(lambda name: name.startswith(prefixes("changes-modules")))
 def _change(frame: Frame, callee: External, given: Arguments, node: ast.AST) -> None:
-    if frame.exact and not frame.recording:
-        note_exposure(frame, callee.name, given, node)
+    exposure.expose(frame, given, node, callee.name)
 
 
-@MODEL.on("torch.nn.utils.parametrize.register_parametrization", exact=True)
+@MODEL.on("torch.nn.utils.parametrize.register_parametrization")
 def _parametrize(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     layer, name = arguments.at(0, "module"), constant(arguments.get(1, "tensor_name"))
     if type(layer) is Instance:
         made = arguments.at(2, "parametrization")
-        frame.world.heap.set(layer, f"{_PARAMETRIZATION}{name}", made)
+        frame.state.heap.set(layer, f"{_PARAMETRIZATION}{name}", made)
     return layer
 
 
@@ -70,5 +58,5 @@ def run_within(frame: Frame, layer: Instance, given: Arguments, node: ast.AST) -
         parts = {**layer.attributes, **submodules.table_of(layer).entries}
         for name in sorted(names("layer-parts").intersection(parts)):
             part = parts[name]
-            if isinstance(part, (Function, Partial)) or getattr(part, "cls", None):
+            if isinstance(part, (Function, Partial)) or (type(part) is Instance and part.cls):
                 frame.call(part, alike, node)

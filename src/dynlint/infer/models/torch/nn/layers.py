@@ -23,13 +23,13 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.objects import containers
 from dynlint.infer.eval.state.frame import Frame, Loop
-from dynlint.infer.models.handlers import Model, note, vouch
+from dynlint.infer.models.handlers import LibraryModel, check_traceable, note
 from dynlint.infer.models.torch import captured, functions, results
 from dynlint.infer.models.torch.nn import submodules
 from dynlint.infer.models.torch.shapes import following
 from dynlint.torchdb.tables import names, return_kinds, table
 
-MODEL = Model()
+MODEL = LibraryModel()
 _MAX_NESTING = 4
 _OLD_REDUCTIONS = frozenset({"size_average", "reduce"})
 """Some losses warn of them when they are made."""
@@ -40,10 +40,10 @@ _CALLED_WITHIN = ("encoder_layer", "decoder_layer", "custom_encoder", "custom_de
 @MODEL.on_any(functions.is_layer)
 def make_layer(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Instance:
     layer = Instance(None, callee.name, frame.origin(node), True)
-    layer.is_temporary = frame.exact and frame.recording
-    frame.world.labour.models += 1
-    if not _OLD_REDUCTIONS.isdisjoint(arguments.keywords) and frame.exact:
-        frame.doubt(node, "call", frame.unknown(Why.UNLISTED, node, callee.name))
+    layer.is_temporary = frame.is_traced
+    frame.state.budget.models += 1
+    if not _OLD_REDUCTIONS.isdisjoint(arguments.keywords):
+        frame.leave_gap(node, "call", frame.unknown(Why.UNLISTED, node, callee.name))
     initialise(frame, layer, arguments, node)
     return layer
 
@@ -61,7 +61,9 @@ def initialise(frame: Frame, layer: Instance, arguments: Arguments, node: ast.AS
     name = layer.external
     if submodules.is_container(layer):
         submodules.fill(frame, layer, arguments, node)
-    elif not frame.exact:
+    elif (
+        not frame.is_concrete
+    ):  # it would spend a tenth of its time on settings that it never reads
         if name in names("reads-settings") and not layer.cls:
             layer.attributes.update(arguments.keywords)
     elif name.startswith("einops."):
@@ -69,11 +71,13 @@ def initialise(frame: Frame, layer: Instance, arguments: Arguments, node: ast.AS
     else:
         parts = names("layer-parts").intersection(arguments.keywords)
         layer.attributes.update({part: arguments.keywords[part] for part in sorted(parts)})
+        if name.endswith(("._Loss", "._WeightedLoss")):
+            layer.attributes.update({"reduction": Const("mean"), **arguments.keywords})
         for place, (parameter, default) in enumerate(_parameters(name).items()):
             value = arguments.get(place, parameter)
             if value is None and not arguments.open and not arguments.more:
                 value = default
-            _keep(frame, layer, parameter, value or frame.unknown(Why.SETTING, node, parameter))
+            _keep(frame, layer, parameter, value or frame.unknown(Why.PLAIN, node, parameter))
 
 
 def _keep(frame: Frame, layer: Instance, parameter: str, value: Value) -> None:
@@ -96,15 +100,14 @@ def attribute(frame: Frame, layer: Instance, name: str, node: ast.AST) -> Value 
         note(frame, f"{layer.external}().attribute", Arguments(), node, layer)
     if name in names("layer-tensors") and layer.external in return_kinds():
         if (
-            frame.exact
-            and layer.external not in names("layers-with-parameters")
+            layer.external not in names("layers-with-parameters")
             and "Norm" not in layer.external
             and "Lazy" not in layer.external
         ):
             return None
         why = "it is a layer's parameter"
         weight = Tensor(frame.origin(node, why), "", None, submodules.PARAMETER)
-        made = following.of_attribute(frame, layer, name, weight) if frame.exact else weight
+        made = following.of_attribute(frame, layer, name, weight)
         return made if name == "weight" else join(made, NONE)
     return None
 
@@ -119,22 +122,22 @@ def forward(frame: Frame, layer: Instance, arguments: Arguments, node: ast.AST) 
     if name.endswith("Loss") and is_untargeted and not arguments.open:
         return frame.unknown(Why.RAISES, node, name)  # so it is another of the layers it may be
     held = frame.conditions
-    if frame.world.varying and layer.attributes.get("momentum") is NONE:
+    if frame.state.compilation.varying and layer.attributes.get("momentum") is NONE:
         frame.conditions += (Condition(node, True, TRAINING, is_off=True),)  # it counts its steps
     note(frame, f"{name}()", arguments, node, layer)
     frame.conditions = held
     kind = return_kinds().get(name)
     if kind is None:
         cause = _missing_forward(frame, layer, node)
-        frame.doubt(node, "call", cause)
+        frame.leave_gap(node, "call", cause)
         return cause
-    vouch(frame, f"{name}()", node)
-    if frame.exact and frame.recording:
+    check_traceable(frame, f"{name}()", node)
+    if frame.is_traced:
         captured.check(frame, name, arguments, node)
     if name in names("recurrent-layers"):
         output = Tensor(frame.origin(node), "float")
         both = Seq("tuple", [output, Seq("tuple", [output, output]) if "LSTM" in name else output])
-        return following.of_layer(frame, layer, arguments, both, node) if frame.exact else both
+        return following.of_layer(frame, layer, arguments, both, node)
     if isinstance(node, ast.Call) and node.args and type(arguments.first) is Unknown:
         given = node.args[0]
         if isinstance(given, ast.Name) and given.id in frame.variables:
@@ -143,7 +146,7 @@ def forward(frame: Frame, layer: Instance, arguments: Arguments, node: ast.AST) 
         if type(inner) is Instance and inner.cls:
             frame.call(inner, Arguments(arguments.positional), node)
     made = results.result_of(frame, kind, name, tensor_in(arguments.first), arguments, node)
-    return following.of_layer(frame, layer, arguments, made, node) if frame.exact else made
+    return following.of_layer(frame, layer, arguments, made, node)
 
 
 def _missing_forward(frame: Frame, layer: Instance, node: ast.AST) -> Unknown:
@@ -152,32 +155,29 @@ def _missing_forward(frame: Frame, layer: Instance, node: ast.AST) -> Unknown:
         name for name in bases if name not in names("plain-bases") and "torch.nn" not in name
     ]:
         return frame.unknown(Why.IMPORT, node, unseen[0])
-    return frame.unknown(Why.ATTRIBUTE if layer.exact else Why.SETTING, node, "forward")
+    return frame.unknown(Why.ATTRIBUTE if layer.is_exact_class else Why.PLAIN, node, "forward")
 
 
 def _run_in_order(frame: Frame, sequential: Instance, value: Value, node: ast.AST) -> Value:
-    stack = frame.world.stack
-    if stack.count(sequential if frame.exact else node) > _MAX_NESTING:
+    stack = frame.state.calls.stack
+    if stack.count(sequential) > _MAX_NESTING:
         cause = frame.unknown(Why.LIMIT, node)
-        frame.doubt(node, "call", cause)
+        frame.leave_gap(node, "call", cause)
         return cause
-    children = list(sequential.children)
-    if frame.exact:
-        held = submodules.table_of(sequential)
-        children = [*held.entries.values(), *filter(None, [held.rest])]
-    stack.append(sequential if frame.exact else node)
-    loops = len(frame.loops)
-    if sequential.repeats:
-        frame.loops.append(Loop(frame.mark(), [], []))
+    children, loops = submodules.as_sequence(frame, sequential), len(frame.loops)
+    held = containers.values_in(submodules.table_of(sequential))
+    stack.append(sequential)
     try:
-        for child in children:
+        for place, child in enumerate(held):
+            if children.rest and place == len(children.items):  # these were made in a loop
+                frame.loops.append(Loop(frame.mark(), [], []))
             result = frame.call(child, Arguments([value]), node)
             is_opaque = type(result) is Unknown and tensor_in(value)
             value = Tensor(frame.origin(node), traits=Trait.GUESSED) if is_opaque else result
     finally:
         del frame.loops[loops:]
         stack.pop()
-    return value if children or frame.exact else frame.unknown(Why.ELEMENT, node)
+    return value if held or children.is_complete else frame.unknown(Why.ELEMENT, node)
 
 
 @MODEL.on("torch.nn.__any__")
@@ -185,4 +185,4 @@ def _picked_by_name(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     """From `getattr(nn, kind)`. Only the recurrent layers take `bidirectional`."""
     if "bidirectional" in arguments.keywords:
         return frame.call(External("torch.nn.RNN"), arguments, node)
-    return frame.unknown(Why.SETTING, node)
+    return frame.unknown(Why.PLAIN, node)

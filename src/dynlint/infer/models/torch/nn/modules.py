@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import ast
 import sys
+from dataclasses import dataclass, field
 
 from dynlint.core.options import ASSUMED
 from dynlint.infer.domain.conditions import HOOKED, TRAINING, Condition
 from dynlint.infer.domain.lattice import join, truth
 from dynlint.infer.domain.reasons import Why
-from dynlint.infer.domain.roots import Compiler, Root
+from dynlint.infer.domain.roots import Compiler, Root, uncompiled
 from dynlint.infer.domain.values import (
     ANY_INPUT,
     FALSE,
@@ -17,6 +18,7 @@ from dynlint.infer.domain.values import (
     STR,
     TRUE,
     UNMODELLED,
+    UNTRACKED,
     Arguments,
     Class,
     Const,
@@ -35,22 +37,34 @@ from dynlint.infer.domain.values import (
     options_of,
     tensor_in,
 )
-from dynlint.infer.eval.objects import attributes, iteration, lookup, members, shortcuts
+from dynlint.infer.eval.objects import attributes, containers, exposure, iteration, lookup, members
 from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import Model, note
+from dynlint.infer.eval.strategies import shortcuts
+from dynlint.infer.models.handlers import LibraryModel, note
 from dynlint.infer.models.torch import autograd, tensors
 from dynlint.infer.models.torch.compiled import compiling
 from dynlint.infer.models.torch.nn import additions, layers, submodules
 from dynlint.semantic.spelling import imported_packages
 from dynlint.torchdb.tables import kinds, names, return_kinds
 
-MODEL = Model()
+MODEL = LibraryModel()
 HANDLE = "torch.utils.hooks.RemovableHandle()"
 _EITHER_MODE = Scalar("bool", switch=Switch(TRAINING, False))
 _OF_CONTAINERS = frozenset(
     {"append", "extend", "insert", "update", "values", "items", "keys", "pop"}
 )
+
+
+@dataclass
+class Hooks:
+    removed: set[ast.AST] = field(default_factory=set)
+    """Registrations that uncompiled code undoes."""
+    registered: Dict = field(default_factory=lambda: Dict({}, live=True))
+    """Each module and registration of a hook. The heap notes those that only some paths ran."""
+
+    def __post_init__(self) -> None:
+        self.registered.born = 0  # it is older than any branch
 
 
 def torch_base(cls: Class) -> str:
@@ -62,13 +76,13 @@ def torch_base(cls: Class) -> str:
 
 def is_module(frame: Frame, cls: Class) -> bool:
     """A base that can't be seen counts, if the class has a `forward` and belongs with torch."""
-    world = frame.world
+    state = frame.state
     if torch_base(cls):
         return True
-    hinted = world.options.hints.module_bases
+    hinted = state.options.hints.module_bases
     if not (names("step-bases") | set(hinted)).isdisjoint(cls.externals):
         return True
-    if hinted and any(world.qualified_name(each.module, each.name) in hinted for each in cls.mro):
+    if hinted and any(state.qualified_name(each.module, each.name) in hinted for each in cls.mro):
         return True
     packages = {name.partition(".")[0] for name in cls.externals} - sys.stdlib_module_names
     if not (cls.opaque_base or packages - {"torch"}) or autograd.is_function(cls):
@@ -83,37 +97,35 @@ def is_module(frame: Frame, cls: Class) -> bool:
 
 def unseen_module(origin: Origin) -> Instance:
     instance = Instance(None, "torch.nn.Module", origin, True)
-    instance.exact = False
+    instance.is_exact_class = False
     return instance
 
 
 def attribute(frame: Frame, module: Instance, name: str, node: ast.AST) -> Value | None:
     """An attribute that no code with source gives the module."""
     if name == "training":
-        is_known = frame.exact and module.origin and module.exact and not frame.world.by_default
+        is_known = module.origin and module.is_exact_class and not frame.is_for_any_user
         return TRUE if is_known else _EITHER_MODE
-    if frame.exact:
-        table = submodules.table_of(module)
-        if name in table.entries or name == "_modules":
-            return table.entries.get(name, table)
+    table = submodules.table_of(module)
+    if name in table.entries:
+        return table.entries[name]
+    if name == "_modules":
+        return (
+            Dict({}, STR, UNTRACKED) if module.is_shared and not frame.state.by_default else table
+        )
     if found := layers.attribute(frame, module, name, node):
         return found
-    if frame.exact and name in _OF_CONTAINERS and not submodules.is_container(module):
+    if name in _OF_CONTAINERS and not submodules.is_container(module):
         return None
-    if name in names("module-methods") or name in kinds("hooks") or name in names("returns-self"):
-        return (
-            None if frame.exact and name == "_gradient_checkpointing_func" else Method(module, name)
-        )
-    if not frame.exact:
-        return None
-    if name in names("idle-module-methods"):
+    methods = ("module-methods", "returns-self", "idle-module-methods")
+    if name in kinds("hooks") or any(name in names(group) for group in methods):
         return Method(module, name)
     if name in names("module-attributes"):
         held = Tensor(frame.origin(node), traits=Trait.STATE)
         return Dict({}, STR, held if name in ("_parameters", "_buffers") else UNMODELLED)
     if module.external == "torch.nn.MultiheadAttention" and not name.startswith("__"):
-        return frame.unknown(Why.SETTING, node, name)
-    return table.rest
+        return frame.unknown(Why.PLAIN, node, name)
+    return None if submodules.is_list(module) else table.rest
 
 
 def store(frame: Frame, module: Instance, name: str, value: Value) -> bool:
@@ -122,23 +134,23 @@ def store(frame: Frame, module: Instance, name: str, value: Value) -> bool:
         return True
     old = tensor_in(module.attributes.get(name))
     if old and old.traits & Trait.BUFFER and type(value) is Tensor:
-        frame.world.heap.set(module, name, value.with_traits(old.traits))
+        frame.state.heap.set(module, name, value.with_traits(old.traits))
         return True
     return False
 
 
 def call(frame: Frame, module: Instance, arguments: Arguments, node: ast.AST) -> Value:
-    if frame.tracer == "eager" and not frame.exact:
+    if frame.tracer == "eager" and not frame.is_concrete:
         return frame.unknown(Why.SKIPPED, node)
-    if type(module.compiled) is Compiler and not frame.recording:
+    if type(module.compiled) is Compiler and not frame.is_traced:
         return compiling.call_compiler(frame, module.compiled, arguments, node)
     if module.pending:
         frame.finish(module)
-    if frame.exact and frame.recording:
-        if module in frame.world.exposed:
-            frame.doubt(node, "call", frame.world.exposed[module])
+    if frame.is_traced:
+        if cause := exposure.cause_for(frame, module):
+            frame.leave_gap(node, "call", cause)
         if members.special_method(frame, module, "_call_impl"):
-            frame.doubt(node, "call", frame.unknown(Why.FORM, node))
+            frame.leave_gap(node, "call", frame.unknown(Why.FORM, node))
     if module.hooks:
         _run_hooks(frame, module, arguments, None, node)
     result = frame.call(frame.attribute(module, "forward", node), arguments, node)
@@ -151,12 +163,12 @@ def _run_hooks(
     frame: Frame, module: Instance, arguments: Arguments, result: Value | None, node: ast.AST
 ) -> None:
     """Those that come before `forward`, or after it if there is a `result`."""
-    world, conditions = frame.world, frame.conditions
+    state, conditions = frame.state, frame.conditions
     passed = Seq("tuple", arguments.positional, arguments.more)
     for made, (when, hook) in list(module.hooks.items()):
-        if made in world.removed_hooks or (when == "after") is (result is None):
+        if made in state.of(Hooks).removed or (when == "after") is (result is None):
             continue
-        if (module, made) in world.hooked.maybe:
+        if (module, made) in state.of(Hooks).registered.maybe:
             frame.conditions += (Condition(made, True, HOOKED),)
         if when == "backward" and frame.function:  # the root's own is outside the graph
             note(frame, "Module.backward_hook()", arguments, node, module)
@@ -169,16 +181,11 @@ def call_method(
     frame: Frame, module: Instance, name: str, arguments: Arguments, node: ast.AST
 ) -> Value | None:
     """None if torch's modules have no such method."""
-    if name == "__getattr__" and frame.exact:
+    if name == "__getattr__":
         if type(wanted := constant(arguments.first)) is str:
             return lookup.plain(frame, module, wanted, node)
         return frame.call(External("builtins.getattr"), arguments.after(module), node)
-    if (
-        name == "forward"
-        and frame.exact
-        and frame.recording
-        and not submodules.is_container(module)
-    ):
+    if name == "forward" and frame.is_traced and not submodules.is_container(module):
         additions.run_within(frame, module, arguments, node)
     if name in ("forward", "_conv_forward"):
         return layers.forward(frame, module, arguments, node)
@@ -193,15 +200,13 @@ def call_method(
         layers.initialise(frame, module, arguments, node)
     elif name == "compile":
         made = compiling.ask(frame, External("torch.compile"), arguments.after(module), node)
-        module.compiled = made if frame.exact else None
-    elif f"Module.{name}" in kinds("callers"):
-        return frame.call(arguments.first, arguments.without_first(), node)
+        module.compiled = made
     elif name == "apply":
         _apply(frame, module, arguments.first, node)
         return module
     elif name in names("returns-self") or name in ("_apply", "to_empty"):
-        if frame.exact:
-            tensors.note_move(frame, name, arguments)
+        tensors.note_move(frame, name, arguments)
+        if frame.is_concrete:  # one shared instance stands for modules in both modes
             _set_mode(frame, module, name, arguments, node)
         return module
     elif name in names("idle-module-methods") or name in ("zero_grad", "flatten_parameters"):
@@ -221,10 +226,6 @@ def _as_container(
     if name == "__getitem__":
         pinning.pick(frame, node, first)
         return submodules.child_at(frame, module, first, node)
-    if not frame.exact:
-        if name in ("append", "extend", "insert", "update", "__setitem__") and arguments.positional:
-            submodules.adopt(module, arguments.positional[-1])
-        return None
     if name in ("get_submodule", "get_parameter", "get_buffer") and type(constant(first)) is str:
         found: Value = module
         for part in filter(None, constant(first).split(".")):
@@ -257,25 +258,25 @@ def _set_mode(frame: Frame, module: Instance, name: str, given: Arguments, node:
     """A class is judged in both modes, but for the parts that it sets itself."""
     if name == "eval":
         frame.call(frame.attribute(module, "train", node), Arguments([FALSE]), node)
-    elif name == "train":
+    elif name == "train" and ("train", module) not in frame.state.calls.stack:  # it may hold itself
         mode = given.get(0, "mode") or TRUE
-        frame.world.heap.set(module, "training", mode if truth(mode) is not None else _EITHER_MODE)
+        frame.state.heap.set(module, "training", mode if truth(mode) is not None else _EITHER_MODE)
         table = submodules.table_of(module)
-        for held in (*table.entries.values(), *filter(None, [table.rest])):
-            for child in options_of(held):
-                child = getattr(child, "target", child)
-                if type(child) is Instance and not frame.world.is_spent():
+        children = [each for held in containers.values_in(table) for each in options_of(held)]
+        with frame.state.calls.inside(("train", module)):
+            for child in map(uncompiled, children):
+                if type(child) is Instance and not frame.state.budget.is_spent():
                     frame.call(frame.attribute(child, "train", node), Arguments([mode]), node)
 
 
 def _apply(frame: Frame, module: Instance, function: Value, node: ast.AST) -> None:
     """In a constructor it nearly always sets weights, which matter to nothing here."""
-    if frame.recording:
+    if frame.is_traced:
         inside = submodules.listed(frame, module, "children", node) or NONE
         frame.call(
             function, Arguments([join(module, iteration.element_of(frame, inside, node))]), node
         )
-    elif frame.exact and (not frame.name.endswith("__init__") or not shortcuts.can_wait(function)):
+    elif not frame.name.endswith("__init__") or not shortcuts.can_wait(function):
         for _, each in reversed(submodules.descendants(frame, module)):
             frame.call(function, Arguments([each]), node)
 
@@ -286,11 +287,9 @@ def _register(
     name = constant(arguments.get(0, "name"))
     value = arguments.get(1, "tensor") or next(reversed(arguments.keywords.values()), UNMODELLED)
     if method.endswith("module"):
-        if frame.exact:
-            submodules.put(frame, module, arguments.at(0, "name"), value)
-            return
-        submodules.adopt(module, value)
-    elif value is not NONE:
+        submodules.put(frame, module, arguments.at(0, "name"), value)
+        return
+    if value is not NONE:
         traits = Trait.BUFFER if method == "register_buffer" else Trait.PARAMETER
         tensor = tensor_in(value) or Tensor(None)
         origin = frame.origin(node)
@@ -306,17 +305,16 @@ def _register_hook(
 ) -> Value:
     hook = arguments.at(0, "hook")
     module.hooks[node] = (when, hook)
-    if frame.exact:
-        frame.world.heap.set(frame.world.hooked, (module, node), hook)
-    frame.world.removed_hooks -= {node} if frame.exact else set()
-    if not module.exact and not module.cls and when != "backward" and not frame.exact:
+    frame.state.heap.set(frame.state.of(Hooks).registered, (module, node), hook)
+    frame.state.of(Hooks).removed.discard(node)
+    if not module.is_exact_class and not module.cls and when != "backward":
         passed = Arguments([module], more=ANY_INPUT.as_role())
-        frame.world.add_root(Root(hook, ASSUMED, passed, speculative=True))
+        frame.state.compilation.add_root(Root(hook, ASSUMED, passed, speculative=True))
     return External(HANDLE, frame.origin(node))
 
 
 @MODEL.on_any(lambda name: name == f"{HANDLE}.remove")
 def _remove_hook(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value:
     if callee.origin and frame.tracer == "eager":
-        frame.world.removed_hooks.add(callee.origin[1])
+        frame.state.of(Hooks).removed.add(callee.origin[1])
     return NONE

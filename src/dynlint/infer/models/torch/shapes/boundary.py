@@ -59,7 +59,11 @@ def is_added(frame: Frame, read: ast.AST) -> bool:
     """Whether non-strict export reads, without asking first, what the code set on a tensor."""
     if frame.tracer not in ("export", "onnx") or type(read) is not ast.Attribute:
         return False
-    if not frame.function or frame.world.catchers or not frame.module.stores_of(read.attr).exist:
+    if (
+        not frame.function
+        or frame.state.calls.catchers
+        or not frame.module.stores_of(read.attr).exist
+    ):
         return False
     return not any(
         (type(each) is ast.Constant and each.value == read.attr)
@@ -104,7 +108,7 @@ def _is_refused(frame: Frame, value: Value) -> bool:
         is_error = value.name.startswith("builtins.") and short.endswith("Error")
         return is_setting or is_distribution or is_error
     if type(value) is Instance and value.cls:
-        return value.exact and not _may_be_registered(frame, value.cls)
+        return value.is_exact_class and not _may_be_registered(frame, value.cls)
     return type(value) in (Seq, Function) or (type(value) is Instance and value.is_module)
 
 
@@ -116,7 +120,7 @@ def _may_be_registered(frame: Frame, cls: Class) -> bool:
         made_by = {last_word(each.value) for each in ancestor.node.keywords} - {"ABCMeta"}
         if "__init_subclass__" in ancestor.bindings or made_by or set(marks) - {"dataclass"}:
             return True
-    modules = filter(None, [cls.module, frame.module, *frame.world.imported])
+    modules = filter(None, [cls.module, frame.module, *frame.state.imports.imported])
     # A class that is registered through a variable may be this one.
     return any(
         last_word(subject) == cls.name or not last_word(subject)[:1].isupper()

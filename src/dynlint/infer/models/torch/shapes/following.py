@@ -60,10 +60,10 @@ def of_layer(
 
 def _is_wanted(frame: Frame) -> bool:
     """Where sizes vary, and before that, where the inputs and the weights are made."""
-    world = frame.world
-    if frame.recording:
-        return world.varying is not None
-    return not world.by_default or bool(world.options.varying_axes)
+    state = frame.state
+    if frame.is_traced:
+        return state.compilation.varying is not None
+    return not frame.is_for_any_user or (state.by_default and bool(state.options.varying_axes))
 
 
 def _of_listed(
@@ -89,7 +89,7 @@ def _of_listed(
         elif place < len(given.positional):
             bound[parameter] = given.positional[place]
     made = _apply(frame, rule, name, bound, is_open, result, node)
-    for parameter, kind in listed.forced if listed and frame.world.varying else ():
+    for parameter, kind in listed.forced if listed and frame.state.compilation.varying else ():
         pinning.pin(frame, node, kind, bound.get(parameter))
     return made
 
@@ -153,7 +153,7 @@ def _apply(
     node: ast.AST,
 ) -> Value:
     """Tries each rank that the inputs may have, and drops those that torch would refuse."""
-    uncertain = list(_uncertain(bound)) if frame.world.varying else []
+    uncertain = list(_uncertain(bound)) if frame.state.compilation.varying else []
     shared = (
         set.intersection(*({r for r, _ in each.ways} for each in uncertain)) if uncertain else {0}
     )
@@ -202,11 +202,11 @@ def _note_forced(frame: Frame, calls: list[Operands], node: ast.AST) -> None:
 
 def _narrow(frame: Frame, subject: Value | None, ranks: list[int]) -> None:
     """A call that certainly runs shows which ranks its tensor can't have."""
-    varying = frame.world.varying
+    varying = frame.state.compilation.varying
     if type(subject) is not Tensor or not subject.shape or not varying:
         return
     ways = tuple(way for way in subject.shape.ways if way[0] in ranks)
-    if ways and frame.world.branching == varying.branching:
+    if ways and frame.state.branching == varying.branching:
         subject.shape = sizes.of_ways(ways, subject.shape.rest is None)
         subject.rank = subject.shape.rank
 

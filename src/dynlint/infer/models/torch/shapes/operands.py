@@ -127,7 +127,7 @@ def _is_setting(value: Value) -> bool:
     if type(value) is Seq:
         held = [*value.items, value.rest]
         return bool(value.rest) and all(sizes.is_fixed(measures.dim_of(each)) for each in held)
-    return type(value) is Unknown and value.why == Why.SETTING
+    return type(value) is Unknown and value.why == Why.PLAIN
 
 
 def is_number(value: Value) -> bool:

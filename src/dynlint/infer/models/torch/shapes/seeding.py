@@ -29,14 +29,15 @@ from dynlint.infer.domain.values import (
     Value,
     constant,
     held_by,
+    items_of,
     options_of,
 )
 from dynlint.infer.eval.objects import declarations, members, parameters
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import Model
-from dynlint.infer.models.torch.shapes import presumption
+from dynlint.infer.models.handlers import LibraryModel
+from dynlint.infer.models.torch.shapes import input_heuristics
 
-MODEL = Model()
+MODEL = LibraryModel(concrete_only=True)
 _LOWEST_RANK, _HIGHEST_RANK = 2, 5
 _AXIS_OF_IMAGES = 3
 """Whoever names an axis this far along has very likely named the last."""
@@ -56,24 +57,24 @@ class Input(NamedTuple):
 def _range(frame: Frame, arguments: Arguments) -> Dim:
     """A size that varies within the `min` and `max` given."""
     low, high = (constant(arguments.keywords.get(name)) for name in ("min", "max"))
-    frame.world.variants[Axis] += 1
-    axis = Axis(_UNPLACED, frame.world.variants[Axis])
+    frame.state.memo.variants[Axis] += 1
+    axis = Axis(_UNPLACED, frame.state.memo.variants[Axis])
     is_int = [isinstance(each, int) for each in (low, high)]
     return sizes.varying(axis, low if is_int[0] else 2, high if is_int[1] else math.inf)
 
 
-@MODEL.on("torch.export.Dim", "torch.export.dynamic_shapes.Dim", *_FREE, exact=True)
+@MODEL.on("torch.export.Dim", "torch.export.dynamic_shapes.Dim", *_FREE)
 def _dim(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     """It is a size, so that `4 * dim + 1` is one too."""
     return measures.number_for(_range(frame, arguments), frame.origin(node))
 
 
-@MODEL.on("torch.export.dims", exact=True)
+@MODEL.on("torch.export.dims")
 def _dims(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return frame.sequence("tuple", [_dim(frame, arguments, node) for _ in arguments.positional])
 
 
-@MODEL.on("torch._dynamo.mark_dynamic", "torch._dynamo.maybe_mark_dynamic", exact=True)
+@MODEL.on("torch._dynamo.mark_dynamic", "torch._dynamo.maybe_mark_dynamic")
 def _mark(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     tensor = arguments.at(0, "t")
     places = [constant(each) for each in held_by(arguments.at(1, "index"))]
@@ -232,7 +233,7 @@ def _presumed(frame: Frame, given: Input, is_first: bool, is_named: bool) -> Val
             if is_tensors
             else value
         )
-    if not is_named and not presumption.is_a_tensor(frame, function, name, is_first):
+    if not is_named and not input_heuristics.is_a_tensor(frame, function, name, is_first):
         return value
     origin = (function.module, parameter, "it is an input") if function and parameter else None
     tensor = Tensor(origin, traits=Trait.INPUT)
@@ -292,7 +293,7 @@ def _onnx_names(site: Arguments, inputs: list[Input]) -> list[str]:
     given = site.keywords.get("input_names", NONE)
     if given is not NONE and (type(given) is not Seq or given.rest):
         raise _Unread
-    names = [constant(each) for each in getattr(given, "items", ())]
+    names = [constant(each) for each in items_of(given)]
     if None in names:
         raise _Unread
     return [*names, *(each.name for each in inputs[len(names) :])][: len(inputs)]

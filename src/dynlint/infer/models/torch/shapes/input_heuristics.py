@@ -93,7 +93,7 @@ def _use(function: Function, node: ast.AST, parents: dict[ast.AST, ast.AST]) -> 
 
 def _is_the_first(function: Function, node: ast.AST) -> bool:
     """Of a `forward`. A helper's first parameter may as well be a number."""
-    is_root = getattr(function.node, "name", "") in ("forward", "__call__")
+    is_root = function.name.rpartition(".")[2] in ("forward", "__call__")
     return is_root and any(_is_name(node, each.arg) for each in function.node.args.args[1:2])
 
 

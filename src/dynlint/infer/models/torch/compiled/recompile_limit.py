@@ -18,7 +18,7 @@ def note_block(frame: Frame, root: Root) -> frozenset[tuple[Value, str]]:
     block = root.target
     if type(block) is not Instance or root.request.mode == "export":
         return frozenset()
-    blocks = frame.world.blocks[root.site, block.cls]
+    blocks = frame.state.compilation.blocks[root.site, block.cls]
     if block in blocks:
         return frozenset()
     blocks.append(block)

@@ -1,4 +1,4 @@
-"""Work that a general run skips, puts off or shares. Only syntax trees decide which."""
+"""Work that a summary run skips, puts off or shares. Only syntax trees decide which."""
 
 from __future__ import annotations
 
@@ -24,13 +24,12 @@ from dynlint.infer.domain.values import (
     options_of,
     tensor_in,
 )
-from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.eval.state.frame import MAX_EAGER_DEPTH, Frame, Wanted
 from dynlint.semantic.spelling import imports_in, spelled
 from dynlint.semantic.syntax import DEFINITIONS, is_docstring
 from dynlint.source.syntax.nodes import walk
 from dynlint.torchdb.tables import names
 
-MAX_EAGER_DEPTH = 4
 _LONG_FUNCTION = 14
 _PREDICATE_STATEMENTS = 3
 _UNREMARKABLE = Trait.GUESSED | Trait.INPUT | Trait.STATE | Trait.PARAMETER | Trait.BUFFER
@@ -48,7 +47,7 @@ class Deferred(Value):
         self.node = node
 
 
-class _Doings(NamedTuple):
+class _Effects(NamedTuple):
     statements: int
     acts_at_once: bool
     """It registers or compiles something, so it matters even if its result doesn't."""
@@ -57,8 +56,8 @@ class _Doings(NamedTuple):
     """It makes a layer or a function."""
 
 
-def _doings(function: Function) -> _Doings:
-    key, module = ("doings", function.node), function.module
+def _effects(function: Function) -> _Effects:
+    key, module = ("effects", function.node), function.module
     if key not in module.facts:
         nodes = walk(function.node)[1:]
         local = imports_in(nodes)
@@ -67,7 +66,7 @@ def _doings(function: Function) -> _Doings:
         acts = not words.isdisjoint(names("acts-at-once"))
         stores = any(type(n) is ast.Attribute and type(n.ctx) is ast.Store for n in nodes)
         layers = [name for name in called if name.startswith(tuple(names("layer-namespaces")))]
-        module.facts[key] = _Doings(
+        module.facts[key] = _Effects(
             sum(isinstance(node, ast.stmt) and not is_docstring(node) for node in nodes),
             acts,
             acts or stores or not words.isdisjoint(("append", "setattr")),
@@ -75,7 +74,7 @@ def _doings(function: Function) -> _Doings:
             or any(name.rpartition(".")[2][:1].isupper() for name in layers)
             or any(isinstance(node, DEFINITIONS) for node in nodes),
         )
-    return cast("_Doings", module.facts[key])
+    return cast("_Effects", module.facts[key])
 
 
 def _function_of(callee: Value) -> Function | None:
@@ -87,20 +86,20 @@ def is_too_far(frame: Frame, function: Function, is_constructor: bool) -> bool:
     """Code that isn't compiled is followed only to learn values: not deep, nor through loaders."""
     if frame.depth >= MAX_EAGER_DEPTH:
         return function.module is not frame.module or not is_constructor
-    if function.owner or function.closure or function.module.path == frame.world.home:
+    if function.owner or function.closure or function.module.path == frame.state.home:
         return False
-    doings = _doings(function)
-    return doings.statements > _LONG_FUNCTION and not doings.builds
+    effects = _effects(function)
+    return effects.statements > _LONG_FUNCTION and not effects.builds
 
 
-def is_pointless(frame: Frame, callee: Value, use: str) -> bool:
+def is_pointless(frame: Frame, callee: Value, use: Wanted) -> bool:
     """Whether an uncompiled call, used as a "statement" or a "test", can teach nothing."""
     function = _function_of(callee)
     if function is None:
         return False
     if use == "statement":
-        doings, is_near = _doings(function), function.module.path == frame.world.home
-        return not (doings.changes_an_object if is_near else doings.acts_at_once)
+        effects, is_near = _effects(function), function.module.path == frame.state.home
+        return not (effects.changes_an_object if is_near else effects.acts_at_once)
     body = function.node.body
     if use != "test" or not isinstance(body, list):
         return False
@@ -123,7 +122,7 @@ def _is_complaint(statement: ast.stmt) -> bool:
 
 def can_wait(callee: Value) -> bool:
     function = _function_of(callee)
-    return function is not None and not _doings(function).acts_at_once
+    return function is not None and not _effects(function).acts_at_once
 
 
 def are_plain_settings(arguments: Arguments) -> bool:
@@ -136,7 +135,7 @@ def _is_setting(value: Value) -> bool:
         if type(option) is Const:
             is_plain = option is NONE or type(option.value) in (int, float)
         elif type(option) is Instance:
-            is_plain = not option.exact and not option.is_module
+            is_plain = not option.is_exact_class and not option.is_module
         elif type(option) is Seq:
             is_plain = all(map(_is_setting, option.items)) and _is_setting(option.rest or NONE)
         else:

@@ -44,7 +44,8 @@ def _outline(value: Value, depth: int, seen: set[Value]) -> Hashable:
         return frozenset(_outline(item, depth + 1, seen) for item in value.items)
     held: dict[object, Value] = {}
     if isinstance(value, Instance):
-        held.update(getattr(value.contents, "entries", {}), **value.attributes)
+        held.update(value.contents.entries if type(value.contents) is Dict else {})
+        held.update(value.attributes.items())
         held[value.cls or value.external] = Const(len(value.hooks))
     elif isinstance(value, Dict):
         held = value.entries

@@ -1,0 +1,66 @@
+"""Modules that are handed to code which isn't followed.
+
+Such code may hook or replace anything in them, so compiled code that later uses one has a gap.
+Code that is never handed a module is taken not to change any.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+
+from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.roots import uncompiled
+from dynlint.infer.domain.values import (
+    Arguments,
+    Class,
+    Dict,
+    Instance,
+    Seq,
+    Unknown,
+    Value,
+    held_by,
+    options_of,
+)
+from dynlint.infer.eval.state.frame import Frame
+
+_MAX_NESTING = 3
+
+
+def expose(frame: Frame, given: Arguments, node: ast.AST, callee: str) -> None:
+    if frame.is_traced:  # the call is a gap in itself
+        return
+    exposed = frame.state.heap.exposed
+    for value in (*given.positional, *given.keywords.values()):
+        for held in _modules_in(value, 0):
+            _mark(exposed, held, frame.unknown(Why.EXPOSED, node, callee))
+
+
+def _modules_in(value: Value, depth: int) -> Iterator[Instance | Class]:
+    for option in map(uncompiled, options_of(value) if depth < _MAX_NESTING else ()):
+        held: Iterable[Value] = ()
+        if (type(option) is Instance and option.is_module) or (
+            type(option) is Class and any(n.startswith("torch.nn.") for n in option.externals)
+        ):
+            yield option
+        elif type(option) is Seq:
+            held = held_by(option)
+        elif type(option) is Dict:
+            held = option.entries.values()
+        for each in dict.fromkeys(held):
+            yield from _modules_in(each, depth + 1)
+
+
+def _mark(exposed: dict[Value, Unknown], value: Value, cause: Unknown) -> None:
+    if value not in exposed:
+        exposed[value] = cause
+        if type(value) is Instance and value.contents:
+            for child in _modules_in(value.contents, 0):
+                _mark(exposed, child, cause)
+
+
+def cause_for(frame: Frame, module: Instance) -> Unknown | None:
+    """Why the module may not be as it was seen to be made."""
+    exposed = frame.state.heap.exposed
+    owners = (module, *(module.cls.mro if module.cls else ())) if exposed else ()
+    return next(filter(None, map(exposed.get, owners)), None)

@@ -1,0 +1,81 @@
+"""Bounds the work of a concrete run.
+
+A step is a call or a round of a loop. Besides the total, the budget watches for uncompiled
+functions and loops that take many steps without building or compiling any module, such as data
+loading, so that they can be cut short. What is cut short becomes unknown.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter
+
+MAX_STEPS = 60_000
+"""Calls and rounds of loops, in a concrete run's script, and again in each thing it compiles."""
+MAX_TOTAL = 150_000
+_LONG_CALL = 150
+_MAX_WASTE = 2500
+_MIN_CALLS = 2
+_MAX_REPEATS = 12
+_MAX_IDLE_STEPS = 400
+
+
+class Budget:
+    def __init__(self) -> None:
+        self.left = MAX_TOTAL
+        """Steps left for the whole run. Nothing within one program renews them."""
+        self.steps = self._other_steps = 0
+        self.models = 0
+        """How many modules have been built, compiled or traced."""
+        self.repeats = 0
+        """How many compiled calls in a row were the same as ones that had been traced."""
+        self._spent_in: Counter[ast.AST] = Counter()
+        self._calls: Counter[ast.AST] = Counter()
+        self._useful: set[ast.AST] = set()
+
+    def is_spent(self) -> bool:
+        """Counts a step."""
+        self.steps += 1
+        self.left -= 1
+        return self.steps > MAX_STEPS or self.left < 0
+
+    def restart(self, total: int) -> None:
+        """For the next class, in a run that follows several."""
+        self.left = total
+        self.steps = self._other_steps = 0
+
+    def swap_with_imports(self) -> None:
+        """Imports have steps of their own."""
+        self.steps, self._other_steps = self._other_steps, self.steps
+
+    def note(self, function: ast.AST, steps: int, models_before: int) -> None:
+        if self.models > models_before:
+            self._useful.add(function)
+        elif steps > _LONG_CALL:
+            self._spent_in[function] += steps
+            self._calls[function] += 1
+
+    def is_exhausted_by(self, function: ast.AST) -> bool:
+        """Whether the function has had its share of steps, with no module to show for them."""
+        return (
+            function in self._spent_in
+            and self._spent_in[function] > _MAX_WASTE
+            and self._calls[function] >= _MIN_CALLS
+            and function not in self._useful
+        )
+
+
+class LoopBudget:
+    """Tells when further rounds of an uncompiled loop, such as training's, show nothing new."""
+
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
+        self._repeats = budget.repeats
+        self._models, self._steps = budget.models, budget.steps
+
+    def is_exhausted(self) -> bool:
+        budget = self._budget
+        if budget.models != self._models:
+            self._models, self._steps = budget.models, budget.steps
+        is_repeating = budget.repeats > max(self._repeats, _MAX_REPEATS)
+        return is_repeating or budget.steps - self._steps > _MAX_IDLE_STEPS

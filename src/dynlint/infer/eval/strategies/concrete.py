@@ -1,0 +1,156 @@
+"""The strategy of a concrete run."""
+
+from __future__ import annotations
+
+import ast
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from dynlint.infer.domain.events import Construct
+from dynlint.infer.domain.lattice import kept
+from dynlint.infer.domain.values import (
+    STR,
+    Arguments,
+    Class,
+    Const,
+    Dict,
+    Instance,
+    Namespace,
+    Seq,
+    Unknown,
+    Value,
+    constant,
+)
+from dynlint.infer.eval.expressions import comparisons
+from dynlint.infer.eval.flow import exceptions
+from dynlint.infer.eval.functions import calls
+from dynlint.infer.eval.objects import (
+    classes,
+    containers,
+    declarations,
+    instances,
+    iteration,
+    lookup,
+    members,
+)
+from dynlint.infer.eval.scopes import effects, guards, names
+from dynlint.infer.eval.state import narrowing, raising
+from dynlint.infer.eval.state.budget import MAX_STEPS, LoopBudget
+from dynlint.infer.eval.state.frame import Frame, Wanted
+from dynlint.infer.eval.strategies import concrete_calls
+from dynlint.semantic.module import Module
+
+_MAX_ROUNDS = 2000
+_MAX_STEPS_OF_A_LOOP = MAX_STEPS // 10
+"""After them one round stands for all that are left."""
+_MAX_DEFAULT_ROUNDS = 12
+"""A class's defaults may ask for dozens of equal layers, of which the first few tell all."""
+
+
+class ConcreteStrategy:
+    is_concrete = True
+    longest_display = sys.maxsize
+    most_while_rounds = 300
+
+    call_function = staticmethod(concrete_calls.call_function)
+    call_any = staticmethod(calls.call_each)
+    in_order = staticmethod(iteration.elements)
+    attempt = staticmethod(raising.attempt)
+    execute_try = staticmethod(exceptions.try_and_catch)
+    execute_raise = staticmethod(exceptions.raise_concretely)
+    complete_class = staticmethod(classes.complete)
+    same_object = staticmethod(comparisons.same_object)
+    after_import = staticmethod(effects.run_loose_code)
+    is_available = staticmethod(guards.is_available)
+
+    def sequence(self, kind: str, items: Iterable[Value], rest: Value | None) -> Seq:
+        made = Seq(kind, items, rest, live=True)
+        return containers.as_set(made) if kind == "set" else made
+
+    def mapping(
+        self, frame: Frame, entries: dict[Any, Value], keys: Value | None, rest: Value | None
+    ) -> Dict:
+        made = Dict(entries, keys, rest, live=True)
+        if not entries and frame.state.imports.depth:
+            frame.state.imports.registries.add(made)
+        return made
+
+    def change(self, frame: Frame, node: ast.AST | None, old: Seq | Dict, new: Seq | Dict) -> None:
+        if type(old) is Dict and old.owner and type(new) is Dict:  # only strings name attributes
+            new.entries = {key: held for key, held in new.entries.items() if type(key) is str}
+        frame.state.heap.become(old, new)
+        if type(old) is Dict and old.owner and old.rest:
+            lookup.put_plainly(frame, old.owner, STR, old.rest, node or frame.module.source.tree)
+
+    def rounds(self, frame: Frame, value: Value, node: ast.AST) -> Iterator[tuple[Value, bool]]:
+        source, budget = iteration.elements(frame, value, node), frame.state.budget
+        is_counting = all(type(constant(item)) is int for item in source.items)
+        most = _MAX_DEFAULT_ROUNDS if is_counting and frame.state.by_default else _MAX_ROUNDS
+        done, limit = 0, budget.steps + _MAX_STEPS_OF_A_LOOP
+        loop_budget = LoopBudget(budget) if is_counting and not frame.is_traced else None
+        while (
+            done < min(len(source.items), most) and not budget.is_spent() and budget.steps < limit
+        ):
+            if loop_budget and loop_budget.is_exhausted():
+                break
+            yield source.items[done], True
+            done += 1
+        if source.items[done:] or source.rest:
+            yield containers.any_item(source.like(source.items[done:], source.rest)), False
+
+    def is_certain(self, frame: Frame, branching: int) -> bool:
+        return frame.state.branching <= branching
+
+    def skips(self, frame: Frame, branch: ast.If) -> bool:
+        return False
+
+    def call_uncompiled(self, frame: Frame, callee: Value, node: ast.Call, use: Wanted) -> Value:
+        return calls.call(frame, callee, calls.evaluate_arguments(frame, node), node)
+
+    def as_declared(self, said: Value, unknown: Unknown) -> Value:
+        """An object's class is not enough, since which object it is matters too."""
+        return unknown if type(said) is Instance else declarations.filled(said, unknown)
+
+    def construct(self, frame: Frame, cls: Class, given: Arguments, node: ast.AST) -> Value:
+        if cls.metaclass and (maker := members.member(frame, cls.metaclass.mro, "__call__")):
+            return frame.call(maker, given.after(cls), node)
+        return instances.construct_anew(frame, cls, given, node)
+
+    def get_attribute(self, frame: Frame, owner: Instance, name: str, node: ast.AST) -> Value:
+        per_block = frame.state.compilation.per_block
+        if per_block and (owner, name) in per_block:
+            frame.emit(Construct(node, "per-block"), "per-block")
+        return lookup.get(frame, owner, name, node)
+
+    def set_attribute(
+        self, frame: Frame, owner: Value, name: str, value: Value, node: ast.AST
+    ) -> None:
+        if type(owner) is Instance and name == "__class__" and type(value) is Class:
+            owner.cls = value
+        elif type(owner) is Instance and name == lookup.COMPUTED:
+            lookup.put_plainly(frame, owner, STR, value, node)
+        elif type(owner) is Instance:
+            lookup.put(frame, owner, Const(name), value, node)
+        elif type(owner) is Class:
+            frame.state.heap.set(owner, name, kept(value))
+        elif type(owner) is Namespace and (module := frame.state.module(owner.path)):
+            names.set_global(frame, module, name, kept(value))
+        else:
+            if frame.is_traced and type(node) is ast.Attribute:  # the heap doesn't hold it
+                narrowing.refine(frame, node, value)
+            frame.library.store(frame, owner, name, value, node)
+
+    def set_global(self, frame: Frame, name: str, value: Value) -> None:
+        names.set_global(frame, frame.module, name, kept(value))
+
+    def global_value(self, frame: Frame, module: Module, name: str, before: int) -> Value | None:
+        earlier = [each for each in module.bindings.of(name) if each.statement.lineno < before]
+        return names.combine(
+            guards.bindings_that_run(frame, module, earlier),
+            before,
+            lambda statement: names.bound_by(frame, module, statement, name),
+        )
+
+    def keeps_gap(self, cause: Unknown) -> bool:
+        return True
