@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from dynlint.source import disk
 from dynlint.source.file import MAX_NOTEBOOK_BYTES
+from dynlint.workspace.cache.probes import Packed, Probes
 from dynlint.workspace.cache.store import Store
 
 # A file can change twice within one tick of its clock, and FAT's tick is this long.
@@ -70,7 +71,7 @@ class FileStates:
         self._rows_asked = 0
         self._stored: dict[str, bytes] | None = None
         self._answer = cache(disk.answer_now)
-        self._confirmed: set[disk.Look] = set()
+        self._confirmed = Probes()
 
     def stamp(self, path: str) -> Stamp:
         found = self._stamps.get(path)
@@ -89,12 +90,12 @@ class FileStates:
             found = self._states[path] = self._find_state(path)
         return found
 
-    def agree_with(self, probes: set[disk.Look]) -> bool:
-        """Whether each of these looks, none of them at a file's contents, gets the same answer."""
-        for probe in probes - self._confirmed:
-            if self._answer(probe.question, probe.path) != probe.answer:
+    def agree_with(self, probes: Packed) -> bool:
+        """Whether each probe gets the same answer today."""
+        for question, path, answer in self._confirmed.lacking(probes):
+            if self._answer(question, path) != answer:
                 return False
-            self._confirmed.add(probe)
+            self._confirmed.add(question, path, answer)
         return True
 
     def any_unsaved(self, paths: Iterable[str]) -> bool:

@@ -18,9 +18,8 @@ from typing import Any, NamedTuple
 from dynlint.core.findings import Analysis, Entry
 from dynlint.core.options import Request
 from dynlint.core.rule_info import UNREADABLE
-from dynlint.source.disk import Look
 from dynlint.workspace.cache.files import FileStates
-from dynlint.workspace.cache.probes import pack, unpack
+from dynlint.workspace.cache.probes import Packed, Probes
 from dynlint.workspace.tasks import Result
 
 
@@ -76,7 +75,7 @@ class CacheIndex:
         """The path, state and settled stamp of each."""
         self._paths = [each[0] for each in files]
         self._numbers = {path: number for number, path in enumerate(self._paths)}
-        self._probes = unpack(probes)
+        self._probes = Probes(probes)
         self._callees = [Entry(path, name, Request(*request)) for path, name, request in callees]
         self._rows: dict[str, list[Any]] = rows
         self._drop_what_changed()
@@ -105,7 +104,7 @@ class CacheIndex:
         key: str,
         entry: IndexEntry,
         read: Iterable[str],
-        probes: Iterable[Look],
+        probes: Packed,
         body_digest: str,
     ) -> None:
         """The result must be valid for the states of this run."""
@@ -124,7 +123,7 @@ class CacheIndex:
         self.is_changed |= self._rows.pop(key, None) is not None
 
     def dump(self) -> bytes:
-        parts = self._files, pack(self._probes), self._callees, self._rows
+        parts = self._files, self._probes.pack(), self._callees, self._rows
         return json.dumps(parts, separators=(",", ":")).encode()
 
     def _number(self, path: str) -> int:
@@ -144,8 +143,8 @@ class CacheIndex:
                 if file[1] != state:
                     changed.add(number)
         # Files come and go too seldom to be worth recording who looked for which.
-        if not states.agree_with(self._probes):
-            self._probes, self._callees, self.is_changed = set(), [], True
+        if not states.agree_with(self._probes.pack()):
+            self._probes, self._callees, self.is_changed = Probes(), [], True
             self._files, self._paths, self._numbers, self._rows = [], [], {}, {}
         if changed:
             self._rows = {

@@ -23,7 +23,7 @@ from dynlint.source.file import MAX_BYTES
 from dynlint.workspace.cache import codec
 from dynlint.workspace.cache.files import FileStates, digest
 from dynlint.workspace.cache.index import CacheIndex, IndexEntry
-from dynlint.workspace.cache.probes import Packed, pack, unpack
+from dynlint.workspace.cache.probes import Packed, Probes
 from dynlint.workspace.cache.resident import ResidentState
 from dynlint.workspace.cache.shifting import shifted
 from dynlint.workspace.cache.store import Store
@@ -130,8 +130,8 @@ class UnitCache:
     def save(self, task: Task, result: Result) -> None:
         """Leaves out a result that may not recur, or whose files changed during this run."""
         state = self._states.state
-        read = {look[1:] for look in result.looks if look.question in ("bytes", "module")}
-        probes = {look for look in result.looks if look.question not in ("bytes", "module")}
+        contents = {look for look in result.looks if look.question in ("bytes", "module")}
+        read, probes = [look[1:] for look in contents], Probes.of(result.looks - contents).pack()
         is_current = all(state(path) == seen for path, seen in read)
         if result.analysis.errors or not (is_current and self._states.agree_with(probes)):
             return
@@ -139,7 +139,7 @@ class UnitCache:
         states = {path: state(path) for path in sorted(result.loaded.union(dict(read)))}
         entry = IndexEntry.of(result)
         fields = [*map(sorted, (entry.loaded, entry.entered, entry.reported)), *entry[3:]]
-        head = _Head(pack(probes), states, dict(result.fingerprints), fields)
+        head = _Head(probes, states, dict(result.fingerprints), fields)
         self._write(task, head, codec.encode(result.analysis))
 
     def forget(self, paths: Iterable[str]) -> None:
@@ -177,7 +177,7 @@ class UnitCache:
         for head_bytes, body in map(_split, self._stored(_key(task))):
             head = _Head(*json.loads(zlib.decompress(head_bytes)))
             edited = self._edited_modules(head)
-            if edited is not None and self._states.agree_with(unpack(head.probes)):
+            if edited is not None and self._states.agree_with(head.probes):
                 return _Row(head, body, edited)
         if self._index:
             self._index.remove(_key(task))
@@ -218,8 +218,7 @@ class UnitCache:
     def _add_to_index(self, task: Task, row: _Row) -> None:
         if self._index:
             head, body_digest = row.head, "" if any(row.moves()) else disk.digest_of(row.body)
-            entry, probes = head.index_entry(), unpack(head.probes)
-            self._index.add(_key(task), entry, head.states, probes, body_digest)
+            self._index.add(_key(task), head.index_entry(), head.states, head.probes, body_digest)
 
     def _put(self, key: str, value: bytes, read: Iterable[str]) -> None:
         """What depends on unsaved text stays in memory."""
