@@ -84,6 +84,7 @@ from dynlint.infer.models.torch import (
     indexing,
     precision,
     pytrees,
+    subgraphs,
     tensors,
     usage,
     versions,
@@ -99,7 +100,7 @@ MODELS = [
     for each in (
         *(sizes, seeding),
         *(collections, functions, namespaces, numbers, objects, records, text, types),
-        *(settings, versions, pytrees, wrappers, compiling, additions, torch_functions),
+        *(settings, versions, pytrees, wrappers, compiling, subgraphs, additions, torch_functions),
         *(layers, modules),
         *(
             accelerate,

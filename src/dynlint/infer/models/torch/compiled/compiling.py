@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from dynlint.core.options import Request
-from dynlint.infer.domain.lattice import as_scalar, join, join_all, kept, truth
+from dynlint.infer.domain.lattice import as_scalar, join_all, kept, truth
 from dynlint.infer.domain.roots import Compiler, CompileSite, Root
 from dynlint.infer.domain.values import (
     NONE,
@@ -23,7 +23,6 @@ from dynlint.infer.domain.values import (
     Unknown,
     Value,
     held_by,
-    items_of,
 )
 from dynlint.infer.eval.objects import containers
 from dynlint.infer.eval.state.frame import Frame
@@ -194,28 +193,3 @@ def _keep_globals(frame: Frame) -> None:
 def untainted(value: Value) -> Value:
     """A number from the other side of a graph's edge is an ordinary one."""
     return Scalar(value.type) if type(value) is Scalar and as_scalar(value) else value
-
-
-@MODEL.on_any(lambda name: name in kinds("higher-order"))
-def _call_operator(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value:
-    kind, tensor = kinds("higher-order")[callee.name], Tensor(frame.origin(node))
-    if kind == "flex":
-        callbacks = [arguments.get(3, "score_mod")]
-        passed = Arguments([tensor] * 5)
-    else:
-        first = 1 if kind == "cond" else 0
-        keywords = ("true_fn", "false_fn") if kind == "cond" else ("cond_fn", "body_fn")
-        callbacks = [arguments.get(first + i, name) for i, name in enumerate(keywords)]
-        operands = arguments.get(first + 2, "operands") or Seq("tuple", ())
-        is_known = type(operands) is Seq
-        passed = Arguments([*items_of(operands)], more=None if is_known else tensor)
-    result: Value = tensor if kind == "flex" else UNMODELLED
-    for callback in callbacks:
-        if callback is None or callback is NONE:
-            continue
-        if frame.is_traced:
-            returned = frame.call(callback, passed, node)
-            result = join(result, returned) if kind == "flex" else returned
-        else:
-            frame.state.compilation.add_root(Root(callback, Request("fullgraph"), passed))
-    return result

@@ -23,7 +23,6 @@ from dynlint.infer.domain.values import (
     Wrapped,
     unwrapped,
 )
-from dynlint.infer.eval.functions import calls
 from dynlint.infer.eval.functions.definitions import Obscured
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import LibraryModel, note
@@ -139,14 +138,6 @@ def marked_in_graph(module: Module) -> list[str]:
             if isinstance(each, ast.Name)
         ]
     return cast("list[str]", module.facts[key])
-
-
-@MODEL.on_any(lambda name: name in kinds("callers"))
-def _checkpoint(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value:
-    own = ("use_reentrant", "preserve_rng_state", "context_fn", "determinism_check", "debug")
-    keywords = {k: v for k, v in arguments.keywords.items() if k not in own}
-    passed = Arguments(arguments.positional[1:], keywords, arguments.more, arguments.open)
-    return calls.call_without_effects(frame, arguments.first, passed, node, "checkpoint-effect")
 
 
 def call_wrapped(frame: Frame, callee: Wrapped, arguments: Arguments, node: ast.AST) -> Value:
