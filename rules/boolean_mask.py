@@ -5,10 +5,21 @@ default. `x[mask] = 0` is fine. From torch 2.10 `fullgraph=True` captures the re
 `capture_dynamic_output_shape_ops`.
 
 Keep the full shape with `torch.where` or `masked_fill`. Don't multiply by the mask, since `inf * 0`
-is NaN, and divide by `mask.sum()` for a mean.
+is NaN, and divide by `mask.sum()` for a mean. Indexing lines a mask up with the first axes and
+`torch.where` with the last, so a mask of rows needs `.unsqueeze(-1)`.
 """
 
-from dynlint.api import Call, Index, Problem, Rule, Trait, Verdict, receiver_code, tensor_in
+from dynlint.api import (
+    Call,
+    Index,
+    Problem,
+    Rule,
+    Trait,
+    Verdict,
+    lined_up_mask,
+    receiver_code,
+    tensor_in,
+)
 
 BAD = """
 import torch
@@ -34,7 +45,8 @@ rule.offers(
     "masks.ignore_index",
     "masks.dense",
     "masks.fixed",
-    "branches.fence",
+    "masks.rows",
+    "branches.disable",
 )
 rule.in_logs(
     cause="indexing with a boolean mask gives a shape that depends on the data",
@@ -48,9 +60,10 @@ rule.in_logs(
 def check(use: Index) -> Problem | None:
     if not use.is_mask:
         return None
-    base, mask = receiver_code(use, "x"), use.code(use.part)
+    base, lined_up = receiver_code(use, "x"), lined_up_mask(use)
+    mask = lined_up or "mask"
     assigned = tensor_in(use.assigned)
-    advice = f"keep the shape with `torch.where({mask}, {base}, 0)`, or `masked_fill`"
+    advice = f"keep the shape with `torch.where({mask}, {base}, 0)`"
     if use.access == "read":
         needs = "data-dependent-shape"
     elif use.access == "update":
@@ -58,9 +71,14 @@ def check(use: Index) -> Problem | None:
         advice = f"update all of it and pick: `{base} = torch.where({mask}, updated, {base})`"
     elif assigned and assigned.rank != 0 and not assigned.traits & Trait.RAGGED:
         needs = "masked-write-of-tensor"
-        advice = f"write `{base} = torch.where({mask}, value, {base})`, with the mask broadcast"
+        advice = f"write `{base} = torch.where({mask}, value, {base})`"
     else:
         return None
+    if not lined_up:
+        own = use.code(use.part)
+        advice += (
+            f", where `mask` is `{own}` with an axis of size 1 for each later axis of `{base}`"
+        )
     message = "a mask selects a number of elements that depends on data"
     return Problem(message, needs, advice, None, (use.part, tensor_in(use.value) or use.value))
 

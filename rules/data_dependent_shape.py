@@ -44,7 +44,7 @@ rule.offers(
     "masks.positions",
     "values.counts",
     "masks.experts",
-    "branches.fence",
+    "branches.disable",
 )
 rule.in_logs(
     cause="this operation's output shape depends on the data",

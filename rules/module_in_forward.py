@@ -41,7 +41,7 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN404", "module-in-forward", __doc__, BAD, GOOD)
-rule.offers("state.layer")
+rule.offers("legacy.spelling", "state.layer")
 rule.in_logs(
     cause="a module, parameter or buffer is created in compiled code",
     rewrite="create it in __init__, or use the function in torch.nn.functional",

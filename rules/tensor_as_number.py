@@ -4,7 +4,8 @@ A size, a slice bound, a list index, `range` and many arguments of torch calls t
 Given a tensor, they call `.item()` on it without saying so.
 
 Keep sizes as Python ints from the start: take them from `.shape` or from the settings, not from a
-tensor that holds them. Where the number really is data, work at a fixed size and mask.
+tensor that holds them. Where the number really is data, work at a fixed size and mask. For a
+window `x[start : start + n]`, index with `start + torch.arange(n)`.
 """
 
 import ast
@@ -33,6 +34,7 @@ from dynlint.api import (
     scalar_with,
     since_listed,
     tensor_in,
+    window_positions,
 )
 
 BAD = """
@@ -56,7 +58,7 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN103", "tensor-as-number", __doc__, BAD, GOOD)
-rule.offers("sizes.product", "masks.lengths", "values.index", "values.fill")
+rule.offers("sizes.product", "masks.lengths", "values.window", "values.index", "values.fill")
 rule.in_logs(
     cause="a tensor is used where Python needs a number: a size, a bound or an index",
     rewrite="keep sizes and counts as Python ints from where they are made, or index with tensor "
@@ -111,6 +113,27 @@ def corner(use: Index) -> Problem | None:
     return Problem(message, "captured-corner", advice, None, (use.part, use.value))
 
 
+def _for_bound(use: Index) -> str:
+    if positions := window_positions(use):
+        return f"index with the window's positions, `{positions}`, in place of the slice"
+    slices = [each for each in ast.walk(use.node.slice) if isinstance(each, ast.Slice)]
+    part = next((each for each in slices if use.part in (each.lower, each.upper)), None)
+    if part is None or part.step:
+        return f"pass `{use.code(use.part)}` in as a Python int"
+    tests = []
+    for bound, symbol in ((part.lower, ">="), (part.upper, "<")):
+        if bound:
+            is_from_end = isinstance(bound, ast.UnaryOp) and isinstance(bound.op, ast.USub)
+            code = (
+                f"size {use.code(bound)}".replace(" -", " - ", 1)
+                if is_from_end
+                else use.code(bound)
+            )
+            tests.append(f"torch.arange(size) {symbol} {code}")
+    inside = tests[0] if len(tests) == 1 else " & ".join(f"({each})" for each in tests)
+    return f"pass an int, or keep the whole axis and mask the positions outside `{inside}`"
+
+
 @rule.on(Index)
 def index(use: Index) -> Problem | None:
     part, tensor = use.code(use.part), _data(use.value)
@@ -132,11 +155,11 @@ def index(use: Index) -> Problem | None:
         message = "a number read from a tensor is an index"
         return Problem(message, _captured("captured-index", use.value), advice, None, because)
     if scalar_with(use.value, Trait.READ):
-        advice = f"keep the full size and mask with `torch.arange(size) < {part}`"
+        advice = _for_bound(use)
         message = "a number read from a tensor is a slice bound"
         return Problem(message, _captured("captured-slice-bound", use.value), advice, None, because)
     if tensor and use.is_bound:
-        advice = f"keep the full size and mask with `torch.arange(size) < {part}`, or pass an int"
+        advice = _for_bound(use)
         return Problem("a tensor is a slice bound", "tensor-slice-bound", advice, None, because)
     if tensor and tensor.rank == 0 and tensor.dtype == "int":
         advice = f"index with `{part}[None]`, or use `index_select`"

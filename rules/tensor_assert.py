@@ -29,7 +29,7 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN104", "tensor-assert", __doc__, BAD, GOOD)
-rule.offers("branches.async_assert", "branches.size_check")
+rule.offers("branches.plain_assert", "branches.async_assert", "branches.size_check")
 rule.in_logs(
     cause="an assertion tests a tensor's value",
     rewrite='use torch._assert_async(condition, "message"), or check outside the compiled code',

@@ -44,6 +44,7 @@ class Model(torch.nn.Module):
 rule = Rule("DYN101", "tensor-branch", __doc__, BAD, GOOD)
 rule.offers(
     "reports.guard",
+    "branches.plain_assert",
     "branches.async_assert",
     "branches.size_check",
     "branches.empty_mask",
@@ -51,7 +52,7 @@ rule.offers(
     "state.hoist",
     "branches.select",
     "branches.skipping",
-    "branches.fence",
+    "branches.disable",
 )
 rule.in_logs(
     cause="Python control flow depends on a tensor's value",

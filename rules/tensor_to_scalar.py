@@ -49,6 +49,7 @@ rule = Rule("DYN102", "tensor-to-scalar", __doc__, BAD, GOOD)
 rule.offers(
     "sizes.product",
     "reports.guard",
+    "branches.plain_assert",
     "branches.async_assert",
     "branches.size_check",
     "branches.empty_mask",
@@ -60,7 +61,7 @@ rule.offers(
     "state.hoist",
     "values.plain_numbers",
     "values.metric",
-    "branches.fence",
+    "branches.disable",
 )
 rule.in_logs(
     cause="a tensor's value is read into Python",

@@ -40,7 +40,7 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN304", "untraceable-call", __doc__, BAD, GOOD)
-rule.offers("state.hoist", "reports.silence")
+rule.offers("state.hoist", "reports.silence", "values.custom_op")
 rule.in_logs(
     cause="Dynamo cannot trace this call into the standard library or a C extension",
     rewrite="make the call in __init__ or the caller and pass the result in, or wrap it in a "

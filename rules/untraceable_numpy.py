@@ -27,7 +27,9 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN305", "untraceable-numpy", __doc__, BAD, GOOD)
-rule.offers("state.hoist", "values.round_trip", "values.plain_numbers", "legacy.limits")
+rule.offers(
+    "state.hoist", "values.round_trip", "values.plain_numbers", "legacy.limits", "values.custom_op"
+)
 rule.in_logs(
     cause="Dynamo has no translation of this NumPy or SciPy call",
     rewrite="use the torch equivalent, or compute it in __init__ and keep it as a buffer",
@@ -37,6 +39,8 @@ rule.in_logs(
 
 @rule.on_listed
 def listed(call: Call, verdict: Verdict) -> Problem:
-    otherwise = "compute it in `__init__`" if is_fixed(call) else "wrap it in a custom op"
+    otherwise = (
+        "compute it in `__init__`" if is_fixed(call) else "wrap it in a `torch.library.custom_op`"
+    )
     advice = f"replace `{call.callee}` with torch operations, or {otherwise}"
     return Problem(f"Dynamo can't trace `{call.callee}`", verdict, advice)

@@ -5,5 +5,8 @@ import pytest
 def torch():
     """Real torch, with the flag that a rewritten file may set put back afterwards."""
     torch = pytest.importorskip("torch")
-    with torch._dynamo.config.patch(allow_rnn=False):
+    import torch._inductor.config as inductor
+
+    # Inductor then draws as eager code does.
+    with torch._dynamo.config.patch(allow_rnn=False), inductor.patch(fallback_random=True):
         yield torch

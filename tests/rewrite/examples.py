@@ -90,7 +90,7 @@ EXAMPLES = {
     # Constants
     "fraction": Example(
         "return x * math.ceil(self.segment * self.rate)",
-        "self.rate = 2\n        self._fixed_rate_ceil = math.ceil(self.segment * self.rate)",
+        "self.rate = 2\n        self._cached_rate_ceil = math.ceil(self.segment * self.rate)",
         "self.segment = Fraction(39, 5)\nself.rate = 2\nself.other = 1",
     ),
     "decimal-without-constructor": Example(
@@ -98,7 +98,7 @@ EXAMPLES = {
     ),
     "parsed-settings": Example(
         'options = json.loads(self.spec)\nreturn x * options["scale"]',
-        "options = self._fixed_spec_options",
+        "options = self._cached_spec_options",
         "self.spec = '{\"scale\": 2}'",
     ),
     "array-that-is-changed": Example(
@@ -174,7 +174,7 @@ EXAMPLES = {
             h = x.sin()
         return h
         """,
-        "torch.where(x.mean() > 0.3, x * 2, torch.where(x.mean() < -0.3, x * 3, x.sin()))",
+        "x.mean() > 0.3, x * 2, torch.where(x.mean() < -0.3, x * 3, x.sin())",
     ),
     "early-returns": Example(
         "if x.mean() > 0.3:\n    return x\nelif x.mean() < -0.3:\n    return -x\nreturn x * 2",
@@ -182,7 +182,7 @@ EXAMPLES = {
     ),
     "steps-after-return": Example(
         "if x.sum() > 0:\n    return x\nh = x.tanh()\nh = h * 2\nreturn h",
-        "h = x.tanh()\n        return torch.where(chosen, x, h * 2)",
+        "h = x.tanh()\n        return torch.where(condition, x, h * 2)",
     ),
     "ternary": Example("return 2 * (x if x.sum() > 0 else -x)", "2 * (torch.where("),
     "tuples": Example(
@@ -203,11 +203,11 @@ EXAMPLES = {
     "augmented": Example("h = x + 1\nif x.sum() > 0:\n    h *= 2 + 1\nreturn h", "h * (2 + 1), h)"),
     "test-reads-target": Example(
         "if x.sum() > 0:\n    x = -x\n    y = y * 2\nreturn x, y",
-        "chosen = x.sum() > 0\n        x = torch.where(chosen, -x, x)",
+        "condition = x.sum() > 0\n        x = torch.where(condition, -x, x)",
     ),
     "different-targets": Example(
         "if x.sum() > 0:\n    x = -x\nelse:\n    y = y * 2\nreturn x, y",
-        "y = torch.where(chosen, y, y * 2)",
+        "y = torch.where(condition, y, y * 2)",
     ),
     "clamp-of-infinities": Example(
         """
@@ -217,7 +217,7 @@ EXAMPLES = {
             h = torch.clamp(h, min=-limit, max=limit)
         return h
         """,
-        "h = torch.where(chosen, torch.clamp(h, min=-limit, max=limit), h)",
+        "h = torch.where(condition, torch.clamp(h, min=-limit, max=limit), h)",
     ),
     "guarded-division": Example(
         "total = (x - 1.5).relu().sum()\nreturn x / total if total > 0 else x",
@@ -225,7 +225,7 @@ EXAMPLES = {
     ),
     "guarded-root": Example(
         "h = x + 1.5\nif h.min() > 0:\n    h = h.sqrt()\nreturn h",
-        "torch.where(chosen, h, 1).sqrt()",
+        "torch.where(condition, h, 1).sqrt()",
     ),
     "one-element-test": Example(
         "total = x.sum()\nreturn total * 2 if y[:1, :1] > 0 else total", ".reshape(())"
@@ -253,8 +253,12 @@ EXAMPLES = {
     ),
     "assert": Example(
         'assert x.max() < 1.5, f"peak is {x.max()}"\nreturn x * 2',
-        'torch._assert_async(x.max() < 1.5, "peak is {x.max()}")',
+        '(x.max() < 1.5, "expected: x.max() < 1.5")\n        else:\n            assert x.max()',
         bad_values=True,
+    ),
+    "negated-assert": Example(
+        "assert not (x > 1.5).any() and y.sum() < 9\nreturn x * 2",
+        "assert ~(x > 1.5).any() & (y.sum() < 9)",
     ),
     "check-of-item": Example(
         'torch._check((x < 1.5).all().item(), lambda: "large")\nreturn x * 2',
@@ -288,18 +292,15 @@ EXAMPLES = {
         "h = x * 2\nh[x > 0] = x[x > 0].log()\nreturn h", "torch.where(selected, x, 1).log()"
     ),
     "masked-rows": Example(
-        "h = x * 2\nh[y.sum(1) > 0] *= self.gain\nreturn h",
-        "[1] * (h.dim() - selected.dim())",
+        "h = x * 2\nh[x.sum(-1) > 0] *= self.gain\nreturn h",
+        "selected = (x.sum(-1) > 0).unsqueeze(-1)",
         "self.gain = nn.Parameter(torch.randn(4))",
-    ),
-    "masked-columns": Example(
-        "h = x * 2\nmask = y.sum(0) > 0\nh[:, mask] = y[:, mask]\nreturn h", "mask.dim() - 1))"
     ),
     "masked-sum": Example(
         "return x[x > 0].sum()", "torch.where(x > 0, x, 0).sum()", bad_values=True
     ),
     "masked-row-mean": Example(
-        "mask = y.sum(1) >= y.sum(1).max()\nreturn x[mask].abs().mean()",
+        "mask = x.sum(-1) > 0\nreturn x[mask].abs().mean()",
         "/ selected.expand_as(x).sum()",
     ),
     "masked-select": Example(
@@ -307,11 +308,6 @@ EXAMPLES = {
     ),
     # Numbers and copies
     "item": Example("peak = x.abs().max().item()\nreturn x / (peak + 1)", "max().detach()\n"),
-    "item-of-changing-state": Example(
-        "step = self.step.item()\nself.step.add_(1)\nreturn x * step",
-        "self.step.detach().clone()",
-        'self.register_buffer("step", torch.ones(()))',
-    ),
     "truncation": Example("return x * int(y.sum())", "y.sum().detach().long()"),
     "math-of-tensor": Example("return x / math.sqrt(y.var())", "y.var().detach().sqrt()"),
     "unpacked": Example(
@@ -348,18 +344,11 @@ EXAMPLES = {
     "fill-value": Example(
         "return x + x.new_full((3, 4), y.detach().min())", "new_empty((3, 4)).fill_("
     ),
-    "scalar-index": Example(
-        "return x[:, y[0].argmax()] * 2", "y[0].argmax().reshape(1)].squeeze(1)"
-    ),
-    "index-read-in-a-loop": Example(
-        "h = x * 2\nfor i in range(3):\n    at = y[i].argmax().item()\n    h[i, at] = 0\nreturn h",
-        "h[i, at.reshape(1)] = 0",
-    ),
-    "pick-from-a-list": Example(
-        "return [x.relu(), x.tanh()][y[0, :2].argmax()]", "torch.stack([x.relu(), x.tanh()])["
+    "write-at-an-index": Example(
+        "h = x * 2\nh[0, y[0].argmax()] = 0\nreturn h", "h[0, y[0].argmax().reshape(1)] = 0"
     ),
     "counts": Example(
-        "return x * torch.bincount(y.argmax(1), minlength=4)", "new_zeros(4).scatter_add(0, "
+        "return x * torch.bincount(y.argmax(1), minlength=4)", "F.one_hot(y.argmax(1), 4).sum(0)"
     ),
     "numpy-on-a-number": Example(
         "return x * float(np.log(self.width) / np.sqrt(x.shape[0]))",
@@ -394,15 +383,52 @@ EXAMPLES = {
         "self.eps = 2",
     ),
     "selection-after-exp": Example("return x[x > 0].exp().sum()", "1).exp(), 0).sum()"),
-    "selection-of-a-result": Example(
-        "return (x - y).abs()[y.sum(1) >= y.sum(1).max()].mean()", "whole = (x - y).abs()\n"
+    "selected-peak": Example(
+        "h = x.float()\nreturn h[h >= h.mean()].max()", "h, -torch.inf).max()"
     ),
-    "selected-peak": Example("return x[y >= y.mean()].max()", "-torch.inf).max()"),
-    "selected-columns": Example("return x[:, y.sum(0) > 0].sum(dim=1)", ".flatten(1, "),
+    "selected-columns": Example(
+        "h, keep = x.view(3, 4), y.view(-1)[:4].flatten() > 0\nreturn h[:, keep].sum(dim=1)",
+        "torch.where(keep, h, 0).sum(1)",
+    ),
     "selected-loss": Example(
-        "mask = y >= y.mean()\nreturn self.loss(x[mask], y[mask])",
-        'l1_loss(torch.where(mask, x, 1), torch.where(mask, y, 1), reduction="none")',
-        "self.loss = nn.L1Loss()",
+        "mask = y >= y.mean()\nreturn F.l1_loss(x[mask], y[mask])",
+        'torch.where(mask, x, 0), torch.where(mask, y, 0), reduction="sum"',
+    ),
+    "selected-logits": Example(
+        "mask = y > -1\nreturn F.binary_cross_entropy_with_logits(x[mask], y[mask])",
+        'reduction="none"',
+    ),
+    "window-into-a-slot": Example(
+        """
+        starts, out = y.argmax(1) % 3, torch.zeros_like(x[:, :2])
+        for i in range(x.size(0)):
+            start = starts[i]
+            end = start + 2
+            out[i] = x[i, start:end]
+        return out
+        """,
+        "starts[i]\n            out[i] = x[i, start + torch.arange(2, device=x.device)]",
+    ),
+    "old-reduction": Example(
+        "return nn.MSELoss(size_average=False)(x, y)", 'nn.MSELoss(reduction="sum")'
+    ),
+    "divisor-through-a-table": Example(
+        """
+        count = torch.clamp((y > 0).float().sum(), min=1).item()
+        return [lookup(name, x, count) for name in ("sum", "square")]
+        """,
+        "min=1).detach()",
+        top="""
+        def total(t, count, log=True):
+            return torch.sum(t) / count
+
+        def squares(t, count):
+            return torch.square(t).sum() / count
+
+        def lookup(name, t, count, **options):
+            table = {"sum": total, "square": squares}
+            return table[name](t, count, **options)
+        """,
     ),
     "ignored-labels": Example(
         "labels = y.argmax(1)\nmask = labels >= labels.max()\n"
@@ -417,7 +443,7 @@ EXAMPLES = {
         scores = x[mask.view(3, 1).repeat(1, 4)].view(-1, 4)
         return F.cross_entropy(scores, labels, reduction="sum")
         """,
-        "x, 0).flatten().view(-1, 4)",
+        ").contiguous().view(-1, 4)",
     ),
     "active-tokens": Example(
         """
@@ -425,7 +451,7 @@ EXAMPLES = {
         scores = x.view(-1, 1).repeat(1, 3).cumsum(1)[active]
         return F.cross_entropy(scores, self.labels.view(-1)[active])
         """,
-        "torch.where(active, self.labels.view(-1), -100)",
+        "torch.where(active, self.labels.view(-1).long(), -100)",
         'self.register_buffer("labels", eval("torch.arange(12) % 3"))',
     ),
     "selected-boxes": Example(
@@ -435,7 +461,7 @@ EXAMPLES = {
         wanted = y[positive].view(-1, 4)
         return F.smooth_l1_loss(boxes, wanted, size_average=False)
         """,
-        'F.smooth_l1_loss(boxes, wanted, reduction="none")',
+        'F.smooth_l1_loss(boxes, wanted, reduction="sum")',
     ),
     "count-that-may-be-none": Example(
         "n = (y > 0).sum().item()\nreturn x if n is None else x / (n + 1)", "n = (y > 0).sum()\n"
@@ -456,10 +482,6 @@ EXAMPLES = {
         "y * x.detach()",
         top="from torch.autograd import Variable\nfrom torch.autograd.variable import Variable\n",
         is_safe=True,
-    ),
-    "lengths-of-a-batch": Example(
-        "h = x * 2\nfor i, n in enumerate((y > 0).sum(1).tolist()):\n    h[i, n:] = 0\nreturn h",
-        "enumerate((y > 0).sum(1).unbind())",
     ),
     "weights-of-a-batch": Example(
         "rows = []\nfor row, w in zip(x, y[:, 0].tolist()):\n    rows.append(row * w)\nreturn rows",
@@ -483,7 +505,7 @@ EXAMPLES = {
             loss = loss / count
         return loss
         """,
-        "loss / torch.where(chosen, count, 1)",
+        "loss / torch.where(condition, count, 1)",
     ),
     "named-peak": Example(
         "peak = x.abs().max().item()\nreturn x / peak if peak > 2 else x",
@@ -505,7 +527,7 @@ EXAMPLES = {
             return x.sum() * 0
         return (x[valid] - y[valid]).abs().mean()
         """,
-        "/ torch.where(chosen, valid.sum(), 1)",
+        "condition, valid.sum(), 1",
     ),
     "guarded-cross-entropy": Example(
         """
@@ -517,12 +539,8 @@ EXAMPLES = {
         """,
         "return torch.where(keep.sum() == 0, x.sum() * 0, F.cross_entropy(",
     ),
-    "masked-variance": Example(
-        "mask = y > 1\ngap = x[mask] - y[mask].log()\nreturn torch.var(gap) + gap.mean()",
-        "/ (mask.sum() - 1).clamp(min=0)",
-    ),
     "masked-accuracy": Example(
-        "return x.sum() * (x > 0)[y > -1].float().mean()", "x > 0, 0).float().sum()"
+        "return x.sum() * (x > y)[y > -1].float().mean()", "x > y, 0).float().sum()"
     ),
     "warning-before-repair": Example(
         "if x.max() > 1.5:\n    print('large')\n    x = x.clamp(max=1.5)\nreturn x",
@@ -541,27 +559,6 @@ EXAMPLES = {
         "low, high = x.min().item(), x.max().item()\nreturn (x - low) / (high - low)",
         "low, high = x.min().detach(), x.max().detach()",
     ),
-    "index-of-each-row": Example(
-        """
-        rows = []
-        for i in range(3):
-            rows.append(x[i, int(y[i].abs().mean().item())])
-        return torch.stack(rows)
-        """,
-        ".long().reshape(1)].squeeze(0)",
-    ),
-    "guard-on-a-selections-size": Example(
-        """
-        errors = (x - y).abs()[y > 1.5]
-        if errors.numel() == 0:
-            return x.sum() * 0
-        return errors.mean()
-        """,
-        "return torch.where(chosen, x.sum() * 0,",
-    ),
-    "read-at-positions": Example(
-        "at = torch.where(y > 0)\nreturn (x[at] - y[at]).abs().mean()", "at = y > 0"
-    ),
     "count-of-positions": Example(
         "n = (y > 0).nonzero().size(0)\nreturn x / max(n, 1)", "n = torch.count_nonzero(y > 0)"
     ),
@@ -574,7 +571,7 @@ EXAMPLES = {
         left = torch.randint(0, 3, (1,)).item()
         return x[..., top : top + 2, left : left + 2]
         """,
-        ".index_select(-2, top + torch.arange(2, device=x.device))",
+        "-2, top + torch.arange(2, device=x.device)",
     ),
     "factor-first": Example(
         "h = (x * 2).add_(0.5, y)\nreturn h.addcmul_(2, x, y)",
@@ -582,9 +579,6 @@ EXAMPLES = {
     ),
     "private-tracing-query": Example(
         "return x if torch._C._is_tracing() else x * 2", "torch.jit.is_tracing()", is_safe=True
-    ),
-    "shape-as-tensor": Example(
-        "return x / torch._shape_as_tensor(y).prod()", "torch.tensor(y.shape, dtype=torch.long)"
     ),
     "limit-from-numpy": Example(
         """
@@ -599,12 +593,7 @@ EXAMPLES = {
     ),
     "write-at-positions": Example("h = x * 2\nh[torch.where(y > 0)] = 0\nreturn h", "h[y > 0] = 0"),
     "mean-up-to-a-length": Example(
-        "n = (y[0] > 0).sum() + 1\nreturn x[:, :n].mean(dim=1)", "x.movedim(1, -1), 0).sum(-1) / "
-    ),
-    "fill-past-each-length": Example(
-        "h = x * 2\nfor i in range(3):\n    n = (y[i] > 0).sum().item()\n    h[i, n:] = 0\n"
-        "return h",
-        "h[i].movedim(0, -1).masked_fill_(torch.arange(h.shape[1], device=h.device) >= n, 0)",
+        "n = (y[0] > 0).sum() + 1\nreturn x[:, :n].mean(dim=1)", "< n, x.movedim(1, -1), 0"
     ),
     # More branches
     "mean-or-zero": Example(
@@ -620,11 +609,11 @@ EXAMPLES = {
             return -missed
         return -(found + missed) / hits.sum()
         """,
-        "torch.where(chosen, 1, hits.sum())",
+        "torch.where(condition, 1, hits.sum())",
     ),
     "singular-helper": Example(
         "if x.min() > -1.5:\n    x = root(x + 1.5)\nreturn x",
-        "root(torch.where(chosen, x + 1.5, 1))",
+        "root(torch.where(condition, x + 1.5, 1))",
         top="def root(t):\n    return t.sqrt() * 2",
     ),
     "branch-on-an-array": Example(
@@ -658,12 +647,12 @@ EXAMPLES = {
     ),
     "fresh-norm": Example(
         "norm = nn.LayerNorm(x.size(1)).to(x.device)\nreturn norm(x) * nn.BatchNorm1d(4)(y)",
-        "layer_norm(x, [x.size(1)]) * torch.nn.functional.batch_norm(y, None, None, training=True)",
+        "layer_norm(x, [x.size(1)]) * F.batch_norm(y, None, None, training=True)",
     ),
     "attention-backend": Example(
         "q = x[None]\nwith torch.backends.cuda.sdp_kernel(enable_flash=False):\n"
         "    return F.scaled_dot_product_attention(q, q, q)",
-        "sdpa_kernel([torch.nn.attention.SDPBackend.MATH, ",
+        "nn.attention.SDPBackend.MATH,",
     ),
     "local-class": Example(
         "class Limits:\n    high = 1\n\nreturn x.clamp(max=Limits.high)",

@@ -8,6 +8,7 @@ import textwrap
 from pathlib import Path
 
 from dynlint.core.findings import Finding
+from dynlint.fix.edits import apply_edits
 from dynlint.fix.passes import fix_files
 from dynlint.workspace.batch import Batch
 from dynlint.workspace.linting import Workspace
@@ -100,3 +101,11 @@ def conditions_met_on_the_way(folder: Path, unsafe: bool) -> dict[str, str]:
     for path, change in result.changes.items():
         Path(path).write_bytes(change.after)
     return {Path(path).name: "; ".join(sorted(printed.get(path, ()))) for path in result.changes}
+
+
+def accepted(folder: Path, source: str) -> str:
+    """The source with its first suggestion taken, which `--fix` must not have applied."""
+    fix = next(each.fix for each in findings_in(folder, source) if each.fix)
+    assert fix.grade == "suggestion" and fix.condition
+    assert fixed(folder, source) == source
+    return apply_edits(str(folder / "model.py"), source.encode(), fix.edits).decode()

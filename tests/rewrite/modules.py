@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import random
 import re
+import textwrap
 
 from tests.rewrite.fixing import model
 
 TOP = """
+import re
+
 from torch.autograd import Variable
 
 
@@ -40,6 +43,9 @@ self.token = nn.Parameter(torch.ones(1, 1, 4))
 self.register_buffer("total", torch.ones(()))
 self.act = nn.ReLU(inplace=True)
 self.k = 3
+self.spec = "[2]"
+self.limit = eval("None")
+self.loss = nn.L1Loss()
 """
 
 # A slot is a word in angle brackets. Each use of one is filled apart.
@@ -62,6 +68,7 @@ SLOTS = {
             "h.nan_to_num()",
         ),
         *("h * self.gain", "h + self.total", "self.act(h)", "h // 2", "ratio(h, s)", "h.std() + h"),
+        *("h.clamp(-1e9, 1e9)", "(h.square() + 1e-8).sqrt()", "h.clamp(min=1e-6)", "h.abs() + 1"),
     ],
     "scalar": [
         *("x.sum()", "y.sum()", "x.mean()", "length(x)", "(x * y).sum()", "x.norm()", "y.norm()"),
@@ -75,8 +82,17 @@ SLOTS = {
         *("(h > 0).any() and h.max() > 1", "h.min() < 0 or h.max() > 1", "0 in h"),
         *("math.isnan(s.item())", "not math.isfinite(s)", "m.any()", "m.sum() == 0"),
         *("(y > 0).any() and y[0].sum() > 0", "h.type() != y.type()", "self.training and s > 0"),
+        *("s == self.limit", "s != self.limit", "y is not None and y.sum() > 0"),
     ],
-    "mask": ["<cells>", "<cells>", "y.sum(1) > 0"],
+    "mask": ["<cells>", "<cells>", "<cells>", "y.sum(1) > 0", "h.sum(-1) > 0"],
+    "loss": ["F.mse_loss", "F.l1_loss", "F.binary_cross_entropy_with_logits", "self.loss"],
+    "axis": ["0", "1", "-1"],
+    "constant": [
+        "json.loads(self.spec)[0]",
+        'float(Decimal("1.5"))',
+        "math.ceil(Fraction(self.k, 2))",
+        '(2 if re.match("x", json.dumps(self.spec)) else 3)',
+    ],
     "cells": ["h > 0", "y > 0", "h < 1", "h.isfinite()", "x != 0"],
     "part": ["h[m]", "h[m]", "y[m]", "h[m].log()", "h[m] * y[m]", "1 / y[m]", "h[m].abs()"],
     "picked": [
@@ -109,6 +125,15 @@ SLOTS = {
         "h * n ** 2",
     ],
 }
+# Each takes the place of the model.
+SUBCLASSES = [
+    f"\n\nclass Other(Model):\n    def __init__(self):\n{steps}\n\nModel = Other\n"
+    for steps in (
+        '        super().__init__()\n        self.k, self.spec = 5, "[3]"\n',
+        "        super().__init__()\n        self.loss, self.act = nn.MSELoss(), nn.Dropout()\n",
+        f"        nn.Module.__init__(self){textwrap.indent(INIT, ' ' * 8)}",
+    )
+]
 PRELUDE = "h = <made>\ns = <scalar>\nm = <mask>\n"
 TEMPLATES = [
     "if <test>:\n    h = <step>\n<after>\nreturn h",
@@ -134,7 +159,7 @@ TEMPLATES = [
     "g = h[:, (y > 0).sum() % 4]\n<after>\nreturn g, h",
     "h = copy.deepcopy((<made>).detach()[:, ::2])\nreturn h, copy.deepcopy((<made>).detach())",
     "n = <read>\n<after>\nif n > 1:\n    h = <use>\nreturn h",
-    'n = <read>\nself.total.add_(1)\nif n > 2:\n    raise ValueError(f"{n}")\nreturn <use>',
+    'n = <read>\nself.total.add_(1)\nif n > 2:\n    raise ValueError(f"bad: {n}")\nreturn <use>',
     "n = ((y > 0).sum() % 3).item()\ng = h[:, n : n + 2]\n<after>\nreturn g, h",
     "if m.any():\n    s = (<picked>).<reduce>\nreturn s",
     "return h.sum() * 0 if <test> else (<picked>).<reduce>",
@@ -144,7 +169,13 @@ TEMPLATES = [
     "p = <picked>\nif len(p) == 0:\n    return h.sum() * 0\nreturn p.<reduce>",
     "m = torch.where(m)\nreturn (<picked>).<reduce> / (len((y > 0).nonzero()) + 1)",
     "h = Variable(<made>)\n<after>\nreturn h",
-    "h.requires_grad = False\nreturn h * y",
+    "if <test>:\n    h = <step>\n    h = <step>\nreturn h",
+    "return h.mean(<axis>, keepdim=True) if <test> else h.sum(<axis>, keepdim=True)",
+    "w = 0.5 if <test> else 1.0\nreturn (<scalar>) * w, h * w",
+    'assert not (<test>), "bad"\nreturn h',
+    "return <loss>(h[m], y[m])",
+    "return h * <constant>",
+    "found = re.match('.2', json.dumps(self.spec))\nreturn h * <constant> if found else h",
     "return h * int(<size> * <size> / <size>) + math.ceil(<size> / 3)",
     "return h * int(torch.tensor(<sizes>).prod()) + torch.tensor(<size>).item()",
     "return h * float(np.prod(<sizes>))",
@@ -160,5 +191,5 @@ def generated(seed: int) -> str:
     template = TEMPLATES[seed % len(TEMPLATES)]
     is_bare = "<size" in template  # So that TorchScript takes it.
     body = filled(("h = x\n" if is_bare else PRELUDE) + template, random.Random(seed))
-    source = model(body, INIT, TOP)
+    source = model(body, INIT, TOP) + "".join(SUBCLASSES[seed % 11 :][:1])
     return source.replace(": torch.Tensor", "") if seed % 7 == 0 and not is_bare else source

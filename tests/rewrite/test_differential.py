@@ -3,25 +3,22 @@
 `DYNLINT_SEEDS=0-5000 pytest -m torch tests/rewrite/test_differential.py` searches further.
 """
 
+import copy
 import math
 import os
-from typing import NamedTuple
+import pickle
 
 import pytest
 
+from tests.rewrite.comparing import BACKEND, Behaviour, Failure, behaviour, mismatch
 from tests.rewrite.fixing import conditions_met_on_the_way, load
 from tests.rewrite.modules import generated
 
 pytestmark = [pytest.mark.torch, pytest.mark.filterwarnings("ignore")]
 
 SEEDS = range(*map(int, os.environ.get("DYNLINT_SEEDS", "0-520").split("-")))
-
-
-class Behaviour(NamedTuple):
-    numbers: list
-    """Outputs, what became of the inputs and the state, and gradients."""
-    layout: list
-    """Each output's strides, and what it shares memory with."""
+COMPILED = int(os.environ.get("DYNLINT_COMPILED", "30"))
+"""How many of the rewritten modules are also compiled."""
 
 
 def inputs(torch, conditions):
@@ -35,6 +32,15 @@ def inputs(torch, conditions):
         yield drawn(), drawn()
     yield drawn().abs() / 4 + 0.1, drawn().abs() + 0.1
     yield drawn().t().contiguous().t(), drawn(6)[::2]
+    if "own precision" not in conditions and "tensor's precision" not in conditions:
+        for dtype in (torch.float16, torch.bfloat16):
+            yield drawn().to(dtype), drawn().to(dtype)
+    if not any(
+        word in conditions for word in ("one dtype", "the dtype of", "float tensor", "floats")
+    ):
+        yield (drawn() * 3).long(), (drawn() * 3).long()
+    if "is not None" not in conditions:
+        yield drawn(), None
     if "finite gradient" not in conditions:
         for value in (0.0, 1.0, -1.0):
             yield torch.full((3, 4), value), drawn()
@@ -47,30 +53,6 @@ def inputs(torch, conditions):
         yield drawn(0), drawn(0)
 
 
-def behaviour(torch, model_class, given, with_gradients):
-    """Or the type of what it raised."""
-    model = model_class()
-    leaves = [each.detach().requires_grad_(with_gradients) for each in given]
-    # Autograd lets the model write to a copy, though not to a leaf.
-    copies = [torch.empty_strided(t.shape, t.stride()).copy_(t) for t in leaves]
-    try:
-        with torch.set_grad_enabled(with_gradients):
-            outputs = torch.utils._pytree.tree_leaves(model(*copies))
-            held = [*copies, *model.state_dict().values()]
-            flat = torch.cat([each.flatten().float() for each in outputs])
-            if flat.requires_grad:
-                (flat * torch.linspace(1, 2, len(flat))).sum().backward()
-    except Exception as error:
-        return type(error)
-    sources = [*leaves, *model.parameters()]
-    gradients = [torch.zeros_like(t) if t.grad is None else t.grad for t in sources]
-    layout = [
-        (each.stride(), [each.untyped_storage() is t.untyped_storage() for t in held])
-        for each in outputs
-    ]
-    return Behaviour([*outputs, *held, *gradients], layout)
-
-
 def is_scriptable(torch, model_class):
     try:
         torch.jit.script(model_class())
@@ -79,29 +61,67 @@ def is_scriptable(torch, model_class):
     return True
 
 
-def difference(torch, before, after, conditions):
+def harm(torch, old, new, given, conditions):
     """`conditions` is empty for safe rewrites, which promise more."""
+    if isinstance(old, Failure):
+        if old.kind in (ValueError, AssertionError) and old.message.startswith("bad"):
+            return "" if new == old else f"the check's {old} became {new}"
+        return "" if conditions or isinstance(new, Failure) else f"{old} is not raised"
+    if isinstance(new, Failure):
+        is_refusal = "autograd may refuse" in conditions and "inplace" in new.message
+        return "" if is_refusal else f"{new} is raised"
+    if not conditions:
+        is_same = old.layout == new.layout
+        return mismatch(torch, old, new, 0) if is_same else f"{old.layout} became {new.layout}"
+    is_half = given[0].dtype in (torch.float16, torch.bfloat16)
+    may_promote = given[0].dtype != torch.float32 and "promoted" in conditions
+    may_promote |= is_half and "one dtype" in conditions and _mixes_dtypes(torch, old)
+    tolerance = 8 * torch.finfo(given[0].dtype).eps if is_half else 1e-4
+    return mismatch(torch, old, new, tolerance, check_dtype=not may_promote)
+
+
+def _mixes_dtypes(torch, old):
+    """The module's float32 parameters can make one side of a branch wider than the other."""
+    return any(each.dtype == torch.float32 for each in old.numbers[:-1])
+
+
+def eager_harms(torch, before, after, conditions):
     for given in inputs(torch, conditions):
         for with_gradients in (False, True):
             old, new = (behaviour(torch, each, given, with_gradients) for each in (before, after))
-            if not isinstance(old, Behaviour):
-                is_check = old is ValueError and "a failure is now" in conditions
-                if new is not old and (not conditions or (is_check and new is not RuntimeError)):
-                    return f"{old} is not raised for {given}"
-            elif not isinstance(new, Behaviour):
-                if not (with_gradients and "autograd may refuse" in conditions):
-                    return f"{new} is raised for {given}"
-            elif not conditions and old.layout != new.layout:
-                return f"{old.layout} became {new.layout}"
-            else:
-                close = {"rtol": 1e-4, "atol": 1e-4} if conditions else {"rtol": 0, "atol": 0}
-                try:
-                    torch.testing.assert_close(new.numbers, old.numbers, equal_nan=True, **close)
-                except AssertionError as error:
-                    return f"{' '.join(str(error).split())} for {given}"
+            if found := harm(torch, old, new, given, conditions):
+                yield f"{found} for {given}"
+    given = next(inputs(torch, conditions))
+    for name, copied in (
+        ("pickled", lambda m: pickle.loads(pickle.dumps(m))),
+        ("copied", copy.deepcopy),
+    ):
+        old, new = (behaviour(torch, lambda: copied(each()), given) for each in (before, after))  # noqa: B023
+        if found := harm(torch, old, new, given, conditions):
+            yield f"{found} once {name}"
     if not conditions and is_scriptable(torch, before) and not is_scriptable(torch, after):
-        return "TorchScript no longer takes it"
-    return None
+        yield "TorchScript no longer takes it"
+
+
+def compiled_harms(torch, before, after, conditions):
+    """Where the old code, compiled, is wrong or fails too, the fault is torch's."""
+
+    def compiled(model_class, given):
+        def build():
+            model = model_class()
+            model.compile(backend=BACKEND)
+            return model
+
+        return behaviour(torch, build, given)
+
+    torch._dynamo.reset()
+    for given in [*inputs(torch, "finite one dtype")][:4]:
+        old = behaviour(torch, before, given)
+        if not isinstance(old, Behaviour):
+            continue
+        found = harm(torch, old, compiled(after, given), given, conditions or "compiled")
+        if found and not harm(torch, old, compiled(before, given), given, "compiled"):
+            yield f"{found} under {BACKEND}, for {given}"
 
 
 @pytest.mark.parametrize("grade", ["safe", "unsafe"])
@@ -112,11 +132,15 @@ def test_no_rewrite_harms_a_generated_module(grade, tmp_path, monkeypatch, torch
     for name, source in sources.items():
         (folder / name).write_text(source)
     printed = conditions_met_on_the_way(folder, unsafe=grade == "unsafe")
+    stride = len(printed) // COMPILED + 1 if grade == "unsafe" else 0
     harms = []
-    for name, conditions in printed.items():
+    for at, (name, conditions) in enumerate(printed.items()):
         texts = {f"old_{name[:-3]}": sources[name], f"new_{name[:-3]}": (folder / name).read_text()}
-        before, after = (load(tmp_path, monkeypatch, *each) for each in texts.items())
-        if found := difference(torch, before, after, conditions):
+        pair = [load(tmp_path, monkeypatch, *each) for each in texts.items()]
+        found = next(eager_harms(torch, *pair, conditions), "")
+        if not found and stride and at % stride == 0:
+            found = next(compiled_harms(torch, *pair, conditions), "")
+        if found:
             bodies = [text.partition("def forward")[2] for text in texts.values()]
             harms.append("\n".join([f"{name}: {found}", *bodies, conditions]))
     assert not harms, "\n\n".join(harms)

@@ -7,6 +7,7 @@ import random
 
 import pytest
 
+from tests.rewrite.comparing import BACKEND
 from tests.rewrite.examples import EXAMPLES
 from tests.rewrite.fixing import fixed, load
 
@@ -109,7 +110,7 @@ def test_the_harm_is_gone(pair, torch):
     assert not is_harmed(torch, after, inputs, example.harm)
 
     def compiled(model):
-        return torch.compile(model, backend="eager", fullgraph=True)
+        return torch.compile(model, backend=BACKEND, fullgraph=True)
 
     torch._dynamo.reset()
     for each in (inputs, [-tensor for tensor in inputs]):
@@ -119,7 +120,9 @@ def test_the_harm_is_gone(pair, torch):
         )
 
 
-@pytest.mark.parametrize("name", ["print", "if-else", "raise", "masked-rows", "masked-sum", "axes"])
+@pytest.mark.parametrize(
+    "name", ["print", "if-else", "raise", "masked-rows", "resize", "masked-sum", "axes"]
+)
 def test_torchscript_still_takes_it(name, tmp_path, monkeypatch, torch):
     source = EXAMPLES[name].source.replace('LOG.info("done")', "pass")
     source = source.replace("axes = torch", "axes: list[int] = torch")

@@ -150,7 +150,7 @@ ONLY_UNSAFE = {
     "size that is rebound": "h = x.size(0)\nif self.training:\n    h = -h\nreturn x * int(h / 2)",
     "nested division": "h, w = x.shape\nreturn x * int(h / (w / 3))",
     "fill that may overflow": (
-        "h = x * 2\nm = h > 0\nif m.any():\n    h = h.masked_fill(m, -1e9)\nreturn h"
+        "h = x * 2\nm = h > 0\nif m.any():\n    h = h.masked_fill(m, -1e4)\nreturn h"
     ),
     "mask that may broadcast": (
         "h = x * 2\nm = y > 0\nif m.any():\n    h = h.masked_fill(m, 0)\nreturn h"
@@ -196,7 +196,7 @@ def test_a_float_that_is_scaled_into_an_index_is_not_taken_for_an_int(tmp_path):
 
 
 def test_a_mask_from_an_input_of_unknown_type_says_that_it_is_a_tensor(tmp_path):
-    source = model("return x.relu()[y != 0].sum()").replace(": torch.Tensor", "")
+    source = model("return (x.relu() + y)[y != 0].sum()").replace(": torch.Tensor", "")
     [finding] = findings_in(tmp_path, source)
     assert finding.fix.grade == "unsafe" and "`y != 0` is a tensor" in finding.fix.condition
 

@@ -2,13 +2,14 @@
 
 import pytest
 
-from dynlint.fix.edits import apply_edits
-from tests.rewrite.fixing import findings_in, fixed, load, model
+from tests.rewrite.comparing import BACKEND
+from tests.rewrite.fixing import accepted, findings_in, load, model
 
 INIT = """
 self.layers = nn.ModuleList(nn.Linear(4, 4) for _ in range(3))
 self.proj = nn.Linear(4, 4)
-self.lstm = nn.LSTM(4, 4)
+self.loss = nn.L1Loss()
+self.gru = nn.GRU(4, 4)
 self.p = 0.3
 self.register_buffer("upper", torch.ones(3, 4, dtype=torch.bool).triu(1))
 """
@@ -33,7 +34,7 @@ SUGGESTIONS = {
     ),
     "numpy draw": ("return x * np.random.uniform(1, 2)", "torch.empty(()).uniform_(1, 2)", False),
     "numpy order": ("return x[torch.from_numpy(np.random.permutation(3))]", "randperm(3)", False),
-    "layer in forward": ("return nn.Linear(4, 2)(x)", "_fixed_linear = (nn.Linear(4, 2),)", False),
+    "layer in forward": ("return nn.Linear(4, 2)(x)", "_cached_linear = (nn.Linear(4, 2),)", False),
     "early exit": (
         """
         for layer in self.layers:
@@ -53,13 +54,34 @@ SUGGESTIONS = {
             out[mask] = expert(x[mask])
         return out
         """,
-        "torch.where(selected, expert(torch.where(selected, x, 1)), out)",
+        "new_out = expert(x.flatten(0, last_axis)[rows])",
+        True,
+    ),
+    "function of selected rows": (
+        """
+        low, high, inside = torch.zeros_like(x), torch.zeros_like(x), x > -1
+        wide = torch.stack([x, y], -1)
+        picked = wide[inside, :]
+        low[inside], high[inside] = (picked * (x[inside][:, None] + 1).log()).unbind(1)
+        return low + high
+        """,
+        "low[...] = torch.where(inside, new_low.unflatten(0, inside.shape), low)",
+        True,
+    ),
+    "mask of unknown rank": ("return x[y.sum(1) > 0].exp().sum()", "(None,) * (x.dim()", True),
+    "scalar index": ("return x[:, y[0].argmax()] * 2", "argmax().reshape(1)].squeeze(1)", True),
+    "pick from a list": ("return [x.relu(), x.tanh()][y[0, :2].argmax()]", "torch.stack([", True),
+    "shape as a tensor": ("return x / torch._shape_as_tensor(y).prod()", "tensor(y.shape, ", True),
+    "loss layer": ("m = y > -1\nreturn self.loss(x[m], y[m])", "F.l1_loss(", True),
+    "window that may be cut short": (
+        "start = y[0, :2].argmax()\nreturn x[:, start : start + 2]",
+        "x[:, start + torch.arange(2, device=x.device)]",
         True,
     ),
     "experts by index": (
         """
-        weights, chosen = y[:, :3].softmax(1).topk(2, dim=1)
-        out, sent = torch.zeros_like(x), F.one_hot(chosen, 3).permute(2, 1, 0)
+        weights, condition = y[:, :3].softmax(1).topk(2, dim=1)
+        out, sent = torch.zeros_like(x), F.one_hot(condition, 3).permute(2, 1, 0)
         for number, expert in enumerate(self.layers):
             slot, token = torch.where(sent[number])
             terms = expert(x[None, token].reshape(-1, 4)) * weights[token, slot, None]
@@ -76,7 +98,7 @@ SUGGESTIONS = {
     ),
     "fixed mask": ("return x[self.upper]", "self.upper.nonzero(as_tuple=True)", True),
     "stored metric": ("self.peak = y.max().item()\nreturn x * 2", "y.max().detach() if", True),
-    "lstm on an input": ("return self.lstm(x)[0]", "config.allow_rnn = True", True),
+    "recurrent layer": ("return self.gru(x)[0]", "config.allow_rnn = True", True),
 }
 RAGGED = """
 x = x * 2
@@ -90,10 +112,7 @@ return x * sum(rows)
 
 def suggested(body, folder):
     source = model(body, INIT)
-    fix = next(each.fix for each in findings_in(folder, source) if each.fix)
-    assert fix.grade == "suggestion" and fix.condition
-    assert fixed(folder, source) == source
-    return source, apply_edits(str(folder / "model.py"), source.encode(), fix.edits).decode()
+    return source, accepted(folder, source)
 
 
 @pytest.mark.parametrize("name", SUGGESTIONS)
@@ -123,7 +142,7 @@ def test_its_diff_runs_and_compiles(name, tmp_path, monkeypatch, torch):
     before, after = modules
     after.load_state_dict(before.state_dict())
     torch._dynamo.reset()
-    compiled = torch.compile(after, backend="eager", fullgraph=name != "fence")
+    compiled = torch.compile(after, backend=BACKEND, fullgraph=name != "fence")
     for _ in range(4):
         given = torch.randn(2, 3, 4).unbind()
         got, wanted = compiled(*given), before(*given)

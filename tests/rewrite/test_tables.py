@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from dynlint.rewrite.proof import operations as ops
+from dynlint.torchdb import operators as ops
 
 pytestmark = [pytest.mark.torch, pytest.mark.filterwarnings("ignore")]
 
@@ -19,6 +19,8 @@ SETTINGS = {
 
 def applied(torch, name, x):
     """The operation on `x`, with whatever else it needs."""
+    if name == "dot":
+        return x.flatten().dot(x.flatten())
     if name == "where":
         return torch.where(x > 0, x, x)
     if name == "masked_fill":
@@ -54,7 +56,7 @@ def sends_zeros_back(torch, name, value):
 def test_a_zero_gradient_stays_zero_where_the_tables_say(torch):
     finite, others = (0.0, 1.0, -1.0, 1e4), (math.inf, -math.inf, math.nan)
     linear = ops.PIECEWISE_LINEAR | ops.COPIES | {"sum", "mean", "max", "min"}
-    smooth = ops.SMOOTH | {"norm", "var", "logsumexp", "amax", "amin"}
+    smooth = ops.SMOOTH | {"prod", "nansum", "nanmean", "norm", "var", "logsumexp", "amax", "amin"}
     claims = [
         *((name, value) for name in linear for value in (*finite, *others)),
         *((name, value) for name in smooth for value in finite),
@@ -71,4 +73,4 @@ def test_only_the_listed_reductions_need_elements(torch):
             return True
         return False
 
-    assert set(filter(raises, ops.REDUCTIONS)) == ops.NEED_ELEMENTS
+    assert set(filter(raises, ops.REDUCTIONS - ops.PARTIAL)) == ops.NEED_ELEMENTS

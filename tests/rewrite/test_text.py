@@ -8,7 +8,8 @@ import sys
 
 import pytest
 
-from dynlint.rewrite.kit.moving import moved
+from dynlint.rewrite.edits.layout import Piece, laid_out
+from dynlint.rewrite.edits.wrapping import wrapped
 from tests.rewrite.fixing import findings_in, fixed, model
 
 BARE = "class Net(Module):\n    def forward(self, x):\n        print(x.shape)\n        return x\n"
@@ -57,8 +58,8 @@ def test_an_import_for_typing_alone_is_not_relied_on(tmp_path):
 
 
 def test_a_new_variable_takes_no_name_in_use(tmp_path):
-    body = "chosen = y\nif x.sum() > 0:\n    x = -x\n    y = -y\nreturn x, y, chosen"
-    assert "chosen_2 = x.sum() > 0" in fixed(tmp_path, model(body))
+    body = "condition = y\nif x.sum() > 0:\n    x = -x\n    y = -y\nreturn x, y, chosen"
+    assert "condition_2 = x.sum() > 0" in fixed(tmp_path, model(body))
 
 
 @pytest.mark.parametrize(("target", "says"), [(None, True), (">=2.1", True), ("2.6", False)])
@@ -109,7 +110,7 @@ def test_safe_size_arithmetic_keeps_its_value_in_any_surroundings(tmp_path):
     ],
 )
 def test_nesting_keeps_comments_continuations_and_strings_of_any_python(before, after):
-    assert moved(before, " " * 4, " " * 8) == after
+    assert laid_out((Piece(before, " " * 4, 0),), " " * 8, " " * 4) == " " * 8 + after
 
 
 def test_comments_and_strings_decide_no_rewrite(tmp_path):
@@ -117,7 +118,7 @@ def test_comments_and_strings_decide_no_rewrite(tmp_path):
         "if x.sum() > 0:\n    print(json.loads(self.spec)[0])\nreturn x * json.loads(self.spec)[0]"
     )
     plain = model(body, 'self.spec = "[2]"')
-    remarks = "# self.spec.append(1); chosen, _fixed_spec_loads; not while compiling\n"
+    remarks = "# self.spec.append(1); condition, _cached_spec_loads; not while compiling\n"
     assert fixed(tmp_path, plain) != plain
     assert fixed(tmp_path, plain + remarks) == fixed(tmp_path, plain) + remarks
 
@@ -129,3 +130,66 @@ def test_libcst_is_not_loaded_for_findings_without_a_fix(tmp_path):
         "print(len(found), 'libcst' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) == b"2 False\n"
+
+
+def test_a_new_import_goes_to_its_sorted_place(tmp_path):
+    body = BARE.replace("print(x.shape)", "x = x * float(np.log(x.shape[0]))")
+    rest = "import numpy as np\nfrom torch.nn import Module\n"
+    for top, wanted in [
+        ("import json\nimport os\n\n", "import json\nimport math\nimport os\n\n"),
+        ('"""Doc."""\n\n# For arrays.\n', '"""Doc."""\n\nimport math\n\n# For arrays.\n'),
+        ("# Licence\n", "# Licence\nimport math\n\n"),
+    ]:
+        assert fixed(tmp_path, top + rest + body).startswith(wanted + rest)
+
+
+def test_a_comment_outlives_its_statement(tmp_path):
+    source = model("norm = nn.LayerNorm(4)  # Left untrained.\nreturn norm(x)")
+    assert "):\n        # Left untrained.\n        return F.layer_norm(" in fixed(tmp_path, source)
+
+
+def test_wrapping_a_line_keeps_its_meaning():
+    rng = random.Random(0)
+    forms = [
+        "{} + {}",
+        "{} * -{}",
+        "f({}, k={})",
+        "g[{}, {}]",
+        "({} if {} else z)",
+        "h({}).sum({})",
+    ]
+    forms += ["[{} for a, b in {}]", "({}, '), [', {})", "({} and not {})", "m[{} : {}]"]
+
+    def expression(depth):
+        if not depth:
+            return rng.choice(["name", "é.attribute", "1e-3", "(x,)"])
+        return rng.choice(forms).format(expression(depth - 1), expression(depth - 1))
+
+    fitting = 0
+    for _ in range(300):
+        line = rng.choice(["a = {}", "return {}  # why, (", "a[0] += {}", "{}"]).format(
+            expression(3)
+        )
+        lines = wrapped(line, 50, "    ")
+        assert ast.dump(ast.parse("\n".join(lines))) == ast.dump(ast.parse(line))
+        fitting += max(map(len, lines)) <= 60
+    assert fitting > 200
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("m = x > 0\nx[m] = x[m].log() / x[m].sqrt() / x[m].exp()\nreturn x", "needs tidying"),
+        ("return Variable(x * 2).unique()", "would still break"),
+        ("u = x.unique()\nassert not (u > 1).any()\nreturn u", "would still break"),
+    ],
+)
+def test_a_rewrite_that_is_not_worth_merging_is_only_suggested(body, reason, tmp_path):
+    source = model(body, top="from torch.autograd import Variable")
+    assert fixed(tmp_path, source) == source
+    assert any(each.fix and reason in each.fix.condition for each in findings_in(tmp_path, source))
+
+
+def test_a_short_expression_loses_line_breaks_that_no_longer_line_up(tmp_path):
+    source = model("n = int(np.ceil(x.shape[0] /\n                self.k))\nreturn x * n")
+    assert "n = math.ceil(x.shape[0] / self.k)\n" in fixed(tmp_path, source)

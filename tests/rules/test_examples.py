@@ -2,12 +2,15 @@
 
 import subprocess
 import sys
+from typing import get_args
 
 import pytest
 
 import dynlint
+from dynlint.api import Rule
 from dynlint.judge.registry import load_rules, rule_infos
 from dynlint.rewrite.building import recipe
+from dynlint.rewrite.recipes import Recipe
 from tests.conformance.score import SETTINGS
 from tests.conformance.verdicts import EXPORT_DYNAMIC, ONNX
 
@@ -95,12 +98,17 @@ def test_real_torch_is_harmed_by_the_bad_example_and_not_by_the_good(rule, tmp_p
 
 def test_every_recipe_that_a_rule_names_exists():
     named = {each for rule in load_rules() for each in rule.rewrites if isinstance(each, str)}
-    assert named and all(callable(recipe(name)) for name in named)
+    assert named == set(get_args(Recipe)) and all(callable(recipe(name)) for name in named)
+
+
+def test_a_rule_that_names_no_recipe_fails_to_load():
+    with pytest.raises(ValueError, match=r"'masks\.write', which is no recipe"):
+        Rule("TEST1", "marker", "A marker.").offers("masks.write")
 
 
 def test_loading_the_rules_loads_no_recipe():
     script = (
         "import sys; from dynlint.judge.registry import load_rules; load_rules(); "
-        "print([name for name in sys.modules if 'recipes' in name or 'libcst' in name])"
+        "print([name for name in sys.modules if 'recipes.' in name or 'libcst' in name])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"

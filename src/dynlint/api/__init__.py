@@ -3,7 +3,7 @@
 from dynlint.api.draft import Draft
 from dynlint.api.exports import is_data_used, is_never_refilled, pin_problem
 from dynlint.api.library import Library, LibraryCall
-from dynlint.api.purposes import purpose_of
+from dynlint.api.purposes import lined_up_mask, purpose_of, window_positions
 from dynlint.api.questions import (
     holds_tensor,
     is_fixed,
@@ -90,6 +90,7 @@ __all__ = [
     "is_never_refilled",
     "is_on_self",
     "lacks_translation",
+    "lined_up_mask",
     "number_parameters",
     "numbers_given",
     "on_real_data",
@@ -102,4 +103,5 @@ __all__ = [
     "scalar_with",
     "since_listed",
     "tensor_in",
+    "window_positions",
 ]

@@ -1,23 +1,23 @@
-"""What a test, or a number that was read from a tensor, is there for. Advice depends on it."""
+"""What the code around an event does with its value, so that a rule's advice can fit."""
 
 from __future__ import annotations
 
 import ast
 from typing import Literal
 
-from dynlint.infer.domain.events import Event
 from dynlint.rewrite.kit import facts
 from dynlint.rewrite.kit.body import Body
+from dynlint.rewrite.kit.code import Code, level_of
+from dynlint.rewrite.kit.facts import Event, Index
 from dynlint.rewrite.kit.logs import is_logging
+from dynlint.rewrite.kit.syntax import is_target
 from dynlint.semantic.syntax import last_word
 from dynlint.source.syntax.nodes import walk
+from dynlint.torchdb.tables import names
 
 Purpose = Literal["", "check", "report", "exit", "effect", "choice", "size", "index", "count"]
 
-_TAKE_SIZES = frozenset(
-    {"view", "reshape", "expand", "repeat", "zeros", "ones", "empty", "arange", "topk", "split"}
-    | {"new_zeros", "new_ones", "new_empty", "narrow", "rand", "randn", "eye", "one_hot"}
-)
+
 _KEEP_NUMBERS = ("int", "float", "bool", "min", "max", "abs", "round")
 _MOST_USES = 40
 
@@ -28,9 +28,7 @@ def purpose_of(event: Event) -> Purpose:
     A test is a "check" if it only raises, a "report" if it only prints, an "exit" from a loop, an
     "effect" if it guards a change of state, and otherwise a "choice" between values.
     """
-    function = facts.function_of(event)
-    body = Body(facts.module_of(event), function) if function else None
-    if body is None or event.node not in body.scope.parents:
+    if (body := _body_of(event)) is None:
         return ""
     pending = [event.node]
     for node in pending:
@@ -58,7 +56,7 @@ def _of_use(body: Body, node: ast.AST, user: ast.AST) -> Purpose:
             return "index"
         case ast.Call(func=function) if function is not node:
             name = last_word(function)
-            return "count" if name == "range" else "size" if name in _TAKE_SIZES else ""
+            return "count" if name == "range" else "size" if name in names("take-sizes") else ""
     return ""
 
 
@@ -98,12 +96,42 @@ def _reports(step: ast.stmt) -> bool:
 
 
 def _changes_self(body: Body, step: ast.stmt) -> bool:
-    """Whether it assigns to the model's state, or calls one of its methods for no result."""
+    """Whether a statement assigns to the model's state, or calls its method for no result."""
     for node in walk(step):
         is_bare_call = isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
-        if is_bare_call or isinstance(getattr(node, "ctx", None), ast.Store):
+        if is_bare_call or is_target(node):
             while isinstance(node, ast.Expr | ast.Call | ast.Attribute | ast.Subscript):
                 node = node.func if isinstance(node, ast.Call) else node.value
             if body.is_self(node):
                 return True
     return False
+
+
+def window_positions(use: Index) -> str:
+    """For a bound of `start : start + length`, the code of its positions; else ""."""
+    from dynlint.rewrite.proof.masks import window_length
+
+    body = _body_of(use)
+    window = body.scope.parents.get(use.part) if body else None
+    if not (body and isinstance(window, ast.Slice) and (length := window_length(body, window))):
+        return ""
+    steps = ast.parse(f"torch.arange({ast.unparse(length)})", mode="eval").body
+    return ast.unparse(ast.BinOp(window.lower or steps, ast.Add(), steps))
+
+
+def lined_up_mask(use: Index) -> str:
+    """The code of an event's mask as `torch.where` needs it; "" if that isn't known."""
+    from dynlint.rewrite.proof.masks import masked, missing_axes, with_axes
+
+    body = _body_of(use)
+    selection = masked(body, use.node) if body else None
+    missing = missing_axes(body, selection) if body and selection else None
+    if missing is None:
+        return ""
+    return with_axes(Code(use.code(use.part), level_of(use.part)), missing).text
+
+
+def _body_of(event: Event) -> Body | None:
+    function = facts.function_of(event)
+    body = Body(facts.module_of(event), function, event.value_of) if function else None
+    return body if body and event.node in body.scope.parents else None

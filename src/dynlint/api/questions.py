@@ -37,13 +37,13 @@ def is_listed(name: str, group: str) -> bool:
 
 def is_fixed(event: Event, node: ast.AST | None = None) -> bool:
     """Whether an expression (by default the event's) reads no input, so `__init__` could do it."""
-    from dynlint.rewrite.proof.kinds import is_settled
+    from dynlint.rewrite.proof.kinds import reads_no_input
 
     body, node = _body(event), node or event.node
     if body is None:
         return True
     parts = [*node.args, *node.keywords, node.func] if isinstance(node, ast.Call) else [node]
-    return all(is_settled(body, part, trusts_constants=True) for part in parts)
+    return all(reads_no_input(body, part, trusts_constants=True) for part in parts)
 
 
 def is_on_self(event: Event) -> bool:

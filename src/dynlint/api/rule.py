@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, get_args
 
 from dynlint.api import draft
 from dynlint.core.fixes import Fix
@@ -13,6 +13,7 @@ from dynlint.core.rule_info import RuleInfo
 from dynlint.core.targets import Release
 from dynlint.infer.domain.events import Call, Event
 from dynlint.infer.domain.values import Value
+from dynlint.rewrite.recipes import Recipe
 from dynlint.torchdb.verdicts import Verdict
 
 
@@ -55,7 +56,7 @@ class Rule:
         self.checks: list[tuple[type[Event], Check[Any]]] = []
         self.call_checks: list[tuple[Callable[[str], bool], Check[Call]]] = []
         self.listed_check: ListedCheck | None = None
-        self.rewrites: list[str | Callable[[Any], Fix]] = []
+        self.rewrites: list[Recipe | Callable[[Any], Fix]] = []
         self.log_advice: LogAdvice | None = None
 
     def on(self, kind: type[E]) -> Callable[[Check[E]], Check[E]]:
@@ -84,8 +85,10 @@ class Rule:
         self.listed_check = check
         return check
 
-    def offers(self, *recipes: str) -> None:
+    def offers(self, *recipes: Recipe) -> None:
         """Try these modules of rewrite/recipes/ on each finding, best first."""
+        if unknown := [each for each in recipes if each not in get_args(Recipe)]:
+            raise ValueError(f"{self.info.name} offers {unknown[0]!r}, which is no recipe")
         self.rewrites += recipes
 
     def rewrite(self, function: draft.Rewrite) -> draft.Rewrite:

@@ -19,7 +19,7 @@ class Applied(NamedTuple):
     data: bytes
     fixed: int
     refused: dict[Fix, str]
-    """With the cause of each."""
+    """The fixes that were not applied, each with the reason."""
 
 
 def apply_fixes(path: str, data: bytes, fixes: Sequence[Fix]) -> Applied:

@@ -138,7 +138,7 @@ def read_fixable(path: str, data: bytes | None = None) -> bytes:
 
 
 def _fixable(findings: Iterable[Finding], unsafe: bool) -> dict[str, list[tuple[Finding, Fix]]]:
-    """By file. Safe fixes come first, so that they win over the unsafe ones that they overlap."""
+    """The fixes to apply, by file. Safe ones come first, to win over unsafe ones that overlap."""
     grades = ("safe", "unsafe") if unsafe else ("safe",)
     by_file: dict[str, list[tuple[Finding, Fix]]] = {}
     for finding in findings:

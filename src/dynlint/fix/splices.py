@@ -20,7 +20,7 @@ class Splice(NamedTuple):
 
 
 def splices_for(text: str, edits: Iterable[Edit]) -> list[Splice]:
-    """In order, with identical edits once. `text` has its line ends as stored.
+    """Edits as splices, in order and without repeats. `text` has its line ends as stored.
 
     New lines end like the line that they go into. Insertions at one place keep their order.
     """

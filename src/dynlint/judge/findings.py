@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Hashable
 
+from dynlint.api.draft import without_partial_cures
 from dynlint.api.rule import Rule
 from dynlint.core.findings import MAX_EXPRESSION, Analysis, Entry, Finding, Handoff, Note
 from dynlint.core.fixes import Fix
@@ -64,6 +65,7 @@ class Judge:
                     root, is_told=root.is_concrete or not root.site or root.site not in followed
                 )
         findings = [self._finding(key, occurrences) for key, occurrences in self._shown.items()]
+        findings = without_partial_cures(findings, [s[0].match.event for s in self._shown.values()])
         hidden = [self._outline(s[0]) for key, s in self._hidden.items() if key not in self._shown]
         hidden += [self._outline(s[0])._replace(sites=_sites(s)) for s in self._excused.values()]
         models = self._verdicts.models()

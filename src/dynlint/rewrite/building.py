@@ -1,4 +1,8 @@
-"""Tries a rule's rewrites on a finding. It is imported only when a finding wants one."""
+"""Tries a rule's rewrites on a finding. It is imported only when a finding wants one.
+
+A function may be called in several ways, and the interpreter gives one event for each. A rewrite
+is built for every event, and is offered only if they all give the same edits.
+"""
 
 from __future__ import annotations
 
@@ -6,39 +10,56 @@ import ast
 import importlib
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import get_args
 
-from dynlint.core.fixes import Fix
+from dynlint.core.fixes import Fix, Grade
 from dynlint.core.targets import Release
-from dynlint.infer.domain.events import Event
-from dynlint.infer.domain.values import Tensor, Value
+from dynlint.rewrite.edits.context import Context
+from dynlint.rewrite.edits.review import reviewed
 from dynlint.rewrite.kit import facts
+from dynlint.rewrite.kit.facts import Event, Tensor, Value
 from dynlint.rewrite.kit.refusal import Refused
-from dynlint.rewrite.kit.site import Site
+from dynlint.rewrite.recipes import Recipe
 
-Builder = Callable[[Site], Fix]
-
-_GRADES = ("safe", "unsafe", "suggestion")
+Builder = Callable[[Context], Fix]
 
 
 def first_fix(
-    rewrites: Sequence[str | Builder], events: Sequence[Event], releases: tuple[Release, ...]
+    rewrites: Sequence[Recipe | Builder], events: Sequence[Event], releases: tuple[Release, ...]
 ) -> Fix | None:
-    """`events` are one place as each of its calls saw it. A fix must be right for them all."""
+    """The first rewrite that can be applied, or else the first suggestion."""
+    suggestion = None
     for rewrite in rewrites:
-        build = recipe(rewrite) if isinstance(rewrite, str) else rewrite
         try:
-            fixes = [build(Site(event, releases)) for event in events]
-            if not _agree(fixes):
-                # A form that needs to know less of each tensor may suit them all.
-                views = [(event, partial(_in_common, event, events)) for event in events]
-                fixes = [build(Site(event, releases, value)) for event, value in views]
+            fix = _for_all(
+                recipe(rewrite) if isinstance(rewrite, str) else rewrite, events, releases
+            )
+            if fix and isinstance(rewrite, str):
+                fix = reviewed(Context(events[0], releases), fix)
         except Refused:
             continue
-        if _agree(fixes):
-            conditions = {part: None for fix in fixes for part in fix.condition.split("; ") if part}
-            grade = max((fix.grade for fix in fixes), key=_GRADES.index)
-            return fixes[0]._replace(grade=grade, condition="; ".join(conditions))
-    return None
+        if fix and fix.grade != "suggestion":
+            return fix
+        suggestion = suggestion or fix
+    return suggestion
+
+
+def recipe(name: Recipe) -> Builder:
+    build: Builder = importlib.import_module(f"dynlint.rewrite.recipes.{name}").build
+    return build
+
+
+def _for_all(build: Builder, events: Sequence[Event], releases: tuple[Release, ...]) -> Fix | None:
+    fixes = [build(Context(event, releases)) for event in events]
+    if not _agree(fixes):
+        # A form that needs to know less of each tensor may suit them all.
+        views = [(event, partial(_in_common, event, events)) for event in events]
+        fixes = [build(Context(event, releases, value)) for event, value in views]
+    if not _agree(fixes):
+        return None
+    conditions = {part: None for fix in fixes for part in fix.condition.split("; ") if part}
+    grade = max((fix.grade for fix in fixes), key=get_args(Grade).index)
+    return fixes[0]._replace(grade=grade, condition="; ".join(conditions))
 
 
 def _agree(fixes: list[Fix]) -> bool:
@@ -51,13 +72,8 @@ def _in_common(event: Event, events: Sequence[Event], node: ast.AST) -> Value:
     if not isinstance(value, Tensor):
         return value
     others = [each.value_of(node) for each in events]
-    return facts.blurred(
+    return facts.forgetting(
         value,
-        dtype=any(getattr(each, "dtype", "") != value.dtype for each in others),
-        rank=any(getattr(each, "rank", None) != value.rank for each in others),
+        dtype=any(not isinstance(each, Tensor) or each.dtype != value.dtype for each in others),
+        rank=any(not isinstance(each, Tensor) or each.rank != value.rank for each in others),
     )
-
-
-def recipe(name: str) -> Builder:
-    build: Builder = importlib.import_module(f"dynlint.rewrite.recipes.{name}").build
-    return build

@@ -89,6 +89,21 @@ class Resolver:
         own = [each.path for each in self._search_path(folder_of(importer)) if not each.name]
         return any(self._has_extension(base, name) for base in (*own, *libraries))
 
+    def is_extension(self, importer: str, module: str, level: int = 0) -> bool:
+        """Whether an import in the user's own file names a Cython source or a compiled module."""
+        *parents, name = module.split(".")
+        if self.is_library(importer) or (not level and module.partition(".")[0] in _NEVER_LOCAL):
+            return False
+        # Before it is built, the folder that will hold it may be missing too.
+        for count in range(len(parents), -1, -1):
+            found = self.resolve(importer, ".".join(parents[:count]), level)
+            folder = self._package_folder(found) if found else None
+            if folder or not parents:
+                folder = folder or folder_of(importer)
+                is_cython = self._is_file(os.path.join(folder, f"{name}.pyx"))
+                return not self.is_library(folder) and (is_cython or has_extension(folder, name))
+        return False
+
     def installed_version(self, name: str) -> str | None:
         """Of the distribution in a search path that provides this top-level name."""
         return self._version(name)

@@ -17,8 +17,9 @@ def table(name: str) -> dict[str, Any]:
 
 @cache
 def names(group: str) -> frozenset[str]:
-    """A set from the [names] section of semantics.toml."""
-    return frozenset(table("semantics")["names"][group].split())
+    """A class of operators.toml, or a set from the [names] section of semantics.toml."""
+    listed = table("semantics")["names"].get(group) or table("operators")[group]
+    return frozenset(listed.split())
 
 
 @cache

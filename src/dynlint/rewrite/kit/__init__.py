@@ -1,1 +1,1 @@
-"""Reads a function's syntax and edits its text. Knows nothing of torch."""
+"""Reads the syntax of a function, and what the interpreter found out about it."""

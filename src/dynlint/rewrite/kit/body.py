@@ -7,11 +7,19 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import cast
 
-from dynlint.infer.domain.values import UNMODELLED, Const, Scalar, Tensor, Trait, Value
-from dynlint.rewrite.kit import imports
-from dynlint.rewrite.kit.facts import Memo
+from dynlint.rewrite.kit import facts, imports
+from dynlint.rewrite.kit.facts import (
+    UNMODELLED,
+    Const,
+    Memo,
+    NumberType,
+    Tensor,
+    Trait,
+    Value,
+)
 from dynlint.rewrite.kit.refusal import refuse
 from dynlint.rewrite.kit.scope import scope_of
+from dynlint.rewrite.kit.syntax import name_of
 from dynlint.semantic.module import Module
 from dynlint.semantic.syntax import DEFINITIONS, FunctionNode, inner_statements
 from dynlint.source.syntax.outline import statements_at
@@ -45,17 +53,25 @@ class Body:
         return self.scope.statement_of(node) or refuse()
 
     def tensor(self, node: ast.AST) -> Tensor | None:
-        """Its value, if that is a dense torch tensor on every path."""
+        """The value of an expression, if that is a dense torch tensor on every path."""
         value = self.value(node)
         is_dense = isinstance(value, Tensor) and not value.traits & (Trait.NUMPY | Trait.SPARSE)
         return value if is_dense and isinstance(value, Tensor) else None
 
-    def number_type(self, node: ast.AST) -> str:
-        """Whether it is a Python "bool", "int" or "float"; "" if it may be something else."""
-        value = self.value(node)
-        kind = type(value.value).__name__ if isinstance(value, Const) else ""
-        kind = value.type if isinstance(value, Scalar) else kind
-        return kind if kind in ("bool", "int", "float") else ""
+    def number_type(self, node: ast.AST) -> NumberType:
+        """The type of a Python number; "" if the expression may be something else."""
+        return facts.number_type(self.value(node))
+
+    def dtype(self, node: ast.AST) -> NumberType:
+        return facts.dtype_of(self.value(node)) if self.tensor(node) else ""
+
+    def rank(self, node: ast.AST) -> int | None:
+        tensor = self.tensor(node)
+        return tensor.rank if tensor else None
+
+    @property
+    def name(self) -> str:
+        return "" if isinstance(self.function, ast.Lambda) else self.function.name
 
     def meaning(self, node: ast.AST) -> str:
         """The dotted name of the import or builtin that an expression spells, or ""."""
@@ -78,7 +94,7 @@ class Body:
         return all(self.meaning(ast.Name(name)) == f"builtins.{name}" for name in names)
 
     def is_self(self, node: ast.AST) -> bool:
-        """Whether it names the object of a method."""
+        """Whether a node names the object of a method."""
         return isinstance(node, ast.Name) and node.id == self.self_name
 
     @property
@@ -86,14 +102,14 @@ class Body:
         around = [*self.enclosing, self.function]
         for outer, inner in reversed([*pairwise(around)]):
             if isinstance(outer, ast.ClassDef) and isinstance(inner, ast.FunctionDef):
-                marks = {getattr(each, "id", "") for each in inner.decorator_list}
+                marks = {name_of(each) for each in inner.decorator_list}
                 given = [*inner.args.posonlyargs, *inner.args.args]
                 return given[0].arg if given and not marks & {"staticmethod", "classmethod"} else ""
         return ""
 
     @property
     def enclosing(self) -> list[Definition]:
-        """The classes and functions around it, outermost first."""
+        """The classes and functions around this function, outermost first."""
         key = ("enclosing", self.function)
         if key not in self.module.facts:
             around = definitions_at(self.module, self.function.lineno)
@@ -104,7 +120,7 @@ class Body:
         return name not in self.scope.bindings and not self.is_captured(name)
 
     def is_captured(self, name: str) -> bool:
-        """Whether an enclosing function binds it."""
+        """Whether an enclosing function binds the name."""
         return any(
             name in scope_of(self.module, outer).bindings
             for outer in self.enclosing

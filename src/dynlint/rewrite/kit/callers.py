@@ -7,6 +7,7 @@ import ast
 from dynlint.rewrite.kit.body import Body, body_at
 from dynlint.rewrite.kit.changes import mentions, own_nodes
 from dynlint.rewrite.kit.refusal import refuse, require
+from dynlint.rewrite.kit.syntax import function_of
 from dynlint.semantic.syntax import last_word
 
 
@@ -21,7 +22,7 @@ def uses_of_result(body: Body) -> list[tuple[Body, ast.expr]]:
     found = []
     for caller, node in reads_of_name(body, function.name):
         if marks != ["property"]:
-            require(getattr(caller.parent(node), "func", None) is node)
+            require(function_of(caller.parent(node)) is node)
         use = node if marks == ["property"] else caller.parent(node)
         assert isinstance(use, ast.expr)
         found.append((caller, use))

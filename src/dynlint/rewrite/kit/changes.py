@@ -6,8 +6,15 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple, cast
 
+from dynlint.rewrite.kit.syntax import name_of, spelt_names
 from dynlint.semantic.module import Module
-from dynlint.semantic.syntax import DEFINITIONS, assigned_targets, inner_statements, last_word
+from dynlint.semantic.syntax import (
+    DEFINITIONS,
+    assigned_targets,
+    inner_statements,
+    last_word,
+    scope_statements,
+)
 from dynlint.source.syntax.nodes import walk
 from dynlint.source.syntax.outline import Scope, statements_at
 
@@ -23,7 +30,7 @@ class Changes(NamedTuple):
     """Statements that bind it anew."""
     in_place: bool
     shrinks: bool
-    """It loses items, or is made with a limit on its length."""
+    """Whether the container loses items, or is made with a limit on its length."""
 
 
 def changes_of(module: Module, name: str) -> Changes:
@@ -40,20 +47,21 @@ def mentions(module: Module, name: str) -> Iterator[ast.stmt]:
 
 
 def is_spelt(module: Module, name: str) -> bool:
-    """Whether the file's code has it as a name, an attribute or a whole string."""
+    """Whether the file's code has the word as a name, an attribute or a whole string."""
     return any(
-        name in (getattr(node, field, None) for field in ("id", "attr", "value", "name", "asname"))
+        name in spelt_names(node)
         for statement in mentions(module, name)
         for node in (statement, *own_nodes(statement))
     )
 
 
 def own_nodes(statement: ast.stmt) -> list[ast.AST]:
-    """Its nodes, without the statements inside it."""
+    """A statement's nodes, without the statements inside it."""
     found: list[ast.AST] = []
+    # Not `ast.iter_fields`: reading a class's body makes the cached result depend on all of it.
     for field in statement._fields:
         if field not in ("body", "orelse", "finalbody", "handlers", "cases"):
-            value = getattr(statement, field, None)
+            value = vars(statement).get(field)
             for each in value if isinstance(value, list) else [value]:
                 found += walk(each) if isinstance(each, ast.AST) else []
     return found
@@ -82,12 +90,11 @@ def _changes(module: Module, name: str) -> Changes:
     in_place = shrinks = False
     for statement in mentions(module, name):
         nodes = own_nodes(statement)
-        if any(last_word(target) == name for target in assigned_targets(statement)):
-            if isinstance(statement, ast.AugAssign):
-                in_place = True
-            else:
-                assignments.append(statement)
-                shrinks |= any(map(_is_bounded, nodes))
+        if isinstance(statement, ast.AugAssign) and _holder(statement.target) == name:
+            in_place = True
+        elif any(last_word(target) == name for target in assigned_targets(statement)):
+            assignments.append(statement)
+            shrinks |= any(map(_is_bounded, nodes))
         for node in nodes:
             match node:
                 case ast.Call(func=ast.Attribute(value=held, attr=method)):
@@ -107,6 +114,8 @@ def _changes(module: Module, name: str) -> Changes:
 def _holder(node: ast.expr) -> str:
     while isinstance(node, ast.Subscript):
         node = node.value
+    if isinstance(node, ast.Attribute) and node.attr == "data" and not name_of(node.value):
+        return _holder(node.value)
     return last_word(node)
 
 
@@ -115,3 +124,20 @@ def _is_bounded(node: ast.AST) -> bool:
         return False
     is_limited = last_word(node.func) == "deque" and len(node.args) > 1
     return is_limited or any(keyword.arg == "maxlen" for keyword in node.keywords)
+
+
+def subclasses_of(module: Module, name: str) -> list[ast.ClassDef]:
+    """The file's classes that derive from the class of that name, directly or not."""
+    key = ("subclasses", module.source.tree)
+    if key not in module.facts:
+        direct: dict[str, list[ast.ClassDef]] = {}
+        for statement, _ in scope_statements(module.source.tree.body):
+            for base in statement.bases if isinstance(statement, ast.ClassDef) else ():
+                if not isinstance(base, ast.Attribute):  # That is another file's class.
+                    direct.setdefault(last_word(base), []).append(cast(ast.ClassDef, statement))
+        module.facts[key] = direct
+    direct = cast("dict[str, list[ast.ClassDef]]", module.facts[key])
+    found = list(direct.get(name, []))
+    for subclass in found:
+        found += [each for each in direct.get(subclass.name, []) if each not in found]
+    return found

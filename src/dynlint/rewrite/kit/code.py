@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from itertools import pairwise
 from typing import NamedTuple
 
 from dynlint.source.syntax.tokens import tokens
@@ -45,15 +46,16 @@ OPERATORS: dict[type, tuple[str, int]] = {
     ast.Pow: ("**", POWER),
 }
 _LEVELS = dict(OPERATORS.values())
+_LONGEST_JOINED = 80
 
 
 class Code(NamedTuple):
     text: str
     level: int = ATOM
-    """How tightly its outermost operator binds."""
+    """How tightly the text's outermost operator binds."""
 
     def at(self, level: int) -> str:
-        """Its text, for a place that needs something that binds at least so tightly."""
+        """The text, for a place that needs something that binds at least so tightly."""
         return self.text if self.level >= level else f"({self.text})"
 
     @property
@@ -164,3 +166,19 @@ def level_wanted(parent: ast.AST, child: ast.AST) -> int:
         case ast.Assign() | ast.Return():
             return BARE_TUPLE
     return TERNARY
+
+
+def on_one_line(code: Code) -> Code:
+    """A short expression without its line breaks, which were aligned for other code."""
+    data = code.text.encode()
+    found = list(tokens(data)) if "\n" in code.text else []
+    if any(kind == "comment" or b"\n" in data[start:end] for kind, start, end in found):
+        return code
+    text = data[: found[0].end] if found else data
+    for before, token in pairwise(found):
+        gap, is_tight = (
+            data[before.end : token.start],
+            before.kind == "open" or token.kind == "close",
+        )
+        text += (b" " * (not is_tight) if b"\n" in gap else gap) + data[token.start : token.end]
+    return code._replace(text=text.decode()) if len(text) <= _LONGEST_JOINED else code

@@ -1,18 +1,73 @@
-"""All that rewrites read of the interpreter, beyond the documented events and values."""
+"""All that rewrites know of the interpreter. No other module of `rewrite` imports `infer`.
+
+It passes on the classes of events and values, and answers questions about the call that an event
+belongs to.
+"""
 
 from __future__ import annotations
 
 import ast
 from collections import deque
 from collections.abc import Hashable
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, cast, get_args
 
-from dynlint.infer.domain.events import Event
-from dynlint.infer.domain.values import Class, Function, Instance, Partial, Tensor, Value
+from dynlint.infer.domain.events import Branch, Call, Event, Index
+from dynlint.infer.domain.values import (
+    NONE,
+    UNMODELLED,
+    Class,
+    Const,
+    Dict,
+    External,
+    Function,
+    Instance,
+    Partial,
+    Scalar,
+    Seq,
+    Tensor,
+    Trait,
+    Unknown,
+    Value,
+    constant,
+    has_role,
+    held_by,
+    options_of,
+    scalar_with,
+    tensor_in,
+)
+from dynlint.infer.models.torch.usage import tensor_uses
 from dynlint.semantic.module import Module
 from dynlint.semantic.syntax import FunctionNode
 
+__all__ = [
+    "NONE",
+    "UNMODELLED",
+    "Branch",
+    "Call",
+    "Const",
+    "Dict",
+    "Event",
+    "External",
+    "Index",
+    "Instance",
+    "Scalar",
+    "Seq",
+    "Tensor",
+    "Trait",
+    "Unknown",
+    "Value",
+    "constant",
+    "has_role",
+    "held_by",
+    "options_of",
+    "scalar_with",
+    "tensor_in",
+    "tensor_uses",
+]
+
 Memo = dict[Hashable, Any]
+NumberType = Literal["bool", "int", "float", ""]
+"""The type of a Python number, or the class of a tensor's dtype; "" if it isn't known."""
 
 # Findings come function by function, so a few calls' answers are enough to keep.
 _recent: deque[tuple[object, Memo]] = deque(maxlen=8)
@@ -33,9 +88,27 @@ def function_of(event: Event) -> FunctionNode | None:
     return event.frame.function.node if event.frame.function else None
 
 
-def owner_of(event: Event) -> Class | None:
+def defining_class(event: Event) -> Class | None:
     """The class that defines the event's method."""
     return event.frame.function.owner if event.frame.function else None
+
+
+def is_exported(event: Event) -> bool:
+    """Whether export runs the event's code itself, without Dynamo."""
+    return event.frame.tracer in ("export", "onnx")
+
+
+def number_type(value: Value) -> NumberType:
+    kind = type(value.value).__name__ if isinstance(value, Const) else ""
+    return _as_number_type(value.type if isinstance(value, Scalar) else kind)
+
+
+def dtype_of(value: Value) -> NumberType:
+    return _as_number_type(value.dtype) if isinstance(value, Tensor) else ""
+
+
+def _as_number_type(kind: str | None) -> NumberType:
+    return cast(NumberType, kind) if kind in get_args(NumberType) else ""
 
 
 def events_beside(event: Event) -> list[Event]:
@@ -56,7 +129,7 @@ def origin_of(value: Value) -> tuple[Module, ast.AST] | None:
     return value.origin[:2] if value.origin else None
 
 
-def blurred(tensor: Tensor, dtype: bool, rank: bool) -> Tensor:
+def forgetting(tensor: Tensor, dtype: bool, rank: bool) -> Tensor:
     """The tensor, with its dtype or its rank unknown."""
     if not (dtype or rank):
         return tensor

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 
 class Refused(Exception):
-    """The code is not of a shape that a builder can vouch for."""
+    """The code is not of a shape that a builder can prove its rewrite for."""
 
 
 def refuse() -> NoReturn:

@@ -1,4 +1,9 @@
-"""What the syntax of one function shows: where each node sits, and what binds each name."""
+"""What the syntax of one function shows: where each node sits, and what binds each name.
+
+This is a reaching-definitions analysis that needs no control-flow graph. The *version* of a name at
+some place is the nearest statement before it that may bind the name. If that is a plain assignment,
+its value is the name's *definition* there, and proofs follow it back to what the name was made of.
+"""
 
 from __future__ import annotations
 
@@ -7,15 +12,27 @@ import copy
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 
+from dynlint.rewrite.kit.syntax import handlers_of, items_of, name_of
 from dynlint.semantic.module import Module
-from dynlint.semantic.syntax import FunctionNode, bound_name, scope_statements
+from dynlint.semantic.syntax import DEFINITIONS, FunctionNode, bound_name, scope_statements
 from dynlint.source.syntax.nodes import children
 
 _OWN_SCOPES = (ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_PLACED = (ast.expr, ast.stmt, ast.arg, ast.keyword, ast.alias, ast.pattern, ast.ExceptHandler)
+_MAY_NOT_RUN = (
+    *_OWN_SCOPES,
+    ast.While,
+    ast.match_case,
+    ast.ListComp,
+    ast.SetComp,
+    ast.DictComp,
+    ast.GeneratorExp,
+)
+_BLOCKS = ("body", "orelse", "finalbody")
 
 
 class Scope:
-    """Bindings in nested functions and comprehensions count as its own, which only adds doubt."""
+    """Bindings in nested functions and comprehensions count as its own, to be on the safe side."""
 
     def __init__(self, function: FunctionNode) -> None:
         self.function = function
@@ -51,8 +68,7 @@ class Scope:
             elif not isinstance(node, ast.expr):
                 if node is not function:
                     self._note_binding(node)
-                for field in ("body", "orelse", "finalbody"):
-                    block = getattr(node, field, [])
+                for block in _blocks_of(node):
                     self._places.update({each: (block, at) for at, each in enumerate(block)})
             for child in children(node):
                 self.parents[child] = node
@@ -89,7 +105,7 @@ class Scope:
         return [each for each in self.ancestors(node) if isinstance(each, ast.For | ast.While)]
 
     def is_deferred(self, node: ast.AST) -> bool:
-        """Whether it lies in a nested function or class, which may run at any time."""
+        """Whether a node lies in a nested function or class, which may run at any time."""
         return self._has_inner and any(isinstance(n, _OWN_SCOPES) for n in self._between(node))
 
     def version(self, name: str, place: ast.AST) -> ast.AST:
@@ -134,11 +150,29 @@ class Scope:
             case ast.AnnAssign(target=ast.Name(id=name), value=given) if name == read.id:
                 return given
             case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)):
-                names = [getattr(each, "id", "") for each in targets]
+                names = [name_of(each) for each in targets]
                 is_paired = len(names) == len(values) and all(names) and names.count(read.id) == 1
                 if is_paired and not any(isinstance(each, ast.Starred) for each in values):
                     return values[names.index(read.id)]
         return None
+
+    def always_runs(self, node: ast.AST) -> bool:
+        """Whether every call of the function that does not raise evaluates a node."""
+        exits = (each for each in self.parents if isinstance(each, ast.Return))
+        if any(end_of(each) <= start_of(node) for each in exits):
+            return False
+        for outer in self._between(node):
+            match outer:
+                case ast.If(test=first) | ast.IfExp(test=first) | ast.BoolOp(values=[first, *_]):
+                    is_sure = first is node
+                case ast.For(iter=first) | ast.Assert(test=first):
+                    is_sure = first is node
+                case _:
+                    is_sure = not isinstance(outer, _MAY_NOT_RUN) and not handlers_of(outer)
+            if not is_sure:
+                return False
+            node = outer
+        return True
 
     def is_bound(self, name: str, place: ast.AST) -> bool:
         """Whether a local certainly has a value at `place`."""
@@ -184,7 +218,7 @@ class Scope:
         return self._attribute_stores.get(name, [])
 
     def reads_since(self, name: str, first: ast.AST, last: ast.AST) -> list[ast.Name]:
-        """Its uses from the start of one node to the end of another."""
+        """The uses of a name from the start of one node to the end of another."""
         uses = self._uses_of(name)[0]
         low = bisect_left(uses, start_of(first), key=start_of)
         return uses[low : bisect_left(uses, end_of(last), key=start_of)]
@@ -193,7 +227,7 @@ class Scope:
         return self._parameters.get(name)
 
     def _uses_of(self, name: str) -> tuple[list[ast.Name], list[ast.Name]]:
-        """In source order; and those in nested functions."""
+        """The uses of a name in source order, and those of them that are in nested functions."""
         if name not in self._uses:
             updates = [
                 node
@@ -207,7 +241,7 @@ class Scope:
     def _reach(self, name: str, binder: ast.stmt) -> Iterator[tuple[ast.AST, ast.AST]]:
         """The runs of statements in which what `binder` binds may still be there."""
         around = [each for each in self.ancestors(binder) if each is not self.function]
-        if any(hasattr(each, "finalbody") or _has_jumps(each) for each in around):
+        if any(_has_cleanup(each) or _has_jumps(each) for each in around):
             yield self.function, self.function
             return
         if isinstance(binder, ast.For):
@@ -266,11 +300,20 @@ def scope_of(module: Module, function: FunctionNode) -> Scope:
 
 
 def start_of(node: ast.AST) -> tuple[int, int]:
-    return getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
+    return (node.lineno, node.col_offset) if isinstance(node, _PLACED) else (0, 0)
 
 
 def end_of(node: ast.AST) -> tuple[int, int]:
-    return getattr(node, "end_lineno", 0), getattr(node, "end_col_offset", 0)
+    return (node.end_lineno or 0, node.end_col_offset or 0) if isinstance(node, _PLACED) else (0, 0)
+
+
+def _blocks_of(node: ast.AST) -> list[list[ast.stmt]]:
+    return [block for field, block in ast.iter_fields(node) if field in _BLOCKS]
+
+
+def _has_cleanup(node: ast.AST) -> bool:
+    """Whether a node is a `try` or a `try*` statement."""
+    return "finalbody" in node._fields
 
 
 def _has_jumps(loop: ast.AST) -> bool:
@@ -284,9 +327,10 @@ def _name_bound_by(node: ast.AST) -> str | None:
         return node.arg
     if isinstance(node, ast.alias):
         return bound_name(node)
-    if isinstance(node, (ast.stmt, ast.ExceptHandler, ast.pattern)):
-        name = getattr(node, "name", None) or getattr(node, "rest", None)
-        return name if isinstance(name, str) else None
+    if isinstance(node, (*DEFINITIONS, ast.ExceptHandler, ast.MatchAs, ast.MatchStar)):
+        return node.name
+    if isinstance(node, ast.MatchMapping):
+        return node.rest
     return None
 
 
@@ -294,7 +338,7 @@ def always_binds(block: Iterable[ast.stmt], name: str) -> bool:
     for statement in block:
         match statement:
             case ast.Assign(targets=targets):
-                names = [each for target in targets for each in getattr(target, "elts", [target])]
+                names = [each for target in targets for each in items_of(target)]
                 if any(isinstance(each, ast.Name) and each.id == name for each in names):
                     return True
             case ast.AnnAssign(target=ast.Name(id=bound), value=ast.expr()) if bound == name:

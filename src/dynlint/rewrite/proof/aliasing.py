@@ -1,15 +1,20 @@
-"""Whether anything else can see a tensor, so that a copy may stand in for it."""
+"""Whether anything else can see a tensor, so that a copy may stand in for it.
+
+Many rewrites give a new tensor where the old code gave a view, or the other way round. That shows
+only if something writes in place. So the function's variables are put in groups that may share
+memory, whatever the order of its statements, and each group has a list of the writes to it.
+"""
 
 from __future__ import annotations
 
 import ast
 
+from dynlint.rewrite.edits.context import Context
 from dynlint.rewrite.kit import facts
 from dynlint.rewrite.kit.body import Body
 from dynlint.rewrite.kit.refusal import require
 from dynlint.rewrite.kit.scope import end_of, start_of
-from dynlint.rewrite.kit.site import Site
-from dynlint.rewrite.proof import operations as ops
+from dynlint.rewrite.kit.syntax import assigned_value, iterated_by, owner_of
 from dynlint.rewrite.proof.calls import (
     helper_of,
     layer_kind,
@@ -20,6 +25,7 @@ from dynlint.rewrite.proof.calls import (
 from dynlint.rewrite.proof.kinds import is_number, is_tensor
 from dynlint.semantic.syntax import assigned_targets, last_word
 from dynlint.source.syntax.nodes import children
+from dynlint.torchdb import operators as ops
 
 
 def is_new(body: Body, node: ast.AST) -> bool:
@@ -63,19 +69,19 @@ def is_changed_later(body: Body, node: ast.AST, statement: ast.stmt) -> bool:
     )
 
 
-def check_may_be_copy(site: Site, node: ast.Subscript) -> None:
-    """It was a view, through which a write would have shown."""
-    statement = site.statement_of(node)
-    require(isinstance(node.ctx, ast.Load) and not is_changed_later(site, node, statement))
+def check_may_be_copy(context: Context, node: ast.Subscript) -> None:
+    """Refuses if a write would have shown through the view that a subscript gave."""
+    statement = context.statement_of(node)
+    require(isinstance(node.ctx, ast.Load) and not is_changed_later(context, node, statement))
     require(
-        not any(site.scope.is_inside(write, statement) for write in writes_to(site, node))
-        or is_new(site, user_of(site, node))
+        not any(context.scope.is_inside(write, statement) for write in writes_to(context, node))
+        or is_new(context, user_of(context, node))
     )
-    site.changes("the result is now a copy")
+    context.changes("the result is now a copy")
 
 
 def may_overlap(body: Body, node: ast.AST, steps: int = 8) -> bool:
-    """Whether it may be a view in which several elements are one place in memory."""
+    """Whether an expression may be a view in which several elements are one place in memory."""
     if isinstance(node, ast.Name):
         given = body.scope.definition(node)
         return given is not None and (not steps or may_overlap(body, given, steps - 1))
@@ -112,11 +118,14 @@ class _Memory:
                 elif not is_number(body, node.target):
                     written.append((node.target, node))
             elif isinstance(node, ast.stmt):
-                given = getattr(node, "value", None) or getattr(node, "iter", None)
+                given = assigned_value(node) or iterated_by(node)
                 for target in assigned_targets(node) if given else ():
                     if isinstance(target, ast.Subscript):
                         written.append((target, node))
-                    if given and not body.tensor(getattr(target, "value", node)):
+                    whole = (
+                        target.value if isinstance(target, ast.Subscript | ast.Attribute) else node
+                    )
+                    if given and not body.tensor(whole):
                         self._join([*_holders(body, target), *_holders(body, given)])
         self.writes: dict[str, list[ast.AST]] = {}
         for place, write in written:
@@ -163,8 +172,8 @@ def _written_by(body: Body, call: ast.Call, follows_calls: bool) -> list[ast.exp
     name = last_word(call.func)
     found = [each.value for each in call.keywords if each.arg == "out"]
     if name.endswith("_") and not name.startswith("_"):
-        is_method = isinstance(call.func, ast.Attribute) and not body.callee(call)
-        return [getattr(call.func, "value", call)] if is_method else call.args[:1]
+        owner = owner_of(call.func)
+        return [owner] if owner and not body.callee(call) else call.args[:1]
     if (name in ops.IN_PLACE_FLAG or name.startswith("dropout")) and works_in_place(call):
         return call.args[:1]
     layer = body.value(call.func)

@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 import ast
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from dynlint.infer.domain.values import UNMODELLED, Instance, Tensor, Unknown, Value, options_of
 from dynlint.rewrite.kit import facts
-from dynlint.rewrite.kit.body import Body, body_at, literal_value
-from dynlint.rewrite.kit.changes import changes_of
-from dynlint.rewrite.proof import operations as ops
+from dynlint.rewrite.kit.body import Body, body_at, definitions_at, literal_value
+from dynlint.rewrite.kit.changes import changes_of, mentions, own_nodes, subclasses_of
+from dynlint.rewrite.kit.facts import UNMODELLED, Instance, Tensor, Unknown, Value, options_of
+from dynlint.rewrite.kit.syntax import (
+    attribute_of,
+    decorators_of,
+    function_of,
+    is_target,
+    literal,
+    owner_of,
+)
+from dynlint.semantic.syntax import last_word
+from dynlint.torchdb import operators as ops
+
+LayerKind = Literal["dense", "pointwise", ""]
 
 _LONGEST_HELPER = 80
 
@@ -22,7 +33,7 @@ class Operation(NamedTuple):
 
     @property
     def subject(self) -> ast.expr | None:
-        """Its operand, if it has no other argument."""
+        """The operand, if there is no other argument."""
         return self.operands[0] if len(self.operands) == 1 and not self.keywords else None
 
     def argument(self, position: int, keyword: str) -> ast.expr | None:
@@ -33,7 +44,7 @@ class Operation(NamedTuple):
 
 class Layer(NamedTuple):
     name: str
-    """Its class in torch.nn."""
+    """The layer's class in torch.nn."""
     made: ast.Call
     maker: Body
 
@@ -66,9 +77,7 @@ def operation(body: Body, node: ast.AST) -> Operation:
 def user_of(body: Body, node: ast.AST) -> ast.AST:
     """The expression or statement that takes `node`: for a receiver or a keyword, the call."""
     parent = body.parent(node)
-    is_method = (
-        isinstance(parent, ast.Attribute) and getattr(body.parent(parent), "func", None) is parent
-    )
+    is_method = isinstance(parent, ast.Attribute) and function_of(body.parent(parent)) is parent
     return body.parent(parent) if is_method or isinstance(parent, ast.keyword) else parent
 
 
@@ -87,9 +96,7 @@ def layer_of(body: Body, node: ast.AST) -> Layer | None:
     if made is not node.func:
         match maker.parent(made):
             case ast.Assign(targets=[ast.Attribute(attr=held)]):
-                if changes_of(maker.module, held).in_place or maker.module.stores_of(held).exist:
-                    return None
-                if len(maker.scope.attribute_stores(held)) > 1:
+                if not _stays_as_built(maker, held):
                     return None
             case ast.Assign(targets=[ast.Name()]) if isinstance(node.func, ast.Name):
                 if body.scope.definition(node.func) is not made:
@@ -99,27 +106,60 @@ def layer_of(body: Body, node: ast.AST) -> Layer | None:
     return Layer(name, made, maker)
 
 
-def layer_kind(body: Body, node: ast.AST) -> str:
-    """ "dense" or "pointwise", for a layer that only computes a new tensor; else ""."""
+def _stays_as_built(maker: Body, attribute: str) -> bool:
+    """Whether the file sets a layer once, and from then on only calls it or reads from it."""
+    module = maker.module
+    if changes_of(module, attribute).in_place or module.stores_of(attribute).exist:
+        return False
+    family: list[ast.AST] = [*maker.enclosing[-1:]]
+    family += [each for cls in maker.enclosing[-1:] for each in subclasses_of(module, cls.name)]
+    stores = 0
+    for statement in mentions(module, attribute):
+        nodes = own_nodes(statement)
+        called_or_read = {
+            function_of(each) or owner_of(each) for each in nodes if not is_target(each)
+        }
+        for node in nodes:
+            if literal(node) == attribute:  # As for `setattr`.
+                return False
+            if attribute_of(node) == attribute and is_target(node):
+                stores += any(each in family for each in definitions_at(module, statement.lineno))
+            elif (attribute_of(node) == attribute and node not in called_or_read) or attribute_of(
+                owner_of(function_of(node))
+            ) == attribute:
+                return False
+    return stores == 1
+
+
+def calls_module(body: Body, node: ast.AST) -> bool:
+    """Whether a call runs a module, which code elsewhere may hook or replace."""
+    called = body.value(node.func) if isinstance(node, ast.Call) else None
+    return isinstance(called, Instance) and called.is_module
+
+
+def layer_kind(body: Body, node: ast.AST) -> LayerKind:
+    """The kind of layer that a call runs, if that only computes a new tensor."""
     layer = layer_of(body, node)
     return _kind(layer.maker, layer.made) if layer else ""
 
 
-def _kind(maker: Body, made: ast.AST) -> str:
+def _kind(maker: Body, made: ast.AST) -> LayerKind:
     namespace, _, name = maker.callee(made).rpartition(".")
     if namespace != "torch.nn" or not isinstance(made, ast.Call) or works_in_place(made):
         return ""
     if name == "Sequential":
         return "dense" if made.args and all(_kind(maker, each) for each in made.args) else ""
-    return "dense" if name in ops.DENSE_LAYERS else "pointwise" * (name in ops.POINTWISE_LAYERS)
+    if name in ops.DENSE_LAYERS:
+        return "dense"
+    return "pointwise" if name in ops.POINTWISE_LAYERS else ""
 
 
 def works_in_place(made: ast.Call) -> bool:
     """Whether a layer's constructor, or a function, may be told to overwrite its input."""
     asked = [each.value for each in made.keywords if each.arg in ("inplace", None)]
-    is_dense = getattr(made.func, "attr", getattr(made.func, "id", "")) in ops.DENSE_LAYERS
-    flags = [each for each in made.args if getattr(each, "value", None) is True and not is_dense]
-    return any(getattr(each, "value", None) is not False for each in [*asked, *flags])
+    is_dense = last_word(made.func) in ops.DENSE_LAYERS
+    flags = [each for each in made.args if literal(each) is True and not is_dense]
+    return any(literal(each) is not False for each in [*asked, *flags])
 
 
 def helper_of(body: Body, node: ast.AST) -> Helper | None:
@@ -132,12 +172,42 @@ def helper_of(body: Body, node: ast.AST) -> Helper | None:
     return found
 
 
-def _helper(body: Body, node: ast.Call | ast.Attribute) -> Helper | None:
+def possible_helpers(body: Body, call: ast.Call) -> list[Helper]:
+    """Each function that a call may run, with the arguments that it certainly gets.
+
+    Unlike `helper_of`, this takes `**options`, `torch.no_grad` and a table of functions. So it
+    tells where an argument goes, but not all that the call does. Empty if one isn't known.
+    """
+    called = [call.func]
+    if isinstance(call.func, ast.Subscript) and isinstance(name := call.func.value, ast.Name):
+        table = body.scope.definition(name)
+        if (
+            isinstance(table, ast.Dict)
+            and all(table.keys)
+            and not changes_of(body.module, name.id).in_place
+        ):
+            called = table.values
+    keywords = [each for each in call.keywords if each.arg]
+    found = [_helper(body, ast.Call(each, call.args, keywords), is_partial=True) for each in called]
+    return [each for each in found if each] if all(found) else []
+
+
+def _is_overridden(body: Body, method: ast.Attribute) -> bool:
+    """Whether a subclass in the file has its own method for `self.name`."""
+    classes = [each for each in body.enclosing if isinstance(each, ast.ClassDef)]
+    return body.is_self(method.value) and any(
+        body.module.class_bindings(each).of(method.attr)
+        for each in subclasses_of(body.module, classes[-1].name)
+    )
+
+
+def _helper(body: Body, node: ast.Call | ast.Attribute, is_partial: bool = False) -> Helper | None:
     callee = _callee(body, node)
     if callee is None:
         return None
     module, function, bound = callee
-    marks = [getattr(each, "id", "?") for each in getattr(function, "decorator_list", [])]
+    marks = [ast.unparse(each) for each in decorators_of(function)]
+    marks = [each for each in marks if not (is_partial and each == "torch.no_grad()")]
     if marks not in ([["property"]] if isinstance(node, ast.Attribute) else [[], ["staticmethod"]]):
         return None
     bound = () if marks == ["staticmethod"] else bound
@@ -147,7 +217,8 @@ def _helper(body: Body, node: ast.Call | ast.Attribute) -> Helper | None:
         each.arg is None for each in keywords
     )
     is_long = (function.end_lineno or 0) - function.lineno > _LONGEST_HELPER
-    if is_spread or is_long or function.args.kwarg or len(bound) + len(given) > len(names):
+    is_open = is_long or function.args.kwarg
+    if is_spread or (is_open and not is_partial) or len(bound) + len(given) > len(names):
         return None
     arguments = dict(zip(names[len(bound) :], given, strict=False))
     arguments |= {each.arg or "": each.value for each in keywords}
@@ -170,7 +241,7 @@ def _callee(body: Body, node: ast.Call | ast.Attribute) -> facts.Callee | None:
     if isinstance(called, ast.Attribute) and (
         found := facts.member(body.value(called.value), called.attr)
     ):
-        return found
+        return None if _is_overridden(body, called) else found
     if called is node:
         return None
     if found := facts.callee_of(body.value(called)):

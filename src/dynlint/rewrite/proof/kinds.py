@@ -1,26 +1,29 @@
-"""Tells numbers, settings and tensors apart, from values and from how they are written."""
+"""Tells numbers, settings and tensors apart, from values and from how they are written.
+
+There are three strengths of evidence for a tensor. `is_tensor` takes the calls that were seen.
+`is_used_as_tensor` asks the function itself, whoever calls it. `is_certainly_tensor` takes only an
+annotation or a result of torch's, and is the only one on which a safe rewrite may rest.
+"""
 
 from __future__ import annotations
 
 import ast
+from typing import Literal
 
-from dynlint.infer.domain.values import Const, Trait, Unknown, scalar_with
 from dynlint.rewrite.kit.body import Body
-from dynlint.rewrite.proof import operations as ops
+from dynlint.rewrite.kit.facts import Const, Trait, Unknown, scalar_with, tensor_uses
+from dynlint.rewrite.kit.syntax import literal
 from dynlint.rewrite.proof.calls import layer_kind, operation
 from dynlint.source.syntax.nodes import children
-from dynlint.torchdb.tables import names
+from dynlint.torchdb import operators as ops
+from dynlint.torchdb.tables import return_kinds
 
 _MOST_STEPS = 8
 _GIVE_TENSORS = (ops.PURE | ops.NEW) - ops.GIVE_NO_TENSOR
-_TORCH_ONLY = ops.words("""
-    clamp clone contiguous cpu detach dim expand expand_as float long masked_fill new_zeros numel
-    permute relu requires_grad sigmoid softmax tanh type_as unsqueeze
-""")
-"""Attributes that no numpy array has."""
-_NOT_NEGATIVE = ops.words("""
-    abs square relu norm var exp sqrt sigmoid softmax softplus count_nonzero
-""")
+_KINDS_OF_TENSOR = ("same", "promote", "count", "tensor", "bool", "int", "float")
+_TYPE_TESTS = ("builtins.isinstance", "builtins.hasattr", "builtins.type", "torch.is_tensor")
+
+Evidence = Literal["proof", "use", "callers"]
 
 
 def is_number(body: Body, node: ast.AST, steps: int = _MOST_STEPS) -> bool:
@@ -43,12 +46,12 @@ def is_number(body: Body, node: ast.AST, steps: int = _MOST_STEPS) -> bool:
 
 
 def is_read(body: Body, node: ast.AST) -> bool:
-    """Whether it is a number that was read from a tensor or drawn at random."""
+    """Whether an expression is a number that was read from a tensor or drawn at random."""
     return scalar_with(body.value(node), Trait.READ | Trait.RANDOM) is not None
 
 
 def is_setting(body: Body, node: ast.AST) -> bool:
-    """Whether it is an attribute of the model, of unknown type."""
+    """Whether an expression is an attribute of the model, of unknown type."""
     holder = node
     while isinstance(holder, ast.Attribute):
         holder = holder.value
@@ -56,7 +59,7 @@ def is_setting(body: Body, node: ast.AST) -> bool:
 
 
 def settings_in(body: Body, node: ast.AST, steps: int = _MOST_STEPS) -> list[ast.AST] | None:
-    """The settings that must be numbers for it to be one; None if that would not do."""
+    """The settings that must be numbers for an expression to be one; None if that would not do."""
     if is_number(body, node):
         return []
     if is_setting(body, node):
@@ -74,10 +77,10 @@ def settings_in(body: Body, node: ast.AST, steps: int = _MOST_STEPS) -> list[ast
     return None if None in found else [each for some in found for each in some or []]
 
 
-def is_settled(
+def reads_no_input(
     body: Body, node: ast.AST, steps: int = _MOST_STEPS, trusts_constants: bool = False
 ) -> bool:
-    """Whether it comes from literals, globals and the model's attributes, and from no input.
+    """Whether an expression comes only from literals, globals and the model's attributes.
 
     `trusts_constants` also takes a parameter for which this call passes a constant.
     """
@@ -90,89 +93,78 @@ def is_settled(
             if body.is_self(node) or body.is_global(name) or body.meaning(node):
                 return True
             if given := body.scope.definition(node):
-                return bool(steps) and is_settled(body, given, steps - 1, trusts_constants)
+                return bool(steps) and reads_no_input(body, given, steps - 1, trusts_constants)
             return trusts_constants and isinstance(body.value(node), Const)
-    return all(is_settled(body, part, steps, trusts_constants) for part in children(node))
+    return all(reads_no_input(body, part, steps, trusts_constants) for part in children(node))
 
 
-def is_tensor(body: Body, node: ast.AST, steps: int = _MOST_STEPS) -> bool:
-    """Whether it is a dense tensor: in the calls that were seen, or by how it is written."""
-    if isinstance(body.value(node), Unknown):
-        return shows_tensor(body, node, steps, trusts_callers=True)
-    return body.tensor(node) is not None
+def is_tensor(body: Body, node: ast.AST) -> bool:
+    """Whether an expression is a dense tensor in the calls that were seen, or by its spelling."""
+    return _is_tensor(body, node, "callers", _MOST_STEPS)
 
 
-def shows_tensor(
-    body: Body, node: ast.AST, steps: int = _MOST_STEPS, trusts_callers: bool = False
-) -> bool:
-    """Whether the function itself shows a tensor there, and not just what its callers pass."""
-    if not (body.tensor(node) or isinstance(body.value(node), Unknown)):
-        return False
-    shows = is_tensor if trusts_callers else shows_tensor
+def is_used_as_tensor(body: Body, node: ast.AST) -> bool:
+    return _is_tensor(body, node, "use", _MOST_STEPS)
+
+
+def is_certainly_tensor(body: Body, node: ast.AST) -> bool:
+    return _is_tensor(body, node, "proof", _MOST_STEPS)
+
+
+def _is_tensor(body: Body, node: ast.AST, evidence: Evidence, steps: int) -> bool:
+    is_seen, is_unknown = body.tensor(node) is not None, isinstance(body.value(node), Unknown)
+    if not is_unknown and (evidence == "callers" or not is_seen):
+        return is_seen
+    parts: list[ast.expr] = []
     match node:
-        case ast.Name(id=name):
-            if given := body.scope.definition(node):
-                return bool(steps) and shows(body, given, steps - 1)
-            parameter = body.scope.parameter(name)
-            if parameter and parameter.annotation:
-                return body.meaning(parameter.annotation) in ("torch.Tensor", "torch.FloatTensor")
-            if parameter:
-                return _is_used_as_tensor(body, name, or_array=trusts_callers)
-        case ast.Attribute(value=owner, attr=name):
-            return shows(body, owner, steps) if name in ("data", "T") else bool(body.tensor(node))
-        case ast.Subscript(value=whole):
-            return shows(body, whole, steps)
+        case ast.Name(id=name) if given := body.scope.definition(node):
+            return bool(steps) and _is_tensor(body, given, evidence, steps - 1)
+        case ast.Name(id=name) if parameter := body.scope.parameter(name):
+            is_rebound = body.scope.version(name, node) is not body.function
+            return not (is_rebound and evidence == "proof") and _is_given(body, parameter, evidence)
+        case ast.Attribute(value=owner, attr="data" | "T") | ast.Subscript(value=owner):
+            parts = [owner]
+        case ast.Attribute(value=owner):
+            return is_seen and (evidence != "proof" or body.is_self(owner))
+        case ast.Compare(ops=[ast.In() | ast.NotIn() | ast.Is() | ast.IsNot()]):
+            return False
         case ast.BinOp(left=left, right=right) | ast.Compare(left=left, comparators=[right]):
-            is_test = isinstance(
-                getattr(node, "ops", [None])[0], ast.In | ast.NotIn | ast.Is | ast.IsNot
-            )
-            return not is_test and (shows(body, left, steps) or shows(body, right, steps))
+            parts = [left, right]
         case ast.UnaryOp(op=ast.USub() | ast.Invert(), operand=operand):
-            return shows(body, operand, steps)
+            parts = [operand]
         case ast.Call():
             name, operands, _ = operation(body, node)
-            if name in _GIVE_TENSORS:
-                return bool(body.callee(node) or body.tensor(node)) or shows(
-                    body, operands[0], steps
-                )
-            return bool(layer_kind(body, node))
-    return False
+            if return_kinds().get(body.callee(node)) in _KINDS_OF_TENSOR:
+                return True
+            if name not in _GIVE_TENSORS:
+                return bool(layer_kind(body, node))
+            if body.callee(node) or (is_seen and evidence != "proof"):
+                return True
+            parts = [operands[0]]
+    return any(_is_tensor(body, part, evidence, steps) for part in parts)
 
 
-def _is_used_as_tensor(body: Body, parameter: str, or_array: bool) -> bool:
-    key = ("used as a tensor", parameter, or_array)
-    if key not in body.memo:
-        marks = names("tensor-attributes") | _TORCH_ONLY if or_array else _TORCH_ONLY
-        body.memo[key] = any(
-            getattr(body.parent(read), "attr", "") in marks or _is_given_to_torch(body, read)
-            for read in body.scope.reads_of_parameter(parameter)
-        )
-    return bool(body.memo[key])
+def _is_given(body: Body, parameter: ast.arg, evidence: Evidence) -> bool:
+    """Whether the function takes a tensor for a parameter."""
+    if parameter.annotation:
+        is_tensor = body.meaning(parameter.annotation) in ("torch.Tensor", "torch.FloatTensor")
+        return is_tensor and (evidence != "proof" or not _may_be_other(body, parameter))
+    use = tensor_uses(body.module, body.function).get(parameter.arg)
+    if use is None or evidence == "proof":
+        return False
+    return evidence == "callers" or body.scope.always_runs(use)
 
 
-def _is_given_to_torch(body: Body, read: ast.Name) -> bool:
-    user = body.parent(read)
-    name, operands, _ = operation(body, user)
-    takes_tensors = name in ops.ELEMENTWISE | ops.REDUCTIONS and operands[:1] == (read,)
-    return takes_tensors or bool(layer_kind(body, user))
-
-
-def is_positive(body: Body, node: ast.AST, steps: int = _MOST_STEPS) -> bool:
-    """Whether every element is kept away from zero by a constant, as in `x.square() + eps`."""
-    match node:
-        case ast.Constant(value=int() | float() as value):
-            return value > 0
-        case ast.Name() if steps and (given := body.scope.definition(node)):
-            return is_positive(body, given, steps - 1)
-        case ast.BinOp(left=left, op=ast.Add(), right=right):
-            return any(
-                is_positive(body, one, steps) and is_not_negative(body, other, steps)
-                for one, other in ((left, right), (right, left))
-            )
-    called = operation(body, node)
-    if called.name in ("clamp", "clamp_min", "clip") and not called.argument(2, "max"):
-        return is_positive(body, called.argument(1, "min") or ast.Pass(), steps)
-    return called.name == "sqrt" and is_positive(body, called.operands[0], steps)
+def _may_be_other(body: Body, parameter: ast.arg) -> bool:
+    """Whether a default or a test shows that an annotation leaves something out."""
+    given = body.function.args
+    required = [*given.posonlyargs, *given.args][: -len(given.defaults) or None]
+    users = [body.parent(read) for read in body.scope.reads_of_parameter(parameter.arg)]
+    return parameter not in required or any(
+        body.callee(user) in _TYPE_TESTS
+        or (isinstance(user, ast.Compare) and isinstance(user.ops[0], ast.Is | ast.IsNot))
+        for user in users
+    )
 
 
 def is_not_negative(body: Body, node: ast.AST, steps: int = _MOST_STEPS) -> bool:
@@ -182,13 +174,19 @@ def is_not_negative(body: Body, node: ast.AST, steps: int = _MOST_STEPS) -> bool
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow):
         name, operands = "pow", (node.left, node.right)
     if name == "pow":
-        return [getattr(each, "value", 0) for each in operands[1:]] == [2]
+        return [literal(each) for each in operands[1:]] == [2]
+    if name in ("clamp", "clamp_min", "clip") and (low := operation(body, node).argument(1, "min")):
+        return is_not_negative(body, low, steps) and not operation(body, node).argument(2, "max")
     if name in ("sum", "mean") and operands:
         return is_not_negative(body, operands[0], steps)
     match node:
         case ast.BinOp(left=ast.Constant(value=int() | float() as top), op=ast.Sub(), right=part):
             return top >= 1 and _is_probability(body, part, steps)
-    return name in _NOT_NEGATIVE or is_positive(body, node, steps)
+        case ast.BinOp(left=left, op=ast.Add(), right=right):
+            return is_not_negative(body, left, steps) and is_not_negative(body, right, steps)
+        case ast.Constant(value=int() | float()):
+            return True
+    return name in ops.NEVER_NEGATIVE
 
 
 def _is_probability(body: Body, node: ast.AST, steps: int) -> bool:

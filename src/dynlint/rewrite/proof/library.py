@@ -1,6 +1,8 @@
 """What the rewrites know of Python's library and of numpy, by dotted name."""
 
-from dynlint.rewrite.proof.operations import words
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
 def _of(module: str, text: str) -> frozenset[str]:
@@ -16,7 +18,7 @@ TOTAL_FUNCTIONS |= FLOAT_CLOCKS | words("""
     torch.compiler.is_compiling torch.is_grad_enabled torch.is_autocast_enabled
     torch.cuda.memory_allocated torch.cuda.max_memory_allocated torch.cuda.memory_reserved
 """)
-"""They change nothing, and whether they raise does not depend on data or on sizes."""
+"""These calls change nothing, and whether they raise does not depend on data or on sizes."""
 
 PURE_FUNCTIONS = TOTAL_FUNCTIONS | {"math."}
 PURE_FUNCTIONS |= _of("builtins", "all any bool float format getattr int max min range round")
@@ -27,7 +29,7 @@ READ_ONLY_METHODS = words("""
     data_ptr format keys values items strip lower upper startswith endswith
 """)
 READ_ONLY_ON_DATA = words("get split join replace count index")
-"""Of a string, list or dict. A queue, a thread or a path may block or change."""
+"""Methods that only read a string, list or dict. Those of a queue or a path may do more."""
 
 REPORTERS = words("""
     builtins.print pprint.pprint warnings.warn sys.stdout.write sys.stderr.write sys.stdout.flush
@@ -65,7 +67,7 @@ GIVE_ARRAYS = _of(
 GIVE_ARRAYS |= _of("scipy.special", "binom gamma gammaln erf erfinv expit i0 iv")
 GIVE_ARRAYS |= _of("scipy.linalg", "hadamard toeplitz circulant dft inv pinv expm block_diag")
 GIVE_ARRAYS |= _of("scipy.signal", "get_window firwin windows.hann windows.hamming windows.kaiser")
-"""They give an array or a numpy scalar, unless a keyword asks for a tuple."""
+"""These functions give an array or a numpy scalar, unless a keyword asks for a tuple."""
 
 ASK_FOR_TUPLES = words("retstep disp")
 
@@ -81,13 +83,18 @@ REPEATABLE |= words("""
 """)
 """Calls whose result depends on their arguments alone."""
 
+READ_ENVIRONMENT = words("importlib. platform.")
+GIVE_HANDLES = words("re.match re.search re.fullmatch hashlib. importlib.util.find_spec")
+"""Their results can't be pickled."""
+KEEP_THEIR_ITEMS = _of("builtins", "tuple list sorted min max")
+
 METHODS_GIVING_IMMUTABLES = words("""
     encode decode digest hexdigest group groups limit_denominator quantize item lower upper strip
     partition
 """)
 ARRAY_METHODS = words("sum prod mean max min any all astype reshape copy")
 REPEATABLE_METHODS = METHODS_GIVING_IMMUTABLES | ARRAY_METHODS | words("split get tolist")
-"""Of plain data. An object of unknown type may do anything under these names."""
+"""Methods of plain data that always give the same result. Another type's may do anything."""
 
 TEXT_METHODS = words("encode lower upper strip split partition")
 

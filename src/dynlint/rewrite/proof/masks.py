@@ -1,25 +1,32 @@
-"""Reads `x[mask]`, `x[:length]` and `x[index]`, and lines a mask up with what it indexes."""
+"""Reads `x[mask]`, `x[:length]` and `x[index]`, and lines a mask up with what it indexes.
+
+Indexing lines a mask up with a tensor's first dimensions, and `torch.where` with its last. So a
+rewrite from one to the other has to know how many dimensions the mask lacks. Where nothing shows
+that, the code that works it out at run time is too clumsy to apply, and is only suggested.
+"""
 
 from __future__ import annotations
 
 import ast
 from typing import NamedTuple
 
-from dynlint.infer.domain.events import Index
-from dynlint.infer.domain.values import Unknown, has_role
+from dynlint.rewrite.edits.context import Context
+from dynlint.rewrite.kit import facts
 from dynlint.rewrite.kit.body import Body
 from dynlint.rewrite.kit.code import Code, alike
+from dynlint.rewrite.kit.facts import Index, Unknown, has_role
 from dynlint.rewrite.kit.refusal import refuse, require
-from dynlint.rewrite.kit.site import Site, Swaps
-from dynlint.rewrite.proof import operations as ops
+from dynlint.rewrite.kit.syntax import literal
 from dynlint.rewrite.proof.aliasing import writes_to
 from dynlint.rewrite.proof.calls import operation, user_of
-from dynlint.rewrite.proof.kinds import is_number, is_tensor
+from dynlint.rewrite.proof.kinds import is_number, is_read, is_tensor
 from dynlint.rewrite.proof.risks import is_pure
-from dynlint.rewrite.proof.shapes import identity, roots
+from dynlint.rewrite.proof.shapes import identity, same_shape, shape_sources
+from dynlint.source.syntax.nodes import walk
+from dynlint.torchdb import operators as ops
 
 BROADCAST = -1
-"""As `skipped`: `masked_select` broadcasts the mask and the tensor against each other."""
+"""The value of `skipped` for `masked_select`, which broadcasts the mask against the tensor."""
 
 
 class Masked(NamedTuple):
@@ -35,7 +42,7 @@ class Axis(NamedTuple):
     subscript: ast.Subscript
     part: ast.expr
     position: int
-    """Its dimension, once the ints have removed theirs."""
+    """The part's dimension, once the ints have removed theirs."""
 
 
 def masked(body: Body, node: ast.AST) -> Masked | None:
@@ -68,24 +75,24 @@ def is_mask(body: Body, node: ast.expr) -> bool:
         else isinstance(made, ast.Compare)
         and (is_tensor(body, made) or has_role(body.value(made), "comparison"))
     )
-    return is_bool and bool(roots(body, node))
+    return is_bool and bool(shape_sources(body, node))
 
 
 def _is_mask_by_name(body: Body, node: ast.expr) -> bool:
     """Whether the finding takes this variable, whose dtype is unknown, for a mask."""
-    event = body.event if isinstance(body, Site) else None
+    event = body.event if isinstance(body, Context) else None
     if not (isinstance(event, Index) and event.is_mask and isinstance(node, ast.Name)):
         return False
-    is_unknown = not getattr(body.value(node), "dtype", "")
+    is_unknown = not facts.dtype_of(body.value(node))
     return is_unknown and identity(body, node) == identity(body, event.part)
 
 
-def assume_tensor(site: Site, use: Masked) -> None:
+def assume_tensor(context: Context, use: Masked) -> None:
     for each in (use.base, use.mask):
-        if not is_tensor(site, each):
-            site.assume(f"{site.quote(each)} is a tensor")
-    if _is_mask_by_name(site, use.mask):
-        site.assume(f"{site.quote(use.mask)} holds bools")
+        if not is_tensor(context, each):
+            context.assume(f"{context.quote(each)} is a tensor")
+    if _is_mask_by_name(context, use.mask):
+        context.assume(f"{context.quote(use.mask)} holds bools")
 
 
 def tested_mask(body: Body, test: ast.expr) -> tuple[ast.expr, bool] | None:
@@ -109,7 +116,7 @@ def tested_mask(body: Body, test: ast.expr) -> tuple[ast.expr, bool] | None:
 
 
 def is_kept_by(body: Body, node: ast.AST, mask: ast.expr) -> bool:
-    """Whether it is `torch.where(mask, x, number)`, which an empty mask shuts."""
+    """Whether a node is `torch.where(mask, x, number)`, which an empty mask cuts off from `x`."""
     name, given, _ = operation(body, node)
     if name != "where" or len(given) != 3 or not body.callee(node) or not is_number(body, given[2]):
         return False
@@ -119,7 +126,7 @@ def is_kept_by(body: Body, node: ast.AST, mask: ast.expr) -> bool:
     ):
         name, parts, _ = operation(body, chooser)
         made = body.scope.definition(chooser) if isinstance(chooser, ast.Name) else None
-        chooser = made or (parts[0] if name == "reshape" else ast.Constant(None))
+        chooser = made or (parts[0] if name == "unsqueeze" else ast.Constant(None))
     return identity(body, chooser) == identity(body, mask) and not writes_to(body, mask)
 
 
@@ -129,29 +136,56 @@ def parts_of(node: ast.Subscript) -> list[ast.expr]:
 
 def covers(body: Body, use: Masked) -> bool:
     """Whether the mask has the shape of the tensor."""
-    own, masks = roots(body, use.base).keys(), roots(body, use.mask).keys()
+    own, masks = shape_sources(body, use.base).keys(), shape_sources(body, use.mask).keys()
     # An index has no more dimensions than its tensor, and does not broadcast.
     return own <= masks if use.skipped == 0 else own == masks
 
 
-def is_aligned(body: Body, use: Masked) -> bool:
-    """Indexing lines a mask up with the first dimensions, but `where` with the last."""
-    return use.skipped in (None, BROADCAST) or covers(body, use)
+def missing_axes(body: Body, use: Masked) -> int | None:
+    """How many dimensions the tensor has after the mask's, if the function shows that."""
+    if use.skipped is None or use.skipped == BROADCAST or covers(body, use):
+        return 0
+    ranks = body.rank(use.base), body.rank(use.mask)
+    if ranks[0] is not None and ranks[1] is not None:
+        return max(ranks[0] - ranks[1] - use.skipped, 0)
+    sources = shape_sources(body, use.mask)
+    if use.skipped or not sources:
+        return None
+    if sources.keys() <= shape_sources(body, use.base).keys():
+        return 0  # Their last dimensions have been lined up already, by arithmetic.
+    reductions = [operation(body, each) for each in sources.values()]
+    is_of_rows = all(
+        each.name in ops.REDUCTIONS - {"norm"}
+        and literal(each.argument(1, "dim")) == -1
+        and len(each.operands) + len(each.keywords) == 2
+        and same_shape(body, each.operands[0], use.base)
+        for each in reductions
+    )
+    return 1 if is_of_rows else None
 
 
-def aligned(site: Site, use: Masked, name: str = "", swaps: Swaps | None = None) -> Code:
-    """`name` is a variable that holds the mask."""
-    mask = Code(name) if name else site.code(use.mask)
-    if is_aligned(site, use):
-        return mask
-    require(site.has_builtins("list"))  # TorchScript has no `shape + tuple`.
-    missing = f"{site.code(use.base, swaps).dot('dim()').text} - {mask.dot('dim()').text}"
-    missing += f" - {use.skipped}" if use.skipped else ""
-    return mask.dot(f"reshape(list({mask.dot('shape').text}) + [1] * ({missing}))")
+def aligned(context: Context, use: Masked, name: str = "") -> Code:
+    """The mask, as `torch.where` needs it. `name` is a variable that holds it."""
+    mask, missing = Code(name) if name else context.code(use.mask), missing_axes(context, use)
+    quoted = context.quote(use.mask), context.quote(use.base)
+    if missing is None:
+        context.doubt(f"you simplify how {quoted[0]} gets the dimensions of {quoted[1]}")
+        count = f"{context.code(use.base).dot('dim()').text} - {mask.dot('dim()').text}"
+        count += f" - {use.skipped}" if use.skipped else ""
+        return Code(f"{mask.atom}[(...,) + (None,) * ({count})]")
+    if use.skipped not in (None, BROADCAST) and not covers(context, use):
+        context.assume(f"{quoted[1]} has {missing or 'no'} more axes after those of {quoted[0]}")
+    return with_axes(mask, missing)
+
+
+def with_axes(mask: Code, count: int) -> Code:
+    if count > 1:
+        return Code(f"{mask.atom}[...{', None' * count}]")
+    return mask.dot("unsqueeze(-1)") if count else mask
 
 
 def is_view_of(body: Body, node: ast.expr, mask: ast.expr) -> bool:
-    """Whether it is `mask`, or a view of it."""
+    """Whether an expression is `mask`, or a view of it."""
     if alike(node, mask):
         return True
     if isinstance(node, ast.Subscript):
@@ -162,20 +196,20 @@ def is_view_of(body: Body, node: ast.expr, mask: ast.expr) -> bool:
     return is_view and is_view_of(body, called.operands[0], mask)
 
 
-def count_selected(site: Site, node: ast.AST) -> Code | None:
+def count_selected(context: Context, node: ast.AST) -> Code | None:
     """`x[mask].numel()`, `len(x[mask])` or `x[mask].shape[0]`, as a tensor."""
-    counted, counts_rows = count_of(site, node) or (node, False)
-    use = masked(site, counted) if counted is not node else None
+    counted, counts_rows = count_of(context, node) or (node, False)
+    use = masked(context, counted) if counted is not node else None
     if use is None:
         return None
-    assume_tensor(site, use)
-    mask = site.code(use.mask)
-    if covers(site, use) or (counts_rows and use.skipped == 0):
+    assume_tensor(context, use)
+    mask = context.code(use.mask)
+    if covers(context, use) or (counts_rows and use.skipped == 0):
         return mask.dot("sum()")
     require(not counts_rows and use.skipped != BROADCAST)
     if use.skipped != 0:
-        return aligned(site, use).dot(f"expand_as({site.code(use.base).text}).sum()")
-    row = site.code(use.base).dot(f"shape[{mask.dot('dim()').text} :].numel()")
+        return aligned(context, use).dot(f"expand_as({context.code(use.base).text}).sum()")
+    row = context.code(use.base).dot(f"shape[{mask.dot('dim()').text} :].numel()")
     return mask.dot("sum()").op("*", row)
 
 
@@ -248,3 +282,22 @@ def _is_ellipsis(part: ast.expr) -> bool:
 
 def _spans(part: ast.expr) -> bool:
     return _is_whole(part) or _is_ellipsis(part)
+
+
+def window_length(body: Body, part: ast.AST) -> ast.expr | None:
+    """The `length` of a slice `start : start + length`, whose end may be in a variable."""
+    if not (isinstance(part, ast.Slice) and part.lower and part.upper) or part.step:
+        return None
+    end = body.scope.definition(part.upper) if isinstance(part.upper, ast.Name) else part.upper
+    if not (isinstance(end, ast.BinOp) and isinstance(end.op, ast.Add)):
+        return None
+    for start, length in ((end.left, end.right), (end.right, end.left)):
+        is_fixed = not any(is_read(body, each) for each in walk(length)) and not body.tensor(length)
+        is_current = all(
+            body.scope.version(each.id, each) is body.scope.version(each.id, part)
+            for each in walk(length)
+            if isinstance(each, ast.Name)
+        )
+        if identity(body, start) == identity(body, part.lower) and is_fixed and is_current:
+            return length
+    return None

@@ -1,24 +1,29 @@
-"""Follows a Python number to where it is used, to see whether a 0-d tensor would do there."""
+"""Follows a Python number to where it is used, to see whether a 0-d tensor would do there.
+
+The number is followed through arithmetic and locals, into helpers, and out to the callers in its
+file. Every path must end where it meets a tensor, as an operand, a bound or a fill value. Calls on
+the way that need a number, such as `max` and `math.sqrt`, are given their tensor forms.
+"""
 
 from __future__ import annotations
 
 import ast
 
-from dynlint.infer.domain.values import Unknown, has_role
+from dynlint.rewrite.edits.context import Context, Plan
 from dynlint.rewrite.kit.body import Body
 from dynlint.rewrite.kit.callers import uses_of_result
 from dynlint.rewrite.kit.code import Code, call
+from dynlint.rewrite.kit.facts import NumberType, Unknown, has_role
 from dynlint.rewrite.kit.refusal import Refused, refuse, require
-from dynlint.rewrite.kit.site import Plan, Site
-from dynlint.rewrite.proof import operations as ops
-from dynlint.rewrite.proof.calls import helper_of, operation, user_of
+from dynlint.rewrite.kit.syntax import items_of, name_of
+from dynlint.rewrite.proof.calls import operation, possible_helpers, user_of
 from dynlint.rewrite.proof.kinds import is_number, is_read, is_tensor, settings_in
 from dynlint.rewrite.proof.library import MATH_METHODS
-from dynlint.rewrite.proof.masks import axis_of, bounded_axis, filled_with
-from dynlint.rewrite.proof.shapes import held_by
+from dynlint.rewrite.proof.shapes import shape_sources, value_before
+from dynlint.torchdb import operators as ops
 
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div)
-_TAKE_EITHER = ops.words("add sub mul div true_divide eq ne lt le gt ge clamp_min clamp_max fill")
+
 _CASTS = {"builtins.float": "float()", "builtins.int": "long()"}
 _MOST_STEPS = 200
 
@@ -37,32 +42,48 @@ def reads_after(body: Body, node: ast.AST) -> list[ast.Name] | None:
     return body.scope.reads_of(node.id, body.statement_of(node))
 
 
-def feeds_tensors(site: Site, node: ast.AST, kind: str = "") -> bool:
+def feeds_tensors(
+    context: Context, node: ast.AST, kind: NumberType = "", is_chosen: bool = False
+) -> bool:
     """Whether a 0-d tensor would do with no further edit."""
     try:
-        return not plan_for_tensor(site, node, kind)
+        return not plan_for_tensor(context, node, kind, is_chosen)
     except Refused:
         return False
 
 
-def plan_for_tensor(site: Site, node: ast.AST, kind: str = "") -> Plan:
+def plan_for_tensor(
+    context: Context, node: ast.AST, kind: NumberType = "", is_chosen: bool = False
+) -> Plan:
     """What else must change for `node` to be a 0-d tensor. Refuses if it must stay a number.
 
-    `kind` is "bool", "int" or "float", if that is known. A bool does only as a factor.
+    `kind` is the number's type, if that is known. A bool does only as a factor. A number that
+    `is_chosen` by `torch.where` is float32, whatever the dtype of the model.
     """
-    flow = _Flow(site, kind)
-    flow.follow(site, node, ())
+    flow = _Flow(context, kind)
+    flow.follow(context, node, ())
     require(all(places == {1, 2} for places in flow.bounds.values()))
+    require(flow.partners or not flow.unseen)
+    for each in flow.unseen:
+        context.doubt(f"{context.quote(each.func)} takes a tensor in place of the number")
+    if any(not shape_sources(*each) for each in flow.partners) and is_chosen:
+        context.doubt("a result with no dimensions may be promoted to float32")
+    elif flow.partners:
+        context.changes("a result with no dimensions may be promoted to that tensor's dtype")
     return flow.plan
 
 
 class _Flow:
-    def __init__(self, site: Site, kind: str) -> None:
-        self.site = site
-        self.is_flag, self.is_int, self.is_float = (kind == k for k in ("bool", "int", "float"))
+    def __init__(self, context: Context, kind: NumberType) -> None:
+        self.context = context
+        self.is_flag, self.is_float = kind == "bool", kind == "float"
         self.plan: Plan = {}
         self.bounds: dict[ast.AST, set[int]] = {}
         """`clamp` takes two numbers or two tensors, so both of its bounds must become tensors."""
+        self.unseen: list[ast.Call] = []
+        """Calls that take the number into another file."""
+        self.partners: list[tuple[Body, ast.AST]] = []
+        """The tensors that the number meets."""
         self._seen: set[tuple[ast.AST, ...]] = set()
 
     def follow(self, body: Body, node: ast.AST, calls: Calls) -> None:
@@ -71,7 +92,7 @@ class _Flow:
         if place in self._seen:
             return
         self._seen.add(place)
-        require(len(self._seen) < _MOST_STEPS and len(calls) < 3)
+        require(len(self._seen) < _MOST_STEPS and len(calls) < 4)
         if (reads := reads_after(body, _paired_target(body, node))) is not None:
             self._follow_reads(body, reads, calls)
             return
@@ -85,7 +106,9 @@ class _Flow:
                     self._assume_numbers(body, other)
                     self.follow(body, user, calls)
             case ast.AugAssign(target=target, op=op) if isinstance(op, allowed):
-                held = held_by(body, target.id, user) if isinstance(target, ast.Name) else target
+                held = (
+                    value_before(body, target.id, user) if isinstance(target, ast.Name) else target
+                )
                 require(held and self._meets_tensor(body, held))
             case ast.Return():
                 self._follow_result(body, calls)
@@ -101,18 +124,10 @@ class _Flow:
                 require(not isinstance(op, ast.In | ast.NotIn | ast.Is | ast.IsNot))
                 require(self._meets_tensor(body, right if left is node else left))
             case ast.Assign(targets=[ast.Subscript(value=whole, slice=index)], value=value):
-                parts = getattr(index, "elts", [index])
+                parts = items_of(index)
                 require(value is node and is_tensor(body, whole))
                 require(all(isinstance(p, ast.Slice) or is_number(body, p) for p in parts))
-            case ast.Slice():
-                require(not self.is_float)  # A slice takes nothing but ints.
-                bounded_axis(body, node)
-            case ast.Subscript() | ast.Tuple() if isinstance(node, ast.expr):
-                made = body.scope.definition(node) if isinstance(node, ast.Name) else node
-                require(self.is_int or self._is_rounded(made))
-                indexed = axis_of(body, node).subscript
-                require(isinstance(indexed.ctx, ast.Load) or filled_with(body, indexed))
-                require(isinstance(getattr(body.parent(indexed), "ctx", ast.Load()), ast.Load))
+
             case ast.Call():
                 self._follow_call(body, node, user, calls)
             case _:
@@ -129,29 +144,33 @@ class _Flow:
             return
         uses = uses_of_result(body)
         require(uses)
-        self.site.assume(
-            f"no other file needs a Python number from `{getattr(body.function, 'name', '')}`"
-        )
+        self.context.assume(f"no other file needs a Python number from `{body.name}`")
         for caller, use in uses:
             self.follow(caller, use, ())
 
     def _follow_call(self, body: Body, node: ast.AST, user: ast.Call, calls: Calls) -> None:
-        if helper := helper_of(body, user):
-            name = next((k for k, v in helper.arguments.items() if v is node), None) or refuse()
-            reads = helper.body.scope.reads_of_parameter(name)
-            self._follow_reads(helper.body, reads, (*calls, (body, user)))
+        if helpers := possible_helpers(body, user):
+            for inner, arguments in helpers:
+                name = next((k for k, v in arguments.items() if v is node), "")
+                require(inner.scope.parameter(name))
+                self._follow_reads(
+                    inner, inner.scope.reads_of_parameter(name), (*calls, (body, user))
+                )
+            return
+        if _is_imported_from_nearby(body, user.func):
+            self.unseen.append(user)
             return
         name, given, keywords = operation(body, user)
         if name:
             parts: list[ast.AST] = [*given, *(each.value for each in keywords)]
             name, place = name.removesuffix("_"), parts.index(node)
             if name in ("clamp", "clip") and len(parts) == 3:
-                require(self._meets_tensor(body, given[0]) and body is self.site)
+                require(self._meets_tensor(body, given[0]) and body is self.context)
                 require(not any(_may_be_number(body, each) for each in parts[1:]))
                 self.bounds.setdefault(user, set()).add(place)
                 return
             is_bound = name in ("clamp", "clip") and len(parts) == 2
-            is_operand = name in _TAKE_EITHER and len(given) == len(parts) == 2
+            is_operand = name in ops.TAKE_EITHER and len(given) == len(parts) == 2
             require(
                 place == 2 if name == "masked_fill" else place == 1 and (is_bound or is_operand)
             )
@@ -159,39 +178,37 @@ class _Flow:
             return
         require(not user.keywords)
         if body.callee(user) != "builtins.abs":
-            require(body is self.site)
+            require(body is self.context)
             self._respell(node, user)
         self.follow(body, user, calls)
 
     def _respell(self, node: ast.AST, user: ast.Call) -> None:
-        site, name = self.site, self.site.callee(user)
+        context, name = self.context, self.context.callee(user)
         if name in ("builtins.min", "builtins.max") and len(user.args) == 2:
             other = user.args[user.args[0] is node]
-            self._assume_numbers(site, other)
-            site.assume(f"{site.quote(node)} is not NaN")
-            bound, clamp = "min" if name.endswith("max") else "max", site.spell("torch.clamp")
+            self._assume_numbers(context, other)
+            context.assume(f"{context.quote(node)} is not NaN")
+            bound, clamp = "min" if name.endswith("max") else "max", context.spell("torch.clamp")
             self.plan[user] = lambda code: call(
                 clamp, code(node), Code(f"{bound}={code(other).text}")
             )
             # Another path may bring a number here.
-            require(not isinstance(node, ast.Name) or site.scope.definition(node))
+            require(not isinstance(node, ast.Name) or context.scope.definition(node))
             return
         require(
-            user.args == [node] and (not isinstance(node, ast.Name) or site.scope.definition(node))
+            user.args == [node]
+            and (not isinstance(node, ast.Name) or context.scope.definition(node))
         )
         if name == "builtins.float" and self.is_float:
             self.plan[user] = lambda code: code(node)
         elif name in _CASTS:
             if name == "builtins.int":
-                site.assume(f"{site.quote(node)} is finite, as `int` no longer checks")
+                context.assume(f"{context.quote(node)} is finite, as `int` no longer checks")
             self.plan[user] = lambda code: code(node).dot(_CASTS[name])
         else:
             require(name.removeprefix("math.") in MATH_METHODS)
-            site.changes("a value outside a function's domain gives NaN or inf, not an error")
+            context.changes("a value outside a function's domain gives NaN or inf, not an error")
             self.plan[user] = lambda code: code(node).dot(f"{name.removeprefix('math.')}()")
-
-    def _is_rounded(self, node: ast.AST | None) -> bool:
-        return node in self.plan and self.site.callee(node) == "builtins.int"
 
     def _is_plain_power(self, body: Body, power: ast.BinOp, node: ast.AST) -> bool:
         """An integer tensor can't be raised to a negative power, as an int can."""
@@ -204,13 +221,14 @@ class _Flow:
     def _assume_numbers(self, body: Body, node: ast.expr) -> None:
         found = [] if is_read(body, node) else settings_in(body, node)
         for each in [node] if found is None and _is_opaque(body, node) else found or ():
-            self.site.assume(f"{self.site.quote(each)} is a number")
+            self.context.assume(f"{self.context.quote(each)} is a number")
         require(found is not None or _is_opaque(body, node))
 
     def _meets_tensor(self, body: Body, node: ast.AST) -> bool:
         if isinstance(node, ast.Name) and has_role(body.value(node), "input"):
             if not is_tensor(body, node):
-                self.site.assume(f"{self.site.quote(node)} is a tensor")
+                self.context.assume(f"{self.context.quote(node)} is a tensor")
+            self.partners.append((body, node))
             return True
         if not is_tensor(body, node):
             return False
@@ -219,6 +237,7 @@ class _Flow:
         called = operation(body, made)
         is_factory = body.callee(made) and called.name in ops.FACTORIES | {"rand", "randn"}
         require(not is_factory or any(each.arg == "device" for each in called.keywords))
+        self.partners.append((body, node))
         return True
 
 
@@ -248,9 +267,15 @@ def _may_be_number(body: Body, bound: ast.AST) -> bool:
 
 
 def _is_opaque(body: Body, node: ast.AST) -> bool:
-    """Whether it is a variable, or arithmetic on variables, of which nothing is known."""
+    """Whether an expression is made only of numbers and of variables of unknown type."""
     if isinstance(node, ast.BinOp):
         return all(
             is_number(body, each) or _is_opaque(body, each) for each in (node.left, node.right)
         )
     return isinstance(node, ast.Name) and isinstance(body.value(node), Unknown)
+
+
+def _is_imported_from_nearby(body: Body, function: ast.expr) -> bool:
+    name = name_of(function)
+    bindings = body.module.bindings.of(name) if name and body.is_global(name) else []
+    return any(isinstance(each, ast.ImportFrom) and each.level for each, _ in bindings)

@@ -1,34 +1,40 @@
-"""The one analysis of what evaluating an expression may do, which follows calls into helpers.
+"""What evaluating an expression may do, beyond giving its value.
 
-Whatever it does not know has every risk.
+A rewrite may skip or repeat an expression only if it is pure, and may run it on inputs that a test
+used to keep from it only if it is total. On the side of a `torch.where` that is not taken it must
+also turn a zero gradient into zeros. The flags below answer all three questions. Calls are followed
+into the project's helpers, and whatever is not known has every risk.
 """
 
 from __future__ import annotations
 
 import ast
 
-from dynlint.infer.domain.values import NONE, Const, Dict, Instance, Scalar, Seq, options_of
 from dynlint.rewrite.kit import facts
 from dynlint.rewrite.kit.body import Body
+from dynlint.rewrite.kit.facts import NONE, Const, Dict, Instance, Scalar, Seq, options_of
+from dynlint.rewrite.kit.scope import scope_of
+from dynlint.rewrite.kit.syntax import attribute_of, decorators_of, function_of, items_of, literal
 from dynlint.rewrite.proof import library
-from dynlint.rewrite.proof import operations as ops
 from dynlint.rewrite.proof.calls import Helper, helper_of, layer_kind, operation
-from dynlint.rewrite.proof.kinds import is_positive, is_settled, is_tensor, settings_in
+from dynlint.rewrite.proof.kinds import is_tensor, reads_no_input, settings_in
+from dynlint.semantic.syntax import assigned_targets
 from dynlint.source.syntax.nodes import walk
+from dynlint.torchdb import operators as ops
 
 EFFECT = 1
-"""It may change something, draw a random number, or block."""
+"""The code may change something, draw a random number, or block."""
 RAISES = 2
-"""It raises for some values or sizes and not for others."""
+"""The code raises for some values or sizes and not for others."""
 NEEDS_ELEMENTS = 4
-"""It raises for an empty tensor."""
-CURVED = 8
-"""It turns a zero gradient into NaN where an operand is inf or NaN."""
+"""The code raises for an empty tensor."""
+NONLINEAR = 8
+"""The code turns a zero gradient into NaN where an operand is inf or NaN."""
 SINGULAR = 16
-"""It does so for some finite operands too, as a division or a root does."""
-UNSEEN = 32
+"""The code gives a NaN gradient for some finite operands too, as a division or a root does."""
+UNKNOWN_GRADIENT = 32
 """Nothing is known of its gradient."""
-ANY = EFFECT | RAISES | CURVED | UNSEEN
+ANY = EFFECT | RAISES | NONLINEAR | UNKNOWN_GRADIENT
 
 _DEEPEST_CALL = 3
 _EFFECTS = (ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.Await)
@@ -36,12 +42,12 @@ _PLAIN_STATEMENTS = (ast.Assign, ast.AnnAssign, ast.Return, ast.If, ast.For, ast
 
 
 def is_pure(body: Body, root: ast.AST) -> bool:
-    """Whether evaluating it changes nothing, so that it may be skipped or repeated."""
+    """Whether evaluating an expression changes nothing, so that it may be skipped or repeated."""
     return not risks(body, root) & EFFECT
 
 
 def is_total(body: Body, root: ast.AST) -> bool:
-    """Whether it may also be evaluated for inputs that never reached it before."""
+    """Whether an expression may also be evaluated for inputs that never reached it before."""
     return not risks(body, root) & (EFFECT | RAISES | NEEDS_ELEMENTS)
 
 
@@ -53,10 +59,11 @@ def risks(body: Body, root: ast.AST, depth: int = 0) -> int:
 
 
 def own_risks(body: Body, node: ast.AST, depth: int = 0) -> int:
-    """Those of one node, without those of its operands."""
+    """The risks of one node, without those of its operands."""
     match node:
         case ast.Name(ctx=ast.Load()):
-            return EFFECT * (getattr(body.value(node), "kind", "") == "iterator")
+            value = body.value(node)
+            return EFFECT * (isinstance(value, Seq) and value.kind == "iterator")
         case ast.Call():
             return _of_call(body, node, depth)
         case ast.BinOp():
@@ -65,10 +72,10 @@ def own_risks(body: Body, node: ast.AST, depth: int = 0) -> int:
             if helper := helper_of(body, node):
                 return _of_helper(helper, depth)
             found = facts.member(body.value(owner), name)
-            is_called = getattr(body.scope.parents.get(node), "func", None) is node
-            if found and not is_called and getattr(found.node, "decorator_list", None):
+            is_called = function_of(body.scope.parents.get(node)) is node
+            if found and not is_called and decorators_of(found.node):
                 return ANY
-            return RAISES * (NONE in options_of(body.value(owner)))
+            return RAISES * (NONE in options_of(body.value(owner)) or _may_be_unset(body, node))
         case ast.Subscript(ctx=ast.Load()):
             return 0 if _always_indexes(body, node) else RAISES
         case ast.Subscript() | ast.Attribute():
@@ -89,44 +96,42 @@ def fragile_operands(body: Body, node: ast.AST) -> list[tuple[ast.expr, str]]:
     if name in ("div", "true_divide"):
         found = list(given[1:])
     elif name == "pow":
-        is_whole = [getattr(each, "value", 0) for each in given[1:]] in ([1], [2], [3], [4])
+        is_whole = [literal(each) for each in given[1:]] in ([1], [2], [3], [4])
         found = [] if is_whole else list(given)
     elif name in ops.SAFE_INPUTS or name in ("softmax", "log_softmax"):  # -inf is common there.
         found = list(given[:1])
     else:
         return []
+    # A clamp or an added constant proves nothing: it may underflow, or be skipped on this side.
     return [
-        (each, ops.SAFE_INPUTS.get(name, "1"))
-        for each in found
-        if settings_in(body, each) is None
-        and not (name in ops.NEED_POSITIVE and each is found[0] and is_positive(body, each))
+        (each, ops.SAFE_INPUTS.get(name, "1")) for each in found if settings_in(body, each) is None
     ]
 
 
 def _of_arithmetic(body: Body, node: ast.BinOp) -> int:
     left, right = (settings_in(body, each) is not None for each in (node.left, node.right))
     if isinstance(node.op, ast.FloorDiv | ast.Mod):
-        is_text = isinstance(getattr(node.left, "value", None), str)
+        is_text = isinstance(literal(node.left), str)
         # `//` has no derivative, so a zero gradient raises there.
-        whole = left or getattr(body.tensor(node.left), "dtype", "") == "int"
-        is_total = is_settled(body, node.right) and (whole or isinstance(node.op, ast.Mod))
+        whole = left or body.dtype(node.left) == "int"
+        is_total = reads_no_input(body, node.right) and (whole or isinstance(node.op, ast.Mod))
         return 0 if is_text or is_total else RAISES
     if isinstance(node.op, ast.Div | ast.Pow) and not is_tensor(body, node):
-        is_square = isinstance(node.op, ast.Pow) and getattr(node.right, "value", 0) == 2
+        is_square = isinstance(node.op, ast.Pow) and literal(node.right) == 2
         divisor = node.right if isinstance(node.op, ast.Div) else node
-        may_raise = RAISES * (not is_square and not is_settled(body, divisor))
-        return may_raise if left and right else may_raise | _of_curve(body, node, right)
+        may_raise = RAISES * (not is_square and not reads_no_input(body, divisor))
+        return may_raise if left and right else may_raise | _of_quotient_or_power(body, node, right)
     if isinstance(node.op, ast.Mult):
-        return 0 if left or right else CURVED
+        return 0 if left or right else NONLINEAR
     if isinstance(node.op, ast.Div | ast.Pow):
-        return _of_curve(body, node, right)
-    return CURVED * isinstance(node.op, ast.MatMult)
+        return _of_quotient_or_power(body, node, right)
+    return NONLINEAR * isinstance(node.op, ast.MatMult)
 
 
-def _of_curve(body: Body, node: ast.BinOp, by_number: bool) -> int:
+def _of_quotient_or_power(body: Body, node: ast.BinOp, by_number: bool) -> int:
     if by_number and isinstance(node.op, ast.Div):
         return 0
-    return CURVED | SINGULAR * bool(fragile_operands(body, node))
+    return NONLINEAR | SINGULAR * bool(fragile_operands(body, node))
 
 
 def _of_call(body: Body, node: ast.Call, depth: int) -> int:
@@ -134,17 +139,17 @@ def _of_call(body: Body, node: ast.Call, depth: int) -> int:
     if library.is_among(callee, library.PURE_FUNCTIONS):
         if any(each.arg in ("key", "out", None) for each in node.keywords):
             return ANY
-        is_total = callee in library.TOTAL_FUNCTIONS or is_settled(body, node)
+        is_total = callee in library.TOTAL_FUNCTIONS or reads_no_input(body, node)
         return 0 if is_total else RAISES
     if helper := helper_of(body, node):
         return _of_helper(helper, depth)
     if layer_kind(body, node):
-        return CURVED
+        return NONLINEAR
     name, given, keywords = operation(body, node)
     if name in ops.PURE:
         if name in ops.AMBIGUOUS_METHODS and not callee and not is_tensor(body, given[0]):
             return ANY
-        if name in ("div", "true_divide", "pow") and (keywords or len(given) != 2):
+        if name in ops.QUOTIENTS_AND_POWERS and (keywords or len(given) != 2):
             return ANY & ~EFFECT
         return _of_operation(body, node, name, given)
     if name in ops.UNREPEATABLE_FACTORIES:
@@ -165,24 +170,26 @@ def _of_operation(body: Body, node: ast.Call, name: str, given: tuple[ast.expr, 
     if name in ops.NEED_ELEMENTS and not is_pairwise:
         found |= NEEDS_ELEMENTS
     if name == "norm" and not _is_plain_norm(body, node):
-        found |= NEEDS_ELEMENTS | UNSEEN
+        found |= NEEDS_ELEMENTS | UNKNOWN_GRADIENT
     if name in ("view", "reshape"):
-        sizes = [each for size in given[1:] for each in getattr(size, "elts", [size])]
+        sizes = [each for size in given[1:] for each in items_of(size)]
         is_inferred = len(sizes) > 1 and any(isinstance(each, ast.UnaryOp) for each in sizes)
         found |= NEEDS_ELEMENTS * is_inferred
     if fragile_operands(body, node):
-        return found | CURVED | SINGULAR
+        return found | NONLINEAR | SINGULAR
     by_number = any(settings_in(body, each) is not None for each in given[1:])
     if name in ("mul", "div", "true_divide") and by_number:
         return found
-    return found | CURVED * (name in ops.CURVED or name in ops.NEED_POSITIVE)
+    return found | NONLINEAR * (
+        name in ops.NONLINEAR | ops.QUOTIENTS_AND_POWERS or name in ops.SAFE_INPUTS
+    )
 
 
 def _is_plain_norm(body: Body, node: ast.Call) -> bool:
     """An infinite order needs elements, and one below 1 has no finite gradient at zero."""
     called = operation(body, node)
     order = called.argument(1, "p") or called.argument(1, "ord") or ast.Constant(2)
-    return getattr(order, "value", None) in (1, 2, "fro")
+    return literal(order) in (1, 2, "fro")
 
 
 def _of_helper(helper: Helper, depth: int) -> int:
@@ -202,11 +209,38 @@ def _of_helper(helper: Helper, depth: int) -> int:
 
 
 def _always_indexes(body: Body, node: ast.Subscript) -> bool:
-    if is_settled(body, node) or getattr(node.value, "attr", "") == "shape":
-        return is_settled(body, node.slice)
-    parts = getattr(node.slice, "elts", [node.slice])
+    if attribute_of(node.value) == "shape":
+        return reads_no_input(body, node.slice)
+    if reads_no_input(body, node) and type(literal(node.slice)) is int:
+        return True
+    parts = items_of(node.slice)
     return all(
         (isinstance(part, ast.Slice) and not any(body.tensor(each) for each in walk(part)))
         or (isinstance(part, ast.Constant) and part.value in (None, ...))
         for part in parts
+    )
+
+
+def _may_be_unset(body: Body, read: ast.Attribute) -> bool:
+    """Whether a read is of an attribute that only some paths through `__init__` set."""
+    classes = [each for each in body.enclosing if isinstance(each, ast.ClassDef)]
+    if not (classes and body.is_self(read.value)):
+        return False
+    for method, _ in body.module.class_bindings(classes[-1]).of("__init__"):
+        if isinstance(method, ast.FunctionDef) and scope_of(body.module, method).attribute_stores(
+            read.attr
+        ):
+            return not _always_sets(method.body, read.attr)
+    return False
+
+
+def _always_sets(block: list[ast.stmt], attribute: str) -> bool:
+    return any(
+        isinstance(step, ast.Raise)
+        or attribute in map(attribute_of, assigned_targets(step))
+        or (
+            isinstance(step, ast.If)
+            and all(_always_sets(each, attribute) for each in (step.body, step.orelse))
+        )
+        for step in block
     )

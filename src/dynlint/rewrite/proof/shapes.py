@@ -1,14 +1,20 @@
-"""Shows that tensors have one shape, by tracing them through elementwise operations."""
+"""Shows that tensors have one shape, by tracing them through elementwise operations.
+
+No size is ever known here, since a rewrite must hold for every caller. Instead an expression is
+traced back to its *shape sources*: the tensors whose shapes, broadcast together, give its own. Two
+expressions with the same sources have the same shape.
+"""
 
 from __future__ import annotations
 
 import ast
 from collections.abc import Hashable
+from typing import NamedTuple
 
-from dynlint.infer.domain.values import UNMODELLED
 from dynlint.rewrite.kit.body import Body
 from dynlint.rewrite.kit.code import alike
-from dynlint.rewrite.proof import operations as ops
+from dynlint.rewrite.kit.facts import UNMODELLED
+from dynlint.rewrite.kit.syntax import attribute_of, is_target, items_of, literal, name_of
 from dynlint.rewrite.proof.calls import (
     Layer,
     Operation,
@@ -20,37 +26,57 @@ from dynlint.rewrite.proof.calls import (
 )
 from dynlint.rewrite.proof.kinds import is_number, is_tensor
 from dynlint.source.syntax.nodes import walk
+from dynlint.torchdb import operators as ops
+from dynlint.torchdb.tables import names
 
-Roots = dict[Hashable, ast.AST]
-"""The tensors whose broadcast shape a value has. None, for a number or a 0-d tensor."""
+ShapeSources = dict[Hashable, ast.AST]
+"""The expressions whose shapes broadcast to a value's shape. A number or a 0-d tensor has none."""
+
+
+class _KeptDimensions(NamedTuple):
+    """The key of a reduction with `keepdim=True`, which broadcasts back to what it reduced."""
+
+    sources: frozenset[Hashable]
+    axes: tuple[Hashable, ...]
+
 
 _MOST_STEPS = 8
 
 
-def roots(body: Body, node: ast.AST, steps: int = _MOST_STEPS) -> Roots:
-    if ("roots", node, steps) not in body.memo:
-        body.memo["roots", node, steps] = _roots(body, node, steps)
-    found: Roots = body.memo["roots", node, steps]
+def shape_sources(body: Body, node: ast.AST, steps: int = _MOST_STEPS) -> ShapeSources:
+    if ("shape sources", node, steps) not in body.memo:
+        body.memo["shape sources", node, steps] = _shape_sources(body, node, steps)
+    found: ShapeSources = body.memo["shape sources", node, steps]
     return found
 
 
-def _roots(body: Body, node: ast.AST, steps: int) -> Roots:
+def _shape_sources(body: Body, node: ast.AST, steps: int) -> ShapeSources:
     if is_number(body, node):
         return {}
+    if _may_change_shape(body, node):
+        return {node: node}
     if isinstance(node, ast.Name) and steps and (given := body.scope.definition(node)):
-        return roots(body, given, steps - 1)
+        return shape_sources(body, given, steps - 1)
     if (parts := operands(body, node)) is not None:
-        found = {k: root for part in parts for k, root in roots(body, part, steps).items()}
-        # A reduction that keeps its dimensions broadcasts back to what it reduced.
-        return {k: v for k, v in found.items() if not (isinstance(k, frozenset) and k <= {*found})}
+        found = {k: root for part in parts for k, root in shape_sources(body, part, steps).items()}
+        return {
+            k: v
+            for k, v in found.items()
+            if not (isinstance(k, _KeptDimensions) and k.sources <= found.keys())
+        }
     called = operation(body, node)
+    if template := _shaped_like(body, called):
+        return shape_sources(body, template, steps)
     if called.name in ops.REDUCTIONS:
         if _reduces_all(called):
             return {}
-        if any(
-            k.arg == "keepdim" and getattr(k.value, "value", 0) is True for k in called.keywords
-        ):
-            return {frozenset(roots(body, called.operands[0], steps)): node}
+        if any(k.arg == "keepdim" and literal(k.value) is True for k in called.keywords):
+            reduced = frozenset(shape_sources(body, called.operands[0], steps))
+            options = [
+                *called.operands[1:],
+                *(k.value for k in called.keywords if k.arg != "keepdim"),
+            ]
+            return {_KeptDimensions(reduced, tuple(identity(body, n) for n in options)): node}
     if _has_no_dimensions(body, called):
         return {}
     if steps and (passed := _through_helper(body, node, steps - 1)) is not None:
@@ -60,11 +86,39 @@ def _roots(body: Body, node: ast.AST, steps: int) -> Roots:
         return {}
     if isinstance(node, ast.Call) and len(node.args) == 1 and (layer := layer_of(body, node)):
         if _keeps_shape(layer):
-            return roots(body, node.args[0], steps)
+            return shape_sources(body, node.args[0], steps)
         # Layers that are built alike give one shape.
-        taken = frozenset(roots(body, node.args[0], steps))
+        taken = frozenset(shape_sources(body, node.args[0], steps))
         return {(identity(layer.maker, layer.made), taken): node}
     return {identity(body, node): node}
+
+
+def _may_change_shape(body: Body, node: ast.AST) -> bool:
+    """Whether two reads of a variable or an attribute may differ, with no assignment in sight."""
+    if isinstance(node, ast.Attribute):
+        return bool(body.scope.attribute_stores(node.attr))
+    users = (body.parent(read) for read in body.scope.reads.get(name_of(node), []))
+    return any(
+        f"Tensor.{attribute_of(user)}" in names("reshape-in-place")
+        or attribute_of(user) in ("resize_", "resize_as_", "set_")
+        or (attribute_of(user) == "data" and is_target(user))
+        for user in users
+    )
+
+
+def _shaped_like(body: Body, called: Operation) -> ast.expr | None:
+    """The tensor whose shape a cast, a move or a factory's result has."""
+    name, given, _ = called
+    if name in ("expand_as", "view_as") and len(given) == 2:
+        return given[1]
+    if given and name in ("to", "type_as", "cpu", "cuda", "empty_like", "rand_like", "randn_like"):
+        return given[0] if is_tensor(body, given[0]) else None
+    sizes = given[name.startswith("new_") :]
+    if name.removeprefix("new_") in ("zeros", "ones", "empty") and len(sizes) == 1:
+        match sizes[0]:
+            case ast.Attribute(owner, "shape") | ast.Call(ast.Attribute(owner, "size"), [], []):
+                return owner
+    return None
 
 
 def _keeps_shape(layer: Layer) -> bool:
@@ -78,26 +132,26 @@ def _has_no_dimensions(body: Body, called: Operation) -> bool:
     name, given, keywords = called
     if name in ("tensor", "as_tensor"):
         return bool(given) and is_number(body, given[0])
-    if name in ops.PAIRWISE_LOSSES | {"cross_entropy", "nll_loss"}:
+    if name in ops.PAIRWISE_LOSSES | ops.CLASS_LOSSES:
         is_plain = len(given) == 2 and all(
             k.arg not in ("reduce", "size_average") for k in keywords
         )
         reduction = called.argument(2, "reduction") or ast.Constant("mean")
-        return is_plain and getattr(reduction, "value", "") in ("mean", "sum")
+        return is_plain and literal(reduction) in ("mean", "sum")
     size = given[name.startswith("new_") or name == "reshape" :][:1]
     is_shaped = name == "reshape" or name.removeprefix("new_") in ("zeros", "ones", "full")
-    return is_shaped and [getattr(each, "elts", None) for each in size] == [[]]
+    return is_shaped and [items_of(each) for each in size] == [[]]
 
 
-def _through_helper(body: Body, node: ast.AST, steps: int) -> Roots | None:
-    """Those of the arguments, for a helper that is elementwise in them."""
+def _through_helper(body: Body, node: ast.AST, steps: int) -> ShapeSources | None:
+    """The sources of the arguments, for a helper that is elementwise in them."""
     helper = helper_of(body, node)
     result = helper and result_of(helper)
     if not (helper and result):
         return None
     inner = helper.body
-    found: Roots = {}
-    for root in roots(inner, result, steps).values():
+    found: ShapeSources = {}
+    for root in shape_sources(inner, result, steps).values():
         if (
             not isinstance(root, ast.Name)
             or inner.scope.version(root.id, root) is not inner.function
@@ -105,7 +159,7 @@ def _through_helper(body: Body, node: ast.AST, steps: int) -> Roots | None:
             return None
         if root.id not in helper.arguments:
             return None
-        found |= roots(body, helper.arguments[root.id], steps)
+        found |= shape_sources(body, helper.arguments[root.id], steps)
     return found
 
 
@@ -145,10 +199,10 @@ def identity(body: Body, node: ast.AST) -> Hashable:
 
 
 def same_shape(body: Body, first: ast.AST, second: ast.AST) -> bool:
-    return roots(body, first).keys() == roots(body, second).keys()
+    return shape_sources(body, first).keys() == shape_sources(body, second).keys()
 
 
-def held_by(body: Body, name: str, statement: ast.stmt) -> ast.expr | None:
+def value_before(body: Body, name: str, statement: ast.stmt) -> ast.expr | None:
     """An expression of the function that has the value which `name` has before `statement`."""
     version = body.scope.version(name, statement)
     for read in reversed(body.scope.reads_since(name, version, statement)):

@@ -161,6 +161,8 @@ def module_named(frame: Frame, importer: Module, name: str, level: int) -> Value
     is_unread = not level and frame.library.is_unread(name.partition(".")[0])
     if path is not None and not (is_unread and state.resolver.is_library(path)):
         return Namespace(path)
+    if path is None and state.resolver.is_extension(importer.path, name, level):
+        return External("_C")
     return None if level else External(canonical(name))
 
 

@@ -1,22 +1,25 @@
-"""A check of a tensor that only raises becomes `torch._assert_async`."""
+"""A check of a tensor that only raises is made by `torch._assert_async` when compiling."""
 
 from __future__ import annotations
 
 from dynlint.core.fixes import Fix
+from dynlint.rewrite.edits.context import Context
 from dynlint.rewrite.kit.code import call
-from dynlint.rewrite.kit.site import Site
-from dynlint.rewrite.recipes.branches.checks import check_of, in_its_place, literal
+from dynlint.rewrite.recipes.branches.checks import (
+    COMPILED_FAILURE,
+    check_of,
+    fixed_message,
+    in_its_place,
+)
 from dynlint.rewrite.recipes.branches.predicates import predicate, split
 
 
-def build(site: Site) -> Fix:
-    test, fails_when, message = check_of(site)
-    plain, terms = split(site, test, fails_when)
-    site.changes(
-        "a failure is now a RuntimeError with a fixed message, "
-        "and on a GPU a device assert that can't be caught"
+def build(context: Context) -> Fix:
+    check = check_of(context)
+    plain, terms = split(context, check.test, check.fails_when)
+    context.changes(COMPILED_FAILURE)
+    passes = predicate(context, terms).opposite.true
+    in_graph = call(context.spell("torch._assert_async"), passes, fixed_message(context, check))
+    return context.fix(
+        "check it inside the graph when compiling", in_its_place(context, plain, in_graph)
     )
-    site.needs((2, 1))
-    passes = predicate(site, terms).opposite.true
-    check = call(site.spell("torch._assert_async"), passes, literal(site, message))
-    return site.fix("check it inside the graph", in_its_place(site, plain, check))

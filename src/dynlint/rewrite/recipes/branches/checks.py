@@ -1,19 +1,32 @@
-"""Reads a statement that only raises when a test fails."""
+"""Reads a statement that only raises when a test fails, and gives it a twin for compiled code.
+
+The statement itself stays for eager runs, which keep its exception and its message.
+"""
 
 from __future__ import annotations
 
 import ast
+import json
 from typing import NamedTuple
 
 from dynlint.core.fixes import Edit
-from dynlint.rewrite.kit import statements
+from dynlint.rewrite.edits import statements
+from dynlint.rewrite.edits.context import Context
+from dynlint.rewrite.edits.guards import is_compiling
+from dynlint.rewrite.edits.statements import Line
 from dynlint.rewrite.kit.code import Code
 from dynlint.rewrite.kit.refusal import refuse, require
-from dynlint.rewrite.kit.site import Site
-from dynlint.rewrite.kit.statements import Line
+from dynlint.rewrite.kit.syntax import handlers_of
 from dynlint.rewrite.proof.risks import is_pure
 from dynlint.rewrite.recipes.branches.predicates import enclosing_test
+from dynlint.rewrite.recipes.reports.guard import only_reports
 from dynlint.semantic.syntax import last_word
+
+COMPILED_FAILURE = (
+    "when compiled, a failure is a RuntimeError with a fixed message, "
+    "and on a GPU a device assert that can't be caught"
+)
+_LONGEST_MESSAGE = 90
 
 
 class Check(NamedTuple):
@@ -22,78 +35,87 @@ class Check(NamedTuple):
     message: ast.expr | None
 
 
-def check_of(site: Site) -> Check:
-    statement = site.statement
-    for outer in site.scope.ancestors(statement):
-        require(not getattr(outer, "handlers", None) and not _suppresses(site, outer))
+def check_of(context: Context) -> Check:
+    statement = context.statement
+    for outer in context.scope.ancestors(statement):
+        require(not handlers_of(outer) and not _suppresses(context, outer))
     match statement:
-        case ast.Assert(test=test, msg=message) if enclosing_test(site) is statement:
-            site.changes("`python -O` no longer skips it")
+        case ast.Assert(test=test, msg=message) if enclosing_test(context) is statement:
             return Check(test, False, message)
         case ast.If(test=test, body=[*steps, ast.Raise(exc=ast.expr() as error)], orelse=[]):
             given = error.args if isinstance(error, ast.Call) else []
-            require(all(_prepares_message(site, step) for step in steps))
-            require(enclosing_test(site) is statement and all(is_pure(site, n) for n in given))
+            require(all(_prepares_message(context, step) for step in steps))
+            require(
+                enclosing_test(context) is statement and all(is_pure(context, n) for n in given)
+            )
             raised = error.func if isinstance(error, ast.Call) else error
-            kind = site.meaning(raised) or last_word(raised)
+            kind = context.meaning(raised) or last_word(raised)
             require(kind.endswith(("Error", "Exception")))  # Not StopIteration or the like.
             return Check(test, True, next(iter(given), None))
         case ast.Expr(value=ast.Call(args=[test, *rest], keywords=[]) as check):
-            require(site.callee(check) in ("torch._check", "torch._assert") and test is site.node)
+            require(
+                context.callee(check) in ("torch._check", "torch._assert") and test is context.node
+            )
             message = next(iter(rest), None)
             return Check(test, False, message.body if isinstance(message, ast.Lambda) else message)
     refuse()
 
 
-def in_its_place(site: Site, plain: Code | None, check: Code) -> Edit:
-    """`check`, under what is left of the statement's test."""
-    statement = site.statement
-    is_elif = statements.is_elif(site, statement)
-    header = f"{'elif' if is_elif else 'if'} {plain.text}:" if plain else "else:" * is_elif
-    lines = statements.under(header, [Line(check.text, statement)])
-    return statements.rewrite(site, statement, statement, lines)
+def in_its_place(context: Context, plain: Code | None, check: Code) -> Edit:
+    """Runs `check` when compiling, if the plain part of the test passes, and else the statement."""
+    statement = context.statement
+    own = statements.text_of(context, statement, statement)
+    is_elif = statements.is_elif(context, statement)
+    guarded = statements.under(f"if {plain.text}:" if plain else "", [Line(check.text, statement)])
+    lines = statements.under(
+        f"{'elif' if is_elif else 'if'} {is_compiling(context).text}:", guarded
+    )
+    if isinstance(statement, ast.If):
+        lines.append(Line(own if is_elif else f"el{own}", statement))
+    else:
+        lines += statements.under("else:", [Line(own, statement)])
+    return statements.rewrite(context, statement, statement, lines)
 
 
-def _prepares_message(site: Site, statement: ast.stmt) -> bool:
+def _prepares_message(context: Context, statement: ast.stmt) -> bool:
     match statement:
         case ast.Assign(targets=[ast.Name(id=name)], value=value):
-            return name not in site.scope.shared and is_pure(site, value)
-    return False
+            return name not in context.scope.shared and is_pure(context, value)
+    return only_reports(context, statement)
 
 
-def _suppresses(site: Site, node: ast.AST) -> bool:
+def _suppresses(context: Context, node: ast.AST) -> bool:
     managers = [item.context_expr for item in node.items] if isinstance(node, ast.With) else []
-    return any(site.callee(each) == "contextlib.suppress" for each in managers)
+    return any(context.callee(each) == "contextlib.suppress" for each in managers)
 
 
-def literal(site: Site, message: ast.expr | None) -> Code:
-    """Formatting may read a tensor, so fields stay in the text as they were written."""
+def fixed_message(context: Context, check: Check) -> Code:
+    """The message up to the clause of its first field, as formatting may read a tensor."""
+    message = check.message
     if isinstance(message, ast.Name):
-        message = site.scope.definition(message)
-    text = _wording(
-        message
-    ) or f"failed: {ast.unparse(site.statement).partition(chr(10))[0]}".rstrip(":")
-    if isinstance(message, ast.Constant) and message.value == text:
-        written = site.code(message)
-        if "\n" not in written.text:
-            return written
-    escaped = text.encode("unicode_escape").decode().replace('"', '\\"')
-    return Code(f'"{escaped}"')
+        message = context.scope.definition(message)
+    text, is_whole = _opening_text(message)
+    if not is_whole or len(text) > _LONGEST_MESSAGE:
+        text = text[:_LONGEST_MESSAGE]
+        text = text[: max(0, *(text.rfind(each) for each in (". ", ", ", ": ", "; ", " but ")))]
+    if not text.strip():
+        text = (
+            f"{'unexpected' if check.fails_when else 'expected'}: {context.event.code(check.test)}"
+        )
+    return Code(json.dumps(text.rstrip(" ,"), ensure_ascii=False))
 
 
-def _wording(node: ast.expr | None) -> str:
+def _opening_text(node: ast.expr | None) -> tuple[str, bool]:
+    """A message's literal text before its first field, and whether that is all of it."""
     match node:
         case ast.Constant(value=str(text)):
-            return text
-        case ast.JoinedStr(values=parts):
-            return "".join(map(_wording, parts))
-        case ast.FormattedValue(value=value):
-            return f"{{{ast.unparse(value)}}}"
-        case (
-            ast.BinOp(left=template, op=ast.Mod())
-            | ast.Call(func=ast.Attribute(value=template, attr="format"))
-        ):
-            return _wording(template)
-        case ast.BinOp(left=left, op=ast.Add(), right=right):
-            return _wording(left) + (_wording(right) or f"{{{ast.unparse(right)}}}")
-    return ""
+            return text, True
+        case ast.JoinedStr(values=[first, *rest]):
+            text, is_whole = _opening_text(first)
+            return text, is_whole and not rest
+        case ast.BinOp(left=first, op=op):
+            text = _opening_text(first)[0]
+            return text.partition("%")[0] if isinstance(op, ast.Mod) else text, False
+        case ast.Call(func=ast.Attribute(value=template, attr="format")):
+            return _opening_text(template)[0].partition("{")[0], False
+    return "", False

@@ -5,42 +5,42 @@ from __future__ import annotations
 import ast
 
 from dynlint.core.fixes import Fix
-from dynlint.rewrite.kit.choices import choice_of
-from dynlint.rewrite.kit.guards import is_compiling
+from dynlint.rewrite.edits.choices import choice_of
+from dynlint.rewrite.edits.context import Context
+from dynlint.rewrite.edits.guards import is_compiling
 from dynlint.rewrite.kit.refusal import refuse, require
-from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof.calls import operation
 from dynlint.rewrite.proof.masks import is_view_of
 from dynlint.rewrite.proof.risks import is_pure
 from dynlint.rewrite.recipes.branches.predicates import enclosing_test, split
 
 
-def build(site: Site) -> Fix:
-    construct = enclosing_test(site)
-    _, terms = split(site, construct.test)
-    require(len(terms) == 1 and is_pure(site, terms[0].node))
+def build(context: Context) -> Fix:
+    construct = enclosing_test(context)
+    _, terms = split(context, construct.test)
+    require(len(terms) == 1 and is_pure(context, terms[0].node))
     test, holds = terms[0]
-    mask, finds_zero = _tested_mask(site, test)
-    kept, dropped = _results(site, construct, mask)[:: 1 if finds_zero == holds else -1]
-    require(is_view_of(site, kept, mask) and ast.unparse(dropped) == "None")
-    site.assume(f"{site.quote(mask)} with all ones acts as no mask")
-    site.changes("compiled code always takes the masked path")
-    compiling = is_compiling(site)
+    mask, finds_zero = _tested_mask(context, test)
+    kept, dropped = _results(context, construct, mask)[:: 1 if finds_zero == holds else -1]
+    require(is_view_of(context, kept, mask) and ast.unparse(dropped) == "None")
+    context.assume(f"{context.quote(mask)} with all ones acts as no mask")
+    context.changes("compiled code always takes the masked path")
+    compiling = is_compiling(context)
     if finds_zero:
-        guarded = compiling.op("or", site.code(test))
+        guarded = compiling.op("or", context.code(test))
     else:
-        guarded = compiling.negated().op("and", site.code(test))
-    return site.fix("keep the mask when compiling", site.replace(test, guarded))
+        guarded = compiling.negated().op("and", context.code(test))
+    return context.fix("keep the mask when compiling", context.replace(test, guarded))
 
 
-def _tested_mask(site: Site, test: ast.expr) -> tuple[ast.expr, bool]:
+def _tested_mask(context: Context, test: ast.expr) -> tuple[ast.expr, bool]:
     """The mask, and whether the test is true when it has a zero."""
     match test:
         case ast.Compare(
             left=ast.Constant(0), ops=[ast.In() | ast.NotIn() as op], comparators=[mask]
         ):
             return mask, isinstance(op, ast.In)
-    called = operation(site, test)
+    called = operation(context, test)
     match called.name, called.subject:
         case "any", ast.Compare(left=mask, ops=[ast.Eq()], comparators=[ast.Constant(0)]):
             return mask, True
@@ -51,11 +51,11 @@ def _tested_mask(site: Site, test: ast.expr) -> tuple[ast.expr, bool]:
     refuse()
 
 
-def _results(site: Site, construct: ast.AST, mask: ast.expr) -> tuple[ast.expr, ast.expr]:
+def _results(context: Context, construct: ast.AST, mask: ast.expr) -> tuple[ast.expr, ast.expr]:
     """What comes of it when the test holds, and when it does not."""
     if isinstance(construct, ast.IfExp):
         return construct.body, construct.orelse
-    choice = choice_of(site, construct)
+    choice = choice_of(context, construct)
     match choice.taken, choice.otherwise:
         case [ast.Return(value=ast.expr() as taken)], [ast.Return(value=ast.expr() as other)]:
             return taken, other

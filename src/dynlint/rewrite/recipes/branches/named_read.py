@@ -5,11 +5,11 @@ from __future__ import annotations
 import ast
 
 from dynlint.core.fixes import Fix
-from dynlint.infer.domain.values import Value
+from dynlint.rewrite.edits.context import Context
+from dynlint.rewrite.kit.facts import Value
 from dynlint.rewrite.kit.refusal import refuse, require
-from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof.numbers import feeds_tensors, reads_after
-from dynlint.rewrite.proof.shapes import roots
+from dynlint.rewrite.proof.shapes import shape_sources
 from dynlint.rewrite.recipes.branches import async_assert, select
 from dynlint.rewrite.recipes.branches.predicates import read_tensor, whole_read
 from dynlint.rewrite.recipes.values.kept_tensor import detached, has_odd_width
@@ -17,45 +17,49 @@ from dynlint.rewrite.recipes.values.kept_tensor import detached, has_odd_width
 _Test = ast.If | ast.IfExp | ast.Assert
 
 
-def build(site: Site) -> Fix:
-    read = whole_read(site, site.node)
-    subject = read_tensor(site, read) or refuse()
-    tensor = site.tensor(subject) or refuse()
-    require(not roots(site, subject) and not has_odd_width(site, subject))
-    require(tensor.dtype == "bool" or site.callee(read) != "builtins.bool")
-    uses = reads_after(site, read) or refuse()
-    require(all(site.scope.definition(use) is read for use in uses))
-    tests = {use: test for use in uses if (test := _test_around(site, use))}
+def build(context: Context) -> Fix:
+    read = whole_read(context, context.node)
+    subject = read_tensor(context, read) or refuse()
+    tensor = context.tensor(subject) or refuse()
+    require(not shape_sources(context, subject) and not has_odd_width(context, subject))
+    require(tensor.dtype == "bool" or context.callee(read) != "builtins.bool")
+    uses = reads_after(context, read) or refuse()
+    require(all(context.scope.definition(use) is read for use in uses))
+    tests = {use: test for use in uses if (test := _test_around(context, use))}
     require(len(set(tests.values())) == 1)
     first, construct = next(iter(tests.items()))
 
     def value(node: ast.AST) -> Value:
-        return tensor if node is read or node in uses else site.value(node)
+        return tensor if node is read or node in uses else context.value(node)
 
     is_check = isinstance(construct, ast.Assert) or (
         isinstance(construct, ast.If) and isinstance(construct.body[-1], ast.Raise)
     )
-    view = Site(site.event, site.releases, value)
-    view.node, view.scope = first, site.scope.with_stand_in(read, subject)
+    view = Context(context.event, context.releases, value)
+    view.node, view.scope = first, context.scope.with_stand_in(read, subject)
     for use in uses:
-        is_message = is_check and site.scope.is_inside(use, construct)  # Its fields are dropped.
-        require(use in tests or is_message or feeds_tensors(view, use, tensor.dtype))
+        # A tensor with no dimensions is formatted as its number is.
+        field = context.parent(use)
+        is_field = isinstance(field, ast.FormattedValue) and field.conversion == -1
+        is_field &= context.callee(read) != "builtins.float" or tensor.dtype == "float"
+        is_message = is_check and is_field and context.scope.is_inside(use, construct)
+        require(use in tests or is_message or feeds_tensors(view, use, context.dtype(subject)))
     view.assume(
-        f"{site.quote(subject)} is on the device of the tensors that it meets, "
+        f"{context.quote(subject)} is on the device of the tensors that it meets, "
         "and is compared and computed with in its own precision"
     )
-    kept = view.replace(read, detached(site, subject, tensor.dtype, is_copied=False))
+    kept = view.replace(read, detached(view, subject, context.dtype(subject), is_copied=False))
     fix = async_assert.build(view) if is_check else select.build(view)
     return fix._replace(edits=tuple(sorted([kept, *fix.edits])))
 
 
-def _test_around(site: Site, use: ast.Name) -> _Test | None:
-    """Only if the test compares the number, or takes its truth."""
-    user = site.parent(use)
+def _test_around(context: Context, use: ast.Name) -> _Test | None:
+    """The test that compares the number or takes its truth, if this use is in one."""
+    user = context.parent(use)
     if isinstance(user, ast.Compare):
         require(not any(isinstance(op, ast.In | ast.NotIn | ast.Is | ast.IsNot) for op in user.ops))
     term: ast.AST = user if isinstance(user, ast.Compare) else use
-    while isinstance(outer := site.parent(term), ast.BoolOp | ast.UnaryOp):
+    while isinstance(outer := context.parent(term), ast.BoolOp | ast.UnaryOp):
         require(isinstance(outer.op, ast.And | ast.Or | ast.Not))
         term = outer
     return outer if isinstance(outer, _Test) and outer.test is term else None

@@ -5,9 +5,10 @@ from __future__ import annotations
 import ast
 
 from dynlint.core.fixes import Fix
+from dynlint.rewrite.edits.context import Context
 from dynlint.rewrite.kit.code import Code
 from dynlint.rewrite.kit.refusal import require
-from dynlint.rewrite.kit.site import Site
+from dynlint.rewrite.kit.syntax import literal
 
 _BACKENDS = {
     "enable_flash": "FLASH_ATTENTION",
@@ -17,16 +18,16 @@ _BACKENDS = {
 }
 
 
-def build(site: Site) -> Fix:
-    node = site.node
-    require(site.callee(node) == "torch.backends.cuda.sdp_kernel")
+def build(context: Context) -> Fix:
+    node = context.node
+    require(context.callee(node) == "torch.backends.cuda.sdp_kernel")
     assert isinstance(node, ast.Call)
-    flags = {each.arg: getattr(each.value, "value", None) for each in node.keywords}
+    flags = {each.arg: literal(each.value) for each in node.keywords}
     require(not node.args and flags.keys() <= _BACKENDS.keys())
     require(all(isinstance(flag, bool) for flag in flags.values()))
-    site.needs((2, 3))
-    site.changes("the warning that it is deprecated is gone")
-    package = site.spell("torch.nn.attention")
+    context.needs((2, 3))
+    context.changes("the warning that it is deprecated is gone")
+    package = context.spell("torch.nn.attention")
     kept = [f"{package}.SDPBackend.{name}" for k, name in _BACKENDS.items() if flags.get(k, True)]
     code = Code(f"{package}.sdpa_kernel([{', '.join(kept)}])")
-    return site.fix("use `sdpa_kernel`", site.replace(node, code))
+    return context.fix("use `sdpa_kernel`", context.replace(node, code))

@@ -5,32 +5,41 @@ from __future__ import annotations
 import ast
 
 from dynlint.core.fixes import Fix
+from dynlint.rewrite.edits.context import Context
 from dynlint.rewrite.kit.code import call
 from dynlint.rewrite.kit.refusal import refuse, require
-from dynlint.rewrite.kit.site import Site
+from dynlint.rewrite.kit.syntax import owner_of
 from dynlint.rewrite.proof.calls import operation
 from dynlint.rewrite.proof.risks import is_pure
 
 
-def build(site: Site) -> Fix:
+def build(context: Context) -> Fix:
     whole = next(
-        (each for each in site.scope.ancestors(site.node) if site.callee(each) == "builtins.float"),
+        (
+            each
+            for each in context.scope.ancestors(context.node)
+            if context.callee(each) == "builtins.float"
+        ),
         None,
     )
     match whole:
         case ast.Call(args=[ast.Attribute(ast.Call(args=[asked]) as limits, attr=name)]):
-            require(site.callee(limits) == "numpy.finfo" and name in ("min", "max", "eps", "tiny"))
+            require(
+                context.callee(limits) == "numpy.finfo" and name in ("min", "max", "eps", "tiny")
+            )
         case _:
             refuse()
     require(isinstance(asked, ast.Attribute) and asked.attr == "dtype")
-    array = operation(site, getattr(asked, "value", asked))
+    array = operation(context, owner_of(asked) or asked)
     tensor = array.subject if array.name == "numpy" and array.subject else refuse()
-    require(is_pure(site, tensor))
-    made = operation(site, tensor)
+    require(is_pure(context, tensor))
+    made = operation(context, tensor)
     given = [each.value for each in made.keywords if each.arg == "dtype"]
     dtype = (
-        site.code(given[0]) if made.name == "tensor" and given else site.code(tensor).dot("dtype")
+        context.code(given[0])
+        if made.name == "tensor" and given
+        else context.code(tensor).dot("dtype")
     )
-    site.changes("a dtype that numpy lacks, such as bfloat16, is no longer an error")
-    code = call(site.spell("torch.finfo"), dtype).dot(name)
-    return site.fix("ask torch for the limit", site.replace(whole, code))
+    context.changes("a dtype that numpy lacks, such as bfloat16, is no longer an error")
+    code = call(context.spell("torch.finfo"), dtype).dot(name)
+    return context.fix("ask torch for the limit", context.replace(whole, code))

@@ -5,20 +5,24 @@ from __future__ import annotations
 import ast
 
 from dynlint.core.fixes import Fix
-from dynlint.rewrite.kit import statements
-from dynlint.rewrite.kit.guards import is_compiling
+from dynlint.rewrite.edits import statements
+from dynlint.rewrite.edits.context import Context
+from dynlint.rewrite.edits.guards import is_compiling
 from dynlint.rewrite.kit.refusal import refuse, require
-from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof.risks import is_pure
 
 
-def build(site: Site) -> Fix:
-    match statement := site.statement:
+def build(context: Context) -> Fix:
+    match statement := context.statement:
         case ast.Expr(value=ast.Call(args=[ast.Constant("ignore"), *_]) as asked):
-            require(site.callee(asked) in ("warnings.simplefilter", "warnings.filterwarnings"))
+            require(context.callee(asked) in ("warnings.simplefilter", "warnings.filterwarnings"))
         case _:
             refuse()
-    require(asked is site.node and all(is_pure(site, n) for n in [*asked.args, *asked.keywords]))
-    site.changes("warnings are no longer silenced when compiled")
-    header = f"if {is_compiling(site).negated().text}:"
-    return site.fix("skip it when compiling", statements.nest(site, statement, statement, header))
+    require(
+        asked is context.node and all(is_pure(context, n) for n in [*asked.args, *asked.keywords])
+    )
+    context.changes("warnings are no longer silenced when compiled")
+    header = f"if {is_compiling(context).negated().text}:"
+    return context.fix(
+        "skip it when compiling", statements.nest(context, statement, statement, header)
+    )

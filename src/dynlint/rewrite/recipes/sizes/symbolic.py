@@ -5,26 +5,26 @@ from __future__ import annotations
 import ast
 
 from dynlint.core.fixes import Fix
+from dynlint.rewrite.edits.context import Context
 from dynlint.rewrite.kit.code import Code, call, ternary
 from dynlint.rewrite.kit.refusal import refuse, require
-from dynlint.rewrite.kit.site import Site
-from dynlint.rewrite.proof.integers import proof
+from dynlint.rewrite.proof.integers import int_range
 from dynlint.rewrite.proof.risks import is_pure
 
 
-def build(site: Site) -> Fix:
-    match node := site.node:
-        case ast.Call(args=[left, right], keywords=[]) if site.callee(node) == "builtins.divmod":
-            require(is_pure(site, left) and is_pure(site, right))
+def build(context: Context) -> Fix:
+    match node := context.node:
+        case ast.Call(args=[left, right], keywords=[]) if context.callee(node) == "builtins.divmod":
+            require(is_pure(context, left) and is_pure(context, right))
             for operand in (left, right):
-                if not proof(site, operand):
-                    site.assume(f"{site.quote(operand)} is a number")
-            parts = [site.code(left).op(symbol, site.code(right)) for symbol in ("//", "%")]
-            return site.fix("use `//` and `%`", site.replace(node, call("", *parts)))
-        case ast.Call(keywords=keywords) if site.callee(node).endswith("dot_product_attention"):
+                if not int_range(context, operand):
+                    context.assume(f"{context.quote(operand)} is a number")
+            parts = [context.code(left).op(symbol, context.code(right)) for symbol in ("//", "%")]
+            return context.fix("use `//` and `%`", context.replace(node, call("", *parts)))
+        case ast.Call(keywords=keywords) if context.callee(node).endswith("dot_product_attention"):
             flag = next((each.value for each in keywords if each.arg == "is_causal"), None)
             require(flag and not isinstance(flag, ast.IfExp))
             assert flag
-            decided = ternary(Code("True"), site.code(flag), Code("False"))
-            return site.fix("decide the flag in Python", site.replace(flag, decided))
+            decided = ternary(Code("True"), context.code(flag), Code("False"))
+            return context.fix("decide the flag in Python", context.replace(flag, decided))
     refuse()

@@ -9,15 +9,16 @@ from __future__ import annotations
 import ast
 
 from dynlint.core.fixes import Fix
-from dynlint.infer.domain.values import (
+from dynlint.rewrite.edits import statements
+from dynlint.rewrite.edits.classes import Constructor
+from dynlint.rewrite.edits.context import Context
+from dynlint.rewrite.edits.statements import Line
+from dynlint.rewrite.kit.code import Code, call
+from dynlint.rewrite.kit.facts import (
     Seq,
 )
-from dynlint.rewrite.kit import statements
-from dynlint.rewrite.kit.classes import Constructor
-from dynlint.rewrite.kit.code import Code, call
 from dynlint.rewrite.kit.refusal import refuse, require
-from dynlint.rewrite.kit.site import Site
-from dynlint.rewrite.kit.statements import Line
+from dynlint.rewrite.kit.syntax import attribute_of
 from dynlint.rewrite.proof.calls import user_of
 from dynlint.rewrite.proof.constants import Inputs
 from dynlint.rewrite.proof.numbers import reads_after
@@ -27,56 +28,67 @@ from dynlint.source.syntax.nodes import walk
 _BATCH_NORMS = ("BatchNorm1d", "BatchNorm2d", "BatchNorm3d")
 
 
-def build(site: Site) -> Fix:
-    made = site.node
-    namespace, _, name = site.callee(made).rpartition(".")
+def build(context: Context) -> Fix:
+    made = context.node
+    namespace, _, name = context.callee(made).rpartition(".")
     require(namespace == "torch.nn" and name != "Parameter")
     assert isinstance(made, ast.Call)
     if name in (*_BATCH_NORMS, "LayerNorm", "GroupNorm"):
-        return _as_function(site, made, name)
-    inputs = Inputs(site)
+        return _as_function(context, made, name)
+    inputs = Inputs(context)
     require(all(inputs.take(part) for part in [*made.args, *(k.value for k in made.keywords)]))
-    constructor = Constructor(site)
+    constructor = Constructor(context)
     require(not inputs.names & constructor.scope.bindings.keys())
-    site.doubt("one draw of its weights may serve every call")
-    site.changes("it stays out of the `state_dict`, so it is still not trained, saved or moved")
-    held = f"{site.self_name}.{constructor.new_attribute(name.lower())}"
-    line = Line(f"{held} = ({site.code(made, inputs.swaps).text},)", site.statement)
+    context.doubt("one draw of its weights may serve every call")
+    context.changes("it stays out of the `state_dict`, so it is still not trained, saved or moved")
+    held = f"{context.self_name}.{constructor.new_attribute(name.lower())}"
+    line = Line(f"{held} = ({context.code(made, inputs.swaps).text},)", context.statement)
     edit = constructor.add(constructor.steps[-1], line)
-    return site.fix("build it once, in `__init__`", edit, site.replace(made, Code(f"{held}[0]")))
+    return context.fix(
+        "build it once, in `__init__`", edit, context.replace(made, Code(f"{held}[0]"))
+    )
 
 
-def _as_function(site: Site, made: ast.Call, name: str) -> Fix:
-    require(all(k.arg == "eps" for k in made.keywords) and all(is_pure(site, n) for n in made.args))
+def _as_function(context: Context, made: ast.Call, name: str) -> Fix:
+    require(
+        all(k.arg == "eps" for k in made.keywords) and all(is_pure(context, n) for n in made.args)
+    )
     require(len(made.args) == 1 + (name == "GroupNorm"))
     placed: ast.AST = made
-    while getattr(site.parent(placed), "attr", "") in ("to", "cuda"):
-        placed = user_of(site, placed)
-        require(isinstance(placed, ast.Call) and all(is_pure(site, each) for each in placed.args))
+    while attribute_of(context.parent(placed)) in ("to", "cuda"):
+        placed = user_of(context, placed)
+        require(
+            isinstance(placed, ast.Call) and all(is_pure(context, each) for each in placed.args)
+        )
     edits, use = [], placed
-    if (reads := reads_after(site, placed)) is not None:
+    if (reads := reads_after(context, placed)) is not None:
         use = reads[0] if len(reads) == 1 else refuse()
-        require(isinstance(use, ast.Name) and site.scope.definition(use) is placed)
+        require(isinstance(use, ast.Name) and context.scope.definition(use) is placed)
         names = [each for each in walk(made) if isinstance(each, ast.Name)]
-        require(all(site.scope.version(n.id, n) is site.scope.version(n.id, use) for n in names))
-        edits.append(statements.remove(site, site.statement))
-    match run := site.parent(use):
+        require(
+            all(context.scope.version(n.id, n) is context.scope.version(n.id, use) for n in names)
+        )
+        edits.append(statements.remove(context, context.statement))
+    match run := context.parent(use):
         case ast.Call(func=function, args=[given], keywords=[]) if function is use:
             pass
         case _:
             refuse()
-    first = site.code(made.args[0])
+    first = context.code(made.args[0])
     if name == "LayerNorm":
-        is_one = site.number_type(made.args[0]) == "int"
-        require(is_one or isinstance(site.value(made.args[0]), Seq))
+        is_one = context.number_type(made.args[0]) == "int"
+        require(is_one or isinstance(context.value(made.args[0]), Seq))
         function_name, arguments = "layer_norm", [Code(f"[{first.text}]") if is_one else first]
     elif name == "GroupNorm":
         function_name, arguments = "group_norm", [first]
     else:
         function_name, arguments = "batch_norm", [Code("None"), Code("None"), Code("training=True")]
-    options = [Code(f"eps={site.code(each.value).text}") for each in made.keywords]
-    site.changes("the result needs no gradient now, unless its input does")
+    options = [Code(f"eps={context.code(each.value).text}") for each in made.keywords]
+    context.changes("the result needs no gradient now, unless its input does")
     code = call(
-        site.spell(f"torch.nn.functional.{function_name}"), site.code(given), *arguments, *options
+        context.spell(f"torch.nn.functional.{function_name}"),
+        context.code(given),
+        *arguments,
+        *options,
     )
-    return site.fix("call its function", *edits, site.replace(run, code))
+    return context.fix("call its function", *edits, context.replace(run, code))

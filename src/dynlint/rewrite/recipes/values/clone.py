@@ -5,29 +5,33 @@ from __future__ import annotations
 import ast
 
 from dynlint.core.fixes import Fix
-from dynlint.infer.domain.values import Trait
+from dynlint.rewrite.edits.context import Context
+from dynlint.rewrite.kit.facts import Trait
 from dynlint.rewrite.kit.refusal import refuse, require
-from dynlint.rewrite.kit.site import Site
 from dynlint.rewrite.proof.aliasing import is_new
 from dynlint.rewrite.proof.calls import operation
-from dynlint.rewrite.proof.kinds import shows_tensor
-from dynlint.rewrite.proof.operations import VIEWS
+from dynlint.rewrite.proof.kinds import is_certainly_tensor, is_used_as_tensor
 from dynlint.source.syntax.nodes import walk
+from dynlint.torchdb.operators import VIEWS
 
 
-def build(site: Site) -> Fix:
-    match site.node:
+def build(context: Context) -> Fix:
+    match context.node:
         case ast.Call(args=[subject], keywords=[]):
-            tensor = site.tensor(subject) or refuse()
+            tensor = context.tensor(subject) or refuse()
         case _:
             refuse()
-    code = site.code(subject)
-    if operation(site, subject).name != "detach":
+    code = context.code(subject)
+    if operation(context, subject).name != "detach":
         # The copy of a parameter is a parameter, with a gradient of its own.
         require(not tensor.traits & Trait.PARAMETER)
-        state = site.assume if shows_tensor(site, subject) else site.doubt
-        state(f"{site.quote(subject)} is a plain tensor that needs no gradient")
+        state = context.assume if is_used_as_tensor(context, subject) else context.doubt
+        state(f"{context.quote(subject)} is a plain tensor that needs no gradient")
         code = code.dot("detach()")
-    if not is_new(site, subject) or any(operation(site, n).name in VIEWS for n in walk(subject)):
-        site.changes("the copy of a view no longer keeps its strides")
-    return site.fix("clone the tensor", site.replace(site.node, code.dot("clone()")))
+    if not is_certainly_tensor(context, subject):
+        context.assume(f"{context.quote(subject)} is a tensor")
+    if not is_new(context, subject) or any(
+        operation(context, n).name in VIEWS for n in walk(subject)
+    ):
+        context.changes("the copy of a view no longer keeps its strides")
+    return context.fix("clone the tensor", context.replace(context.node, code.dot("clone()")))

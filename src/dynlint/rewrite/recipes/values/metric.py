@@ -9,15 +9,16 @@ from __future__ import annotations
 import ast
 
 from dynlint.core.fixes import Fix
+from dynlint.rewrite.edits.context import Context
+from dynlint.rewrite.edits.guards import is_compiling
 from dynlint.rewrite.kit import facts
 from dynlint.rewrite.kit.body import Body
 from dynlint.rewrite.kit.callers import reads_of_name, uses_of_result
 from dynlint.rewrite.kit.changes import changes_of
 from dynlint.rewrite.kit.code import ternary
-from dynlint.rewrite.kit.guards import is_compiling
 from dynlint.rewrite.kit.refusal import refuse, require
-from dynlint.rewrite.kit.site import Site
-from dynlint.rewrite.proof import operations as ops
+from dynlint.rewrite.kit.syntax import assigned_value
+from dynlint.rewrite.proof import library
 from dynlint.rewrite.proof.aliasing import is_new, writes_to
 from dynlint.rewrite.proof.calls import operation, user_of
 from dynlint.rewrite.proof.kinds import is_tensor, settings_in
@@ -26,54 +27,58 @@ from dynlint.rewrite.proof.risks import is_pure
 from dynlint.semantic.syntax import last_word
 
 ANY = object()
-"""In a path: a key or a position that isn't known."""
+"""The step of a path whose key or position isn't known."""
 
 Path = tuple[object, ...]
 """The keys and positions under which an expression holds the number."""
 
-_ADDERS = ops.words("append update")
+_ADDERS = library.words("append update")
 _MOST_PLACES = 200
 
 
-def build(site: Site) -> Fix:
-    read, tensor = _read(site)
-    record = _Record(site)
-    record.follow(site, read, ())
-    require(record.is_kept and is_pure(site, tensor))
+def build(context: Context) -> Fix:
+    read, tensor = _read(context)
+    record = _Record(context)
+    record.follow(context, read, ())
+    require(record.is_kept and is_pure(context, tensor))
     # Ints that go under no name are more likely choices, such as tokens, than measurements.
-    require(record.is_named or getattr(site.tensor(tensor), "dtype", "") not in ("int", "bool"))
-    code = site.code(tensor)
-    code = code if operation(site, tensor).name == "detach" else code.dot("detach()")
+    require(record.is_named or context.dtype(tensor) not in ("int", "bool"))
+    code = context.code(tensor)
+    code = code if operation(context, tensor).name == "detach" else code.dot("detach()")
     # Like the number, the record must not follow later writes to the tensor.
-    made = site.scope.definition(tensor) if isinstance(tensor, ast.Name) else tensor
-    if not (made and is_new(site, made)) or writes_to(site, tensor):
+    made = context.scope.definition(tensor) if isinstance(tensor, ast.Name) else tensor
+    if not (made and is_new(context, made)) or writes_to(context, tensor):
         code = code.dot("clone()")
     if not record.escapes:
-        site.changes("the logger now gets a tensor")
-        return site.fix("log the tensor", site.replace(read, code))
-    site.doubt(
-        f"the code that calls the compiled model takes {site.quote(tensor)} as a tensor, "
+        context.changes("the logger now gets a tensor")
+        return context.fix("log the tensor", context.replace(read, code))
+    context.doubt(
+        f"the code that calls the compiled model takes {context.quote(tensor)} as a tensor, "
         "and reads it with `.item()` or `.tolist()`"
     )
-    guarded = ternary(code, is_compiling(site), site.code(read))
+    guarded = ternary(code, is_compiling(context), context.code(read))
     message = "keep it a tensor when compiling, for the caller to read"
-    return site.fix(message, site.replace(read, guarded))
+    return context.fix(message, context.replace(read, guarded))
 
 
-def _read(site: Site) -> tuple[ast.expr, ast.expr]:
+def _read(context: Context) -> tuple[ast.expr, ast.expr]:
     """The whole read, with any `float` around it; and the tensor, before it leaves its device."""
-    node = site.node
-    called = operation(site, node)
-    if site.callee(node) == "builtins.float" and isinstance(node, ast.Call) and len(node.args) == 1:
+    node = context.node
+    called = operation(context, node)
+    if (
+        context.callee(node) == "builtins.float"
+        and isinstance(node, ast.Call)
+        and len(node.args) == 1
+    ):
         tensor = node.args[0]
     else:
         require(called.name in ("item", "tolist") and isinstance(node, ast.Call))
         tensor = called.subject or refuse()
-    while (step := operation(site, tensor)).name in ("cpu", "numpy") and step.subject:
+    while (step := operation(context, tensor)).name in ("cpu", "numpy") and step.subject:
         tensor = step.subject
-    require(site.tensor(tensor))
-    outer = site.parent(node)
-    whole = outer if site.callee(outer) == "builtins.float" else node
+    require(context.tensor(tensor))
+    outer = context.parent(node)
+    whole = outer if context.callee(outer) == "builtins.float" else node
     assert isinstance(whole, ast.expr)
     return whole, tensor
 
@@ -81,8 +86,8 @@ def _read(site: Site) -> tuple[ast.expr, ast.expr]:
 class _Record:
     """Refuses if anything in the file does more with the number than pass it on or report it."""
 
-    def __init__(self, site: Site) -> None:
-        self.site = site
+    def __init__(self, context: Context) -> None:
+        self.context = context
         self.is_kept = False
         self.is_named = False
         self.escapes = False
@@ -141,7 +146,7 @@ class _Record:
 
     @property
     def _is_list(self) -> bool:
-        return operation(self.site, self.site.node).name == "tolist"
+        return operation(self.context, self.context.node).name == "tolist"
 
     def _passed(self, body: Body, node: ast.AST, user: ast.AST, path: Path) -> None:
         match user:
@@ -187,7 +192,7 @@ class _Record:
             require(holder.id in scope.bindings and holder.id not in scope.shared)
             require(not scope.parameter(holder.id))
             for binding in scope.bindings[holder.id]:
-                given = getattr(body.parent(binding), "value", None)
+                given = assigned_value(body.parent(binding))
                 require(not isinstance(given, ast.Name | ast.Attribute | ast.Subscript))
             uses: list[tuple[Body, ast.expr]] = [(body, each) for each in scope.reads[holder.id]]
         else:
@@ -200,7 +205,7 @@ class _Record:
 
     def _returned(self, body: Body, path: Path) -> None:
         # A bare number, or one of a helper's tuple, is a result and no record.
-        name = getattr(body.function, "name", "")
+        name = body.name
         require(path and (name == "forward" or len(path) > 1 or not isinstance(path[0], int)))
         self.is_kept = self.escapes = True
         if name != "forward":
@@ -209,7 +214,7 @@ class _Record:
 
 
 def _takes_tensors(body: Body, call: ast.Call) -> bool:
-    """Whether it is Lightning's, TensorBoard's or wandb's logger, and not the project's own."""
+    """Whether a call goes to Lightning's, TensorBoard's or wandb's logger, which take tensors."""
     if not isinstance(call.func, ast.Attribute):
         return False
     owner, method = call.func.value, call.func.attr

@@ -1,7 +1,8 @@
-"""The rewrites for export and for recompiles."""
+"""The rewrites for export."""
 
 import pytest
 
+from tests.rewrite.comparing import BACKEND
 from tests.rewrite.fixing import fixed, load, model
 
 # Stands in for a rule whose event is on the first node of some kind in the function.
@@ -19,17 +20,17 @@ def check(call):
     return Problem("here", parse_verdict({{"compile": "all"}}), "")
 
 
-def on_first(site):
-    nodes = [node for node in ast.walk(site.function) if {kind}]
-    site.node = min(nodes, key=lambda node: (node.lineno, node.col_offset), default=site.node)
-    return recipe("{recipe}")(site)
+def on_first(context):
+    nodes = [node for node in ast.walk(context.function) if {kind}]
+    context.node = min(nodes, key=lambda node: (node.lineno, node.col_offset), default=context.node)
+    return recipe("{recipe}")(context)
 
 
 rule.rewrites.append(on_first)
 """
 KINDS = {
     "sizes.length": 'isinstance(node, ast.Call) and ast.unparse(node.func) == "len"',
-    "sizes.padding": "node in [getattr(each, 'test', 0) for each in ast.walk(site.function)]"
+    "sizes.padding": "node in [getattr(each, 'test', 0) for each in ast.walk(context.function)]"
     " or isinstance(node, ast.BoolOp)",
     "state.dataclass": "isinstance(node, ast.Return)",
 }
@@ -143,3 +144,7 @@ def test_one_export_now_serves_every_size(name, tmp_path, monkeypatch, torch):
 
     assert not serves(before)
     assert serves(after)
+    torch._dynamo.reset()
+    x = torch.randn(5, 10)
+    results = [each(x, x) for each in (torch.compile(after, backend=BACKEND, dynamic=True), before)]
+    torch.testing.assert_close(*(getattr(each, "scores", each) for each in results))

@@ -1,7 +1,11 @@
 """Whether a value may get a zero gradient on the inputs where it used to get none.
 
-`torch.where` sends zeros back through the side that it does not take, and through all that only
-this side reads. An operation there can turn them into NaN, which then reaches the parameters.
+With an `if`, the side that is not taken is no part of the backward pass. With `torch.where` it gets
+zeros, and so does all the earlier code that only this side reads. An operation there can turn the
+zeros into NaN, as `sqrt` does at 0, and that NaN reaches the parameters.
+
+Operations inside the branch are given safe inputs by the rewrite. Earlier ones can't be, so this
+module walks back through them, and refuses the rewrite or states what it assumes of each.
 """
 
 from __future__ import annotations
@@ -9,34 +13,34 @@ from __future__ import annotations
 import ast
 from collections.abc import Container, Hashable, Iterable, Sequence
 
-from dynlint.infer.domain.values import Trait
+from dynlint.rewrite.edits.context import Context
 from dynlint.rewrite.kit.body import Body
 from dynlint.rewrite.kit.code import alike
+from dynlint.rewrite.kit.facts import Trait
 from dynlint.rewrite.kit.refusal import require
 from dynlint.rewrite.kit.scope import start_of
-from dynlint.rewrite.kit.site import Site
-from dynlint.rewrite.proof import operations as ops
-from dynlint.rewrite.proof.aliasing import writes_to
+from dynlint.rewrite.kit.syntax import attribute_of, operator_of, owner_of
+from dynlint.rewrite.proof.aliasing import is_changed_later, writes_to
 from dynlint.rewrite.proof.calls import helper_of, layer_kind, operation
 from dynlint.rewrite.proof.kinds import is_not_negative, is_number
 from dynlint.rewrite.proof.masks import is_kept_by, tested_mask
 from dynlint.rewrite.proof.risks import (
-    CURVED,
     NEEDS_ELEMENTS,
+    NONLINEAR,
     SINGULAR,
-    UNSEEN,
+    UNKNOWN_GRADIENT,
     fragile_operands,
     own_risks,
 )
-from dynlint.rewrite.proof.shapes import roots
+from dynlint.rewrite.proof.shapes import shape_sources
 from dynlint.semantic.syntax import last_word
 from dynlint.source.syntax.nodes import children, walk
+from dynlint.torchdb import operators as ops
 
-_TAKE_NO_NEGATIVE = ops.words("sqrt rsqrt log log2 log10 log1p")
 _MOST_NODES = 300
 
 
-class Past:
+class BackwardSlice:
     """What some expressions are computed from: by default, only what their gradient reaches."""
 
     def __init__(
@@ -81,83 +85,98 @@ class Past:
         return {key for key in self.seen if not isinstance(key, ast.AST)}
 
 
-class Test:
+class Condition:
     """The condition that chooses a side."""
 
-    def __init__(self, site: Site, node: ast.expr) -> None:
-        self.site = site
-        past = Past(site, [node], everything=True)
+    def __init__(self, context: Context, node: ast.expr) -> None:
+        self.context = context
+        past = BackwardSlice(context, [node], everything=True)
         self.sources = past.sources
-        self.is_of_finiteness = any(_tests_finiteness(site, step) for step, _ in past.steps)
-        self._mask = tested_mask(site, node)
+        self.is_of_finiteness = any(_tests_finiteness(context, step) for step, _ in past.steps)
+        self._mask = tested_mask(context, node)
 
-    def is_shut(self, node: ast.AST, when: bool | None) -> bool:
-        """Whether nothing passes `node` while the side for which the test is `when` is idle."""
+    def is_masked_off(self, node: ast.AST, when: bool | None) -> bool:
+        """Whether nothing passes `node` while the side for which the test is `when` is untaken."""
         mask, when_any = self._mask or (None, None)
-        return mask is not None and when == when_any and is_kept_by(self.site, node, mask)
+        return mask is not None and when == when_any and is_kept_by(self.context, node, mask)
 
-    def check_idle(
+    def check_untaken(
         self,
-        idle: list[ast.AST],
+        untaken: list[ast.AST],
         taken: list[ast.AST],
         guarded: Sequence[ast.AST] = (),
         when: bool | None = None,
     ) -> None:
-        """Refuses, or states when, `idle` may get zeros while `taken` gets the gradient.
+        """Refuses, or states when, `untaken` may get zeros while `taken` gets the gradient.
 
-        Operations inside `guarded` have been given safe inputs already. `idle` is the side for
+        Operations inside `guarded` have been given safe inputs already. `untaken` is the side for
         which the test is `when`, if that is known.
         """
-        site = self.site
-        live = Past(site, taken)
-        past = Past(site, idle, live.seen)
+        context = self.context
+        live = BackwardSlice(context, taken)
+        past = BackwardSlice(context, untaken, live.seen)
         for step, through in past.steps:
             self._check_saved(step)
-            if not any(each in guarded for each in (step, *site.scope.ancestors(step))):
+            if not any(each in guarded for each in (step, *context.scope.ancestors(step))):
                 self._check_step(step, through, live)
         # What lies behind the mask got zeros for the elements left out before, too.
-        shut = [step for step, _ in past.steps if self.is_shut(step, when)]
-        exposed = Past(site, idle, {*live.seen, *shut}).inputs if shut else past.inputs
+        masked_off = [step for step, _ in past.steps if self.is_masked_off(step, when)]
+        exposed = (
+            BackwardSlice(context, untaken, {*live.seen, *masked_off}).inputs
+            if masked_off
+            else past.inputs
+        )
         for key, read in past.inputs.items():
             self._state_gradient(read, is_tested=key in self.sources and key in exposed)
-        if any(site.tensor(node) for node in past.state.values()) or any(
-            layer_kind(site, step) == "dense" for step, _ in past.steps
+        if any(context.tensor(node) for node in past.state.values()) or any(
+            layer_kind(context, step) == "dense" for step, _ in past.steps
         ):
-            site.changes("a parameter of the side not taken gets a zero gradient, not None")
+            context.changes("a parameter of the side not taken gets a zero gradient, not None")
 
     def _check_saved(self, step: ast.AST) -> None:
         """Autograd raises on reaching a step that it can't undo, or whose operands have changed."""
-        site = self.site
-        require(not isinstance(getattr(step, "op", None), ast.FloorDiv))
-        if own_risks(site, step) & CURVED or operation(site, step).name in ops.PIECEWISE_LINEAR:
-            for operand in _operands(site, step):
-                require(not any(start_of(w) > start_of(step) for w in writes_to(site, operand)))
+        context = self.context
+        require(not isinstance(operator_of(step), ast.FloorDiv))
+        if (
+            own_risks(context, step) & NONLINEAR
+            or operation(context, step).name in ops.PIECEWISE_LINEAR
+        ):
+            for operand in _operands(context, step):
+                require(not any(start_of(w) > start_of(step) for w in writes_to(context, operand)))
 
-    def _check_step(self, step: ast.AST, through: ast.AST, live: Past) -> None:
-        site = self.site
-        found = own_risks(site, step)
-        if not found & (CURVED | SINGULAR | UNSEEN):
+    def _check_step(self, step: ast.AST, through: ast.AST, live: BackwardSlice) -> None:
+        context = self.context
+        found = own_risks(context, step)
+        if not found & (NONLINEAR | SINGULAR | UNKNOWN_GRADIENT):
             return
-        tested = Past(site, [step]).sources & self.sources
+        tested = BackwardSlice(context, [step]).sources & self.sources
         if step is not through:
-            tested |= {_key(site, through)} & self.sources
-        if found & (SINGULAR | UNSEEN):
+            tested |= {_key(context, through)} & self.sources
+        if found & (SINGULAR | UNKNOWN_GRADIENT):
             # A test of its own operands is most likely there to keep it from them.
             require(not (tested and found & SINGULAR))
-            self._state_gradient(through, bool(tested), _may_leave_domain(site, step))
+            self._state_gradient(through, bool(tested), _may_leave_domain(context, step))
             return
         require(not (tested and self.is_of_finiteness))
-        own = Past(site, [step], live.seen)
+        own = BackwardSlice(context, [step], live.seen)
         is_dropped = any(key in self.sources for key in [*own.inputs, *own.state])
-        (site.doubt if is_dropped else site.assume)(
-            f"{site.quote(through)} is finite even when its side is not taken"
+        (context.doubt if is_dropped else context.assume)(
+            f"{context.quote(through)} is finite even when its side is not taken"
         )
 
     def _state_gradient(self, read: ast.AST, is_tested: bool, is_doubtful: bool = False) -> None:
         require(not (is_tested and self.is_of_finiteness))
-        (self.site.doubt if is_tested or is_doubtful else self.site.assume)(
-            f"{self.site.quote(read)} has a finite gradient even when its side is not taken"
+        (self.context.doubt if is_tested or is_doubtful else self.context.assume)(
+            f"{self.context.quote(read)} has a finite gradient even when its side is not taken"
         )
+
+
+def check_sources_stay(context: Context, values: Iterable[ast.AST], place: ast.AST) -> None:
+    """A compiler may compute values again for the backward pass, from what they were made of."""
+    past, statement = BackwardSlice(context, values), context.scope.statement_of(place)
+    for source in (*past.inputs.values(), *past.state.values()):
+        if statement and is_changed_later(context, source, statement):
+            context.doubt(f"no gradient needs {context.quote(source)} once it has been updated")
 
 
 def has_elements(body: Body, step: ast.AST, test: ast.expr) -> bool:
@@ -169,24 +188,24 @@ def has_elements(body: Body, step: ast.AST, test: ast.expr) -> bool:
         return False
     while isinstance(test, ast.BoolOp | ast.UnaryOp):  # Only the first term is sure to run.
         test = test.values[0] if isinstance(test, ast.BoolOp) else test.operand
-    needed = roots(body, given[0]).keys()
-    for earlier, _ in Past(body, [test], everything=True).steps:
+    needed = shape_sources(body, given[0]).keys()
+    for earlier, _ in BackwardSlice(body, [test], everything=True).steps:
         name, operands, _ = operation(body, earlier)
         is_whole = name in ops.NEED_ELEMENTS and len(operands) == 1
-        if is_whole and needed <= roots(body, operands[0]).keys():
+        if is_whole and needed <= shape_sources(body, operands[0]).keys():
             return True
     return not needed
 
 
 def _may_leave_domain(body: Body, step: ast.AST, depth: int = 0) -> bool:
-    """Whether ordinary values make it NaN, and not only one, as zero does for `1 / x`."""
+    """Whether ordinary values make a step NaN, and not only one, as zero does for `1 / x`."""
     if depth < 3 and (helper := helper_of(body, step)):
         inner = helper.body
         return any(_may_leave_domain(inner, each, depth + 1) for each in inner.scope.parents)
     name = operation(body, step).name
-    is_power = name == "pow" or isinstance(getattr(step, "op", None), ast.Pow)
+    is_power = name == "pow" or isinstance(operator_of(step), ast.Pow)
     fragile = [each for each, _ in fragile_operands(body, step)][:1]
-    if is_power or name in _TAKE_NO_NEGATIVE:
+    if is_power or name in ops.TAKE_NO_NEGATIVE:
         return not all(is_not_negative(body, each) for each in fragile)
     return bool(fragile) and ops.SAFE_INPUTS.get(name) == "0.5"
 
@@ -206,12 +225,12 @@ def _key(body: Body, node: ast.AST) -> Hashable:
 
 
 def _is_constant(body: Body, node: ast.AST) -> bool:
-    """Whether no gradient goes into it."""
+    """Whether no gradient goes into an expression."""
     tensor = body.tensor(node)
     return (
         isinstance(node, ast.Constant | ast.Compare)
         or bool(tensor and tensor.dtype in ("bool", "int"))
-        or getattr(node, "attr", "") in {"data", *ops.METADATA_ATTRIBUTES}
+        or attribute_of(node) in {"data", *ops.METADATA_ATTRIBUTES}
         or operation(body, node).name in ops.GRADIENT_FREE
         or is_number(body, node)
     )
@@ -220,8 +239,8 @@ def _is_constant(body: Body, node: ast.AST) -> bool:
 def _operands(body: Body, node: ast.AST) -> list[ast.AST]:
     if not isinstance(node, ast.Call):
         return children(node)
-    is_method = isinstance(node.func, ast.Attribute) and not body.callee(node)
-    receiver = [getattr(node.func, "value", node.func)] if is_method else []
+    owner = owner_of(node.func)
+    receiver = [owner] if owner and not body.callee(node) else []
     return [*receiver, *node.args, *(keyword.value for keyword in node.keywords)]
 
 
@@ -241,5 +260,5 @@ def _tests_finiteness(body: Body, node: ast.AST, depth: int = 0) -> bool:
 
 
 def _is_unbounded(node: ast.AST) -> bool:
-    word = node.value if isinstance(node, ast.Constant) else getattr(node, "attr", "")
+    word = node.value if isinstance(node, ast.Constant) else attribute_of(node)
     return isinstance(word, str) and word.lower().lstrip("+-") in ("inf", "infinity", "finfo")

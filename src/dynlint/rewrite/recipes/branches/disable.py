@@ -9,38 +9,43 @@ from __future__ import annotations
 import ast
 
 from dynlint.core.fixes import Edit, Fix
-from dynlint.infer.domain.events import Branch, Call, Event, Index
-from dynlint.infer.domain.values import (
+from dynlint.rewrite.edits import statements
+from dynlint.rewrite.edits.context import Context, unused
+from dynlint.rewrite.edits.statements import Line
+from dynlint.rewrite.kit import facts
+from dynlint.rewrite.kit.changes import is_spelt
+from dynlint.rewrite.kit.facts import (
+    Branch,
+    Call,
+    Event,
+    Index,
     tensor_in,
 )
-from dynlint.rewrite.kit import facts, statements
-from dynlint.rewrite.kit.changes import is_spelt
 from dynlint.rewrite.kit.refusal import refuse, require
 from dynlint.rewrite.kit.scope import always_binds, end_of, start_of
-from dynlint.rewrite.kit.site import Site, unused
-from dynlint.rewrite.kit.statements import Line
-from dynlint.rewrite.proof import operations as ops
+from dynlint.rewrite.proof import library
+from dynlint.semantic.syntax import is_docstring
 from dynlint.source.syntax.nodes import walk
 
-_READS = ops.words("item tolist nonzero unique masked_select")
+_READS = library.words("item tolist nonzero unique masked_select")
 _FEWEST_READS = 3
 _MOST_LINES = 60
 
 
-def build(site: Site) -> Fix:
-    function = site.function
+def build(context: Context) -> Fix:
+    function = context.function
     require(
         isinstance(function, ast.FunctionDef)
         and not function.decorator_list
-        and not site.scope.shared
+        and not context.scope.shared
     )
     assert isinstance(function, ast.FunctionDef)
-    require(all(isinstance(each, ast.ClassDef) for each in site.enclosing))
-    reads = _reads(site)
-    require(reads and reads[0] is site.node)
-    places = list(dict.fromkeys(map(site.statement_of, reads)))
-    require(len(places) >= _FEWEST_READS or site.scope.loops_around(site.node))
-    run = _smallest_run(site, places)
+    require(all(isinstance(each, ast.ClassDef) for each in context.enclosing))
+    reads = _reads(context)
+    require(reads and reads[0] is context.node)
+    places = list(dict.fromkeys(map(context.statement_of, reads)))
+    require(len(places) >= _FEWEST_READS or context.scope.loops_around(context.node))
+    run = _smallest_run(context, places)
     first, last = run[0], run[-1]
     require((last.end_lineno or 0) - first.lineno < _MOST_LINES)
     nodes = [node for statement in run for node in walk(statement)]
@@ -52,51 +57,49 @@ def build(site: Site) -> Fix:
             for n in nodes
         )
     )
-    require(not any(site.meaning(n) in ("builtins.super", "builtins.locals") for n in nodes))
-    inputs, outputs = _traffic(site, run, nodes, returns)
+    require(not any(context.meaning(n) in ("builtins.super", "builtins.locals") for n in nodes))
+    inputs, outputs = _traffic(context, run, nodes, returns)
     # A block that is all of the function leaves nothing to compile.
     require(
-        len(run) < sum(not isinstance(getattr(s, "value", s), ast.Constant) for s in function.body)
-        or first not in function.body
+        len(run) < sum(not is_docstring(s) for s in function.body) or first not in function.body
     )
 
-    site.needs((2, 1))
-    site.doubt("one break is acceptable here, as `fullgraph=True` and export will still fail")
-    name = unused(f"_{function.name.strip('_')}_eagerly", lambda name: is_spelt(site.module, name))
-    own = site.self_name
-    require(bool(own) == bool(site.enclosing))
+    context.needs((2, 1))
+    context.doubt("one break is acceptable here, as `fullgraph=True` and export will still fail")
+    name = unused(
+        f"_{function.name.strip('_')}_eagerly", lambda name: is_spelt(context.module, name)
+    )
+    own = context.self_name
+    require(bool(own) == bool(context.enclosing))
     inputs = [each for each in inputs if each != own]
     header = f"def {name}({', '.join([own] * bool(own) + inputs)}):"
-    lines = [Line(statements.text_of(site, first, last), first)]
+    lines = [Line(statements.text_of(context, first, last), first)]
     lines += [Line(f"return {', '.join(outputs)}")] * bool(outputs)
-    made = [
-        Line(f"@{site.spell('torch.compiler.disable')}"),
-        *statements.under(header, lines),
-        Line(""),
-    ]
+    mark, indent = context.spell("torch.compiler.disable"), statements.indent_of(context, function)
+    made = statements.under(f"@{mark}\n{indent}{header}", lines)
     called = f"{own}.{name}" if own else name
     called = f"{called}({', '.join(inputs)})"
     text = (
         f"return {called}" if returns else f"{', '.join(outputs)} = {called}" if outputs else called
     )
-    span = site.source.location(
+    span = context.source.location(
         first.lineno,
         first.col_offset,
         last.end_lineno,
-        len(site.source.lines[(last.end_lineno or 1) - 1].encode()),
+        len(context.source.lines[(last.end_lineno or 1) - 1].encode()),
     )
-    return site.fix(
+    return context.fix(
         "run this block eagerly, so that its breaks become one",
-        statements.before(site, function, made),
+        statements.before(context, function, made, blank_lines=1),
         Edit(span, text),
     )
 
 
-def _reads(site: Site) -> list[ast.AST]:
-    if "reads" not in site.memo:
-        found = {event.node for event in facts.events_beside(site.event) if _reads_data(event)}
-        site.memo["reads"] = sorted(found & site.scope.parents.keys(), key=start_of)
-    reads: list[ast.AST] = site.memo["reads"]
+def _reads(context: Context) -> list[ast.AST]:
+    if "reads" not in context.memo:
+        found = {event.node for event in facts.events_beside(context.event) if _reads_data(event)}
+        context.memo["reads"] = sorted(found & context.scope.parents.keys(), key=start_of)
+    reads: list[ast.AST] = context.memo["reads"]
     return reads
 
 
@@ -108,11 +111,11 @@ def _reads_data(event: Event) -> bool:
     return isinstance(event, Call) and event.name.rpartition(".")[2] in _READS
 
 
-def _smallest_run(site: Site, places: list[ast.stmt]) -> list[ast.stmt]:
+def _smallest_run(context: Context, places: list[ast.stmt]) -> list[ast.stmt]:
     """The neighbouring statements that hold them all, and any loop around them."""
-    scope, start = site.scope, places[0]
+    scope, start = context.scope, places[0]
     for first in (start, *scope.ancestors(start)):
-        is_whole = isinstance(first, ast.stmt) and first is not site.function
+        is_whole = isinstance(first, ast.stmt) and first is not context.function
         if not is_whole or scope.loops_around(first) or scope.is_deferred(first):
             continue
         assert isinstance(first, ast.stmt)
@@ -120,16 +123,16 @@ def _smallest_run(site: Site, places: list[ast.stmt]) -> list[ast.stmt]:
         last = next(
             (each for each in (places[-1], *scope.ancestors(places[-1])) if each in block), None
         )
-        if last and not statements.is_elif(site, first):
+        if last and not statements.is_elif(context, first):
             return block[scope.index_of(first) : scope.index_of(last) + 1]
     refuse()
 
 
 def _traffic(
-    site: Site, run: list[ast.stmt], nodes: list[ast.AST], returns: bool
+    context: Context, run: list[ast.stmt], nodes: list[ast.AST], returns: bool
 ) -> tuple[list[str], list[str]]:
     """The locals that the run needs from before it, and those that it leaves for later."""
-    scope, inside = site.scope, set(nodes)
+    scope, inside = context.scope, set(nodes)
     inputs, outputs = [], []
     for name in dict.fromkeys(
         node.id for node in sorted(nodes, key=start_of) if isinstance(node, ast.Name)
@@ -141,7 +144,7 @@ def _traffic(
         ]
         if not bindings:
             continue
-        uses = scope.reads_since(name, site.function, site.function)
+        uses = scope.reads_since(name, context.function, context.function)
         require(
             not any(scope.is_deferred(use) and use not in inside for use in uses)
             or not inside.intersection(bindings)

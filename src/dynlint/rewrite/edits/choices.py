@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 from typing import NamedTuple
 
-from dynlint.rewrite.kit import statements
+from dynlint.rewrite.edits import statements
+from dynlint.rewrite.edits.context import Context
 from dynlint.rewrite.kit.refusal import refuse, require
-from dynlint.rewrite.kit.site import Site
 
 
 class Choice(NamedTuple):
@@ -24,35 +24,35 @@ class Choice(NamedTuple):
         return self.otherwise[-1] if self.follows else self.statement
 
 
-def choice_of(site: Site, statement: ast.AST) -> Choice:
+def choice_of(context: Context, statement: ast.AST) -> Choice:
     if not isinstance(statement, ast.If):
         refuse()
     if statement.orelse or not isinstance(statement.body[-1], ast.Return):
         return Choice(statement, statement.body, statement.orelse, follows=False)
     head: ast.stmt = statement
-    while statements.is_elif(site, head):
-        outer = site.parent(head)
+    while statements.is_elif(context, head):
+        outer = context.parent(head)
         assert isinstance(outer, ast.If)
         require(isinstance(outer.body[-1], ast.Return | ast.Raise))
         head = outer
-    block = site.scope.block_of(head)
-    rest = block[site.scope.index_of(head) + 1 :]
+    block = context.scope.block_of(head)
+    rest = block[context.scope.index_of(head) + 1 :]
     require(rest and isinstance(rest[-1], ast.Return))
     return Choice(statement, statement.body, rest, follows=True)
 
 
-def header_for(site: Site, choice: Choice, plain: str) -> str:
+def header_for(context: Context, choice: Choice, plain: str) -> str:
     """What is left of the `if` line, once only the plain part of its test remains."""
-    is_elif = statements.is_elif(site, choice.statement)
+    is_elif = statements.is_elif(context, choice.statement)
     if plain:
         return f"{'elif' if is_elif else 'if'} {plain}:"
     return "else:" if is_elif and not choice.follows else ""
 
 
-def as_lines(site: Site, run: list[ast.stmt]) -> list[statements.Line]:
+def as_lines(context: Context, run: list[ast.stmt]) -> list[statements.Line]:
     """Statements as they stand, with the comments between them."""
     first, last = run[0], run[-1]
     if len(run) == 1 and not isinstance(first, ast.If):
-        return [statements.Line(site.source.segment(first), first)]
-    require(not statements.is_elif(site, first))
-    return [statements.Line(statements.text_of(site, first, last), first)]
+        return [statements.Line(context.source.segment(first), first)]
+    require(not statements.is_elif(context, first))
+    return [statements.Line(statements.text_of(context, first, last), first)]

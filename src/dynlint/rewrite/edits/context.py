@@ -1,4 +1,8 @@
-"""The place of one finding, and the rewrite that is being put together there."""
+"""The place of one finding, and the rewrite that is being put together there.
+
+A recipe reads the function through its `Context`, states what it has to assume, and asks for edits.
+The context works out the grade and the printed condition from those statements.
+"""
 
 from __future__ import annotations
 
@@ -7,20 +11,30 @@ from collections.abc import Callable, Collection, Mapping
 
 from dynlint.core.fixes import Edit, Fix, Grade
 from dynlint.core.targets import Release, release_name
-from dynlint.infer.domain.events import Event
-from dynlint.infer.domain.values import Value
+from dynlint.rewrite.edits import statements
 from dynlint.rewrite.kit import facts, imports
 from dynlint.rewrite.kit.body import Body
-from dynlint.rewrite.kit.code import BARE_TUPLE, Code, comments_in, level_wanted, written
+from dynlint.rewrite.kit.code import (
+    BARE_TUPLE,
+    COMPARISON,
+    Code,
+    comments_in,
+    level_wanted,
+    on_one_line,
+    written,
+)
+from dynlint.rewrite.kit.facts import Event, Value
 from dynlint.rewrite.kit.refusal import refuse, require
+from dynlint.rewrite.kit.syntax import decorators_of
 from dynlint.source.syntax.nodes import walk
 
 Swaps = Mapping[ast.AST, Code]
 Plan = dict[ast.AST, Callable[[Callable[[ast.AST], Code]], Code]]
 """How to write some expressions anew, given a way to write their parts."""
+_OPPOSITES = {ast.Is: "is not", ast.IsNot: "is", ast.In: "not in", ast.NotIn: "in"}
 
 
-class Site(Body):
+class Context(Body):
     """A rewrite is safe until its builder calls `assume`, `changes` or `doubt`."""
 
     def __init__(
@@ -80,14 +94,15 @@ class Site(Body):
         return f"`{self.event.code(node)}`"
 
     def spell(self, name: str) -> str:
-        """A dotted name under the file's own alias for its package, imported if need be."""
-        package, _, rest = name.partition(".")
-        for alias in imports.aliases_of(self.module, package):
-            if alias not in self.scope.bindings and not self.is_captured(alias):
-                return f"{alias}.{rest}"
-        require(package not in self.module.bindings and package not in self.scope.bindings)
-        require(not self.is_captured(package))
-        self._imports[imports.new_import(self.module, package) or refuse()] = None
+        """A dotted name under the file's own alias for its module, imported if need be."""
+        package = name
+        while "." in package:
+            package = package.rpartition(".")[0]
+            for alias in imports.aliases_of(self.module, package):
+                if self.is_global(alias):
+                    return alias + name.removeprefix(package)
+        require(package not in self.module.bindings and self.is_global(package))
+        self._imports[statements.new_import(self.module, package)] = None
         return name
 
     def new_local(self, stem: str) -> str:
@@ -101,22 +116,32 @@ class Site(Body):
         self._grade = "unsafe" if self._grade == "safe" else self._grade
 
     def doubt(self, condition: str) -> None:
-        """The rewrite is shown, but never applied."""
+        """Makes the rewrite a suggestion, which is shown but never applied."""
         self.assume(condition)
         self._grade = "suggestion"
 
     def needs(self, release: Release) -> None:
-        """It uses an API that came with `release`."""
+        """Notes that the rewrite uses an API that came with `release`."""
         require(self.releases[-1] >= release)
         if self.releases[0] < release:
             self.assume(f"torch is {release_name(release)} or newer")
+
+    def negation(self, node: ast.expr) -> Code:
+        """`not node`, with `is not` and `not in` where Python has them."""
+        match node:
+            case ast.Compare(
+                left, [ast.Is() | ast.IsNot() | ast.In() | ast.NotIn() as op], [right]
+            ):
+                sides = (self.code(each).at(COMPARISON + 1) for each in (left, right))
+                return Code(f" {_OPPOSITES[type(op)]} ".join(sides), COMPARISON)
+        return self.code(node).negated()
 
     def replace(self, node: ast.AST, code: Code) -> Edit:
         # Before Python 3.12, positions in an f-string are unreliable and its quotes are taken.
         require(not any(isinstance(each, ast.JoinedStr) for each in self.scope.ancestors(node)))
         old = self.source.segment(node)
         require(all(comment in code.text for comment in comments_in(old)))
-        return Edit(self.source.locate(node), self._fitted(node, code))
+        return Edit(self.source.locate(node), self._fitted(node, on_one_line(code)))
 
     def fix(self, message: str, *edits: Edit) -> Fix:
         # Only a safe rewrite is sure to be code that TorchScript takes.
@@ -124,13 +149,11 @@ class Site(Body):
         return Fix(self._grade, message, (*self._imports, *edits), "; ".join(self._conditions))
 
     def _is_scripted(self) -> bool:
-        return any(
-            self.meaning(mark).startswith(
-                ("torch.jit.script", "torch.jit.Script", "torch.jit.export")
-            )
-            for each in (*self.enclosing, self.function)
-            for mark in (*getattr(each, "decorator_list", ()), *getattr(each, "bases", ()))
-        )
+        around = (*self.enclosing, self.function)
+        marks = [mark for each in around for mark in decorators_of(each)]
+        marks += [base for each in around if isinstance(each, ast.ClassDef) for base in each.bases]
+        prefixes = ("torch.jit.script", "torch.jit.Script", "torch.jit.export")
+        return any(self.meaning(mark).startswith(prefixes) for mark in marks)
 
     def _fitted(self, node: ast.AST, code: Code) -> str:
         assert isinstance(node, ast.expr)

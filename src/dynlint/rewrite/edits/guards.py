@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import ast
 
-from dynlint.infer.domain.values import constant
+from dynlint.rewrite.edits.context import Context
 from dynlint.rewrite.kit import facts
 from dynlint.rewrite.kit.body import Body
 from dynlint.rewrite.kit.code import Code, call
+from dynlint.rewrite.kit.facts import constant
 from dynlint.rewrite.kit.refusal import require
-from dynlint.rewrite.kit.site import Site
 from dynlint.source.syntax.nodes import walk
 
 _GUARDS = ("is_compiling", "is_dynamo_compiling")
 
 
-def is_compiling(site: Site) -> Code:
+def is_compiling(context: Context) -> Code:
     # Code that is there for compiling alone would never run again.
-    for outer in site.scope.ancestors(site.node):
+    for outer in context.scope.ancestors(context.node):
         if isinstance(outer, ast.If | ast.IfExp):
-            require(not asks_if_compiling(site, outer.test))
-    site.needs((2, 3))
-    return call(site.spell("torch.compiler.is_compiling"))
+            require(not asks_if_compiling(context, outer.test))
+    context.needs((2, 3))
+    return call(context.spell("torch.compiler.is_compiling"))
 
 
 def asks_if_compiling(body: Body, test: ast.expr) -> bool:
