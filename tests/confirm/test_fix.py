@@ -117,6 +117,12 @@ def test_a_run_that_hangs_is_ended(model, monkeypatch):
     assert trial.harm.startswith("the command had not ended after")
 
 
+def test_nothing_is_proved_if_the_command_takes_over_the_tracer(model):
+    found = fates(*command("sys.settrace(lambda *_: None)"))
+    assert found[6][0] == "untested" and "a tracer of its own" in found[6][1]
+    assert model.read_text() == MODEL
+
+
 def test_a_copy_that_the_command_never_loads_proves_nothing(model):
     found = fates(*command(load="exec(open(path).read())"))
     assert {status for status, _ in found.values()} == {"untested"}

@@ -47,20 +47,31 @@ print("trained")
 """
 
 
+# The last rewrite takes the sides to have one dtype, which holds in training and not in validation.
+VALIDATED = """\
+import torch
+from torch import nn
+
+
+class Net(nn.Module):
+    def forward(self, x, ids: torch.Tensor):
+        h = x.tanh()
+        if h.sum() > 99:
+            h = h * 2
+        if h.sum() < 99:
+            h = h + 1
+        return ids / 2 if h.sum() > 99 else ids
+
+
+net = Net()
+torch.compile(net, backend="eager")(torch.ones(3), torch.ones(3))
+net(torch.ones(3), torch.arange(3))
+print("trained")
+"""
+
+
 def test_the_harmless_rewrite_is_applied_and_the_harmful_one_named(tmp_path):
-    pytest.importorskip("torch")
-    (tmp_path / "pyproject.toml").touch()
-    (tmp_path / "train.py").write_text(SCRIPT)
-    options = ["--fix", "--output-format", "json", "-o", "out.json"]
-    done = subprocess.run(
-        [sys.executable, "-m", "dynlint", "confirm", *options, "--", PYTHON, "train.py"],
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-    )
-    assert (done.returncode, done.stdout) == (0, "trained\n"), done.stderr
-    report = json.loads((tmp_path / "out.json").read_text())
-    fates = {each["row"]: (each["status"], each["reason"]) for each in report["rewrites"]}
+    report, fates = confirm_fix(tmp_path, SCRIPT)
     assert fates[19] == ("kept", None)
     assert fates[21][0] == "harmful"
     assert fates[21][1].startswith("call 1 (Net): result['hidden'] went from ")
@@ -69,3 +80,28 @@ def test_the_harmless_rewrite_is_applied_and_the_harmful_one_named(tmp_path):
     fixed = (tmp_path / "train.py").read_text()
     assert "torch.where(h.abs().max() > 1" in fixed
     assert "is_compiling" not in fixed
+
+
+def confirm_fix(folder, script):
+    pytest.importorskip("torch")
+    (folder / "pyproject.toml").touch()
+    (folder / "train.py").write_text(script)
+    options = ["--fix", "--output-format", "json", "-o", "out.json"]
+    done = subprocess.run(
+        [sys.executable, "-m", "dynlint", "confirm", *options, "--", PYTHON, "train.py"],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stdout) == (0, "trained\n"), done.stderr
+    report = json.loads((folder / "out.json").read_text())
+    return report, {each["row"]: (each["status"], each["reason"]) for each in report["rewrites"]}
+
+
+def test_eager_calls_are_compared_and_a_line_that_never_ran_is_left(tmp_path):
+    _, fates = confirm_fix(tmp_path, VALIDATED)
+    assert fates[8] == ("untested", "it edits line 9, which never ran")
+    assert fates[10] == ("kept", None)
+    assert fates[12][0] == "harmful"
+    assert fates[12][1].startswith("eager call 1 (Net.forward): result went from ")
+    assert (tmp_path / "train.py").read_text().count("torch.where") == 1

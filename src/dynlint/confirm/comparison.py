@@ -26,12 +26,12 @@ _COVER_CALLEES = ("deep-copy", "hook-handle", "module-in-forward", "logging-call
 class Result(NamedTuple):
     status: Status
     finding: Finding | None
-    """None for a missed break, which has a `problem` instead."""
+    """The finding, or None for a missed break, which has a `problem` instead."""
     problem: Problem | None
     accepted: bool
     """Whether the baseline or a suppression comment covers it."""
     pin: Guard | None = None
-    """For a pinned size that no finding foretold, in place of a problem."""
+    """The guard on a size that no finding predicted. Such a row has no `problem`."""
 
     @property
     def place(self) -> tuple[str, int] | None:
@@ -82,7 +82,7 @@ def compare(run: Run, sifted: Sifted, rules: Sequence[RuleInfo], folder: str) ->
 def _pins(
     guards: Iterable[Guard], statics: Statics, sources: Sources
 ) -> tuple[set[Finding], list[Result], bool]:
-    """The findings that guards bear out, the other pins, and whether a refusal got its line."""
+    """The findings that guards confirm, the other pins, and whether a refusal got its line."""
     confirmed: set[Finding] = set()
     others: dict[tuple[str, int], Result] = {}
     is_placed = False
@@ -100,7 +100,7 @@ def _pins(
 
 
 def _predictions(problem: Problem, statics: Statics) -> list[Finding]:
-    """The findings that foretold this break."""
+    """The findings that predicted this break."""
     if problem.place is None or not problem.sighting.exact:
         return []
     if problem.kind in ("backend", "user-error", "recompile"):

@@ -21,11 +21,11 @@ class Stored(NamedTuple):
     size: int
     text: str | None = None
     dtype: str = ""
-    """Empty for a Python number or a numpy value."""
+    """The tensor's dtype, or "" for a Python number or a numpy value."""
     shape: list[int] | None = None
     epsilon: float = 0
     not_finite: int = 0
-    """In the whole tensor, even if it is sampled."""
+    """How many elements are NaN or infinite in the whole tensor, even if it is sampled."""
     code: str = "d"
     is_sampled: bool = False
     is_gradient: bool = False
@@ -40,6 +40,14 @@ class Numbers(NamedTuple):
     values: dict[str, Stored]
     faults: list[str]
     """Why some values could not be stored."""
+
+    def of_compiled_calls(self) -> Numbers:
+        return self._replace(values={k: v for k, v in self.values.items() if not is_eager(k)})
+
+
+def is_eager(text: str) -> bool:
+    """Whether a value's key, or a difference in words, is about a call that was not compiled."""
+    return "eager call " in text
 
 
 def read_numbers(folder: Path) -> Numbers:
@@ -62,7 +70,7 @@ def read_numbers(folder: Path) -> Numbers:
 
 
 def first_difference(before: Numbers, after: Numbers) -> str:
-    """In words; empty if there is none beyond the last digits."""
+    """The first difference in words; empty if there is none beyond the last digits."""
     if after.faults:
         return f"a value could not be read ({after.faults[0]})"
     for key in {**before.values, **after.values}:

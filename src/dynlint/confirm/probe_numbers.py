@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import functools
+import importlib
 import inspect
 import itertools
 import json
@@ -32,7 +33,8 @@ def install(recorder: Any) -> None:
     recorder.after_import(
         "torch._inductor.config", lambda module: setattr(module, "fallback_random", True)
     )
-    recorder.after_import("torch._dynamo.eval_frame", _Calls(recorder).watch)
+    recorder.calls = _Calls(recorder)
+    recorder.after_import("torch._dynamo.eval_frame", recorder.calls.watch)
 
 
 class _Calls:
@@ -60,19 +62,18 @@ class _Calls:
     def watched(self, compiled: Any, target: Any) -> Any:
         owner = getattr(target, "__self__", getattr(target, "__wrapped__", target))
         name = getattr(owner, "__qualname__", None) or type(owner).__name__
-        calls = itertools.count()
+        calls = itertools.count(1)
 
         @functools.wraps(compiled)
         def watched(*args: Any, **kwargs: Any) -> Any:
             # An eager torch.cond compiles its branches, and is no model of the user's.
             is_torchs = "_higher_order_ops" in sys._getframe(1).f_code.co_filename
-            if is_torchs or self.recorder.is_exporting or getattr(self.running, "is_on", False):
+            if is_torchs or not self.is_outside():
                 return compiled(*args, **kwargs)
             self.count += 1
-            call, is_late = f"call {self.count}", next(calls) >= _FIRST_CALLS
+            call = f"call {self.count}"
             given = {"self": owner, "args": args, "kwargs": kwargs}
-            with self.noting_faults():
-                self.watch_gradients(given)
+            self.watch_gradients(given, call)
             self.running.is_on = True
             try:
                 result = compiled(*args, **kwargs)
@@ -81,22 +82,37 @@ class _Calls:
                 raise
             finally:
                 self.running.is_on = False
-            with self.noting_faults():
-                for path, value in _leaves(result, "result"):
-                    self.store(f"{call} ({name}): {path}", value, _MOST_RETURNED[is_late])
-                for path, value in _state(given, "buffers"):
-                    self.store(f"{call} ({name}): {path} afterwards", value, _MOST_OTHERS[is_late])
+            self.store_call(f"{call} ({name})", next(calls), given, result)
             return result
 
         if hasattr(compiled, "_torchdynamo_wrapper_id"):
             vars(watched)["_torchdynamo_wrapper_id"] = id(watched)
         return watched
 
-    def watch_gradients(self, given: Any) -> None:
-        for path, tensor in [*_state(given, "parameters")]:
-            hooks = (tensor._backward_hooks or {}).values()
-            if tensor.requires_grad and not any(isinstance(each, _Gradient) for each in hooks):
-                tensor.register_hook(_Gradient(self, f"{path} of call {self.count}"))
+    def is_outside(self) -> bool:
+        """Whether torch is loaded, and this thread is in no compiled call or export."""
+        is_inside = self.recorder.is_exporting or getattr(self.running, "is_on", False)
+        return hasattr(sys.modules.get("torch"), "Tensor") and not is_inside
+
+    def store_call(self, label: str, number: int, given: Any, result: Any) -> None:
+        """`number` counts the calls of one model or function, from 1."""
+        is_late = number > _FIRST_CALLS
+        with self.noting_faults():
+            for path, value in _leaves(result, "result"):
+                self.store(f"{label}: {path}", value, _MOST_RETURNED[is_late])
+            for path, value in _state(given, "buffers"):
+                self.store(f"{label}: {path} afterwards", value, _MOST_OTHERS[is_late])
+
+    def watch_gradients(self, given: Any, call: str) -> None:
+        with self.noting_faults():
+            for path, tensor in [*_state(given, "parameters")]:
+                # Compiled and eager calls each have a hook, so that neither renames the other's.
+                hooks = (tensor._backward_hooks or {}).values()
+                is_eager = call.startswith("eager")
+                if tensor.requires_grad and not any(
+                    isinstance(each, _Gradient) and each.is_eager == is_eager for each in hooks
+                ):
+                    tensor.register_hook(_Gradient(self, f"{path} of {call}", is_eager))
 
     @contextlib.contextmanager
     def noting_faults(self) -> Iterator[None]:
@@ -149,12 +165,13 @@ class _Calls:
 
 class _Gradient:
     __torch_unserializable__ = True
-    """Or saving the tensor would warn of its hook."""
+    """Without this mark, saving the tensor would warn of its hook."""
 
-    def __init__(self, calls: _Calls, name: str) -> None:
-        self.calls, self.name, self.first = calls, name, calls.count
+    def __init__(self, calls: _Calls, name: str, is_eager: bool) -> None:
+        self.calls, self.name, self.is_eager = calls, name, is_eager
+        self.count = 0
         # A compiled training step runs its backward pass while Dynamo is on.
-        self.store = sys.modules["torch._dynamo"].disable(self._store)
+        self.store = importlib.import_module("torch._dynamo").disable(self._store)
         sys.modules["torch._dynamo.eval_frame"].skip_code(_Gradient.__call__.__code__)
 
     def __call__(self, gradient: Any) -> None:
@@ -162,7 +179,8 @@ class _Gradient:
 
     def _store(self, gradient: Any) -> None:
         calls = self.calls
-        most = _MOST_OTHERS[calls.count - self.first >= _FIRST_CALLS]
+        self.count += 1
+        most = _MOST_OTHERS[self.count > _FIRST_CALLS]
         if gradient is not None:
             with calls.noting_faults():
                 key = f"the gradient of {self.name}, after call {calls.count}"

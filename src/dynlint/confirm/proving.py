@@ -1,4 +1,9 @@
-"""Finds the rewrites that change none of a command's numbers. It writes no file of the user's."""
+"""Finds the rewrites that change none of a command's numbers. It writes no file of the user's.
+
+The rewrites of lines that Dynamo traced are tried together, on copies of the files. If the run
+changes, they are halved until the harmful ones are found. A rewrite is tried only if every line
+that it changes ran, and the eager calls of its function are compared as well as the compiled ones.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +12,8 @@ import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from dynlint.confirm.coverage import edited_functions, first_row_not_run
+from dynlint.confirm.numbers import is_eager
 from dynlint.confirm.running import Run
 from dynlint.confirm.trials import Trial, Trials
 from dynlint.core.findings import Finding
@@ -15,27 +22,31 @@ from dynlint.fix.change import CannotEdit, Change
 from dynlint.fix.checked import apply_fixes
 from dynlint.fix.conflicts import compatible
 from dynlint.fix.passes import Relint, read_fixable
+from dynlint.source.file import SourceFile, read_source
 
-Fate = Literal["kept", "harmful", "untested"]
+OutcomeStatus = Literal["kept", "harmful", "untested"]
 
 _MOST_ROUNDS = 50
 _NOT_TRACED = "torch.compile never traced this line"
+_NOT_WATCHED = (
+    "the command has a tracer of its own, such as coverage, so its eager calls were not seen"
+)
 _NOT_LOADED = "the command doesn't load this file by import or as its script"
 
 
-class Verdict(NamedTuple):
-    fate: Fate
+class Outcome(NamedTuple):
+    status: OutcomeStatus
     finding: Finding
     row: int
-    """In the file as it was."""
+    """The finding's row in the file as it was."""
     reason: str = ""
 
 
 class Proof(NamedTuple):
-    verdicts: list[Verdict]
+    outcomes: list[Outcome]
     changes: dict[str, Change]
     run: Run
-    """Of the code with those changes."""
+    """A run of the code with those changes."""
 
 
 def prove(
@@ -64,8 +75,8 @@ def prove(
         tell("running once more, so that what the command writes comes from the code that is kept")
         if harm := trials.run(search.copies()).harm:
             raise Unrepeatable(harm)
-    verdicts = sorted(search.verdicts, key=lambda each: (each.finding.location.path, each.row))
-    return Proof(verdicts, changes, search.run)
+    outcomes = sorted(search.outcomes, key=lambda each: (each.finding.location.path, each.row))
+    return Proof(outcomes, changes, search.run)
 
 
 class Unrepeatable(Exception):
@@ -76,9 +87,12 @@ class _Search:
     def __init__(self, trials: Trials, tell: Callable[[str], None]) -> None:
         self.originals: dict[str, bytes] = {}
         self.contents: dict[str, bytes] = {}
-        """With the rewrites of the rounds so far."""
-        self.verdicts: list[Verdict] = []
+        """The files, with the rewrites of the rounds so far."""
+        self.outcomes: list[Outcome] = []
         self.run = trials.first
+        self._ran: frozenset[tuple[str, int]] | None = frozenset()
+        """The rows of watched functions that ran in `run`."""
+        self._eager_calls_repeat = False
         self._trials = trials
         self._tell = tell
         self._closed: dict[str, str] = {}
@@ -107,13 +121,13 @@ class _Search:
     def is_new(self, finding: Finding) -> bool:
         return self._identity(finding) not in self._refused
 
-    def settle(self, fate: Fate, finding: Finding, reason: str = "") -> None:
-        self.verdicts.append(Verdict(fate, finding, self._row(finding), reason))
-        if fate != "kept":
+    def settle(self, status: OutcomeStatus, finding: Finding, reason: str = "") -> None:
+        self.outcomes.append(Outcome(status, finding, self._row(finding), reason))
+        if status != "kept":
             self._refused.add(self._identity(finding))
 
     def try_round(self, findings: Sequence[Finding]) -> bool:
-        """Tries those that the run reaches and that fit together. False if there are none."""
+        """Tries the rewrites that the run reaches and that fit together. False if none do."""
         reached = self._reached(findings)
         by_path: dict[str, dict[Fix, Finding]] = {}
         for finding in sorted(reached, key=lambda each: (_is_unsafe(each), each.location)):
@@ -121,7 +135,9 @@ class _Search:
                 by_path.setdefault(finding.location.path, {}).setdefault(fix, finding)
         batch = [fixes[fix] for fixes in by_path.values() for fix in compatible(fixes)]
         kept: list[Finding] = []
-        self._halve([each for each in batch if self._applies(each)], kept)
+        applicable = [each for each in batch if self._applies(each)]
+        self._watch(applicable)
+        self._halve([each for each in applicable if self._has_run(each)], kept)
         for finding in kept:
             self.settle("kept", finding)
         self.contents.update(self.copies(kept))
@@ -139,22 +155,64 @@ class _Search:
             self._halve([each for each in batch if each not in unloaded], kept)
         elif not trial.harm:
             kept += batch
-            self.run = trial.run
+            self.run, self._ran = trial.run, trial.ran
         elif len(batch) == 1:
             self.settle("harmful", batch[0], trial.harm)
         else:
             self._halve(batch[: len(batch) // 2], kept)
             self._halve(batch[len(batch) // 2 :], kept)
 
+    def _watch(self, findings: Sequence[Finding]) -> None:
+        """Watches the functions that these rewrites edit, in a new run of the code as it is."""
+        functions: dict[str, set[str]] = {}
+        for finding in findings:
+            path = finding.location.path
+            assert finding.fix
+            functions.setdefault(path, set()).update(
+                edited_functions(self._source(path), finding.fix)
+            )
+        if not self._trials.watch(functions):
+            return
+        self._tell(
+            f"run {self._trials.count + 1}: the code as it is, to see that the command repeats"
+        )
+        trial = self._trials.measure()
+        self._tried, self._eager_calls_repeat = {}, False
+        if not trial.harm and self.copies():
+            self._tell(f"run {self._trials.count + 1}: the rewrites so far, to see which lines run")
+            trial = self._trials.run(self.copies())
+        if trial.harm:
+            raise Unrepeatable(trial.harm)
+        self._ran = trial.ran
+
+    def _has_run(self, finding: Finding) -> bool:
+        """Whether the run tests a rewrite. One that it doesn't is settled."""
+        if self._ran is None:
+            self.settle("untested", finding, _NOT_WATCHED)
+            return False
+        path = finding.location.path
+        seen = {*self._ran, *((os.path.realpath(each.path), each.row) for each in self.run.traced)}
+        real = os.path.realpath(path)
+        assert finding.fix
+        row = first_row_not_run(self._source(path), finding.fix, {n for p, n in seen if p == real})
+        if row:
+            reason = f"it edits line {self._original_row(path, row)}, which never ran"
+            self.settle("untested", finding, reason)
+        return not row
+
+    def _source(self, path: str) -> SourceFile:
+        return read_source(path, self.contents[path])
+
     def _trial(self, copies: Mapping[str, bytes], size: int) -> Trial:
         key = frozenset(copies.items())
         if key not in self._tried:
-            if not self._tried:
-                self._tell("run 2: the code as it is, to see that the command repeats")
-                if harm := self._trials.run({}).harm:
-                    raise Unrepeatable(harm)
             self._tell(f"run {self._trials.count + 1}: trying {size} rewrite{'s' * (size > 1)}")
             self._tried[key] = self._trials.run(copies)
+        if is_eager(self._tried[key].harm) and not self._eager_calls_repeat:
+            self._tell(f"run {self._trials.count + 1}: the code as it is, to see that it repeats")
+            if harm := self._trials.run({}).harm:
+                raise Unrepeatable(harm)
+            self._eager_calls_repeat = True
         return self._tried[key]
 
     def _applies(self, finding: Finding) -> bool:
@@ -184,7 +242,9 @@ class _Search:
         return finding.location.path, self._row(finding), finding.fix.message, written
 
     def _row(self, finding: Finding) -> int:
-        path, row = finding.location.path, finding.location.start.row
+        return self._original_row(finding.location.path, finding.location.start.row)
+
+    def _original_row(self, path: str, row: int) -> int:
         if self.contents.get(path) == self.originals.get(path):
             return row
         old, new = self.originals[path].splitlines(), self.contents[path].splitlines()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from dynlint.confirm.comparison import Result
-from dynlint.confirm.proving import Fate, Proof, Verdict
+from dynlint.confirm.proving import Outcome, OutcomeStatus, Proof
 from dynlint.confirm.render import result_as_json
 from dynlint.report.colour import Role, painter
 from dynlint.report.json_text import dump
@@ -13,7 +13,7 @@ from dynlint.report.model import Report
 from dynlint.report.places import relative_path
 from dynlint.report.text import counted, printable
 
-_SECTIONS: dict[Fate, tuple[Role, str]] = {
+_SECTIONS: dict[OutcomeStatus, tuple[Role, str]] = {
     "kept": ("good", "Applied, as they changed no number"),
     "harmful": ("error", "Not applied, as they changed the run"),
     "untested": ("warning", "Not applied, as the run could not test them"),
@@ -36,9 +36,9 @@ def render_text(
 ) -> str:
     paint = painter(report.colour)
     lines = [""]
-    for fate, (role, heading) in _SECTIONS.items():
-        if section := [each for each in proof.verdicts if each.fate == fate]:
-            shown = section[:_UNTESTED_SHOWN] if fate == "untested" else section
+    for status, (role, heading) in _SECTIONS.items():
+        if section := [each for each in proof.outcomes if each.status == status]:
+            shown = section[:_UNTESTED_SHOWN] if status == "untested" else section
             lines.append(paint(role, f"{heading}:"))
             lines += [printable(line) for each in shown for line in _describe(each, report.cwd)]
             if len(shown) < len(section):
@@ -47,21 +47,21 @@ def render_text(
     for heading, breaks in (("Breaks before:", before), ("Breaks after:", after)):
         if breaks:
             lines += [paint("warning", heading), *(_break(b, report.cwd) for b in breaks), ""]
-    kept = sum(each.fate == "kept" for each in proof.verdicts)
+    kept = sum(each.status == "kept" for each in proof.outcomes)
     total = (
         f"{counted(len(before), 'break')} before, {len(after):,} after."
-        f" Applied {kept:,} of {counted(len(proof.verdicts), 'rewrite')}"
+        f" Applied {kept:,} of {counted(len(proof.outcomes), 'rewrite')}"
         f" under torch {printable(proof.run.torch)}."
     )
     return "\n".join([*lines, total, ""])
 
 
-def _describe(verdict: Verdict, cwd: str) -> list[str]:
-    finding = verdict.finding
+def _describe(outcome: Outcome, cwd: str) -> list[str]:
+    finding = outcome.finding
     assert finding.fix
-    where = f"{relative_path(finding.location.path, cwd)}:{verdict.row}"
+    where = f"{relative_path(finding.location.path, cwd)}:{outcome.row}"
     # Other inputs may take other paths, so the condition still matters.
-    note = finding.fix.condition if verdict.fate == "kept" else verdict.reason
+    note = finding.fix.condition if outcome.status == "kept" else outcome.reason
     return [f"  {where}: {finding.name}: {finding.fix.message}", *[f"    {note}"] * bool(note)]
 
 
@@ -74,7 +74,7 @@ def _break(result: Result, cwd: str) -> str:
 def render_json(proof: Proof, before: Sequence[Result], after: Sequence[Result], cwd: str) -> str:
     rewrites = [
         {
-            "status": each.fate,
+            "status": each.status,
             "rule": each.finding.name,
             "filename": relative_path(each.finding.location.path, cwd),
             "row": each.row,
@@ -83,7 +83,7 @@ def render_json(proof: Proof, before: Sequence[Result], after: Sequence[Result],
             "condition": fix.condition,
             "reason": each.reason or None,
         }
-        for each in proof.verdicts
+        for each in proof.outcomes
         if (fix := each.finding.fix)
     ]
     return dump(

@@ -41,14 +41,14 @@ class Guard(NamedTuple):
 
 class Run(NamedTuple):
     status: int
-    """As a shell would give it."""
+    """The exit status, as a shell would give it."""
     probed: bool
     """Whether any Python loaded the probe."""
     torch: str
-    """Its version; empty if nothing was traced."""
+    """The version of torch, or "" if nothing was traced."""
     traced: set[Frame]
     exported: set[Frame]
-    """Like `traced`, which leaves out what only export traced."""
+    """The functions that export traced. `traced` leaves out those that only export traced."""
     breaks: list[Group]
     guards: list[Guard]
     warnings: list[str]
