@@ -6,7 +6,9 @@ import pytest
 from dynlint.project.root import Project, project_files
 from dynlint.semantic.resolve import Resolver
 from dynlint.semantic.search.callers import Callers
+from dynlint.semantic.search.computed import may_choose_code
 from dynlint.semantic.search.imports import read_code, scan_imports
+from dynlint.torchdb.tables import kinds
 from tests.semantic.trees import write_tree
 
 PACKAGE = {
@@ -110,3 +112,10 @@ def test_the_relation_does_not_depend_on_what_was_asked_before(tmp_path, seed):
     assert any(1 < len(found) < len(paths) for found in alone.values())
     assert shared.of(alone) >= set().union(*alone.values())
     assert {target: shared.of([target]) for target in alone} == alone
+
+
+@pytest.mark.parametrize("name", sorted(kinds("entry-points")))
+def test_every_way_to_compile_marks_its_file_as_one_that_may_choose_code(name):
+    module, _, function = name.rpartition(".")
+    for code in (f"{name}(model)", f"from {module} import {function}\n"):
+        assert may_choose_code(code.encode())

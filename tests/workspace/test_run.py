@@ -119,6 +119,12 @@ COMPUTED = {
         "zoo/load.py": "import importlib\nload = lambda name: importlib.import_module(name)",
         "zoo/model.py": getting("from zoo.load import load", "load('zoo.ops').helper"),
     },
+    "loader, with no compile call": {
+        "zoo/load.py": "import importlib\nload = lambda name: importlib.import_module(name)",
+        "zoo/model.py": getting("from zoo.load import load", "load('zoo.ops').helper").replace(
+            COMPILES, ""
+        ),
+    },
     "registry": {
         "zoo/table.py": REGISTRY,
         "zoo/__init__.py": "from zoo import ops",

@@ -25,7 +25,12 @@ CONFIG_SUFFIXES = (".yaml", ".yml", ".json", ".toml")
 _ANY_NAME = "*"
 _OWN_PACKAGE = "."
 _IMPORT_FUNCTIONS = (b"import_module", b"__import__")
-_COMPILE = re.compile(rb"compile(?<!re\.compile)(?:_repeated_blocks|_backend|_mode)?\b")
+# Each starts with a literal, which lets the regex engine skip most of a file.
+_COMPILES = (
+    re.compile(rb"compile(?<!re\.compile)(?:_repeated_blocks|_backend|_mode)?\b"),
+    re.compile(rb"export(?:_for_training)?(?:[(),\n]|\.\w| as | import )"),
+    re.compile(rb"dynamo(?<!torchdynamo)"),
+)
 _QUOTED = re.compile(rb"""["'}]([\w.:]+)(?=["'{%])""")
 _DOTTED = re.compile(rb"\b[A-Za-z_]\w*(?:[.:][A-Za-z_]\w*)+")
 _RELATIVE_IMPORT = re.compile(rb"""__package__|import_module\(\s*(?:f?["']\.|.*__name__)|pkgutil""")
@@ -35,8 +40,12 @@ _REGISTRATION = re.compile(rb"(?im)^@?[\w.]*regist")
 
 def may_choose_code(code: bytes) -> bool:
     """Whether a file may import a module by a computed name, or compile something."""
-    words = (*_IMPORT_FUNCTIONS, b"export", b"dynamo")
-    return any(word in code for word in words) or _COMPILE.search(code) is not None
+    return bool(import_calls(code)) or any(each.search(code) for each in _COMPILES)
+
+
+def import_calls(code: bytes) -> frozenset[str]:
+    """The functions that import by a computed name, of those that a file mentions."""
+    return frozenset(word.decode() for word in _IMPORT_FUNCTIONS if word in code)
 
 
 def names_in_strings(code: bytes) -> frozenset[str]:
@@ -46,7 +55,7 @@ def names_in_strings(code: bytes) -> frozenset[str]:
     also gives its plain words, `a.*` for a string that ends in `a.`, and `.` for its own package.
     A word that is that function's very argument is given as `a.` too.
     """
-    imports = any(word in code for word in _IMPORT_FUNCTIONS)
+    imports = bool(import_calls(code))
     found = {_OWN_PACKAGE} if imports and _RELATIVE_IMPORT.search(code) else set()
     for text in set(_QUOTED.findall(code)):
         parts = text.decode().replace(":", ".").lstrip(".").split(".")

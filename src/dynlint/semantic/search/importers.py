@@ -69,6 +69,10 @@ class ImporterIndex:
         names = {name for each in statements for name, _ in each.names} - {STAR, MODULE}
         return [name for name in names if self.of(module, name)]
 
+    def files_importing(self, module: str) -> set[str]:
+        """At least the files that import a module, or a name from it."""
+        return {importer for importer, _ in self._lines_for(module)}
+
     def _lines_for(self, module: str) -> list[tuple[str, str]]:
         """The lines that may import from `module`, each with its file."""
         if module not in self._lines:

@@ -16,6 +16,7 @@ from dynlint.project.root import Project
 from dynlint.semantic.resolve import Resolver, folder_of
 from dynlint.semantic.search import computed
 from dynlint.semantic.search.callers import Callers
+from dynlint.semantic.search.importers import ImporterIndex
 from dynlint.semantic.search.mentions import defined_names
 from dynlint.source import disk
 from dynlint.source.file import is_notebook
@@ -44,7 +45,8 @@ class CallerSearch:
         are_programs = all(map(self._is_program, sorted(files))) and not self._is_any_picked(files)
         if not are_programs and survey.size <= SMALL_PROJECT_BYTES:
             return files.union(survey.imports)
-        callers = Callers(survey.imports, self._resolver, self._scan).of(self._with_namers(files))
+        by_imports = Callers(survey.imports, self._resolver, self._scan)
+        callers = by_imports.of(files | self._namers(files, by_imports.importers))
         if are_programs:
             return callers
         others = set(survey.programs)
@@ -74,11 +76,13 @@ class CallerSearch:
         configs = (path for path in self._survey.configs if disk.size(path) <= MAX_CONFIG_BYTES)
         return frozenset().union(*(self._scan(computed.names_in_config, each) for each in configs))
 
-    def _with_namers(self, files: set[str]) -> set[str]:
-        """Adds the files whose strings may name one of these."""
-        return files | {
+    def _namers(self, files: set[str], importers: ImporterIndex) -> set[str]:
+        """The files whose strings may name one of these, to import it or to pass to a loader."""
+        choosers = self._survey.choosers
+        loaders = (path for path in choosers if self._scan(computed.import_calls, path))
+        return {
             holder
-            for holder in self._survey.choosers
+            for holder in choosers.union(*map(importers.files_importing, loaders))
             if self._scan(computed.names_in_strings, holder)
             and any(computed.is_named_by(path, holder, self._scan) for path in files)
         }
