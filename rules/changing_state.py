@@ -16,6 +16,7 @@ from dynlint.api import (
     Construct,
     Instance,
     Problem,
+    Recompile,
     Rule,
     Seq,
     Store,
@@ -133,14 +134,17 @@ def drained(call: Call) -> Problem | None:
     return Problem(f"`{name}` shrinks on every call", "growing-list", advice)
 
 
-@rule.on(Construct)
-def differs_by_block(construct: Construct) -> Problem | None:
-    if construct.kind != "per-block":
+@rule.on(Recompile)
+def counted_to_the_limit(event: Recompile) -> Problem | None:
+    subject = event.subject
+    if event.cause == "block":
+        advice = f"keep {subject} in a buffer, or raise `torch._dynamo.config.recompile_limit`"
+        message = f"{subject} differs among more modules than the limit of {event.limit} graphs"
+        return Problem(message, "changing-value", advice)
+    if event.cause != "state":
         return None
-    code = construct.code()
-    advice = f"keep `{code}` in a buffer, or raise `torch._dynamo.config.recompile_limit`"
-    message = f"`{code}` differs among more blocks than the limit on recompiles"
-    return Problem(message, "per-block-value", advice)
+    advice = f"keep {subject} in a tensor, or change it outside the compiled code and pass a tensor"
+    return Problem(f"compiled code changes {subject} on every call", "changing-value", advice)
 
 
 @rule.on_call("list.append", "dict.__setitem__")

@@ -21,6 +21,7 @@ GROUPS = {
     "DYN4": "torch APIs",
     "DYN5": "Recompiles and dynamic shapes",
     "DYN6": "Export and ONNX",
+    "DYN7": "The set-up and the backward pass",
 }
 INTRODUCTION = """\
 Rules are grouped by cure, so each name has one piece of advice. `dynlint rule NAME` explains one in

@@ -1,8 +1,12 @@
 """Each rule's documented examples are what they claim to be, to dynlint and to real torch."""
 
+import contextlib
+import runpy
 import subprocess
 import sys
+from functools import partial
 from typing import get_args
+from unittest import mock
 
 import pytest
 
@@ -15,7 +19,10 @@ from tests.conformance.score import SETTINGS
 from tests.conformance.verdicts import EXPORT_DYNAMIC, ONNX
 
 # DYN0 rules are about files and comments, and have no model to show.
-RULES = [rule for rule in rule_infos() if not rule.code.startswith("DYN0")]
+SHOWN = [rule for rule in rule_infos() if not rule.code.startswith("DYN0")]
+RULES = [rule for rule in SHOWN if "class Model(" in rule.good]
+OF_PROGRAMS = [rule for rule in SHOWN if rule not in RULES]
+"""Their examples are whole programs, since one call shows nothing."""
 MODES = ("compile", "dynamic", "export", EXPORT_DYNAMIC, ONNX)
 INPUTS = """
 
@@ -63,7 +70,6 @@ def test_the_bad_example_is_reported_by_its_rule(rule, tmp_path):
 @each_rule
 def test_the_good_example_has_no_finding_in_any_mode_or_release(rule, tmp_path):
     path = write(tmp_path, rule.good)
-    assert "class Model(" in rule.good
     assert [(mode, f.name, f.message) for mode in SETTINGS for f in lint(path, mode)] == []
 
 
@@ -94,6 +100,34 @@ def test_real_torch_is_harmed_by_the_bad_example_and_not_by_the_good(rule, tmp_p
     path = write(tmp_path / "good", rule.good)
     for each in dict.fromkeys([mode, "compile"]):
         assert observe(path, each).keys() <= {"lines", "axes"}, each
+
+
+@pytest.mark.parametrize("rule", OF_PROGRAMS, ids=lambda rule: rule.name)
+def test_only_the_bad_program_is_reported(rule, tmp_path):
+    [finding] = lint(write(tmp_path, rule.bad), "compile", "2.13")
+    assert finding.name == rule.name and finding.suggestion
+    assert lint(write(tmp_path, rule.good), "compile") == []
+
+
+def graphs_made(path):
+    """How many graphs a program compiles, or None if it raises."""
+    import torch
+
+    torch._dynamo.reset()
+    graphs = torch._dynamo.utils.counters["stats"]
+    before, compile_ = graphs["unique_graphs"], partial(torch.compile, backend="aot_eager")
+    with mock.patch.object(torch, "compile", compile_), contextlib.suppress(Exception):
+        runpy.run_path(str(path))
+        return graphs["unique_graphs"] - before
+    return None
+
+
+@pytest.mark.torch
+@pytest.mark.parametrize("rule", OF_PROGRAMS, ids=lambda rule: rule.name)
+def test_under_real_torch_only_the_good_program_runs_as_one_graph(rule, tmp_path):
+    pytest.importorskip("torch", minversion="2.13")
+    assert not graphs_made(write(tmp_path, rule.bad))
+    assert graphs_made(write(tmp_path, rule.good)) == 1
 
 
 def test_every_recipe_that_a_rule_names_exists():

@@ -32,7 +32,8 @@ SITES = {
     "export": "torch.export.export(Model(), (x,), dynamic_shapes=SHAPES)",
     "strict-export": "torch.export.export(Model(), (x,), dynamic_shapes=SHAPES, strict=True)",
     "onnx": "torch.onnx.export(Model(), (x,), dynamic_shapes=SHAPES, dynamo=True)",
-    "dynamo": "torch._dynamo.mark_dynamic(x, [0, 2, 3]); torch.compile(Model())(x)",
+    "dynamo": "torch._dynamo.mark_dynamic(x, [0, 2, 3]); "
+    "torch.compile(Model(), backend='eager')(x)",
 }
 
 
@@ -57,6 +58,7 @@ PINS = {
     "position": "x * list(range(99))[w]",
     "steps": "self.recurrent(x[:, None, :, 0, 0])[0]",
     "layer": "self.linear(x)",
+    "broadcast": "x + torch.ones(12)",
     "checked": "assert w == 12\nx",
     "branch": "x * (2 if w > 15 else 3)",
     "among": "assert w in (12, 20)\nx",
@@ -65,6 +67,7 @@ PINS = {
     "rounded": "x * math.ceil(w / 5)",
     "float": "x * float(w)",
     "root": "x * math.sqrt(w)",
+    "curve": "x * math.tanh(w)",
     "power": "x * math.pow(w, 2)",
     "math": "x * math.log(w)",
     "numpy": "x * np.sqrt(w)",
@@ -93,6 +96,8 @@ PINS = {
     "numel": "x * x.shape.numel()",
 }
 """For each kind in sizes.toml, statements and then what is returned."""
+UNDER_COMPILE = ("refused", "real", "formatted", "lowered")
+"""The kinds that only a program's own calls meet. test_uses.py has their samples."""
 LAYERS = """\
 self.recurrent, self.linear = nn.GRU(4, 3), nn.Linear(12, 3)
 self.heads = nn.ModuleDict({"of12": nn.ReLU(), "of20": nn.Tanh()})

@@ -10,7 +10,16 @@ import pytest
 import dynlint
 from dynlint.torchdb.sizes import listed_shapes, pin_kind, pin_verdict
 from dynlint.torchdb.tables import table
-from tests.sizes.samples import EXAMPLE, HARMLESS, OTHER, PINS, SITES, model, pin_program
+from tests.sizes.samples import (
+    EXAMPLE,
+    HARMLESS,
+    OTHER,
+    PINS,
+    SITES,
+    UNDER_COMPILE,
+    model,
+    pin_program,
+)
 
 RELEASE = (2, 13)
 
@@ -23,7 +32,7 @@ def errors(source, folder):
     (folder / "pyproject.toml").touch()
     (folder / "model.py").write_text(source)
     found = dynlint.check(folder, target_torch="2.13", isolated=True, roots="explicit")
-    return [each for each in found if each.effect == "dynamic-shape"]
+    return [each for each in found if each.effect == "dynamic-shape" or "varies" in each.message]
 
 
 def onnx_matches(made, shapes):
@@ -62,7 +71,7 @@ def serves_other_sizes(sample, tracer):
 
 
 def test_every_kind_has_a_sample_and_every_forced_parameter_exists():
-    assert set(PINS) == set(table("sizes")["pins"])
+    assert {*PINS, *UNDER_COMPILE} == set(table("sizes")["pins"])
     for kind, section in table("sizes")["forced"].items():
         assert kind in PINS
         for parameters, names in section.items():

@@ -44,10 +44,12 @@ from dynlint.infer.domain.values import (
     scalar_with,
     tensor_in,
 )
+from dynlint.infer.domain.whole_run import Recompile
 from dynlint.rewrite.kit.logs import is_logging
 from dynlint.torchdb.calls import number_parameters
 from dynlint.torchdb.captured import refuses_read_number, since_listed
 from dynlint.torchdb.onnx import lacks_translation
+from dynlint.torchdb.sizes import pin_kind
 from dynlint.torchdb.verdicts import Verdict, capability, on_real_data, parse_verdict
 
 __all__ = [
@@ -69,6 +71,7 @@ __all__ = [
     "Operation",
     "Pin",
     "Problem",
+    "Recompile",
     "Rule",
     "Scalar",
     "Seq",
@@ -96,6 +99,7 @@ __all__ = [
     "on_real_data",
     "options_of",
     "parse_verdict",
+    "pin_kind",
     "pin_problem",
     "purpose_of",
     "receiver_code",

@@ -39,7 +39,11 @@ def pin_problem(pin: Pin, rule: Rule) -> Problem | None:
         "dynamo": "compiles again for each size",
         "onnx": "pins that size in the ONNX file: it may be silently wrong for others",
     }.get(pin.frame.tracer, "pins that size, or fails the export")
-    if listed.fails and pin.frame.tracer != "dynamo":
+    if pin.is_refused:
+        follows = ""
+    elif pin.is_marked:
+        follows = "is an error for an axis that was given to `mark_dynamic`"
+    elif listed.fails and pin.frame.tracer != "dynamo":
         follows = "fails the export"
     elif is_branch and pin.frame.tracer == "onnx":
         follows = "leaves one side out of the ONNX file: it is silently wrong for other sizes"

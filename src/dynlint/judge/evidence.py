@@ -8,7 +8,7 @@ from itertools import pairwise
 from dynlint.core.findings import Effect, Note, Step
 from dynlint.core.locations import Location
 from dynlint.core.options import Mode
-from dynlint.infer.domain.conditions import HOOKED, TRAINING, Condition, switched_off
+from dynlint.infer.domain.conditions import HOOKED, TRAINING, UNLESS, Condition, switched_off
 from dynlint.infer.domain.events import Event
 from dynlint.infer.domain.quoting import quote
 from dynlint.infer.domain.values import External, Instance, Scalar, Tensor, Trait, Value
@@ -99,6 +99,8 @@ def cost(path: Path, event: Event, effect: Effect, exact: bool) -> tuple[int, li
 
 
 def _condition(gate: Condition) -> str:
+    if gate.switch.startswith(UNLESS):
+        return f"when {gate.switch.removeprefix(UNLESS)}"
     if gate.switch == TRAINING:
         return "in training"
     test = quote(gate.test)

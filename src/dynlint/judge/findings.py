@@ -17,6 +17,7 @@ from dynlint.infer.domain.events import Dispatch, Event, GapEvent
 from dynlint.infer.domain.pins import Pin
 from dynlint.infer.domain.quoting import unparsed
 from dynlint.infer.domain.roots import CompileSite, Traced
+from dynlint.infer.domain.whole_run import RunEvent
 from dynlint.judge import evidence, gaps
 from dynlint.judge.problems import (
     Occurrence,
@@ -50,12 +51,16 @@ class Judge:
         """What would break, but for the flags that a site's program sets."""
         self._in_general: dict[Hashable, list[Event]] = {}
         self._missing: set[str] = set()
+        self._of_known_sizes: set[CompileSite | None] = set()
+        """Sites whose traces had fixed sizes, so that only a summary run foresees other sizes."""
 
     def analysis(self, roots: list[Traced]) -> Analysis:
         roots = [root for root in roots if not (root.site and self._is_library(root.site))]
         followed = {
             root.site for root in roots if root.is_concrete and root.site and root.entry.edges
         }
+        self._of_known_sizes = {root.site for root in roots if root.knows_sizes and root.calls}
+        self._of_known_sizes -= {root.site for root in roots if root.sized}
         lost = {root.site for root in roots if root.is_concrete} - followed
         known = {root.site for root in roots if not root.is_concrete}
         for root in roots:
@@ -123,12 +128,15 @@ class Judge:
         if is_foreign and self._is_optional_within(path, match.event):
             return
         key = self._key(match, root, path)
-        situation = self._problems.situation(match.event, root)
+        situation = self._problems.situation(match.event, root, match.problem)
         is_general = not root.is_concrete or type(match.event) is Pin
         if is_general and not is_foreign and harms(match.verdict, situation):
             self._in_general.setdefault(key, []).append(match.event)
         found = harms_of(match, root, path, situation)
-        for effect, releases in found if is_told else ():
+        foresees = root.site in self._of_known_sizes and root.request.mode != "export"
+        for effect, releases in [
+            h for h in found if is_told or (foresees and h.effect == "dynamic-shape")
+        ]:
             if affected := releases & root.releases:
                 harm = Harm(effect, affected.intersection(self._options.releases))
                 kept = self._shown if harm.releases else self._hidden
@@ -184,7 +192,7 @@ class Judge:
         request, harm = occurrence.root.request, occurrence.harm
         if self._options.releases[-1] not in harm.releases or _is_aside(occurrence):
             return False
-        if hits_recompile_limit(occurrence.match.verdict, harm.effect, occurrence.root):
+        if hits_recompile_limit(occurrence.match, harm.effect, occurrence.root):
             return True
         if harm.effect == "break":
             return request.mode != "compile" or not occurrence.match.verdict.deliberate
@@ -215,6 +223,11 @@ class Judge:
         cost, notes = evidence.cost(told.path, event, effect, told.root.is_concrete)
         if problem.because:
             notes = [*evidence.why(*problem.because, event), *notes]
+        if isinstance(event, RunEvent):
+            notes = [
+                *(Note(text, p.module.source.locate(p.node)) for text, p in event.related),
+                *notes,
+            ]
         return self._outline(told)._replace(
             severity="error" if self._is_error(told) else "warning",
             releases=tuple(sorted(releases)),
@@ -257,7 +270,7 @@ class Judge:
             suggestion = f"do this outside the compiled code, or replace it; there, {suggestion}"
         effect = occurrence.harm.effect
         follows = problem.follows or evidence.consequence(effect, occurrence.root.request.mode)
-        if hits_recompile_limit(occurrence.match.verdict, effect, occurrence.root):
+        if hits_recompile_limit(occurrence.match, effect, occurrence.root):
             follows += ", and under fullgraph=True fails at the limit"
         return Finding(
             rule.info.code,

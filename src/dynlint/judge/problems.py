@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dynlint.api.rule import Problem, Rule
 from dynlint.core.findings import InternalError
 from dynlint.core.locations import Location
+from dynlint.infer.domain import measures
 from dynlint.infer.domain.conditions import Conditions, switched_off
 from dynlint.infer.domain.events import Call, Event, GapEvent
 from dynlint.infer.domain.pins import Pin
@@ -65,7 +66,7 @@ class Problems:
         message = f"rule {rule.info.name} failed at line {row}: {error!r}"
         self.errors[InternalError(event.frame.module.path, message)] = None
 
-    def situation(self, event: Event, root: Traced) -> Situation:
+    def situation(self, event: Event, root: Traced, problem: Problem | None = None) -> Situation:
         request, flags = root.request, self._flags | root.flags
         if flags and isinstance(event, Call):
             # A flag that lists functions, as in "name=print", is set for calls of just those.
@@ -74,6 +75,8 @@ class Problems:
             flags |= {flag for flag, _, f in listing if f.rpartition(".")[2] == called}
         uses_dynamo = event.frame.tracer in WITH_DYNAMO
         is_dynamic = request.dynamic and (root.is_concrete or not root.sized)
+        if root.calls and problem and problem.because:  # a size that became a symbol by varying
+            is_dynamic |= measures.varying_in(problem.because[1]) is not None
         return Situation(request.mode, is_dynamic, flags, uses_dynamo, request.assumed)
 
 
@@ -90,7 +93,7 @@ def harms_of(match: RuleMatch, root: Traced, path: Path, situation: Situation) -
 
 
 def is_a_guess(match: RuleMatch, root: Traced) -> bool:
-    """Whether its word on sizes yields to that of the pins."""
+    """Whether the rule can only guess that a size varies, where this root's pins know."""
     return root.sized and type(match.event) is not Pin
 
 

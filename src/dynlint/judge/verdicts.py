@@ -5,6 +5,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Hashable
 
+from dynlint.api.rule import Problem
+from dynlint.core.findings import Effect
 from dynlint.core.locations import Location
 from dynlint.core.readiness import Blocker, Gap, Model, Proviso
 from dynlint.core.targets import Release
@@ -12,6 +14,7 @@ from dynlint.infer.domain.conditions import (
     APART,
     HOOKED,
     TRAINING,
+    UNLESS,
     Condition,
     Conditions,
     switched_off,
@@ -21,8 +24,9 @@ from dynlint.infer.domain.quoting import quote
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.roots import Traced
 from dynlint.infer.domain.values import Class
+from dynlint.infer.domain.whole_run import Recompile
 from dynlint.judge import gaps
-from dynlint.judge.problems import Problems, conditions_of, is_a_guess
+from dynlint.judge.problems import Problems, RuleMatch, conditions_of, is_a_guess
 from dynlint.judge.reach import Called, Path
 from dynlint.torchdb.verdicts import Situation, Verdict, capability, harms
 
@@ -64,10 +68,11 @@ class Verdicts:
     def add(self, builder: _VerdictBuilder, root: Traced, called: Called, path: Path) -> None:
         failing: set[ast.AST] = set()
         for match in self._problems.within(called):
-            if self._fails(match.verdict, match.event, root, is_a_guess(match, root)):
+            unless = _unless_it_varies(match, root)
+            if unless or self._blocks(match, root):
                 failing.add(match.event.node)
                 blocker = Blocker(match.rule.info.name, match.location, self._place(called))
-                conditions = conditions_of(path, match.event)
+                conditions = (unless,) if unless else conditions_of(path, match.event)
                 if root.is_concrete or root.site:
                     builder.failures.setdefault(blocker, []).append(conditions)
                 elif not self._place(called):
@@ -84,15 +89,21 @@ class Verdicts:
                 elif not off and (root.is_concrete or root.site):
                     builder.gaps[gaps.describe(gap)] = None
 
-    def _fails(self, verdict: Verdict, event: Event, root: Traced, is_guess: bool = False) -> bool:
-        situation: Situation = self._problems.situation(event, root)
-        if situation.mode == "compile" and not root.site:
-            situation = situation._replace(mode="fullgraph")
+    def _blocks(self, match: RuleMatch, root: Traced) -> bool:
+        situation = self._situation(match.event, root, match.problem)
         return any(
-            hits_recompile_limit(verdict, harm.effect, root) or is_fatal(harm.effect, situation)
-            for harm in harms(verdict, situation)
-            if self._newest in harm.releases and not (is_guess and harm.effect == "dynamic-shape")
+            hits_recompile_limit(match, effect, root) or is_fatal(effect, situation)
+            for effect in self._effects(match.verdict, situation)
+            if not (effect == "dynamic-shape" and is_a_guess(match, root))
         )
+
+    def _situation(self, event: Event, root: Traced, problem: Problem | None = None) -> Situation:
+        situation = self._problems.situation(event, root, problem)
+        is_a_class = situation.mode == "compile" and not root.site
+        return situation._replace(mode="fullgraph") if is_a_class else situation
+
+    def _effects(self, verdict: Verdict, situation: Situation) -> list[Effect]:
+        return [each.effect for each in harms(verdict, situation) if self._newest in each.releases]
 
     def _may_hide_a_break(self, gap: GapEvent, root: Traced) -> bool:
         if (
@@ -101,15 +112,32 @@ class Verdicts:
             return all(
                 match.event.node is not gap.node for match in self._problems.within(gap.frame)
             )
-        return gap.use != "index" or self._fails(capability("data-dependent-shape"), gap, root)
+        if gap.use != "index":
+            return True
+        situation = self._situation(gap, root)
+        effects = self._effects(capability("data-dependent-shape"), situation)
+        return any(is_fatal(effect, situation) for effect in effects)
 
     def models(self) -> tuple[Model, ...]:
         return tuple(map(_conclude, self._builders.values()))
 
 
-def hits_recompile_limit(verdict: Verdict, effect: str, root: Traced) -> bool:
+def hits_recompile_limit(match: RuleMatch, effect: str, root: Traced) -> bool:
     """Under `fullgraph=True`, the limit on recompiles is an exception."""
-    return effect == "recompile" and root.request.mode == "fullgraph" and not verdict.bounded
+    if effect != "recompile" or root.request.mode != "fullgraph":
+        return False
+    if type(match.event) is Recompile:
+        return match.event.is_certain
+    return not match.verdict.bounded and (root.calls is None or root.calls.may_reach_limit)
+
+
+def _unless_it_varies(match: RuleMatch, root: Traced) -> Condition | None:
+    """The condition under which a value that may vary would take the code to the limit."""
+    event = match.event
+    if type(event) is not Recompile or event.is_certain or event.cause == "fresh":
+        return None
+    clause = f"{UNLESS}{event.subject} takes more than {event.limit} values"
+    return Condition(event.node, True, clause) if root.request.mode == "fullgraph" else None
 
 
 def is_fatal(effect: str, situation: Situation) -> bool:
@@ -168,6 +196,8 @@ def _clause(condition: Condition) -> str:
         return f"`{quote(test)}` has run"
     if switch == APART:
         return APART
+    if switch.startswith(UNLESS):
+        return switch.removeprefix(UNLESS)
     if switch == "which":
         return f"`{quote(test)}` is one that fails"
     match test:

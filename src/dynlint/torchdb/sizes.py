@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from dynlint.core.targets import Release
+from dynlint.torchdb.generated import releases_listing
+from dynlint.torchdb.spelling import public_name
 from dynlint.torchdb.tables import table
-from dynlint.torchdb.verdicts import Verdict, parse_verdict
+from dynlint.torchdb.verdicts import Verdict, parse_releases, parse_verdict
 
 _OWNERS = {
     **{f"torch{each}": "" for each in (".nn", ".nn.init", ".special", ".fft", ".autograd")},
@@ -56,12 +59,14 @@ class PinKind(NamedTuple):
     does: str
     advice: str
     fails: bool
+    breaks: bool
 
 
 @cache
 def pin_kind(kind: str) -> PinKind:
     entry = table("sizes")["pins"][kind]
-    return PinKind(entry["rule"], entry["does"], entry["advice"], entry.get("fails", False))
+    fails, breaks = entry.get("fails", False), entry.get("breaks", False)
+    return PinKind(entry["rule"], entry["does"], entry["advice"], fails, breaks)
 
 
 def _harmed(kind: str, tracer: str) -> str:
@@ -73,11 +78,40 @@ def _harmed(kind: str, tracer: str) -> str:
     return releases
 
 
-def forces(kind: str, tracer: str) -> bool:
-    """Whether it does on any release."""
-    return _harmed(kind, tracer) != "none"
+def forces(kind: str, tracer: str, release: Release | None = None) -> bool:
+    """Whether the kind pins a symbol on this release, or else on any."""
+    harmed = parse_releases(_harmed(kind, tracer))
+    return release in harmed if release else bool(harmed)
 
 
 @cache
-def pin_verdict(kind: str, tracer: str) -> Verdict:
-    return parse_verdict({"compile": "none", "varying": _harmed(kind, tracer)})
+def pin_verdict(kind: str, tracer: str, is_refused: bool = False) -> Verdict:
+    harmed = _harmed(kind, tracer)
+    return parse_verdict(
+        {"compile": harmed} if is_refused else {"compile": "none", "varying": harmed}
+    )
+
+
+SymbolUse = Literal["kept", "pinned", "broken"]
+_WORST_FIRST: tuple[SymbolUse, ...] = ("broken", "pinned", "kept")
+
+
+@cache
+def use_by_torch(
+    kind: Literal["int", "float", "export"], name: str, place: int | str
+) -> SymbolUse | None:
+    """What a call was seen to do with a symbol at a position or a keyword."""
+    name = public_name(name)
+    uses = (
+        use for use in _WORST_FIRST if releases_listing("symbols", f"{kind}-{use}.{name}.{place}")
+    )
+    return next(uses, None)
+
+
+@cache
+def listed_use(group: str, name: str) -> bool:
+    return name.removeprefix("builtins.") in table("sizes")["uses"][group].split()
+
+
+def use_by_python(name: str) -> SymbolUse | None:
+    return next((use for use in _WORST_FIRST if listed_use(use, name)), None)

@@ -1,6 +1,6 @@
 """Write the installed torch's part of a generated table.
 
-    python -m tests.conformance.generate traceable|captured|onnx [--name GLOB] [--check]
+    python -m tests.conformance.generate TABLE [--name GLOB] [--check]
 
 Run it from the repository's root, with Python 3.11 or newer, dynlint, torch, torchvision, numpy
 and einops. `traceable` also needs scipy, tqdm and expecttest, and `onnx` needs onnxscript and this
@@ -22,6 +22,7 @@ from tests.conformance.tables.claims import TABLES
 NEEDS = {
     "traceable": "dynlint torch torchvision numpy einops scipy tqdm expecttest",
     "captured": "dynlint torch numpy",
+    "symbols": "dynlint torch numpy",
     "onnx": "dynlint torch torchvision numpy einops onnxscript",
 }
 
@@ -32,6 +33,10 @@ def generate(table: str, is_wanted: Callable[[str], bool]) -> tuple[set[str], di
         from tests.conformance.generate.captured import find_refusing
 
         return find_refusing(is_wanted)
+    if table == "symbols":
+        from tests.conformance.generate.symbols import find_outcomes
+
+        return find_outcomes(is_wanted)
     if table == "onnx":
         from tests.conformance.generate.onnx import find_untranslated
 

@@ -9,6 +9,8 @@ TRAINING = "self.training"
 HOOKED = "a hook"
 """The switch of a condition whose test is a hook's registration, which only some paths ran."""
 APART = "the inputs' sizes vary apart"
+UNLESS = "unless: "
+"""Starts a switch that is a whole clause, such as "the lengths of `targets` vary"."""
 
 
 class Condition(NamedTuple):

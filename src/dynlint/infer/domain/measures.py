@@ -1,4 +1,4 @@
-"""Between the values of a program and the sizes that they stand for."""
+"""Converts between a program's values and the sizes of domain/sizes.py."""
 
 from __future__ import annotations
 
@@ -98,7 +98,7 @@ def unpacked(whole: Seq, target: ast.Tuple | ast.List, origin: Origin) -> Seq:
 
 
 def shape_of(value: Value | None) -> Shape | None:
-    """Of whichever tensor it is."""
+    """The shape of a tensor, or what the shapes of several possible tensors share."""
     options = [each for each in options_of(value or NONE) if each is not NONE]
     shapes = [
         each.shape if type(each) is Tensor and not each.traits & _UNMEASURED else None
@@ -107,20 +107,20 @@ def shape_of(value: Value | None) -> Shape | None:
     return reduce(sizes.either_shape, shapes) if shapes else None
 
 
-def _numbers_in(value: Value | None, depth: int = 0) -> Iterator[Scalar]:
+def numbers_in(value: Value | None, depth: int = 0) -> Iterator[Scalar]:
     for option in options_of(value) if value else ():
         if type(option) is Scalar:
             yield option
         elif isinstance(option, (Seq, Slice)) and depth < _MAX_NESTING:
             held = [*option.items, option.rest] if isinstance(option, Seq) else option.bounds
-            yield from (inner for each in held for inner in _numbers_in(each, depth + 1))
+            yield from (inner for each in held for inner in numbers_in(each, depth + 1))
 
 
 def varying_in(value: Value | None) -> Scalar | None:
-    """The number that it is or holds, if one depends on an axis that varies."""
-    return next((each for each in _numbers_in(value) if sizes.varies(each.size)), None)
+    """The first number in `value` that depends on an axis that varies."""
+    return next((each for each in numbers_in(value) if sizes.varies(each.size)), None)
 
 
 def unfollowed_in(value: Value | None) -> Scalar | None:
-    """The number that it is or holds, if one is a size that may vary for all that is known."""
-    return next((each for each in _numbers_in(value) if each.traits & Trait.SIZE), None)
+    """The first number in `value` that is a size, and isn't known to be fixed."""
+    return next((each for each in numbers_in(value) if each.traits & Trait.SIZE), None)

@@ -23,6 +23,17 @@ class CompileSite(NamedTuple):
     node: ast.AST
 
 
+class CompileOptions(NamedTuple):
+    """The arguments of `torch.compile` that a `Request` leaves out."""
+
+    backend: Value | None = None
+    """None for the default."""
+    is_static: bool = False
+    """`dynamic=False`."""
+    recompile_limit: Value | None = None
+    isolates_recompiles: bool = False
+
+
 class Root(NamedTuple):
     target: Value
     request: Request
@@ -31,21 +42,39 @@ class Root(NamedTuple):
     speculative: bool = False
     """A hook on a module that can't be seen, which may never be compiled."""
     site: CompileSite | None = None
+    compiler: Compiler | None = None
 
 
 class Compiler(Value):
     """`torch.compile(...)` with its options given, and its `target` once that is."""
 
-    __slots__ = ("request", "site", "target", "was_called")
+    __slots__ = ("options", "request", "site", "target", "was_called")
 
-    def __init__(self, request: Request, target: Value | None, site: CompileSite) -> None:
+    def __init__(
+        self,
+        request: Request,
+        target: Value | None,
+        site: CompileSite,
+        options: CompileOptions | None = None,
+    ) -> None:
         self.request = request
         self.target = target
         self.site = site
+        self.options = options or CompileOptions()
         self.was_called = False
 
     def key(self) -> Hashable:
         return (self.request, self.target and self.target.key())
+
+
+class CallCount:
+    """Shared by the traces of one function, and final only when the program has ended."""
+
+    __slots__ = ("may_reach_limit",)
+
+    def __init__(self) -> None:
+        self.may_reach_limit = False
+        """False if every call was seen, and they need no more graphs than Dynamo's limit."""
 
 
 class Traced(NamedTuple):
@@ -63,7 +92,13 @@ class Traced(NamedTuple):
     flags: frozenset[str] = frozenset()
     """Those of Dynamo's that the program had set by then."""
     sized: bool = False
-    """The axes that vary are known: to this run if it is concrete, else to one of the same root."""
+    """A concrete run of this root, this one or another, knew which axes vary."""
+    knows_sizes: bool = False
+    """The inputs' own sizes were followed, so the trace says nothing of other sizes."""
+    is_late: bool = False
+    """It holds one event that was found outside any trace."""
+    calls: CallCount | None = None
+    """Set if the trace is of a call that a program makes."""
 
 
 def uncompiled(value: Value) -> Value:

@@ -1,20 +1,56 @@
-"""Sizes as polynomials over the axes of the inputs. There is no solver, only bounds.
+"""Sizes as polynomials over the axes of the inputs.
 
-A `Dim` is an int or a `Size`, and both take `+ - * // %`. Only a concrete run follows them.
+When an input's size is a symbol, each size that is computed from it is kept as a polynomial whose
+variables are `Atom`s. That is enough to tell whether a size varies, whether two are equal, and
+what one comes to for a given call. There is no solver, only bounds. A `Dim` is an int or a `Size`,
+and both take `+ - * // %`. Only a concrete run follows them.
 """
 
 from __future__ import annotations
 
 import math
+import operator
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeVar, cast
 
 _T = TypeVar("_T")
 _MAX_TERMS = 12
 _MAX_DEPTH = 24
 _MAX_SPELLED_DEPTH = 3
 _MAX_SPELLED = 70
+_MAX_EXPONENT = 1024
+_FUNCTIONS: dict[str, Callable[..., object]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "**": lambda a, b: float(a) ** b,
+    "&": operator.and_,
+    "|": operator.or_,
+    "<<": operator.lshift,
+    ">>": operator.rshift,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "between": operator.pos,
+    "min": min,
+    "max": max,
+    "int": int,
+    "round": round,
+    "math.ceil": math.ceil,
+    "math.floor": math.floor,
+    "math.trunc": math.trunc,
+    "sqrt": math.sqrt,
+    "log2": math.log2,
+    "cos": math.cos,
+    "sin": math.sin,
+}
 
 
 class Atom(NamedTuple):
@@ -29,7 +65,7 @@ class Atom(NamedTuple):
     """False if it may vary too, for all that is known."""
     depth: int = 0
     is_relative: bool = False
-    """It sets one input's size against another's, so it varies only if they vary apart."""
+    """The atom divides or compares the sizes of two inputs, which may well vary together."""
 
 
 _Term = frozenset[tuple[Atom, int]]
@@ -115,18 +151,53 @@ def _made(terms: dict[_Term, int], *sources: Dim) -> Dim:
 
 
 class Axis(NamedTuple):
-    """Of an input, which is named as code would name it."""
+    """An axis of an input, or with no `place` an input that is itself a number."""
 
     input: str
-    place: int
+    """As code would name it."""
+    place: int | None = None
 
     def __str__(self) -> str:
-        return f"axis {self.place} of `{self.input}`"
+        return f"`{self.input}`" if self.place is None else f"axis {self.place} of `{self.input}`"
 
 
 def varying(axis: Axis, low: float = 2, high: float = math.inf) -> Size:
-    """Tracing takes 0 and 1 for special cases, so a varying size is at least 2."""
-    return _of(Atom(axis, max(low, 2), high, frozenset([axis])))
+    """Tracing takes sizes of 0 and 1 for special cases, so a varying size is at least 2."""
+    return _of(
+        Atom(axis, -math.inf if axis.place is None else max(low, 2), high, frozenset([axis]))
+    )
+
+
+def evaluated(dim: Dim, hints: Mapping[Axis, float]) -> float | None:
+    """What a size comes to when each axis has the value given, if that is known."""
+    total: float = 0
+    for term, factor in _terms(dim).items():
+        part: float = factor
+        for atom, power in term:
+            if (value := _evaluated_atom(atom, hints)) is None:
+                return None
+            part *= value**power
+        total += part
+    return total
+
+
+def _evaluated_atom(atom: Atom, hints: Mapping[Axis, float]) -> float | None:
+    match atom.what:
+        case _ if atom.low == atom.high:
+            return atom.low
+        case Axis():
+            return hints.get(atom.what)
+        case ("float", float(number)):
+            return number
+        case (str(how), *operands) if how in _FUNCTIONS:
+            values = [evaluated(cast("Dim", each), hints) for each in operands]
+            is_huge = how in ("**", "<<") and abs(values[-1] or 0) > _MAX_EXPONENT
+            try:
+                result = None if is_huge or None in values else _FUNCTIONS[how](*values)
+            except (ArithmeticError, TypeError, ValueError):
+                return None
+            return result if isinstance(result, (int, float)) else None
+    return None
 
 
 def is_atom(dim: Dim) -> bool:
@@ -149,6 +220,11 @@ def fixed(what: Hashable = None, low: float = 1) -> Size:
     return _of(Atom(what or object(), low))
 
 
+def within(low: float, high: float) -> Size:
+    """Some number in a range, which is no symbol to a tracer."""
+    return _of(Atom(object(), low, high))
+
+
 def unknown() -> Size:
     return _of(Atom(object(), is_known=False))
 
@@ -165,13 +241,22 @@ def derived(how: Hashable, *operands: Dim, low: float = -math.inf, high: float =
 
 
 def between(a: Dim, b: Dim, result: Dim) -> Dim:
-    """`result` is a ratio or a comparison of the two. It is marked if they are of two inputs."""
+    """Marks `result`, a ratio or comparison of `a` and `b`, if they are sizes of two inputs."""
     mine, theirs = ({axis.input for axis in axes_of(each)} for each in (a, b))
     if not mine or not theirs or mine == theirs or not varies(result):
         return result
     low, high = bounds(result)
     [atom] = _atoms(derived("between", result, low=low, high=high))
     return _of(atom._replace(is_relative=True))
+
+
+def is_equality(test: Dim, answer: bool) -> bool:
+    """Whether a comparison with this answer says that a size has one fixed value."""
+    match [atom.what for atom in _atoms(test)]:
+        case [("==" | "!=" as how, int() | Size() as a, int() | Size() as b)]:
+            is_plain = all(isinstance(atom.what, Axis) for atom in _atoms(a - b))
+            return (how == "==") is answer and is_plain and len(axes_of(a - b)) == 1
+    return False
 
 
 def is_relative(dim: Dim) -> bool:
@@ -272,7 +357,7 @@ def product(dims: Iterable[Dim]) -> Dim:
 
 
 def either(a: Dim, b: Dim) -> Dim:
-    """What it is on one path or the other. It varies only if it does on both."""
+    """A size that is `a` on one path and `b` on another. It varies only if both do."""
     if a == b:
         return a
     if varies(a) != varies(b):
@@ -320,7 +405,7 @@ def spelled(dim: Dim) -> str:
 def _spelled_atom(atom: Atom) -> str:
     match atom.what:
         case Axis(name, place):
-            return f"{name}.shape[{place}]"
+            return name if place is None else f"{name}.shape[{place}]"
         case ("between", Size() as inner):
             return spelled(inner)
         case (str(how), int() | Size() as a, int() | Size() as b) if spelled(a) and spelled(b):
@@ -336,24 +421,28 @@ Ways = tuple[tuple[int, Dims], ...]
 
 
 class Shape(NamedTuple):
-    """Naming the axes that vary doesn't tell an input's rank, so each rank is followed."""
+    """A tensor's sizes.
+
+    Naming the axes that vary doesn't tell an input's rank, so a shape may be followed for each
+    rank that the inputs could have, until an operation rules that rank out.
+    """
 
     dims: Dims
     rest: Dim | None = None
     """If the rank isn't known: there may be more axes, which are fixed if this is."""
     ways: Ways = ()
-    """What it is for each rank that the inputs may still have, likeliest first."""
+    """The sizes for each rank that the inputs may still have, likeliest first."""
 
     @property
     def rank(self) -> int | None:
         return len(self.dims) if self.rest is None else None
 
     def under(self, rank: int) -> Dims:
-        """What it is if the inputs have this rank, or else what it most likely is."""
+        """The sizes if the inputs have this rank, or else the likeliest ones."""
         return dict(self.ways).get(rank, self.ways[0][1]) if self.ways else self.dims
 
     def with_rank(self, rank: int) -> Shape:
-        """Once a use shows the rank."""
+        """The shape, once a use has shown the tensor's rank."""
         ways = tuple(way for way in self.ways if len(way[1]) == rank)
         if ways or self.rank == rank:
             return of_ways(ways) if ways else self
@@ -372,12 +461,12 @@ class Shape(NamedTuple):
 
 
 def likely(ways: Sequence[tuple[int, _T]], is_taken: bool) -> list[_T]:
-    """The lowest rank is believed, except that inputs of two axes and of three are as common."""
+    """The outcome for the lowest rank, or for ranks 2 and 3, which are equally common."""
     return [each for _, each in ways[: 2 if ways and ways[0][0] == 2 and not is_taken else 1]]
 
 
 def of_ways(ways: Ways, is_taken: bool = False) -> Shape:
-    """With `is_taken`, the first is taken for the truth until the code rules it out."""
+    """What the ranks agree on; or with `is_taken`, the first rank's sizes until it is ruled out."""
     believed = likely(ways, is_taken)
     count = min(len(dims) for _, dims in ways)
     if is_taken:

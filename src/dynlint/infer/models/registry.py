@@ -92,7 +92,7 @@ from dynlint.infer.models.torch import (
 from dynlint.infer.models.torch import functions as torch_functions
 from dynlint.infer.models.torch.compiled import compiling, settings, wrappers
 from dynlint.infer.models.torch.nn import additions, layers, modules, submodules
-from dynlint.infer.models.torch.shapes import following, seeding
+from dynlint.infer.models.torch.shapes import following, seeding, uses
 from dynlint.torchdb.tables import kinds, names
 
 MODELS = [
@@ -207,6 +207,7 @@ class Libraries:
         if name not in self._traced:
             externals.check(frame, name, node)
         forms.check_call(frame, name, given, node)
+        uses.by_python(frame, name, given, node)
         if name.startswith(("numpy.", "builtins.")):
             captured.check_python(frame, name, given, node)
 
@@ -470,6 +471,8 @@ def _check_method(
 ) -> None:
     if frame.is_traced:
         forms.check_method(frame, receiver, name, given, node)
+        if type(receiver) is Scalar and receiver.type != "str":
+            uses.by_python(frame, f"int.{name}", given.after(receiver), node)
     if type(receiver) is Tensor or is_a_module(receiver):
         precision.note(frame, name, given)
         if frame.is_traced:

@@ -14,7 +14,7 @@ from dynlint.infer.domain.summary import Summary
 from dynlint.infer.domain.values import Arguments, Class, Instance, Unknown, Value
 from dynlint.infer.eval.objects import classes, declarations, members, parameters
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.torch.compiled import tracing, wrappers
+from dynlint.infer.models.torch.compiled import concrete, wrappers
 from dynlint.semantic.module import Module
 from dynlint.torchdb.tables import return_kinds
 
@@ -43,7 +43,7 @@ def trace(frame: Frame, cls: Class, request: Request, steps: int) -> Iterator[Tr
     if type(instance) is Instance:
         if instance.pending:
             frame.finish(instance)
-        yield from tracing.trace(frame, Root(instance, request, _usual_call(frame, cls)))
+        yield from concrete.trace(frame, Root(instance, request, _usual_call(frame, cls)))
 
 
 def _usual_call(frame: Frame, cls: Class) -> Arguments:

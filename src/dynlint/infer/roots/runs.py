@@ -18,7 +18,7 @@ from dynlint.infer.eval.strategies.concrete import ConcreteStrategy
 from dynlint.infer.eval.strategies.summary import SummaryStrategy
 from dynlint.infer.models.handlers import LibraryModel
 from dynlint.infer.models.registry import MODELS, Libraries
-from dynlint.infer.models.torch.compiled import tracing
+from dynlint.infer.models.torch.compiled import summary
 from dynlint.infer.roots import classes, defaults, flags, requests, scripts, set_up
 
 _MAX_ROOTS = 100_000
@@ -48,7 +48,7 @@ class Runs:
         """One of the file's functions, called with whatever its parameters allow."""
         frame = self._start()
         function = names.global_value(frame, frame.module, entry.function)
-        return list(tracing.trace(frame, Root(function, entry.request))) if function else []
+        return list(summary.trace(frame, Root(function, entry.request))) if function else []
 
     def of_file(self) -> list[Traced]:
         general = self._start()
@@ -109,7 +109,7 @@ def _in_general(frame: Frame) -> Iterator[Traced]:
         done += len(pending)
         for root in pending:
             if by_default or not root.speculative:
-                yield from tracing.trace(frame, root)
+                yield from summary.trace(frame, root)
 
 
 @cache

@@ -10,7 +10,7 @@ from dynlint.infer.eval.objects import classes
 from dynlint.infer.eval.scopes import effects, names
 from dynlint.infer.eval.state.budget import MAX_STEPS
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.torch.compiled import compiling
+from dynlint.infer.models.torch.compiled import program
 from dynlint.infer.roots import requests, set_up
 from dynlint.semantic.syntax import DEFINITIONS, scope_statements
 from dynlint.source.syntax.nodes import walk
@@ -97,8 +97,9 @@ def _trace_uncalled(script: Frame) -> None:
     while state.compilation.compilers:
         compiler = state.compilation.compilers.pop(0)
         assert compiler.target
-        if compiling.is_switched_off(script, compiler):
+        if program.is_switched_off(script, compiler):
             continue
         targets = [] if compiler.was_called else [compiler.target]
         for target in (*targets, *script.library.compiled_methods(script, compiler.target)):
-            compiling.run(script, Root(target, compiler.request, site=compiler.site))
+            root = Root(target, compiler.request, site=compiler.site, compiler=compiler)
+            program.run(script, root, compiler.site.node)

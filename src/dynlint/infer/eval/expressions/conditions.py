@@ -81,7 +81,8 @@ def test_truth(
     if frame.state.compilation.varying and type(value) is not Seq:
         if type(value) is Scalar and truth(value) is not None:
             return truth(value)
-        pinning.branch(frame, whole, operand, value)
+        if (answer := pinning.branch(frame, whole, operand, value)) is not None:
+            return answer
     if form != "assert":
         frame.leave_gap(operand, "truth", value)
     if _is_maybe_a_collection(value) or _is_mixed(value):

@@ -24,6 +24,7 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.expressions import folding, sizing
 from dynlint.infer.eval.objects import containers, protocols
+from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
 
 Conversion = Literal["str", "repr", "format"]
@@ -46,6 +47,7 @@ def evaluate_text(frame: Frame, node: ast.JoinedStr) -> Value:
         else:
             pieces.append(frame.evaluate(part))
     if frame.state.compilation.varying and (sized := sizing.as_text(shown)):
+        pinning.formatted(frame, node, sized, is_alone=len(pieces) == 1)
         return sized
     if not all(type(each) is Const for each in pieces):
         return STR

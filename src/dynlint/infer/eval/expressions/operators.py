@@ -66,6 +66,7 @@ def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Va
     if size := sizing.compute(op, left, right):
         return size
     if type(op) is ast.Mod and type(constant(left)) is str:
+        pinning.formatted(frame, node, right)
         for number in filter(None, [scalar_with(each, Trait.READ) for each in held_by(right)]):
             frame.leave_gap(node, "number", Unknown(Why.CAPTURED, number.origin))
         for shown in held_by(right) if frame.is_traced else ():

@@ -68,7 +68,7 @@ def update_item(frame: Frame, statement: ast.AugAssign, node: ast.Subscript) -> 
     base, index = frame.evaluate(node.value), frame.evaluate(node.slice)
     operand = frame.evaluate(statement.value)
     _note(frame, node, base, index, "update", operand)
-    old = read(frame, node, base, index)
+    old = frame.seen[node] = read(frame, node, base, index)
     if (
         type(base) is Dict
         and base.stored

@@ -1,17 +1,26 @@
-"""`for` and `while`. Rounds that are certain run one by one, and one more stands for the rest."""
+"""`for` and `while`.
+
+Rounds that are certain run one by one, for as long as the strategy gives them. Then one pass over
+the body stands for all the rounds that are left, with whatever it changes joined to what was there
+before. A second pass follows if the first changed a variable's kind or called compiled code: what
+differs between the two passes is what may vary from one call of that code to the next.
+"""
 
 from __future__ import annotations
 
 import ast
+import copy
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from dynlint.infer.domain.values import Const, Seq, Tensor, Unknown, Value, tensor_in
+from dynlint.infer.domain import sizes
+from dynlint.infer.domain.values import CLOCK, Const, Scalar, Seq, Tensor, Unknown, Value, tensor_in
 from dynlint.infer.eval.flow import branches
 from dynlint.infer.eval.objects import iteration
 from dynlint.infer.eval.state import narrowing
 from dynlint.infer.eval.state.budget import LoopBudget
 from dynlint.infer.eval.state.frame import Frame, Loop
+from dynlint.infer.eval.state.run import Round
 from dynlint.infer.eval.state.variables import Changes
 
 # Each level of loop may run its body twice.
@@ -25,12 +34,27 @@ def execute_for(frame: Frame, node: ast.For) -> bool:
     iterable = frame.evaluate(node.iter)
     iteration.note_iteration(frame, node.iter)
 
-    def enter(value: Value) -> bool:
-        frame.assign(node.target, value)
+    def enter(value: Value, is_certain: bool) -> bool:
+        is_later = not is_certain and _is_later_pass(frame, node)
+        frame.assign(node.target, _another(value) if is_later else value)
         return True
 
     rounds = frame.strategy.rounds(frame, iterable, node.iter)
-    return _unroll(frame, ((partial(enter, value), sure) for value, sure in rounds), node)
+    return _unroll(frame, ((partial(enter, *each), each[1]) for each in rounds), node)
+
+
+def _is_later_pass(frame: Frame, node: ast.For) -> bool:
+    rounds = frame.state.compilation.rounds
+    return bool(rounds) and rounds[-1].loop.node is node and rounds[-1].is_later
+
+
+def _another(element: Value) -> Value:
+    """The element of another round, which is of the same kind but need not be the same."""
+    if type(element) is Seq and element.kind == "tuple":
+        return element.like(map(_another, element.items), element.rest)
+    if type(element) is Scalar and element.size is not None and not element.traits:
+        return Scalar(element.type, size=sizes.within(*sizes.bounds(element.size)))
+    return copy.copy(element) if type(element) in (Scalar, Tensor, Unknown) else element
 
 
 def execute_while(frame: Frame, node: ast.While) -> bool:
@@ -67,7 +91,7 @@ def _unroll(frame: Frame, rounds: Iterable[tuple[Enter, bool]], node: ast.For | 
     goes_on, may_break = True, False
     for enter, is_certain in rounds:
         if not is_certain:
-            may_break |= _repeat(frame, enter, node.body)
+            may_break |= _repeat(frame, enter, node)
             continue
         loop, before = Loop(frame.mark(), [], []), (state.branching, frame.returns)
         frame.loops.append(loop)
@@ -94,17 +118,21 @@ def _unroll(frame: Frame, rounds: Iterable[tuple[Enter, bool]], node: ast.For | 
     return goes_on or bool(broken)
 
 
-def _repeat(frame: Frame, enter: Enter, body: list[ast.stmt]) -> bool:
-    """Runs a body until the kinds of its variables settle, which takes two passes at most.
-
-    Says whether it may end by `break`.
-    """
+def _repeat(frame: Frame, enter: Enter, node: ast.For | ast.While) -> bool:
+    """Runs the passes that stand for any number of rounds. Says whether one may `break`."""
     held, returns, state = frame.conditions, frame.returns, frame.state
-    for _ in range(2 if len(frame.loops) < _MAX_REPEATED_DEPTH else 1):
-        depth = state.fork()
+    compilation, began = state.compilation, next(CLOCK)
+    for count in range(2 if len(frame.loops) < _MAX_REPEATED_DEPTH else 1):
+        depth, calls = state.fork(), compilation.calls
         loop = Loop(frame.mark(), [], [])
         frame.loops.append(loop)
-        goes_on = enter() and frame.execute(body)
+        outer = len(compilation.rounds)
+        if not frame.is_traced:
+            compilation.rounds.append(Round(frame.place(node), began, count > 0))
+        try:
+            goes_on = enter() and frame.execute(node.body)
+        finally:
+            del compilation.rounds[outer:]
         frame.loops.pop()
         state.rejoin(depth)
         changes = frame.undo(loop.mark)
@@ -112,7 +140,10 @@ def _repeat(frame: Frame, enter: Enter, body: list[ast.stmt]) -> bool:
         paths = [{}, *loop.continues, *loop.breaks, *[changes] * goes_on]
         before = {name: frame.variables.get(name) for path in paths for name in path}
         frame.merge(paths)
-        if all(_settled(old, frame.variables.get(name)) for name, old in before.items()):
+        is_settled = all(_settled(old, frame.variables.get(name)) for name, old in before.items())
+        # An outer loop's later pass repeats an inner loop once, so that nesting costs little.
+        is_telling = compilation.calls > calls and not any(r.is_later for r in compilation.rounds)
+        if is_settled and not is_telling:
             break
     if frame.returns > returns:
         state.fork()

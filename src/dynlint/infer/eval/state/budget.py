@@ -28,7 +28,9 @@ class Budget:
         self.models = 0
         """How many modules have been built, compiled or traced."""
         self.repeats = 0
-        """How many compiled calls in a row were the same as ones that had been traced."""
+        """How many compiled calls were just like one that had been traced."""
+        self.novelties = 0
+        """How many compiled calls were traced, or gave an earlier trace's symbols new values."""
         self._spent_in: Counter[ast.AST] = Counter()
         self._calls: Counter[ast.AST] = Counter()
         self._useful: set[ast.AST] = set()
@@ -70,12 +72,15 @@ class LoopBudget:
 
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
-        self._repeats = budget.repeats
+        self._repeats, self._novelties, self._dull_rounds = budget.repeats, budget.novelties, 0
         self._models, self._steps = budget.models, budget.steps
 
     def is_exhausted(self) -> bool:
+        """Call before each round."""
         budget = self._budget
         if budget.models != self._models:
             self._models, self._steps = budget.models, budget.steps
-        is_repeating = budget.repeats > max(self._repeats, _MAX_REPEATS)
-        return is_repeating or budget.steps - self._steps > _MAX_IDLE_STEPS
+        is_new = budget.novelties != self._novelties
+        self._dull_rounds = 0 if is_new else self._dull_rounds + (budget.repeats != self._repeats)
+        self._repeats, self._novelties = budget.repeats, budget.novelties
+        return self._dull_rounds > _MAX_REPEATS or budget.steps - self._steps > _MAX_IDLE_STEPS

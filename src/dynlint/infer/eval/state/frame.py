@@ -27,6 +27,7 @@ from dynlint.infer.domain.values import (
     options_of,
     reason_of,
 )
+from dynlint.infer.domain.whole_run import Place
 from dynlint.infer.eval.state.run import RunState
 from dynlint.infer.eval.state.variables import Changes, Variables
 from dynlint.semantic.module import Module
@@ -329,6 +330,9 @@ class Frame(Variables):
 
     def origin(self, node: ast.AST, why: str = "") -> Origin:
         return (self.module, node, why)
+
+    def place(self, node: ast.AST) -> Place:
+        return Place(self.module, self.function, node, self.is_traced)
 
     def unknown(self, why: Reason, node: ast.AST, subject: str = "") -> Unknown:
         return Unknown(why, (self.module, node, ""), subject)

@@ -1,4 +1,9 @@
-"""Notes where a size that varies is forced to one value."""
+"""Notes where traced code needs the actual value of a size or a number that is a symbol.
+
+Under export, or for an axis that the user marked, each such place is a `Pin` for the rules to
+judge. Under `torch.compile` it is harmless in itself: the graph gets a guard, and is compiled again
+for each other value. There the guard is recorded, for the model of Dynamo's cache to count.
+"""
 
 from __future__ import annotations
 
@@ -6,9 +11,9 @@ import ast
 from collections.abc import Iterator
 
 from dynlint.infer.domain import measures, sizes
-from dynlint.infer.domain.conditions import APART, Condition
+from dynlint.infer.domain.conditions import APART, UNLESS, Condition
 from dynlint.infer.domain.events import GapEvent
-from dynlint.infer.domain.pins import Pin
+from dynlint.infer.domain.pins import Pin, SizeGuard, Varying
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import Scalar, Value, held_by
 from dynlint.infer.eval.state.frame import Frame
@@ -25,18 +30,52 @@ _GOES_ON = (ast.Expr, ast.Assign)
 def pin(frame: Frame, node: ast.AST, kind: str, value: Value | None) -> None:
     """`value` is the number that is forced, or holds it. sizes.toml lists each `kind`."""
     varying = frame.state.compilation.varying
-    if varying is None or not frame.is_traced or not forces(kind, frame.tracer):
+    if varying is None or not frame.is_traced:
+        return
+    if kind == "adaptive" and varying.is_counted and varying.uses_inductor:
+        kind = "lowered"
+    if not forces(kind, frame.tracer):
         return
     if number := measures.varying_in(value):
-        if kind != "branch":
-            _forget_inner(frame, node)
-        held = frame.conditions
-        is_relative = sizes.is_relative(number.size or 0) and not pin_kind(kind).fails
-        if is_relative and not varying.is_declared:
-            frame.conditions += (Condition(node, True, APART, is_off=True),)
-        frame.emit(Pin(node, kind, number, varying), kind)
-        frame.conditions = held
+        if varying.is_counted and forces(kind, frame.tracer, frame.state.options.releases[-1]):
+            _guard(frame, varying, node, kind, value)
+        _report(frame, varying, node, kind, number)
     elif measures.unfollowed_in(value):
+        may_pin(frame, node, pin_kind(kind).breaks)
+
+
+def _guard(frame: Frame, varying: Varying, node: ast.AST, kind: str, value: Value | None) -> None:
+    for size in [each.size for each in measures.numbers_in(value) if sizes.varies(each.size)]:
+        assert size is not None
+        actual = sizes.evaluated(size, varying.hints)
+        varying.guards.append(SizeGuard(size, actual, frame.place(node), kind))
+
+
+def _report(frame: Frame, varying: Varying, node: ast.AST, kind: str, number: Scalar) -> None:
+    event, size = Pin(node, kind, number, varying), number.size or 0
+    is_fatal = not varying.is_counted or event.is_refused or event.is_marked
+    if not is_fatal and varying.basis != "asked":
+        return
+    if kind != "branch":
+        _forget_inner(frame, node)
+    held = frame.conditions
+    if sizes.is_relative(size) and not pin_kind(kind).fails and not varying.is_declared:
+        frame.conditions += (Condition(node, True, APART, is_off=True),)
+    elif not is_fatal and event.axes and not frame.state.options.dynamic:
+        frame.conditions += (Condition(node, True, f"{UNLESS}{event.axes[0]} varies"),)
+    frame.emit(event, kind)
+    frame.conditions = held
+
+
+def may_pin(frame: Frame, node: ast.AST, may_break: bool = False) -> None:
+    """Notes a use that may need the value of a symbol, for all that is known."""
+    varying = frame.state.compilation.varying
+    if varying is None or not frame.is_traced:
+        return
+    if varying.is_counted:
+        varying.unsure = varying.unsure or frame.place(node)
+    is_strict = not varying.is_counted or varying.marked or varying.is_asked_of_known_sizes
+    if is_strict or (may_break and varying.hints):
         frame.emit(GapEvent(node, "size", frame.unknown(Why.SIZE, node)), "size")
 
 
@@ -49,11 +88,11 @@ def _forget_inner(frame: Frame, node: ast.AST) -> None:
 
 
 def fix_by(frame: Frame, node: ast.AST, kind: str, value: Value | None) -> None:
-    """The code takes one size here in eager mode too. That is a fault only if a site denies it."""
+    """Notes a size that eager mode fixes too, which is a fault only if it was declared to vary."""
     varying, number = frame.state.compilation.varying, measures.varying_in(value)
     if varying is None or number is None or number.size is None:
         return
-    if varying.is_declared:
+    if varying.is_declared or varying.marked & sizes.axes_of(number.size):
         pin(frame, node, kind, number)
     elif len(axes := sizes.axes_of(number.size)) == 1:
         varying.settled |= axes
@@ -65,16 +104,41 @@ def key(frame: Frame, node: ast.AST, value: Value) -> None:
     pin(frame, node, "text" if number and number.type == "str" else "key", value)
 
 
+def formatted(frame: Frame, node: ast.AST, value: Value, is_alone: bool = False) -> None:
+    """Dynamo can't join a symbol to other text. An f-string of nothing else merely pins it."""
+    varying = frame.state.compilation.varying
+    if varying is None or not varying.is_counted or not measures.varying_in(value):
+        return
+    if is_alone:
+        _guard(frame, varying, node, "text", value)
+    else:
+        pin(frame, node, "formatted", value)
+
+
 def pick(frame: Frame, node: ast.AST, value: Value) -> None:
     """A submodule or an attribute is chosen by its name, or by its place."""
     if frame.state.compilation.varying and type(value) is Scalar:
         pin(frame, node, "text" if value.type == "str" else "position", value)
 
 
-def branch(frame: Frame, whole: ast.AST, operand: ast.AST, value: Value) -> None:
-    """A check is harmless, since eager mode too refuses the sizes that fail it."""
-    if frame.state.compilation.varying is None or not measures.unfollowed_in(value):
-        return
+def branch(frame: Frame, whole: ast.AST, operand: ast.AST, value: Value) -> bool | None:
+    """Notes a test of a size, and gives its answer if the call's own sizes decide it."""
+    varying = frame.state.compilation.varying
+    if varying is None or not measures.unfollowed_in(value):
+        return None
+    if varying.hints and type(value) is Scalar and value.size is not None:
+        test = value.size if value.type == "bool" else sizes.derived("!=", value.size, 0)
+        if (answer := sizes.evaluated(test, varying.hints)) is not None:
+            varying.guards.append(SizeGuard(test, answer, frame.place(whole), ""))
+            if sizes.is_equality(test, bool(answer)) and varying.marked & sizes.axes_of(test):
+                pin(frame, whole, "checked", value)
+            return bool(answer)
+    _note_branch(frame, whole, operand, value)
+    return None
+
+
+def _note_branch(frame: Frame, whole: ast.AST, operand: ast.AST, value: Value) -> None:
+    """A check that only raises is harmless, since eager mode too refuses the sizes that fail it."""
     if type(value) is Scalar and value.type != "bool" and _is_never_zero(value):
         return
     passes = _checks(frame).get(whole)
@@ -97,7 +161,7 @@ def _is_never_zero(number: Scalar) -> bool:
 def is_required(frame: Frame, test: ast.AST) -> bool:
     """Whether the function raises unless `test` holds."""
     checks = _checks(frame)
-    negated = [each for each in checks if getattr(each, "operand", None) is test]
+    negated = [each for each in checks if type(each) is ast.UnaryOp and each.operand is test]
     return checks.get(test, False) or any(not checks[each] for each in negated)
 
 
@@ -132,7 +196,7 @@ def _checks(frame: Frame) -> dict[ast.AST, bool]:
 
 def _is_elif(frame: Frame, node: ast.If) -> bool:
     assert frame.function
-    return any(getattr(each, "orelse", None) == [node] for each in walk(frame.function.node))
+    return any(type(each) is ast.If and each.orelse == [node] for each in walk(frame.function.node))
 
 
 def _raises(body: list[ast.stmt]) -> bool:

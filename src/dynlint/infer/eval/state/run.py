@@ -17,8 +17,10 @@ from dynlint.core.options import AnalysisOptions
 from dynlint.infer.domain.pins import Varying
 from dynlint.infer.domain.roots import Compiler, CompileSite, Root, Traced
 from dynlint.infer.domain.values import Class, Dict, Instance, Unknown, Value
+from dynlint.infer.domain.whole_run import Place
 from dynlint.infer.eval.state.budget import Budget
 from dynlint.infer.eval.state.heap import Heap
+from dynlint.infer.eval.state.reads import Reads
 from dynlint.semantic.module import Module
 from dynlint.semantic.modules import ModuleStore
 from dynlint.semantic.resolve import Resolver
@@ -117,6 +119,13 @@ class Memo:
     """How many different forms of one thing have been met, so that they can be bounded."""
 
 
+class Round(NamedTuple):
+    loop: Place
+    began: int
+    """By `CLOCK`. It is the same for both passes over the loop's body."""
+    is_later: bool
+
+
 @dataclass(slots=True)
 class Compilation:
     """What has been handed to a compiler, and the state that torch is in."""
@@ -126,15 +135,17 @@ class Compilation:
     compilers: list[Compiler] = field(default_factory=list)
     traces: list[Traced] = field(default_factory=list)
     """What a concrete run compiled, as it came to it."""
-    results: dict[Hashable, Value] = field(default_factory=dict)
-    """What each kind of compiled call last gave."""
     switched_off: set[CompileSite] = field(default_factory=set)
     """Sites that were reached while compiling was switched off."""
     varying: Varying | None = None
-    blocks: defaultdict[Hashable, list[Instance]] = field(default_factory=lambda: defaultdict(list))
-    """The modules of one class that one site has compiled."""
-    per_block: frozenset[tuple[Value, str]] = frozenset()
-    """Attributes that take more values among those than Dynamo will compile for."""
+    reads: Reads | None = None
+    """Set while a program's compiled call is traced."""
+    stores: dict[tuple[object, str], Place] = field(default_factory=dict)
+    """The last store to each attribute and global, and with no name, to each container."""
+    calls: int = 0
+    """How many calls of compiled code the program has made."""
+    rounds: list[Round] = field(default_factory=list)
+    """The uncompiled loops in which the pass under way stands for any number of rounds."""
     settings: Dict = field(default_factory=lambda: Dict({}, live=True))
     """Torch's global state, such as Dynamo's flags. The heap follows it through branches."""
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 import sys
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, cast
 
-from dynlint.infer.domain.events import Construct
+from dynlint.infer.domain import measures, sizes
 from dynlint.infer.domain.lattice import kept
 from dynlint.infer.domain.values import (
     STR,
@@ -17,6 +17,7 @@ from dynlint.infer.domain.values import (
     Dict,
     Instance,
     Namespace,
+    Scalar,
     Seq,
     Unknown,
     Value,
@@ -79,6 +80,11 @@ class ConcreteStrategy:
     def change(self, frame: Frame, node: ast.AST | None, old: Seq | Dict, new: Seq | Dict) -> None:
         if type(old) is Dict and old.owner and type(new) is Dict:  # only strings name attributes
             new.entries = {key: held for key, held in new.entries.items() if type(key) is str}
+        compilation = frame.state.compilation
+        if (reads := compilation.reads) and old.born < reads.began and old not in reads.contents:
+            reads.contents[old] = cast("Seq | Dict", containers.copy_of(old))
+        if node:
+            compilation.stores[old, ""] = frame.place(node)
         frame.state.heap.become(old, new)
         if type(old) is Dict and old.owner and old.rest:
             lookup.put_plainly(frame, old.owner, STR, old.rest, node or frame.module.source.tree)
@@ -96,8 +102,11 @@ class ConcreteStrategy:
                 break
             yield source.items[done], True
             done += 1
+            if reads := frame.state.compilation.reads:  # the next round replaces what this one saw
+                reads.evaluated.update(frame.seen.values())
         if source.items[done:] or source.rest:
-            yield containers.any_item(source.like(source.items[done:], source.rest)), False
+            left = source.like(source.items[done:], source.rest)
+            yield (is_counting and _any_count(left)) or containers.any_item(left), False
 
     def is_certain(self, frame: Frame, branching: int) -> bool:
         return frame.state.branching <= branching
@@ -118,14 +127,20 @@ class ConcreteStrategy:
         return instances.construct_anew(frame, cls, given, node)
 
     def get_attribute(self, frame: Frame, owner: Instance, name: str, node: ast.AST) -> Value:
-        per_block = frame.state.compilation.per_block
-        if per_block and (owner, name) in per_block:
-            frame.emit(Construct(node, "per-block"), "per-block")
+        reads = frame.state.compilation.reads
+        if reads and frame.is_traced and name not in reads.attributes.get(owner, ()):
+            reads.note_attribute(owner, name, frame.place(node))
         return lookup.get(frame, owner, name, node)
 
     def set_attribute(
         self, frame: Frame, owner: Value, name: str, value: Value, node: ast.AST
     ) -> None:
+        if isinstance(owner, (Instance, Class)):
+            frame.state.compilation.stores[owner, name] = frame.place(node)
+            if (reads := frame.state.compilation.reads) and owner.born < reads.began:
+                reads.written.setdefault((owner, name), owner.attributes.get(name))
+                if isinstance(owner, Instance):
+                    reads.note_attribute(owner, name, None)
         if type(owner) is Instance and name == "__class__" and type(value) is Class:
             owner.cls = value
         elif type(owner) is Instance and name == lookup.COMPUTED:
@@ -142,6 +157,9 @@ class ConcreteStrategy:
             frame.library.store(frame, owner, name, value, node)
 
     def set_global(self, frame: Frame, name: str, value: Value) -> None:
+        if reads := frame.state.compilation.reads:
+            old = frame.state.imports.resolved[frame.module].get(name)
+            reads.written.setdefault((frame.module, name), old)
         names.set_global(frame, frame.module, name, kept(value))
 
     def global_value(self, frame: Frame, module: Module, name: str, before: int) -> Value | None:
@@ -154,3 +172,12 @@ class ConcreteStrategy:
 
     def keeps_gap(self, cause: Unknown) -> bool:
         return True
+
+
+def _any_count(left: Seq) -> Scalar | None:
+    """One of the ints that a loop has yet to count through, with the bounds that they have."""
+    counts = containers.values_in(left)
+    if len(counts) < 2 or (left.rest and (type(left.rest) is not Scalar or left.rest.size is None)):
+        return None
+    ends = [end for each in counts for end in sizes.bounds(measures.dim_of(each))]
+    return Scalar("int", size=sizes.within(min(ends), max(ends)))

@@ -89,6 +89,8 @@ def call_function(frame: Frame, function: Function, arguments: Arguments, node: 
         state.rejoin(depth)
         result = callee.result
         if tracer != "eager":
+            if reads := state.compilation.reads:
+                reads.note_frame(callee, callee.seen, state.modules)
             running.link(frame, callee.summarise(), node)
         callee.trail, callee.seen = [], {}
     assert result

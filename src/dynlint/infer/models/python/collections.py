@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import itertools
 
+from dynlint.infer.domain import sizes
 from dynlint.infer.domain.events import Branch, Construct
 from dynlint.infer.domain.lattice import (
     as_scalar,
@@ -25,6 +26,7 @@ from dynlint.infer.domain.values import (
     External,
     Instance,
     OneOf,
+    Scalar,
     Seq,
     Slice,
     Tensor,
@@ -46,6 +48,8 @@ from dynlint.infer.models.handlers import Handler, LibraryModel
 from dynlint.infer.models.torch import results
 
 MODEL = LibraryModel()
+_FIRST_OF_A_RANGE = 128
+_MAX_REPEATS = 16
 _KEPT_BY_EXTREMES = Trait.NUMPY | Trait.CONSTANT | Trait.SIZE
 
 
@@ -83,7 +87,20 @@ def _range(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
         lambda *bounds: list(range(*bounds)[: folding.MAX_LENGTH + 1]),
         arguments.positional,
     )
-    return known or Seq("list", (), INT)
+    return known or _long_range(frame, arguments) or Seq("list", (), INT)
+
+
+def _long_range(frame: Frame, arguments: Arguments) -> Seq | None:
+    """Its first numbers, and then any number between the others."""
+    bounds = [constant(each) for each in arguments.positional]
+    if arguments.more or frame.is_traced or set(map(type, bounds)) != {int} or 0 in bounds[2:]:
+        return None
+    numbers = range(*bounds[:3])
+    if not numbers[folding.MAX_LENGTH :] or max(map(abs, bounds)) > folding.MAX_NUMBER:
+        return None
+    low, high = sorted([numbers[_FIRST_OF_A_RANGE], numbers[-1]])
+    rest = Scalar("int", size=sizes.within(low, high))
+    return frame.sequence("list", map(Const, numbers[:_FIRST_OF_A_RANGE]), rest)
 
 
 @MODEL.on("slice")
@@ -131,8 +148,10 @@ def _combinations(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 @MODEL.on("itertools.product")
 def _product(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     sources = [frame.strategy.in_order(frame, value, node) for value in arguments.positional]
-    if arguments.more or arguments.keywords or any(source.rest for source in sources):
+    times = constant(arguments.keywords.get("repeat", Const(1)))
+    if arguments.more or times not in range(_MAX_REPEATS) or any(each.rest for each in sources):
         return None
+    sources *= int(times)
     rows = list(
         itertools.islice(itertools.product(*[s.items for s in sources]), folding.MAX_LENGTH)
     )

@@ -8,6 +8,7 @@ from functools import reduce
 
 from dynlint.infer.domain import measures, sizes
 from dynlint.infer.domain.lattice import truth
+from dynlint.infer.domain.quoting import quote
 from dynlint.infer.domain.summary import WITHOUT_DYNAMO
 from dynlint.infer.domain.values import (
     Arguments,
@@ -18,6 +19,7 @@ from dynlint.infer.domain.values import (
     Tensor,
     Trait,
     Value,
+    has_role,
     held_by,
     name_of,
 )
@@ -26,6 +28,7 @@ from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Handler, LibraryModel
 from dynlint.source.syntax.nodes import walk
+from dynlint.torchdb.tables import names
 
 MODEL = LibraryModel()
 _ROUNDING = ("ceil", "floor", "trunc")
@@ -53,6 +56,11 @@ def _sized(frame: Frame, value: Value) -> Scalar | None:
 @MODEL.on("len")
 def _len(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     tensor = arguments.first
+    if (varying := frame.state.compilation.varying) and has_role(tensor, "input"):
+        varying.unsure = varying.unsure or frame.place(node)
+        if varying.opens_data and type(node) is ast.Call and node.args:
+            axis = sizes.Axis(quote(node.args[0]), 0)
+            return measures.number_for(sizes.varying(axis), frame.origin(node))
     if type(tensor) is not Tensor or tensor.traits & (Trait.RAGGED | Trait.NUMPY):
         return None
     if tensor.shape is None and tensor.traits & Trait.STATE:
@@ -176,7 +184,8 @@ def _math(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -
     if number is None:
         return None
     name = callee.name.removeprefix("math.")
-    pinning.pin(frame, node, _OF_MATH.get(name, "math"), number)
+    usual = "curve" if name in names("symbolic-math") else "math"
+    pinning.pin(frame, node, _OF_MATH.get(name, usual), number)
     kind = "int" if name in ("gcd", "lcm", "isqrt", "comb") else "float"
     return None if name.startswith("is") else _function_of(name, number, kind)
 

@@ -35,6 +35,8 @@ def rows(frame: Frame, tensor: Tensor, node: ast.AST) -> Seq:
     names = node.elts if isinstance(node, (ast.Tuple, ast.List)) else None
     if count is not None and (names is None or ast.Starred in map(type, names)):
         pinning.pin(frame, node, "rows", measures.number_for(count, frame.origin(node)))
+    elif names is None and not tensor.traits & (Trait.STATE | Trait.RAGGED | Trait.NUMPY):
+        pinning.may_pin(frame, node)
     return Seq("list", (), row)
 
 

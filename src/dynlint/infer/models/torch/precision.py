@@ -39,6 +39,10 @@ def note(frame: Frame, call: str, given: Arguments) -> None:
             frame.state.of(_Precisions).made.add(precision)
 
 
+def made(frame: Frame) -> frozenset[str]:
+    return frozenset(frame.state.of(_Precisions).made)
+
+
 def _named(value: Value) -> str | None:
     """A dtype that was read off a tensor has an origin, and is known only by its kind."""
     is_literal = type(value) is External and not value.origin

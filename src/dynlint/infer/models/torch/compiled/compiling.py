@@ -5,9 +5,10 @@ from __future__ import annotations
 import ast
 
 from dynlint.core.options import Request
-from dynlint.infer.domain.lattice import as_scalar, join_all, kept, truth
-from dynlint.infer.domain.roots import Compiler, CompileSite, Root
+from dynlint.infer.domain.lattice import as_scalar, truth
+from dynlint.infer.domain.roots import CompileOptions, Compiler, CompileSite, Root
 from dynlint.infer.domain.values import (
+    FALSE,
     NONE,
     TRUE,
     UNMODELLED,
@@ -19,16 +20,12 @@ from dynlint.infer.domain.values import (
     Scalar,
     Seq,
     Tensor,
-    Trait,
     Unknown,
     Value,
-    held_by,
 )
-from dynlint.infer.eval.objects import containers
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import LibraryModel
-from dynlint.infer.models.torch.compiled import call_keys, recompile_limit, settings, tracing
-from dynlint.infer.models.torch.shapes import seeding
+from dynlint.infer.models.torch.compiled import program, summary
 from dynlint.semantic.requests import requests_in
 from dynlint.torchdb.tables import kinds, names, table
 from dynlint.torchdb.verdicts import parse_releases
@@ -36,7 +33,6 @@ from dynlint.torchdb.verdicts import parse_releases
 MODEL = LibraryModel()
 PLAIN_DATA = (Const, Scalar, Seq, Dict)
 _TARGET_KEYWORDS = ("model", "mod", "f", "fn")
-_MAX_TRACES_OF_A_SITE = 4
 
 
 @MODEL.on_any(lambda name: name in kinds("entry-points"))
@@ -48,15 +44,23 @@ def ask(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> 
     frame.state.budget.models += 1
     given = [*arguments.positional[:1], *(arguments.keywords.get(k) for k in _TARGET_KEYWORDS)]
     target = next((v for v in given if v and not isinstance(v, PLAIN_DATA)), None)
+    compiler = Compiler(request, target, site, _options(arguments))
     if target is None:
-        return Compiler(request, None, site)
-    compiler = Compiler(request, target, site)
+        return compiler
     if request.mode == "export" and (examples := _example_inputs(arguments)):
-        if frame.is_concrete:
-            examples = seeding.as_declared(frame, target, examples, arguments)
-        call_compiler(frame, compiler, examples, node)
+        call_compiler(frame, compiler, examples, node, arguments)
         return UNMODELLED
     return offer(frame, compiler)
+
+
+def _options(arguments: Arguments) -> CompileOptions:
+    given = {name: value for name, value in arguments.keywords.items() if value is not NONE}
+    return CompileOptions(
+        given.get("backend"),
+        given.get("dynamic") is FALSE,
+        given.get("recompile_limit"),
+        given.get("isolate_recompiles") is TRUE,
+    )
 
 
 def _site_of(frame: Frame, node: ast.AST) -> CompileSite:
@@ -115,27 +119,27 @@ def _example_inputs(arguments: Arguments) -> Arguments | None:
 
 
 def offer(frame: Frame, compiler: Compiler) -> Compiler:
-    """It is traced with unknown arguments, unless a concrete run sees it called."""
-    state = frame.state
-    assert compiler.target
-    if not frame.is_concrete:
-        state.compilation.add_root(Root(compiler.target, compiler.request, site=compiler.site))
-    elif not state.imports.depth or compiler.site.module.path == state.home:
-        state.compilation.compilers.append(compiler)
+    (program if frame.is_concrete else summary).offer(frame, compiler)
     return compiler
 
 
-def call_compiler(frame: Frame, compiler: Compiler, arguments: Arguments, node: ast.AST) -> Value:
+def call_compiler(
+    frame: Frame,
+    compiler: Compiler,
+    arguments: Arguments,
+    node: ast.AST,
+    site: Arguments | None = None,
+) -> Value:
+    """`site` holds the arguments of an export, which may say how its example's sizes vary."""
     if compiler.target is None:
-        return offer(frame, Compiler(compiler.request, arguments.first, compiler.site))
-    root = Root(compiler.target, compiler.request, arguments, site=compiler.site)
-    if not frame.is_concrete and not frame.is_traced:
-        frame.state.compilation.add_root(root)
-        return UNMODELLED
+        return offer(
+            frame, Compiler(compiler.request, arguments.first, compiler.site, compiler.options)
+        )
     compiler.was_called = True
-    if frame.is_traced or frame.state.by_default or is_switched_off(frame, compiler):
-        return _call_plainly(frame, compiler.target, arguments, node)
-    return run(frame, root)
+    root = Root(compiler.target, compiler.request, arguments, site=compiler.site, compiler=compiler)
+    half = program if frame.is_concrete else summary
+    result = None if frame.is_traced else half.call(frame, root, node, site)
+    return result or _call_plainly(frame, compiler.target, arguments, node)
 
 
 def _call_plainly(frame: Frame, callee: Value, arguments: Arguments, node: ast.AST) -> Value:
@@ -147,47 +151,6 @@ def _call_plainly(frame: Frame, callee: Value, arguments: Arguments, node: ast.A
         return frame.call(callee, arguments, node)
     finally:
         callee.compiled = compiled
-
-
-def is_switched_off(frame: Frame, compiler: Compiler) -> bool:
-    is_off = compiler.request.mode != "export" and settings.is_switched_off(frame)
-    if is_off:
-        frame.state.compilation.switched_off.add(compiler.site)
-    return is_off
-
-
-def run(frame: Frame, root: Root) -> Value:
-    """Traces it in the state that the program is in. Many like blocks tell no more than a few."""
-    state = frame.state
-    kind = (root.site, call_keys.of_call(root))
-    state.memo.variants[kind] += 1
-    per_block = recompile_limit.note_block(frame, root)
-    is_wanted = state.memo.variants[kind] <= _MAX_TRACES_OF_A_SITE or per_block
-    if not is_wanted:
-        state.budget.repeats += 1
-        return containers.copy_of(state.compilation.results.get(kind, UNMODELLED))
-    state.budget.repeats = 0
-    state.budget.models += 1
-    _keep_globals(frame)
-    state.compilation.per_block = per_block
-    traces = list(tracing.trace(frame, root))
-    state.compilation.per_block = frozenset()
-    state.compilation.traces += traces
-    state.compilation.results[kind] = join_all(untainted(each.entry.result) for each in traces)
-    return state.compilation.results[kind]
-
-
-def _keep_globals(frame: Frame) -> None:
-    """A script's variables outlive a compiled call. Other tensors and lists may be its inputs."""
-    variables = (
-        frame.state.imports.resolved[frame.state.imports.script]
-        if frame.state.imports.script
-        else {}
-    )
-    for name, value in variables.items():
-        is_empty = type(value) is Seq and not held_by(value)
-        if is_empty or (type(value) is Tensor and value.traits & Trait.CONSTANT):
-            variables[name] = kept(value)
 
 
 def untainted(value: Value) -> Value:

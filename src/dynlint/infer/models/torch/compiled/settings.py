@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Hashable
 
 from dynlint.infer.domain.lattice import known_bool, truth
 from dynlint.infer.domain.values import (
@@ -25,8 +26,10 @@ from dynlint.infer.domain.values import (
     held_by,
     options_of,
 )
+from dynlint.infer.eval.objects import containers
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import LibraryModel
+from dynlint.infer.models.torch import precision
 from dynlint.torchdb.tables import kinds, names
 
 MODEL = LibraryModel(concrete_only=True)
@@ -35,13 +38,16 @@ ENVIRONMENT = "os.environ"
 PATCH = "a change of settings"
 """The `external` of a context manager that holds the new settings as its attributes."""
 _GRADIENTS, _OFF_CPU, _STANCE, _STRICT = "gradients", "off the CPU", "stance", "errors on break"
-_DISTRIBUTED = "distributed"
+_DISTRIBUTED, _AUTOCAST, _INFERENCE = "distributed", "autocast", "inference mode"
 _FLAG = "flag "
 _VARIABLES = {
     "TORCHDYNAMO_CAPTURE_SCALAR_OUTPUTS": "capture_scalar_outputs",
     "TORCHDYNAMO_CAPTURE_DYNAMIC_OUTPUT_SHAPE_OPS": "capture_dynamic_output_shape_ops",
 }
-OLD_NAMES = {"ignore_logger_methods": "ignore_logging_functions"}
+OLD_NAMES = {
+    "ignore_logger_methods": "ignore_logging_functions",
+    "cache_size_limit": "recompile_limit",
+}
 _ACCELERATORS = ("cuda", "mps", "xpu", "hpu", "npu", "xla")
 
 
@@ -84,6 +90,15 @@ def flag(frame: Frame, name: str) -> Value:
     )
 
 
+def given_flag(frame: Frame, name: str) -> Value | None:
+    """What the program has set a flag to, if it has."""
+    return frame.state.compilation.settings.entries.get(_FLAG + name)
+
+
+def is_set(frame: Frame, name: str, value: bool) -> bool:
+    return get(frame, _FLAG + name) is known_bool(value)
+
+
 def set_flag(frame: Frame, name: str, value: Value) -> None:
     put(frame, _FLAG + OLD_NAMES.get(name, name), value)
 
@@ -110,6 +125,37 @@ def is_switched_off(frame: Frame) -> bool:
     )
     is_eager = constant(get(frame, _STANCE)) == "force_eager"
     return is_disabled or is_eager or get(frame, f"{_FLAG}disable") is TRUE
+
+
+def stance_limit(frame: Frame, graphs: int) -> int | None:
+    """Under the stance "fail_on_recompile", the graphs made so far are all that there may be."""
+    return graphs if constant(get(frame, _STANCE)) == "fail_on_recompile" else None
+
+
+def guarded_state(frame: Frame) -> tuple[Hashable, ...]:
+    """The part of torch's global state that every graph is guarded on. None isn't known."""
+    usual = ((_GRADIENTS, TRUE), (_AUTOCAST, FALSE), (_INFERENCE, FALSE))
+    maybe = frame.state.compilation.settings.maybe
+    return tuple(None if key in maybe else constant(get(frame, key, value)) for key, value in usual)
+
+
+def whole_state(frame: Frame) -> Hashable:
+    """Equal for two calls only if all the settings that a trace could read are."""
+
+    def described(value: Value) -> Hashable:
+        held = containers.values_in(value) if isinstance(value, (Seq, Dict)) else [value]
+        return tuple(each.key() for each in held)
+
+    settings = frame.state.compilation.settings
+    environment(frame)
+    sets = {_FLAG + name for name in names("dynamo-sets")}
+    return (
+        frozenset(
+            (k, d) for k, v in settings.entries.items() if (d := described(v)) or k not in sets
+        ),
+        settings.maybe,
+        precision.made(frame),
+    )
 
 
 def errors_on_break(frame: Frame) -> bool:
@@ -151,7 +197,7 @@ def _patch_flags(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
         changes.update(first.entries)
     elif type(constant(first)) is str:
         changes[constant(first)] = arguments.at(1)
-    return _patch(frame, node, {f"{_FLAG}{name}": value for name, value in changes.items()})
+    return _patch(frame, node, {_FLAG + OLD_NAMES.get(n, n): v for n, v in changes.items()})
 
 
 @MODEL.on("torch.compiler.set_stance")
@@ -173,6 +219,10 @@ def _context(frame: Frame, callee: External, arguments: Arguments, node: ast.AST
     changes: dict[str, Value] = {_GRADIENTS: FALSE} if is_off else {}
     if callee.name.endswith(("enable_grad", "set_grad_enabled")):
         changes[_GRADIENTS] = arguments.get(0, "mode") or TRUE
+    if callee.name.endswith("inference_mode"):
+        changes[_INFERENCE] = known_bool(is_off)
+    if callee.name.endswith("autocast"):
+        changes[_AUTOCAST] = arguments.keywords.get("enabled", TRUE)
     patch = _patch(frame, node, changes)
     is_bare = isinstance(arguments.first, (Function, Wrapped, Partial))
     return Patched(arguments.first, patch) if is_bare else patch

@@ -122,7 +122,8 @@ def forward(frame: Frame, layer: Instance, arguments: Arguments, node: ast.AST) 
     if name.endswith("Loss") and is_untargeted and not arguments.open:
         return frame.unknown(Why.RAISES, node, name)  # so it is another of the layers it may be
     held = frame.conditions
-    if frame.state.compilation.varying and layer.attributes.get("momentum") is NONE:
+    varying = frame.state.compilation.varying
+    if varying and not varying.is_counted and layer.attributes.get("momentum") is NONE:
         frame.conditions += (Condition(node, True, TRAINING, is_off=True),)  # it counts its steps
     note(frame, f"{name}()", arguments, node, layer)
     frame.conditions = held

@@ -34,7 +34,13 @@ def broadcast_all(call: Operands, values: list[Value]) -> Dims:
     shapes = [call.dims_of(value) for value in tensors]
     if all(dims is None for dims in shapes):
         raise Lost
-    result = fold(together, [dims for dims in shapes if dims is not None])
+    known = [dims for dims in shapes if dims is not None]
+    result = fold(together, known)
+    for dim, joined in (
+        pair for dims in known for pair in zip(dims[::-1], result[::-1], strict=False)
+    ):
+        if sizes.varies(dim) and isinstance(joined, int):
+            call.force("broadcast", dim)
     for tensor in (tensor_in(v) for v, dims in zip(tensors, shapes, strict=True) if dims is None):
         if tensor and tensor.traits & Trait.RAGGED:
             raise Lost

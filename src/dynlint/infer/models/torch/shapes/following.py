@@ -19,7 +19,7 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame, Operator
-from dynlint.infer.models.torch.shapes import algebra, einops, factories, layouts, windows
+from dynlint.infer.models.torch.shapes import algebra, einops, factories, layouts, uses, windows
 from dynlint.infer.models.torch.shapes.operands import RULES, Lost, Operands, Result, Rule
 from dynlint.infer.models.torch.shapes.subscripts import subscript
 from dynlint.torchdb.sizes import shape_rule
@@ -46,6 +46,7 @@ def of_call(frame: Frame, name: str, given: Arguments, result: Value, node: ast.
     if type(subject) is Tensor and subject.traits & Trait.NUMPY:
         return result
     made = _of_listed(frame, name, {}, given, result, node)
+    uses.by_torch(frame, name, given, node)
     if type(subject) is Tensor and name.removeprefix("Tensor.") in _RESHAPE_IN_PLACE:
         shape = None if frame.conditions else measures.shape_of(made)
         subject.shape, subject.rank = shape, shape and shape.rank
@@ -55,6 +56,8 @@ def of_call(frame: Frame, name: str, given: Arguments, result: Value, node: ast.
 def of_layer(
     frame: Frame, layer: Instance, given: Arguments, result: Value, node: ast.AST
 ) -> Value:
+    if frame.state.compilation.varying and frame.state.compilation.varying.floats:
+        uses.by_torch(frame, layer.external, Arguments([], layer.attributes), node)
     return _of_listed(frame, layer.external, layer.attributes, given, result, node)
 
 
@@ -62,7 +65,7 @@ def _is_wanted(frame: Frame) -> bool:
     """Where sizes vary, and before that, where the inputs and the weights are made."""
     state = frame.state
     if frame.is_traced:
-        return state.compilation.varying is not None
+        return state.compilation.varying is not None and state.compilation.varying.follows_shapes
     return not frame.is_for_any_user or (state.by_default and bool(state.options.varying_axes))
 
 
@@ -132,6 +135,7 @@ def of_operator(
 ) -> Value:
     if not _is_wanted(frame):
         return result
+    uses.by_operator(frame, op, left, right, node)
     operands = {"input": left, **({"other": right} if right else {})}
     rule = algebra.matmul if isinstance(op, ast.MatMult) else algebra.broadcast
     return _apply(frame, rule, "operator", operands, False, result, node)
@@ -184,7 +188,7 @@ def _uncertain(bound: dict[str, Value]) -> Iterator[Shape]:
     for value in bound.values():
         for each in (value, *held_by(value)):
             for inner in (each, *(each.items if type(each) is Seq and each is not value else ())):
-                shape = getattr(inner, "shape", None)
+                shape = inner.shape if isinstance(inner, (Tensor, Seq)) else None
                 if shape and shape.ways:
                     yield shape
 
@@ -197,7 +201,7 @@ def _note_forced(frame: Frame, calls: list[Operands], node: ast.AST) -> None:
     for kind, dim in calls[0].forced:
         is_certain = any(other == kind for other, _ in calls[-1].forced)
         size = measures.number_for(dim if is_certain else sizes.unknown(), frame.origin(node))
-        (pinning.fix_by if kind == "layer" else pinning.pin)(frame, node, kind, size)
+        (pinning.fix_by if kind in ("layer", "broadcast") else pinning.pin)(frame, node, kind, size)
 
 
 def _narrow(frame: Frame, subject: Value | None, ranks: list[int]) -> None:

@@ -213,7 +213,8 @@ def split(call: Operands) -> Result:
     if not is_number(given):
         return replaced(x, axis, sizes.fixed() if sizes.is_fixed(x[axis]) else sizes.unknown())
     if sizes.is_fixed(length):
-        call.force("pieces", x[axis])
+        is_counted = isinstance(length, int) and length > 0
+        call.force("pieces", (x[axis] + length - 1) // length if is_counted else x[axis])
     return _cut(x, axis, length)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import math
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from dynlint.core.options import VaryingAxes
@@ -27,10 +28,12 @@ from dynlint.infer.domain.values import (
     Trait,
     Unknown,
     Value,
+    Wrapped,
     constant,
     held_by,
     items_of,
     options_of,
+    unknown_in,
 )
 from dynlint.infer.eval.objects import declarations, members, parameters
 from dynlint.infer.eval.state.frame import Frame
@@ -74,14 +77,70 @@ def _dims(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return frame.sequence("tuple", [_dim(frame, arguments, node) for _ in arguments.positional])
 
 
-@MODEL.on("torch._dynamo.mark_dynamic", "torch._dynamo.maybe_mark_dynamic")
-def _mark(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    tensor = arguments.at(0, "t")
+class Mark(NamedTuple):
+    size: Dim
+    is_strict: bool
+    """From `mark_dynamic`, whose axis it is an error to pin."""
+
+
+@dataclass
+class Marks:
+    by_tensor: dict[Value, dict[int, Mark]] = field(default_factory=dict)
+
+
+@MODEL.on_any(
+    lambda name: name in ("torch._dynamo.mark_dynamic", "torch._dynamo.maybe_mark_dynamic")
+)
+def _mark(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value:
+    tensor, is_strict = arguments.at(0, "t"), "maybe" not in callee.name
     places = [constant(each) for each in held_by(arguments.at(1, "index"))]
     if type(tensor) is Tensor and all(type(place) is int for place in places):
-        marked = _with_axes(tensor, {place: _range(frame, arguments) for place in places})
-        tensor.shape, tensor.rank = marked.shape, marked.rank
+        marks = frame.state.of(Marks).by_tensor.setdefault(tensor, {})
+        for place in places:
+            place += (tensor.rank or 0) if place < 0 else 0
+            marks[place] = Mark(_range(frame, arguments), is_strict)
     return NONE
+
+
+def with_marks(frame: Frame, arguments: Arguments) -> Arguments:
+    """Makes symbols of the marked axes whose own sizes aren't known."""
+    marks = frame.state.of(Marks).by_tensor
+
+    def marked(tensor: Tensor, name: str) -> Value:
+        strict = {n: mark.size for n, mark in marks.get(tensor, {}).items() if mark.is_strict}
+        return _with_axes(tensor, strict) if strict and not _is_known(tensor) else tensor
+
+    values = [*arguments.positional, *arguments.keywords.values()]
+    is_marked = marks and any(each in marks and not _is_known(each) for each in _tensors_in(values))
+    return (
+        rebuilt(arguments, [_each_tensor(v, "", marked) for v in values])
+        if is_marked
+        else arguments
+    )
+
+
+def _is_known(tensor: Tensor) -> bool:
+    shape = tensor.shape
+    return shape is not None and not shape.ways and all(type(dim) is int for dim in shape.dims)
+
+
+def are_known(arguments: Arguments) -> bool:
+    """Whether the size of every tensor that is passed is."""
+    values = [*arguments.positional, *arguments.keywords.values()]
+    tensors = list(_tensors_in(values))
+    is_open = arguments.more or any(unknown_in(each) for value in values for each in held_by(value))
+    return bool(tensors) and not is_open and all(map(_is_known, tensors))
+
+
+def with_unknown_axes_varying(tensor: Tensor, name: str) -> Tensor:
+    dims = tensor.shape.dims if tensor.shape and not tensor.shape.ways else None
+    if dims is not None or tensor.rank is not None:
+        places = range(len(dims) if dims is not None else tensor.rank or 0)
+        free = [n for n in places if dims is None or type(dims[n]) is not int]
+        return _with_axes(tensor, {n: sizes.varying(Axis(name, n)) for n in free})
+    axes = tuple(sizes.varying(Axis(name, n)) for n in range(_HIGHEST_RANK))
+    ranks = range(_LOWEST_RANK, _HIGHEST_RANK + 1)
+    return tensor.with_shape(sizes.of_ways(tuple((rank, axes[:rank]) for rank in ranks)))
 
 
 def _with_axes(tensor: Tensor, axes: Mapping[int, Dim]) -> Tensor:
@@ -99,7 +158,7 @@ def _with_axes(tensor: Tensor, axes: Mapping[int, Dim]) -> Tensor:
     return tensor.with_shape(sizes.of_ways(ways, max(axes, default=0) >= _AXIS_OF_IMAGES))
 
 
-def _function_of(frame: Frame, target: Value) -> tuple[Function | None, int]:
+def function_of(frame: Frame, target: Value) -> tuple[Function | None, int]:
     """What takes the root's arguments, and how many it has been given already."""
     given = 0
     if type(target) is Instance and target.cls:
@@ -110,7 +169,7 @@ def _function_of(frame: Frame, target: Value) -> tuple[Function | None, int]:
             target = target.function
             continue
         wrapped = target.attributes["__wrapped__"] if type(target) is Function else None
-        inner = wrapped or getattr(target, "inner", None)
+        inner = wrapped or (target.inner if isinstance(target, Wrapped) else None)
         if inner is None or inner is target:
             return None, 0
         target = inner
@@ -119,7 +178,7 @@ def _function_of(frame: Frame, target: Value) -> tuple[Function | None, int]:
 
 def inputs_of(frame: Frame, target: Value, arguments: Arguments) -> list[Input]:
     """The positional ones, then the keywords."""
-    function, given = _function_of(frame, target)
+    function, given = function_of(frame, target)
     listed, by_place = parameters.signature_of(function) if function else ([], 0)
     named = {name: parameter for name, parameter, _ in listed}
     names = [name for name, _, _ in listed[given:by_place]]
@@ -130,7 +189,7 @@ def inputs_of(frame: Frame, target: Value, arguments: Arguments) -> list[Input]:
     return [Input(name, value, function, named.get(name)) for name, value in pairs]
 
 
-def _rebuilt(arguments: Arguments, values: list[Value]) -> Arguments:
+def rebuilt(arguments: Arguments, values: list[Value]) -> Arguments:
     count = len(arguments.positional)
     keywords = dict(zip(arguments.keywords, values[count:], strict=True))
     return Arguments(values[:count], keywords, arguments.more, arguments.open)
@@ -168,9 +227,11 @@ def _tensors_in(values: list[Value]) -> Iterator[Tensor]:
     return iter(found)
 
 
-def has_marks(arguments: Arguments) -> bool:
+def has_marks(arguments: Arguments, unplaced: bool = False) -> bool:
+    """Whether an input's axis varies; or with `unplaced`, is a `Dim` or a mark yet to be named."""
     tensors = _tensors_in([*arguments.positional, *arguments.keywords.values()])
-    return any(sizes.varies(dim) for each in tensors if each.shape for dim in each.shape.dims)
+    dims = [dim for each in tensors if each.shape for dim in each.shape.dims]
+    return any(not unplaced or a.input == _UNPLACED for dim in dims for a in sizes.axes_of(dim))
 
 
 def as_marked(frame: Frame, target: Value, arguments: Arguments) -> Arguments:
@@ -184,7 +245,7 @@ def as_marked(frame: Frame, target: Value, arguments: Arguments) -> Arguments:
         return tensor.with_shape(tensor.shape and tensor.shape.mapped(renamed))
 
     inputs = inputs_of(frame, target, arguments)
-    return _rebuilt(arguments, [_each_tensor(each.value, each.name, rename) for each in inputs])
+    return rebuilt(arguments, [_each_tensor(each.value, each.name, rename) for each in inputs])
 
 
 def _named(dim: Dim, axis: Axis, named: dict[Atom, Dim]) -> Dim:
@@ -213,12 +274,12 @@ def as_set(
         def seed(tensor: Tensor, name: str, places: set[int] = places) -> Value:
             return _with_axes(tensor, {n: sizes.varying(Axis(name, n)) for n in places})
 
-        value = _presumed(frame, each, is_first=place == 0, is_named=own is not None)
+        value = presumed(frame, each, is_first=place == 0, is_named=own is not None)
         values.append(_each_tensor(value, each.name, seed))
-    return _rebuilt(arguments, values)
+    return rebuilt(arguments, values)
 
 
-def _presumed(frame: Frame, given: Input, is_first: bool, is_named: bool) -> Value:
+def presumed(frame: Frame, given: Input, is_first: bool, is_named: bool = False) -> Value:
     """What an input that nobody was seen to pass is taken to be."""
     name, value, function, parameter = given
     if not any(type(option) is Unknown for option in options_of(value)):
@@ -240,31 +301,13 @@ def _presumed(frame: Frame, given: Input, is_first: bool, is_named: bool) -> Val
     return join_all([tensor if type(o) is Unknown else o for o in options_of(value)])
 
 
-def all_varying(frame: Frame, target: Value, arguments: Arguments) -> Arguments | None:
-    """By `dynamic=True`, which leaves sizes of 1 fixed. None unless every input is known."""
-    inputs = inputs_of(frame, target, arguments)
-    values = [each.value for each in inputs]
-    if arguments.more or any(type(each) is Unknown for each in values):
-        return None
-    if not all(each.shape and each.shape.rest is None for each in _tensors_in(values)):
-        return None
-
-    def seed(tensor: Tensor, name: str) -> Value:
-        dims = enumerate(tensor.shape.dims if tensor.shape else ())
-        is_static = tensor.traits & Trait.PARAMETER
-        free = {n: sizes.varying(Axis(name, n)) for n, dim in dims if dim != 1 and not is_static}
-        return _with_axes(tensor, free)
-
-    return _rebuilt(arguments, [_each_tensor(each.value, each.name, seed) for each in inputs])
-
-
 def without_shapes(frame: Frame, target: Value, arguments: Arguments) -> Arguments:
     """Where nothing says which sizes vary, any may, and an example's own tell nothing."""
     inputs = inputs_of(frame, target, arguments)
     values = [
         _each_tensor(e.value, e.name, lambda tensor, _: tensor.with_shape(None)) for e in inputs
     ]
-    return _rebuilt(arguments, values)
+    return rebuilt(arguments, values)
 
 
 class _Unread(Exception):
@@ -286,7 +329,7 @@ def as_declared(frame: Frame, target: Value, examples: Arguments, site: Argument
         values = [_marked(frame, e.value, s, shared) for e, s in zip(inputs, specs, strict=True)]
     except _Unread:
         return examples
-    return _rebuilt(examples, values)
+    return rebuilt(examples, values)
 
 
 def _onnx_names(site: Arguments, inputs: list[Input]) -> list[str]:

@@ -1,0 +1,53 @@
+"""Events that show only over a whole run, and not within one trace."""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from dynlint.infer.domain.events import Event
+from dynlint.infer.domain.values import Function
+
+if TYPE_CHECKING:
+    from dynlint.semantic.module import Module
+
+
+class Place(NamedTuple):
+    module: Module
+    function: Function | None
+    node: ast.AST
+    is_traced: bool = False
+
+
+class RunEvent(Event):
+    """`related` holds the other lines that take part, each with a sentence that says how."""
+
+    def __init__(self, node: ast.AST, subject: str, related: list[tuple[str, Place]]) -> None:
+        self.node = node
+        self.subject = subject
+        self.related = related
+
+
+RecompileCause = Literal["input", "state", "block", "fresh"]
+"""What differs between calls: a value that the caller changes, one that the compiled code changes
+itself, one that differs among modules of one class, or the function or backend that is compiled."""
+
+
+class Recompile(RunEvent):
+    """`subject` takes more forms than Dynamo's limit, or may if `is_certain` is false."""
+
+    def __init__(
+        self,
+        node: ast.AST,
+        subject: str,
+        related: list[tuple[str, Place]],
+        cause: RecompileCause,
+        limit: int,
+        is_certain: bool = True,
+    ) -> None:
+        super().__init__(node, subject, related)
+        self.cause = cause
+        self.limit = limit
+        self.is_certain = is_certain
+        self.pin = ""
+        """The kind of pin, in sizes.toml, if this line needs the value of a symbol."""

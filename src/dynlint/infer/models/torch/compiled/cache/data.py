@@ -1,0 +1,56 @@
+"""Values that may differ from call to call for all that is known, such as the sizes of a batch.
+
+They can't be counted, and most code doesn't care about them. So they matter only where the code
+would be compiled again for each value, and then the verdict names them: "ready unless ...".
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from dynlint.infer.domain import measures, sizes
+from dynlint.infer.domain.values import BOOL, Scalar, Seq, Tensor, Trait, Unknown, Value, has_role
+from dynlint.infer.models.torch.compiled.cache import sources
+from dynlint.infer.models.torch.compiled.cache.sources import Observed, Source
+
+
+@dataclass
+class History:
+    """The calls that one line makes of one compiled thing."""
+
+    last: Observed = field(default_factory=dict)
+    changes: Counter[Source] = field(default_factory=Counter)
+    calls: int = 0
+    is_judged: bool = False
+
+    def note(self, observed: Observed, limit: int, stands_for_many: bool) -> list[Source]:
+        """The sources that may have taken more values than the limit, with this call."""
+        last, self.last = self.last, observed
+        self.calls += 1
+        if self.is_judged:
+            return []
+        for source, value in observed.items():
+            old = last.get(source, value)
+            if old is not value and _may_differ(old, value, limit):
+                self.changes[source] += limit if stands_for_many else 1
+        found = [source for source, count in self.changes.items() if count >= limit]
+        flags = [s for s, value in observed.items() if value is BOOL and s.home == "input"]
+        if 2 ** len(flags) > limit and (stands_for_many or self.calls > limit):
+            found += flags
+        return [source for source in found if source in observed]
+
+
+def _may_differ(old: Value, new: Value, limit: int) -> bool:
+    if type(new) is Scalar:
+        if new.switch or new.type == "bool":
+            return False
+        low, high = sizes.bounds(new.size) if new.size is not None else (0, limit)
+        return new.type == "float" or high - low >= limit
+    if type(new) is Seq and type(old) is Seq:  # it has grown by an unknown number of items
+        return new.rest is not None and old.rest is None
+    if type(new) is Tensor and not sources.has_fixed_shape(new):
+        return not new.traits & Trait.NUMPY and (
+            new.shape is None or measures.shape_of(old) != new.shape
+        )
+    return type(new) is Unknown and has_role(new, "input")

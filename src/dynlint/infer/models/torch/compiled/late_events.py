@@ -1,0 +1,28 @@
+"""Gives the judge an event that was found outside any trace, as one more trace of its site."""
+
+from __future__ import annotations
+
+from dynlint.infer.domain.conditions import Conditions
+from dynlint.infer.domain.events import Event
+from dynlint.infer.domain.roots import Root
+from dynlint.infer.domain.summary import Edge
+from dynlint.infer.domain.whole_run import Place
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.torch.compiled import tracing
+
+
+def attach(
+    frame: Frame, root: Root, event: Event, where: Place, conditions: Conditions = ()
+) -> None:
+    assert root.site
+    request = tracing.as_asked(frame, root.request)
+    tracer, releases = tracing.tracers(request)[-1]
+    scope = frame.enter(where.module, tracer, where.function)
+    scope.conditions = conditions
+    scope.emit(event)
+    entry = frame.enter(root.site.module, tracer)
+    entry.edges.append(Edge(scope.summarise(), root.site.node, False, ()))
+    for subject in tracing.subjects(frame, root):
+        traced = subject.traced(entry, request, releases)
+        frame.state.compilation.traces.append(traced._replace(is_concrete=True, is_late=True))
+        return

@@ -1,0 +1,54 @@
+"""Compiled code in a concrete run, which traces each call as the program comes to it."""
+
+from __future__ import annotations
+
+import ast
+
+from dynlint.infer.domain.roots import Compiler, Root
+from dynlint.infer.domain.values import UNMODELLED, Arguments, Value
+from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.torch.compiled import concrete, settings, tracing
+from dynlint.infer.models.torch.compiled.cache import calls, symbols
+from dynlint.infer.models.torch.shapes import seeding
+
+_MAX_EXPORTS_OF_A_SITE = 24
+
+
+def offer(frame: Frame, compiler: Compiler) -> None:
+    """If the program isn't seen to call it, it is traced at the end with unknown arguments."""
+    state = frame.state
+    if frame.is_traced:  # each trace of this code would offer another
+        state.memo.variants[Compiler, compiler.site] += 1
+        if state.memo.variants[Compiler, compiler.site] > 1:
+            return
+    if not state.imports.depth or compiler.site.module.path == state.home:
+        state.compilation.compilers.append(compiler)
+
+
+def call(frame: Frame, root: Root, node: ast.AST, site: Arguments | None) -> Value | None:
+    """`site` holds the arguments of an export. None says that the call runs uncompiled."""
+    if frame.state.by_default or (root.compiler and is_switched_off(frame, root.compiler)):
+        return None
+    if site and root.arguments:
+        root = root._replace(
+            arguments=seeding.as_declared(frame, root.target, root.arguments, site)
+        )
+    return run(frame, root, node)
+
+
+def run(frame: Frame, root: Root, node: ast.AST) -> Value:
+    state = frame.state
+    if tracing.as_asked(frame, root.request).mode != "export":
+        return calls.call(frame, root, node)
+    state.memo.variants[root.site] += 1
+    state.budget.models += state.memo.variants[root.site] <= _MAX_EXPORTS_OF_A_SITE
+    traces = list(concrete.trace(frame, root))
+    state.compilation.traces += traces
+    return symbols.worked_out(traces[-1].entry.result, {}) if traces else UNMODELLED
+
+
+def is_switched_off(frame: Frame, compiler: Compiler) -> bool:
+    is_off = compiler.request.mode != "export" and settings.is_switched_off(frame)
+    if is_off:
+        frame.state.compilation.switched_off.add(compiler.site)
+    return is_off
