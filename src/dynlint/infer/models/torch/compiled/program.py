@@ -7,7 +7,7 @@ import ast
 from dynlint.infer.domain.roots import Compiler, Root
 from dynlint.infer.domain.values import UNMODELLED, Arguments, Value
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.torch.compiled import concrete, settings, tracing
+from dynlint.infer.models.torch.compiled import concrete, settings, tracing, variables
 from dynlint.infer.models.torch.compiled.cache import calls, symbols
 from dynlint.infer.models.torch.shapes import seeding
 
@@ -17,6 +17,7 @@ _MAX_EXPORTS_OF_A_SITE = 24
 def offer(frame: Frame, compiler: Compiler) -> None:
     """If the program isn't seen to call it, it is traced at the end with unknown arguments."""
     state = frame.state
+    variables.note_use(frame, settings.environment(frame))
     if frame.is_traced:  # each trace of this code would offer another
         state.memo.variants[Compiler, compiler.site] += 1
         if state.memo.variants[Compiler, compiler.site] > 1:

@@ -30,6 +30,7 @@ from dynlint.infer.eval.objects import containers
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import LibraryModel
 from dynlint.infer.models.torch import precision
+from dynlint.infer.models.torch.compiled import variables
 from dynlint.torchdb.tables import kinds, names
 
 MODEL = LibraryModel(concrete_only=True)
@@ -40,6 +41,8 @@ PATCH = "a change of settings"
 _GRADIENTS, _OFF_CPU, _STANCE, _STRICT = "gradients", "off the CPU", "stance", "errors on break"
 _DISTRIBUTED, _AUTOCAST, _INFERENCE = "distributed", "autocast", "inference mode"
 _FLAG = "flag "
+_DISABLE, _OLD_DISABLE = "TORCH_COMPILE_DISABLE", "TORCHDYNAMO_DISABLE"
+"""Unlike the other variables, the old one is read by each call of `torch.compile`."""
 _VARIABLES = {
     "TORCHDYNAMO_CAPTURE_SCALAR_OUTPUTS": "capture_scalar_outputs",
     "TORCHDYNAMO_CAPTURE_DYNAMIC_OUTPUT_SHAPE_OPS": "capture_dynamic_output_shape_ops",
@@ -100,13 +103,14 @@ def is_set(frame: Frame, name: str, value: bool) -> bool:
 
 
 def set_flag(frame: Frame, name: str, value: Value) -> None:
+    variables.note_use(frame, environment(frame))
     put(frame, _FLAG + OLD_NAMES.get(name, name), value)
 
 
 def flags(frame: Frame) -> frozenset[str]:
     """Those that are on, or may be: a script that can set one is taken to be run so."""
-    variables = environment(frame).entries
-    found = {name for key, name in _VARIABLES.items() if constant(variables.get(key)) == "1"}
+    given = environment(frame)
+    found = {name for key, name in _VARIABLES.items() if variables.is_on(frame, given, key)}
     for key, value in frame.state.compilation.settings.entries.items():
         if (name := key.removeprefix(_FLAG)) == key:
             continue
@@ -118,10 +122,10 @@ def flags(frame: Frame) -> frozenset[str]:
 
 
 def is_switched_off(frame: Frame) -> bool:
-    variables = environment(frame)
-    is_disabled = any(
-        constant(variables.entries.get(name)) == "1" and name not in variables.maybe
-        for name in ("TORCHDYNAMO_DISABLE", "TORCH_COMPILE_DISABLE")
+    given = environment(frame)
+    is_disabled = variables.is_on(frame, given, _DISABLE) and _DISABLE not in given.maybe
+    is_disabled |= (
+        constant(given.entries.get(_OLD_DISABLE)) == "1" and _OLD_DISABLE not in given.maybe
     )
     is_eager = constant(get(frame, _STANCE)) == "force_eager"
     return is_disabled or is_eager or get(frame, f"{_FLAG}disable") is TRUE
