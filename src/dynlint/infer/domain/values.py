@@ -533,6 +533,7 @@ class Instance(Value):
         "is_shared",
         "is_temporary",
         "maybe",
+        "modelled",
         "origin",
         "pending",
         "restarted",
@@ -552,6 +553,8 @@ class Instance(Value):
         """Attributes that compiled code sets without regard to their old values."""
         self.is_exact_class = True
         """False if it may be of a subclass."""
+        self.modelled: tuple[str, ...] = ()
+        """Its classes whose methods a library model supplies, as "pkg.Class().method"."""
         self.is_shared = False
         """It stands for any number of objects, so its identity tells nothing."""
         self.is_temporary = False

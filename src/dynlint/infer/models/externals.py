@@ -43,6 +43,7 @@ _MAX_PARTS = 8
 _CONSTANTS = {
     f"{o}.{n}": getattr(math, n) for o in ("math", "numpy", "torch") for n in ("pi", "e", "inf")
 }
+_CONSTANTS |= {"os.sep": "/", "os.path.sep": "/", "os.pardir": "..", "os.curdir": "."}
 _SAME_THING = {
     "inspect._empty": "inspect.Parameter.empty",
     "inspect.Signature.empty": "inspect.Parameter.empty",

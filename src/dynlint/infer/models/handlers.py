@@ -17,6 +17,7 @@ Handler = Callable[[Frame, Arguments, ast.AST], Value | None]
 """Gives the result of a call, or None to leave it to the next that is registered."""
 Family = Callable[[Frame, External, Arguments, ast.AST], Value | None]
 Inherited = Callable[[Frame, Instance | Class, str, ast.AST], Value | None]
+ValueMaker = Callable[[Frame, ast.AST], Value]
 CompiledMethods = Callable[[Frame, Value], list[Value]]
 _Family = TypeVar("_Family", bound=Family)
 _Handler = TypeVar("_Handler", bound=Handler)
@@ -40,6 +41,7 @@ class LibraryModel:
         self.families: list[tuple[Callable[[str], bool], Family]] = []
         self.traced: set[str] = set()
         """The calls that were seen to trace under real torch."""
+        self.values: dict[str, ValueMaker] = {}
         self.inherited: list[Inherited] = []
         self.compiled_methods: list[CompiledMethods] = []
 
@@ -59,6 +61,15 @@ class LibraryModel:
         def register(family: _Family) -> _Family:
             self.families.append((matches, family))
             return family
+
+        return register
+
+    def on_value(self, name: str) -> Callable[[ValueMaker], ValueMaker]:
+        """Gives what a name that isn't called stands for, such as a library's global object."""
+
+        def register(maker: ValueMaker) -> ValueMaker:
+            self.values[name] = maker
+            return maker
 
         return register
 
@@ -90,3 +101,11 @@ def check_traceable(frame: Frame, name: str, node: ast.AST) -> None:
         and not is_known_to_trace(name, frame.state.options.releases[-1])
     ):
         frame.leave_gap(node, "call", cause)
+
+
+def modelled_object(frame: Frame, cls: str, node: ast.AST, **attributes: Value) -> Instance:
+    """An object whose methods are the handlers that are registered as "cls().method"."""
+    made = Instance(None, cls, frame.origin(node), False)
+    made.modelled = (cls,)
+    made.attributes.update(attributes)
+    return made

@@ -27,7 +27,6 @@ from dynlint.infer.domain.values import (
     Function,
     Instance,
     Method,
-    Namespace,
     Origin,
     Partial,
     Scalar,
@@ -51,11 +50,10 @@ from dynlint.infer.eval.scopes import names as scope_names
 from dynlint.infer.eval.state import pinning, raising
 from dynlint.infer.eval.state.frame import Frame, Operator
 from dynlint.infer.models import externals, numpy, operations
+from dynlint.infer.models.config import argparse, hydra
 from dynlint.infer.models.frameworks import (
     accelerate,
-    argparse,
     geometric,
-    hydra,
     lightning,
     listed,
     timm,
@@ -65,7 +63,6 @@ from dynlint.infer.models.frameworks import (
 from dynlint.infer.models.handlers import Family, Handler, LibraryModel, note
 from dynlint.infer.models.python import (
     collections,
-    environment,
     functions,
     methods,
     namespaces,
@@ -76,6 +73,7 @@ from dynlint.infer.models.python import (
     text,
     types,
 )
+from dynlint.infer.models.system import environment, paths
 from dynlint.infer.models.torch import (
     arithmetic,
     autograd,
@@ -121,7 +119,6 @@ _EXACT_NUMBERS = {"fractions.Fraction()", "decimal.Decimal()"}
 
 
 class Libraries:
-    member = staticmethod(externals.member)
     narrow = staticmethod(types.narrow)
     evidence = staticmethod(usage.evidence)
     supports = staticmethod(operations.supports)
@@ -132,6 +129,10 @@ class Libraries:
         self._models = [model for model in models if is_concrete or not model.concrete_only]
         self._inherited = [each for model in self._models for each in model.inherited]
         self._last_words = {n.rpartition(".")[2] for model in self._models for n in model.calls}
+        self._classes = {n.rpartition("().")[0] for model in self._models for n in model.calls}
+        self._values = {
+            name: maker for model in self._models for name, maker in model.values.items()
+        }
         self._answerers = cache(self._find_answerers)
 
     def _find_answerers(self, name: str) -> tuple[list[Handler], list[Family]]:
@@ -139,11 +140,25 @@ class Libraries:
         families = [each for model in self._models for fits, each in model.families if fits(name)]
         return handlers, families
 
+    def member(self, frame: Frame, owner: External, name: str) -> Value:
+        maker = self._values.get(f"{owner.name}.{name}")
+        return (
+            maker(frame, frame.module.source.tree)
+            if maker
+            else externals.member(frame, owner, name)
+        )
+
     def is_unread(self, package: str) -> bool:
         return package in self._unread
 
     def listens_for(self, frame: Frame, name: str) -> bool:
         return bool(self._answerers(name)[0]) or frame.state.is_watched(name)
+
+    def method(self, frame: Frame, instance: Instance, name: str) -> Value | None:
+        for cls in instance.modelled:
+            if self._answerers(f"{cls}().{name}")[0]:
+                return Partial(External(f"{cls}().{name}"), Arguments([instance]))
+        return None
 
     def compiled_methods(self, frame: Frame, module: Value) -> list[Value]:
         handlers = [each for model in self._models for each in model.compiled_methods]
@@ -273,6 +288,8 @@ class Libraries:
     def _call_inherited(
         self, frame: Frame, instance: Instance, name: str, given: Arguments, node: ast.AST
     ) -> Value | None:
+        if method := instance.modelled and self.method(frame, instance, name):
+            return frame.call(method, given, node)
         if instance.external == settings.PATCH:
             return settings.call_patch(frame, instance, name, given)
         if instance.is_module and (
@@ -300,7 +317,7 @@ class Libraries:
         if type(owner) is Tensor:
             return tensors.attribute(frame, owner, name, node)
         if type(owner) is External:
-            return externals.member(frame, owner, name)
+            return self.member(frame, owner, name)
         if type(owner) is Instance:
             return self._of_instance(frame, owner, name, node)
         if type(owner) is Unknown or (type(owner) is Scalar and owner.type != "str"):
@@ -327,6 +344,8 @@ class Libraries:
     def _of_instance(
         self, frame: Frame, instance: Instance, name: str, node: ast.AST
     ) -> Value | None:
+        if method := instance.modelled and self.method(frame, instance, name):
+            return method
         if instance.is_module and (found := modules.attribute(frame, instance, name, node)):
             return found
         if found := self._from_a_model(frame, instance, name, node):
@@ -372,8 +391,6 @@ class Libraries:
             return following.of_index(frame, base, index, made, node)
         if type(base) is Unknown:
             return indexing.item_of_unknown(frame, node, base, index)
-        if type(base) is Namespace and type(constant(index)) is str:  # from `globals()`
-            return frame.attribute(base, constant(index), node)
         if type(base) is External and base.name.endswith(".__dict__") and type(index) is Const:
             return externals.member(frame, External(base.name.rpartition(".")[0]), str(index.value))
         if type(base) is Partial:
@@ -439,6 +456,7 @@ class Libraries:
         if "torch.Tensor" in cls.externals or "torch.nn.Parameter" in cls.externals:
             return Tensor(origin)
         instance = Instance(cls, modules.torch_base(cls), origin, modules.is_module(frame, cls))
+        instance.modelled = tuple(each for each in cls.externals if each in self._classes)
         frame.state.heap.cyclic.append(instance)
         frame.state.budget.models += instance.is_module
         if not instance.is_module:
@@ -509,7 +527,7 @@ def _of_plain_value(frame: Frame, owner: Value, name: str, node: ast.AST) -> Val
             return Const(own) if name == "name" else members.own_member(frame, cls, own)
         if owner.member and (method := members.member(frame, owner.member[0].mro, name)):
             return Partial(method, Arguments([owner]))
-        found = versions.attribute(owner, name)
+        found = versions.attribute(owner, name) or paths.attribute(frame, owner, name)
         return found or (Method(owner, name) if hasattr(owner.value, name) else None)
     if type(owner) is Slice and name in ("start", "stop", "step"):
         return owner.bounds[("start", "stop", "step").index(name)]

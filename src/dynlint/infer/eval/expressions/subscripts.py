@@ -24,6 +24,7 @@ from dynlint.infer.domain.values import (
     Instance,
     Method,
     OneOf,
+    Partial,
     Seq,
     Slice,
     Tensor,
@@ -31,6 +32,7 @@ from dynlint.infer.domain.values import (
     Value,
     constant,
     has_role,
+    name_of,
     options_of,
     scalar_with,
     tensor_in,
@@ -38,6 +40,7 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.expressions import folding, operators
 from dynlint.infer.eval.objects import (
+    attributes,
     classes,
     containers,
     hashing,
@@ -216,6 +219,8 @@ def write(frame: Frame, node: ast.AST, base: Value, index: Value, value: Value) 
             )
         elif type(option) is Seq:
             frame.strategy.change(frame, holder, option, _with_item(option, index, value))
+        elif type(option) is Partial and name_of(option.function) == attributes.MODULE_DICT:
+            frame.call(Method(option, "__setitem__"), Arguments([index, value]), node)
         elif type(option) is Instance:
             method = members.special_method(frame, option, "__setitem__")
             frame.call(method or Method(option, "__setitem__"), Arguments([index, value]), node)

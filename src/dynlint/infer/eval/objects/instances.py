@@ -66,7 +66,12 @@ def initialise(frame: Frame, instance: Instance, arguments: Arguments, node: ast
     is_declared = not instance.is_exact_class and not instance.is_module
     depth, frame.depth = frame.depth, MAX_EAGER_DEPTH if is_declared else 0
     try:
-        if cls.is_record and "__init__" not in cls.bindings and "__init__" not in cls.attributes:
+        if (
+            cls.is_record
+            and not instance.modelled
+            and "__init__" not in cls.bindings
+            and "__init__" not in cls.attributes
+        ):
             records.initialise(frame, instance, arguments, node)
         else:
             initialiser = members.special_method(frame, instance, "__init__")

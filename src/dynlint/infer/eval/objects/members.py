@@ -121,8 +121,10 @@ def _takes_a_lock(frame: Frame) -> bool:
 
 
 def special_method(frame: Frame, instance: Instance, name: str) -> Value | None:
-    """A method that classes with source define for the instance."""
+    """A method that classes with source define for the instance, or else a library model."""
     found = instance.cls and member(frame, instance.cls.mro, name)
+    if not found and instance.modelled:
+        return frame.library.method(frame, instance, name)
     return Partial(found, Arguments([instance])) if found else None
 
 

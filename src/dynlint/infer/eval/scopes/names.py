@@ -34,7 +34,7 @@ _BUILTINS: dict[str, Value] = {
     name: External(f"builtins.{name}") for name in dir(builtins) if name[0] != "_"
 }
 _BUILTINS |= {"__import__": External("builtins.__import__"), "__debug__": TRUE}
-_OF_EVERY_MODULE = ("__file__", "__doc__", "__package__")
+_OF_EVERY_MODULE = ("__doc__", "__package__")
 Import = ast.Import | ast.ImportFrom
 
 
@@ -49,8 +49,10 @@ def global_or_builtin(frame: Frame, name: str, node: ast.AST) -> Value:
     if found := global_value(frame, module, name, before) or _BUILTINS.get(name):
         return found
     if name == "__name__":
-        is_script = module.path == frame.state.home and not frame.state.by_default
+        is_script = module is frame.state.imports.script
         return Const("__main__" if is_script else frame.state.resolver.module_name(module.path))
+    if name == "__file__":
+        return Const(module.path)
     if name in _OF_EVERY_MODULE:
         return frame.unknown(Why.PLAIN, node, name)
     return frame.unknown(Why.NAME, node, name)
@@ -61,6 +63,8 @@ def global_value(
 ) -> Value | None:
     """What a module binds to `name` above line `before`."""
     state, key = frame.state, (module.path, name)
+    if module is state.imports.script and name in state.imports.resolved[module]:
+        return state.imports.resolved[module][name]
     bindings = module.bindings.of(name)
     complete = not bindings or bindings[-1].statement.lineno < before
     if complete and key in state.imports.globals:

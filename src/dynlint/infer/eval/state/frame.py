@@ -105,6 +105,9 @@ class Library(Protocol):
     def compiled_methods(self, frame: Frame, module: Value, /) -> list[Value]:
         """The bound methods, beside `forward`, that a framework compiles with the module."""
 
+    def method(self, frame: Frame, instance: Instance, name: str, /) -> Value | None:
+        """A method that a library model gives one of the instance's classes, bound to it."""
+
 
 class Strategy(Protocol):
     """All that differs between the two kinds of run. eval/strategies/ has both, and says why."""

@@ -16,11 +16,12 @@ from typing import Any, NamedTuple, TypeVar, cast
 from dynlint.core.options import AnalysisOptions
 from dynlint.infer.domain.pins import Varying
 from dynlint.infer.domain.roots import Compiler, CompileSite, Root, Traced
-from dynlint.infer.domain.values import Class, Dict, Instance, Unknown, Value
+from dynlint.infer.domain.values import Class, Dict, Instance, Origin, Unknown, Value
 from dynlint.infer.domain.whole_run import Place
 from dynlint.infer.eval.state.budget import Budget
 from dynlint.infer.eval.state.heap import Heap
 from dynlint.infer.eval.state.reads import Reads
+from dynlint.launch.command.line import Command
 from dynlint.semantic.module import Module
 from dynlint.semantic.modules import ModuleStore
 from dynlint.semantic.resolve import Resolver
@@ -152,18 +153,25 @@ class Compilation:
     set_up_gaps: list[Unknown] = field(default_factory=list)
     """What set-up code did that wasn't followed, and that may affect anything compiled later."""
 
+    refusals: list[Origin] = field(default_factory=list)
+    """Where the program's own parser would refuse its command, and why."""
+
     def add_root(self, root: Root) -> None:
         key = (root.target.key(), root.request, root.arguments and root.arguments.key())
         self.roots.setdefault((*key, root.site), root)
 
 
 class RunState:
-    def __init__(self, context: FileContext, by_default: bool = False) -> None:
+    def __init__(
+        self, context: FileContext, by_default: bool = False, command: Command | None = None
+    ) -> None:
         self.home = context.home.path
         """The file whose roots are analysed."""
         self.store, self.resolver, self.options = context.store, context.resolver, context.options
         self.is_watched = context.is_watched
         self.modules = context.modules
+        self.command = command
+        """The line that starts the program, if the user gave one."""
         self.by_default = by_default
         """A concrete run of a class, in which whatever nobody gave takes its default."""
         self.imports, self.calls, self.memo = Imports(), Calls(), Memo()

@@ -145,8 +145,11 @@ def _locals(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 
 @MODEL.on("globals")
 def _globals(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    """Indexing a module reads its globals, as nothing else can do that."""
-    return Namespace(frame.module.path)
+    """Code that `exec` runs shares the globals of the program."""
+    imports, module = frame.state.imports, frame.module
+    if imports.script and imports.resolved[module] is imports.resolved[imports.script]:
+        module = imports.script
+    return frame.attribute(Namespace(module.path), "__dict__", node)
 
 
 @MODEL.on("super")
@@ -285,9 +288,3 @@ def _eval(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     for part in parts[1:]:
         found = frame.attribute(found, part, node)
     return found
-
-
-@MODEL.on("exec")
-def _exec(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    frame.state.compilation.set_up_gaps.append(frame.unknown(Why.PATCHED, node, "exec"))
-    return NONE

@@ -144,6 +144,7 @@ def _copied(frame: Frame, value: Value, copies: dict[Value, Value] | None) -> Va
             value.maybe,
             dict(value.hooks),
         )
+        made.modelled = value.modelled
         frame.state.heap.cyclic.append(made)
     if copies is not None:
         copies[value] = made

@@ -9,6 +9,7 @@ from dynlint.infer.domain.lattice import known_bool, truth
 from dynlint.infer.domain.values import (
     FALSE,
     NONE,
+    STR,
     TRUE,
     Arguments,
     Const,
@@ -77,7 +78,11 @@ def environment(frame: Frame) -> Dict:
     """`os.environ`. What the program doesn't set itself is taken to be unset."""
     settings = frame.state.compilation.settings
     if ENVIRONMENT not in settings.entries:
-        settings.entries[ENVIRONMENT] = frame.mapping({})
+        given = frame.state.command.variables if frame.state.command else ()
+        known: dict[str, Value] = {
+            name: STR if text is None else Const(text) for name, text in given
+        }
+        settings.entries[ENVIRONMENT] = frame.mapping(known)
     table = settings.entries[ENVIRONMENT]
     assert type(table) is Dict
     table.born = settings.born

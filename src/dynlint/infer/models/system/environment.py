@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ast
+from dataclasses import dataclass
 
-from dynlint.infer.domain.lattice import join
+from dynlint.infer.domain.lattice import join, truth
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
     NONE,
@@ -14,9 +15,12 @@ from dynlint.infer.domain.values import (
     External,
     Instance,
     Method,
+    Seq,
     Value,
     constant,
 )
+from dynlint.infer.eval.expressions import folding
+from dynlint.infer.eval.objects import iteration
 from dynlint.infer.eval.scopes import names
 from dynlint.infer.eval.state import raising
 from dynlint.infer.eval.state.frame import Frame
@@ -32,6 +36,26 @@ LOGGER = "logging.getLogger()"
 @MODEL.on_any(lambda name: name.rpartition(".")[2] in tables.names("logger-makers"))
 def _logger(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value:
     return External(LOGGER, frame.origin(node))
+
+
+@dataclass
+class _CommandLine:
+    words: Seq | None = None
+
+
+def command_line(frame: Frame) -> Seq:
+    """`sys.argv`, which the program may change."""
+    kept, command = frame.state.of(_CommandLine), frame.state.command
+    if kept.words is None:
+        given = map(Const, command.argv) if command else [STR]
+        kept.words = frame.sequence("list", given, None if command else STR)
+        kept.words.born = 0  # it is older than any branch
+    return kept.words
+
+
+@MODEL.on_value("sys.argv")
+def _argv(frame: Frame, node: ast.AST) -> Value:
+    return command_line(frame)
 
 
 @MODEL.on("os.getenv")
@@ -84,3 +108,40 @@ def locate(frame: Frame, dotted: str, node: ast.AST) -> Value:
     for part in rest:
         found = frame.attribute(found, part, node)
     return found
+
+
+@MODEL.on("ast.literal_eval")
+def _literal(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    text = constant(arguments.first)
+    if type(text) is not str or len(text) > folding.MAX_LENGTH:
+        return None
+    try:
+        ast.parse(text.lstrip(" \t"), mode="eval")
+    except (SyntaxError, ValueError):
+        return raising.fail(frame, "SyntaxError", node)
+    return folding.fold(frame, ast.literal_eval, [arguments.first])
+
+
+@MODEL.on("__import__")
+def _import(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    name = constant(arguments.first)
+    if type(name) is not str:
+        return None
+    is_whole = truth(arguments.get(3, "fromlist") or NONE)
+    return _import_module(
+        frame, Arguments([Const(name if is_whole else name.partition(".")[0])]), node
+    )
+
+
+@MODEL.on("pydoc.locate", "pkgutil.resolve_name")
+def _locate(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    name = constant(arguments.first)
+    return locate(frame, name.replace(":", "."), node) if type(name) is str else None
+
+
+@MODEL.on("torch.multiprocessing.spawn", "torch.multiprocessing.start_processes")
+def _spawn(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    """The first process stands for all."""
+    passed = iteration.elements(frame, arguments.get(1, "args") or Seq("tuple", ()), node)
+    frame.call(arguments.at(0, "fn"), Arguments([Const(0), *passed.items], more=passed.rest), node)
+    return NONE
