@@ -20,12 +20,16 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = ["Finding", "UsageError", "__version__", "check"]
 
-_LAZY = {"Finding": "dynlint.core.findings", "UsageError": "dynlint.core.errors"}
+_LAZY = {
+    "Finding": "dynlint.core.findings",
+    "UsageError": "dynlint.core.errors",
+}
 
 
 def check(
-    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] = ".",
+    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None = None,
     *,
+    commands: Sequence[str] | None = None,
     select: Sequence[str] | None = None,
     ignore: Sequence[str] | None = None,
     target_torch: str | None = None,
@@ -44,12 +48,14 @@ def check(
 ) -> list[Finding]:
     """The findings that `dynlint PATH ...` would report, sorted by location.
 
-    An argument that is None is left to the project's settings. Nothing is printed or written.
+    With no paths, that is what the commands reach, or else the current folder. An argument that is
+    None is left to the project's settings. Nothing is printed or written.
     Raises UsageError for a bad path or setting, and RuntimeError for a fault in a rule.
     """
     from dynlint.workspace.linting import lint
 
     settings = {
+        "commands": commands,
         "select": select,
         "ignore": ignore,
         "target-torch": target_torch,

@@ -42,6 +42,13 @@ class VaryingAxes(NamedTuple):
     axes: tuple[int, ...]
 
 
+class CommandLine(NamedTuple):
+    """The line that starts a program, and the folder in which it is typed."""
+
+    text: str
+    folder: str
+
+
 class AnalysisOptions(NamedTuple):
     releases: tuple[Release, ...] = RELEASES
     mode: Mode | None = None
@@ -60,3 +67,5 @@ class AnalysisOptions(NamedTuple):
     """With `mode` "export": the program goes on to ONNX."""
     rewrites: bool = True
     """Whether to build them, which an editor's quick pass does without."""
+    command: CommandLine | None = None
+    """If it is set, the file is followed as this command runs it, and in no other way."""

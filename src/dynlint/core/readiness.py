@@ -43,6 +43,8 @@ class Model(NamedTuple):
     kind: Literal["class", "site"] = "class"
     conditions: tuple[Proviso, ...] = ()
     gaps: tuple[Gap, ...] = ()
+    command: str = ""
+    """The command that the verdict is for, if the user gave one."""
 
     @property
     def verdict(self) -> Verdict:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 UNREADABLE = ("DYN001", "unreadable-source")
+REFUSED_COMMAND = ("DYN003", "refused-command")
 UNUSED_SUPPRESSION = ("DYN002", "unused-suppression")
 
 

@@ -84,9 +84,9 @@ def _rank(finding: Finding) -> tuple[object, ...]:
 
 
 def _merge_models(models: Iterable[Model]) -> tuple[Model, ...]:
-    merged: dict[tuple[Location, str], Model] = {}
+    merged: dict[tuple[Location, str, str], Model] = {}
     for model in models:
-        key = (model.location, model.name)
+        key = (model.location, model.name, model.command)
         old = merged.get(key, model)
         merged[key] = model._replace(
             blockers=tuple(sorted({*model.blockers, *old.blockers}, key=_by_place)),
@@ -94,7 +94,11 @@ def _merge_models(models: Iterable[Model]) -> tuple[Model, ...]:
             gaps=tuple(sorted({*model.gaps, *old.gaps}, key=_by_place)),
         )
     followed = {model.location for model in merged.values() if not _is_lost(model)}
-    kept = [key for key, model in merged.items() if not (_is_lost(model) and key[0] in followed)]
+    kept = [
+        key
+        for key, model in merged.items()
+        if model.command or not (_is_lost(model) and key[0] in followed)
+    ]
     return tuple(merged[key] for key in sorted(kept))
 
 

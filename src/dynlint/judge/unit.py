@@ -10,10 +10,12 @@ from dynlint.core.rule_info import UNREADABLE
 from dynlint.infer.eval.interpreter import Interpreter
 from dynlint.infer.eval.state.run import FileContext
 from dynlint.infer.roots.runs import Runs
+from dynlint.judge import commands
 from dynlint.judge.dispatch import Dispatcher
 from dynlint.judge.findings import Judge
 from dynlint.judge.problems import Problems
 from dynlint.judge.registry import load_models, load_rules
+from dynlint.launch.command.line import parse_command
 from dynlint.project.root import Project
 from dynlint.semantic.module import Module
 from dynlint.semantic.modules import ModuleStore
@@ -40,20 +42,28 @@ class Analyser:
         """The result for a file's roots or for one entry in it."""
         self.store.trim()
         module = self.store.load(path) if entry else self.store.load_whole(path)
+        line, resolver = self._options.command, self._resolver
+        command = line and parse_command(line.text, line.folder, resolver.project)
+        if command:  # its folders come first on `sys.path`
+            folders = (*command.path, *resolver.project.source_roots)
+            resolver = Resolver(resolver.project._replace(source_roots=folders))
         broken: list[str] = []
         while isinstance(module, Module):
             modules: dict[str, Module | None] = {path: module, **dict.fromkeys(broken)}
             watched = self._dispatcher.is_watched
-            shared = FileContext(
-                module, self.store, self._resolver, self._options, watched, modules
-            )
+            shared = FileContext(module, self.store, resolver, self._options, watched, modules)
             runs = Runs(shared, load_models(self._options.plugins), self._frames)
             problems = Problems(self._dispatcher, frozenset(self._options.dynamo_flags))
-            judge = Judge(problems, self._options, self._resolver)
+            judge = Judge(problems, self._options, resolver)
             try:
                 # A later root may add to what is known, so none is judged before the last.
-                roots = runs.of_entry(entry) if entry else runs.of_file()
-                analysis = judge.analysis(roots)
+                if command:
+                    followed = runs.of_command(command)
+                    analysis = commands.as_run_by(
+                        command, module, followed, judge.analysis(followed.traces)
+                    )
+                else:
+                    analysis = judge.analysis(runs.of_entry(entry) if entry else runs.of_file())
             except Exception as error:
                 if isinstance(error, Unreadable) and error.location.path not in broken:
                     # Half a file may mislead, so start again knowing nothing of it.

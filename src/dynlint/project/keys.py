@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from dynlint.core.errors import UsageError
-from dynlint.core.options import Hints, VaryingAxes
+from dynlint.core.options import CommandLine, Hints, VaryingAxes
 from dynlint.core.targets import Target
 from dynlint.project.imports.environment import NO_ENVIRONMENT, Environment, environment_at
 from dynlint.project.nearest import did_you_mean
@@ -26,6 +26,7 @@ DYNAMO_FLAGS = (
     "trace_autograd_ops",
 )
 FLAG_NAMES = {
+    "commands": "command",
     "dynamo-flags": "dynamo-flag",
     "entry-points": "entry-point",
     "plugins": "plugin",
@@ -183,6 +184,12 @@ def _dynamo_flags(value: object, folder: str) -> tuple[str, ...]:
     return tuple(sorted(flags))
 
 
+def _commands(value: object, folder: str) -> tuple[CommandLine, ...]:
+    if not isinstance(value, (list, tuple)) or not all(isinstance(each, str) for each in value):
+        raise ValueError("expected a list of command lines, such as ['python train.py']")
+    return tuple(CommandLine(text, folder) for text in dict.fromkeys(value))
+
+
 def _names(value: object, folder: str) -> tuple[str, ...]:
     names = tuple(word.replace(":", ".") for word in _words(value, "dotted names"))
     for name in names:
@@ -235,6 +242,7 @@ KEYS: Mapping[str, Callable[[object, str], object]] = {
     "dynamic-axes": _axes,
     "dynamo-flags": _dynamo_flags,
     "roots": _one_of("modules", "explicit"),
+    "commands": _commands,
     "entry-points": _names,
     "hints": _hints,
     "python": _python,

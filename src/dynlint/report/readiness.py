@@ -59,7 +59,9 @@ def describe(model: Model, report: Report) -> str:
     verdict = paint(_ROLES[model.verdict], model.verdict) + " " * (_MARGIN - len(model.verdict))
     name, where = paint("strong", printable(model.name)), show_line(model.location, report.cwd)
     heading = f"{where}  {name}" if model.kind == "site" else f"{name}  {where}"
-    return f"{verdict}{heading}\n" + "".join(f"{'':{_MARGIN}}{x}\n" for x in _why(model, report))
+    lines = [heading, *_why(model, report)]
+    lines[:0] = [printable(model.command)] if model.command else []
+    return verdict + f"\n{'':{_MARGIN}}".join(lines) + "\n"
 
 
 def tally(models: Sequence[Model]) -> str:
@@ -115,6 +117,7 @@ def _first_few(lines: list[str], noun: str) -> list[str]:
 def _item(model: Model) -> dict[str, object]:
     return {
         "name": model.name,
+        "command": model.command or None,
         **place(model.location),
         "ready": model.verdict == "ready",
         "blockers": _blocker_items(model.blockers),

@@ -18,11 +18,12 @@ from dynlint.core.readiness import Model
 from dynlint.core.rule_info import UNREADABLE, UNUSED_SUPPRESSION, RuleInfo
 from dynlint.core.targets import Target
 from dynlint.filter.sift import Sieve, Sifted, places_of_blockers
-from dynlint.judge.merge import merge
+from dynlint.judge.merge import located_in, merge
 from dynlint.project.paths import Inputs, absolute, expand
 from dynlint.project.settings import Settings, SettingsFinder
 from dynlint.source import disk
 from dynlint.source.refusal import Unreadable
+from dynlint.workspace import commands
 from dynlint.workspace.cache.resident import ResidentState
 from dynlint.workspace.garbage import swept
 from dynlint.workspace.parallel.projects import Job, side_by_side
@@ -87,15 +88,20 @@ class Batch:
         sieve: Sieve,
         overrides: Mapping[str, bytes],
         run_options: RunOptions,
+        is_whole: bool = False,
     ) -> None:
         self.finder = finder
         self.overrides = overrides
         cwd = finder.cwd
+        self.is_whole = is_whole
+        # What holds for a whole run, such as the output format, comes from the first path.
+        self.settings = finder.for_path(absolute(given[0], cwd) if given and not is_whole else cwd)
+        self._only_commands = is_whole and bool(self.settings.get("commands"))
+        given = [] if self._only_commands else [".", *given] if is_whole else given
         with disk.overlaid(overrides):
             self.inputs = expand(given, finder)
+            self._commands = commands.programs_of(self.settings)
         self.paths = [absolute(path, cwd) for path in given]
-        # What holds for a whole run, such as the output format, comes from the first path.
-        self.settings = finder.for_path(self.paths[0] if given else cwd)
         self._run_options = run_options
         self._sieve = sieve
         self._groups = self._group(self.inputs.files)
@@ -117,8 +123,27 @@ class Batch:
         return list(self._groups) or [self.settings]
 
     def run(self, progress: Progress | None = None) -> Outcome:
-        return self._outcome(
-            *self._analyse(self._groups, self.overrides, progress, may_follow=True)
+        analysis, unread = self._analyse(self._groups, self.overrides, progress, may_follow=True)
+        return self._outcome(self._with_commands(analysis, self.overrides), unread)
+
+    def _with_commands(self, analysis: Analysis, overrides: Mapping[str, bytes]) -> Analysis:
+        """Adds what the commands reach: all of it, or else what lies in the files."""
+        if not self._commands:
+            return analysis
+        cache, _, _, resident, cache_branch = self._run_options
+        reached = commands.follow(
+            self._commands, self.settings, overrides, cache, cache_branch, resident
+        )
+        if not self._only_commands:
+            return commands.joined(analysis, located_in(reached, set(self.inputs.files)))
+        # A rewrite must hold for every caller, which no one command shows.
+        files = sorted(
+            {each.location.path for each in reached.findings if each.severity == "error"}
+        )
+        return (
+            commands.with_rewrites(reached, self._analyse(self._group(files), overrides)[0])
+            if files
+            else reached
         )
 
     def quick_pass(self, rewrites: bool = False) -> Outcome:
@@ -130,7 +155,7 @@ class Batch:
         """
         extent: Extent = "covering callers" if rewrites else "draft"
         analysis, unread = self._analyse(self._groups, self.overrides, extent=extent)
-        outcome = self._outcome(analysis, unread)
+        outcome = self._outcome(self._with_commands(analysis, self.overrides), unread)
         resident = self._run_options.resident
         if resident and all(resident.knows_all_callers(path) for path in self.inputs.files):
             return outcome
@@ -140,7 +165,8 @@ class Batch:
 
     def verdicts(self) -> tuple[Model, ...]:
         """The verdicts on the files' own classes and compile calls. No caller is analysed."""
-        return self._analyse(self._groups, self.overrides, extent="no callers")[0].models
+        analysis = self._analyse(self._groups, self.overrides, extent="no callers")[0]
+        return self._with_commands(analysis, self.overrides).models
 
     def values(self) -> dict[Location, list[Known]]:
         """What is known of each expression in the first file, once it has been checked."""
@@ -168,7 +194,7 @@ class Batch:
         return Outcome(
             findings=sifted.findings,
             sifted=sifted,
-            files=self.inputs.files,
+            files=self.inputs.files or sorted({each.file for each in self._commands.values()}),
             target=self.target(),
             models=analysis.models,
             sites=analysis.sites,
@@ -205,7 +231,7 @@ class Batch:
     def rules(self) -> tuple[RuleInfo, ...]:
         from dynlint.judge.registry import rule_infos
 
-        plugins = (plugin for each in self._groups for plugin in each.gather("plugins"))
+        plugins = (plugin for each in self.all_settings for plugin in each.gather("plugins"))
         return rule_infos(tuple(dict.fromkeys(plugins)))
 
     def _group(self, files: Iterable[str]) -> dict[Settings, list[str]]:
@@ -273,6 +299,13 @@ class Batch:
             notices.append(
                 "no compile call or entry point reaches these files, so nothing was checked"
             )
+        reaching = {model.command for model in analysis.models}
+        idle = [
+            each.text
+            for each in self._commands
+            if self._only_commands and each.text not in reaching
+        ]
+        notices += [f"`{text}` was not seen to reach a compile call" for text in idle]
         if missing := self._not_found(analysis):
             more = f" and {len(missing) - _NAMED} more" if len(missing) > _NAMED else ""
             notices.append(
@@ -283,7 +316,7 @@ class Batch:
 
     def _not_found(self, analysis: Analysis) -> Sequence[str]:
         """The packages that are missing only for want of an environment."""
-        lacks = any(each.lacks_environment for each in self._groups)
+        lacks = any(each.lacks_environment for each in self.all_settings)
         return sorted(set(analysis.missing)) if lacks else ()
 
     def target(self) -> Target:

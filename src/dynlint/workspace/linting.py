@@ -85,20 +85,24 @@ class Workspace:
                 return fault.with_traceback(None)
         return None
 
-    def batch(self, paths: Paths) -> Batch:
-        """Finds the files and reads their settings. Raises UsageError for a bad path or setting."""
+    def batch(self, paths: Paths, is_whole: bool = False) -> Batch:
+        """Finds the files and reads their settings. Raises UsageError for a bad path or setting.
+
+        `is_whole` asks for the whole project too: what its commands reach, or else this folder.
+        """
         finder = SettingsFinder(self._settings, self._config, self._isolated, self._trusted)
         sieve = Sieve(finder, self._use_baseline, self._creates_baseline)
         given = [os.fspath(path) for path in paths]
-        batch = Batch(given, finder, sieve, self._texts, self._run_options)
+        batch = Batch(given, finder, sieve, self._texts, self._run_options, is_whole)
         if self._checks_entry_points:
             batch.check_entry_points()
         return batch
 
-    def check(self, paths: Paths, progress: Progress | None = None) -> Outcome:
-        return self.batch(paths).run(progress)
+    def check(self, paths: Paths | None, progress: Progress | None = None) -> Outcome:
+        """None stands for the whole project."""
+        return self.batch(paths or (), paths is None).run(progress)
 
 
-def lint(paths: Paths, settings: Mapping[str, object] = _NOTHING, **options: Any) -> Outcome:
+def lint(paths: Paths | None, settings: Mapping[str, object] = _NOTHING, **options: Any) -> Outcome:
     """Checks once. The options are those of `Workspace`."""
     return Workspace(settings, resident=False, **options).check(paths)

@@ -200,7 +200,10 @@ class _Scope:
         if path in self._files:
             # A file that walks leave out is nobody's caller, whether or not it was asked for.
             return path == unit or (path in self._parsed and unit in self._survey.imports)
-        if not (self._query.follow_calls and unit in self._files):
+        # A program answers for what it compiles in other files.
+        if unit not in self._files or not (
+            self._query.follow_calls or unit in self._survey.programs
+        ):
             return False
         return not (self._project.library_of(path) or self._scans.scan(syntax_faults, path))
 

@@ -11,7 +11,6 @@ from dynlint.cli.checks.invocation import Invocation
 from dynlint.cli.checks.output import deliver, show_outcome
 from dynlint.cli.checks.progress import progress_bar
 from dynlint.cli.streams import read_stdin, say, write
-from dynlint.core.rule_info import UNREADABLE
 from dynlint.source.file import size_limit
 from dynlint.workspace.batch import Batch, Outcome
 from dynlint.workspace.linting import Workspace
@@ -79,14 +78,14 @@ def _open(invocation: Invocation) -> tuple[Workspace, Batch]:
         or invocation.diff
         or (invocation.compares and invocation.no_cache),
     )
-    paths = [".", *invocation.paths] if invocation.whole_project else invocation.paths or ["."]
+    paths, is_whole = invocation.paths, invocation.whole_project or not invocation.paths
     if invocation.reads_stdin:
-        paths = [invocation.stdin_filename or _STDIN_NAME]
+        paths, is_whole = [invocation.stdin_filename or _STDIN_NAME], False
         # Editing echoes the input, so then all of it is needed, however large.
         workspace.set_text(
             paths[0], read_stdin(-1 if invocation.edits else size_limit(paths[0]) + 1)
         )
-    return workspace, workspace.batch(paths)
+    return workspace, workspace.batch(paths, is_whole)
 
 
 def _run(batch: Batch, invocation: Invocation) -> Outcome:
@@ -109,7 +108,9 @@ def _fails(outcome: Outcome, invocation: Invocation) -> bool:
     if not invocation.readiness:
         return outcome.failed
     # The verdicts stand in for the findings, but a file that could not be read has none.
-    return outcome.blocked or any(f.code == UNREADABLE[0] for f in outcome.findings)
+    return outcome.blocked or any(
+        f.effect == "unchecked" and f.severity == "error" for f in outcome.findings
+    )
 
 
 def _status(outcome: Outcome, failed: bool, invocation: Invocation) -> int:

@@ -25,6 +25,7 @@ class Flag(NamedTuple):
 
 
 FLAGS = (
+    Flag("command", "list", "LINE", "Follow the program that this line starts. It is not run."),
     Flag("target-torch", "text", "VERSION", "A release (2.13) or a specifier ('>=2.6')."),
     Flag("mode", "text", "MODE", "compile, fullgraph, export or onnx."),
     Flag("dynamic", "toggle", None, "Whether input sizes vary."),

@@ -5,10 +5,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 from dynlint.core.findings import Entry
 from dynlint.core.options import Request
 from dynlint.infer.domain.roots import Root, Traced
+from dynlint.infer.domain.values import Origin
 from dynlint.infer.eval.interpreter import Interpreter
 from dynlint.infer.eval.scopes import names
 from dynlint.infer.eval.state.budget import MAX_TOTAL
@@ -20,10 +22,18 @@ from dynlint.infer.models.handlers import LibraryModel
 from dynlint.infer.models.registry import MODELS, Libraries
 from dynlint.infer.models.torch.compiled import summary
 from dynlint.infer.roots import classes, defaults, flags, requests, scripts, set_up
+from dynlint.launch.command.line import Command
 
 _MAX_ROOTS = 100_000
 _STEPS_OF_A_PLAIN_RUN = 600
 """For each class that its summary run followed only in part."""
+
+
+class ProgramRun(NamedTuple):
+    traces: list[Traced]
+    refusals: list[Origin]
+    """Where the program's own parser would refuse the command, and why."""
+    cut_short_at: Origin | None
 
 
 class Runs:
@@ -49,6 +59,12 @@ class Runs:
         frame = self._start()
         function = names.global_value(frame, frame.module, entry.function)
         return list(summary.trace(frame, Root(function, entry.request))) if function else []
+
+    def of_command(self, command: Command) -> ProgramRun:
+        script = self._start(is_concrete=True, command=command)
+        scripts.run_program(script, command.function)
+        done = script.state.compilation
+        return ProgramRun(done.traces, done.refusals, script.state.budget.cut_short_at)
 
     def of_file(self) -> list[Traced]:
         general = self._start()
@@ -82,8 +98,10 @@ class Runs:
         own = [cls for cls in classes.model_classes(frame) if cls.node in asked]
         return [each for cls in own for each in defaults.trace(frame, cls, asked[cls.node], steps)]
 
-    def _start(self, is_concrete: bool = False, by_default: bool = False) -> Frame:
-        self._states.append(RunState(self._shared, by_default))
+    def _start(
+        self, is_concrete: bool = False, by_default: bool = False, command: Command | None = None
+    ) -> Frame:
+        self._states.append(RunState(self._shared, by_default, command))
         strategy: Strategy = ConcreteStrategy() if is_concrete else SummaryStrategy()
         libraries = _libraries(self._models, is_concrete)
         return self._frames(self._states[-1], strategy, libraries, self._shared.home)

@@ -1,4 +1,4 @@
-"""Follows a file exactly, as a program, to each thing that it compiles."""
+"""Follows a file as a program, to each thing that it compiles."""
 
 from __future__ import annotations
 
@@ -29,18 +29,33 @@ def is_program(general: Frame) -> bool:
     )
 
 
-def run(script: Frame, general: Frame, is_run: bool) -> None:
-    """What the program itself doesn't reach is then run with unknown arguments."""
+def run_program(script: Frame, function: str | None = None) -> None:
+    """With a `function`, the file is imported and that is called, as a console script does."""
     state, module = script.state, script.module
-    if is_run:
+    if function is None:
         state.imports.imported[module], state.imports.script = None, module
         state.imports.resolved[module] = script.variables
-        effects.import_own_modules(script, module)
-        for statement in set_up.loose_code(module):
-            script.execute([statement])
-            state.rejoin(0)
-            script.conditions = ()
-        _trace_uncalled(script)
+    effects.import_own_modules(script, module)
+    if function is not None:
+        effects.run_loose_code(script, module)
+        first, *rest = function.split(".")
+        entry = script.scope_of(module).look_up(first, module.source.tree)
+        for name in rest:
+            entry = script.attribute(entry, name, module.source.tree)
+        place = next((each.statement for each in module.bindings.of(first)), module.source.tree)
+        script.call(entry, Arguments(), place)
+    for statement in () if function else set_up.loose_code(module):
+        script.execute([statement])
+        state.rejoin(0)
+        script.conditions = ()
+    _trace_uncalled(script)
+
+
+def run(script: Frame, general: Frame, is_run: bool) -> None:
+    """What the program itself doesn't reach is then run with unknown arguments."""
+    state = script.state
+    if is_run:
+        run_program(script)
     spent = state.budget.steps
     for definition in _callers_first(general, is_run):
         if definition not in state.calls.entered and spent < _MAX_STEPS_OF_A_FILE:

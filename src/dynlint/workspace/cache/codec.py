@@ -95,7 +95,7 @@ def _fix(row: Any) -> Fix:
 
 
 def _model(row: Any) -> Model:
-    name, place, blockers, kind, conditions, gaps = row
+    name, place, blockers, kind, conditions, gaps, command = row
     return Model(
         name,
         _location(place),
@@ -103,6 +103,7 @@ def _model(row: Any) -> Model:
         kind,
         tuple(Proviso(text, _blockers(held)) for text, held in conditions),
         tuple(Gap(reason, _location(at), remedy) for reason, at, remedy in gaps),
+        command,
     )
 
 

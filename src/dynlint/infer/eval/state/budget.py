@@ -10,6 +10,8 @@ from __future__ import annotations
 import ast
 from collections import Counter
 
+from dynlint.infer.domain.values import Origin
+
 MAX_STEPS = 60_000
 """Calls and rounds of loops, in a concrete run's script, and again in each thing it compiles."""
 MAX_TOTAL = 150_000
@@ -24,6 +26,8 @@ class Budget:
     def __init__(self) -> None:
         self.left = MAX_TOTAL
         """Steps left for the whole run. Nothing within one program renews them."""
+        self.cut_short_at: Origin | None = None
+        """The first call that was skipped because the steps had run out."""
         self.steps = self._other_steps = 0
         self.models = 0
         """How many modules have been built, compiled or traced."""

@@ -70,6 +70,12 @@ def call_function(frame: Frame, function: Function, arguments: Arguments, node: 
     if is_idle or budget.is_spent() or len(calls.stack) > MAX_DEPTH:
         cause = frame.unknown(Why.LIMIT, node, function.name)
         frame.leave_gap(node, "call", cause)
+        if tracer == "eager" and not is_idle and not budget.cut_short_at:
+            budget.cut_short_at = (
+                frame.origin(node)
+                if calls.user_call is None or not state.resolver.is_library(frame.module.path)
+                else (*calls.user_call, "")
+            )
         exposure.expose(frame, arguments, node, function.name)
         return running.declared_result(frame, function, cause)
     callee = frame.enter(function.module, tracer, function)

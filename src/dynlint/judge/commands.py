@@ -1,0 +1,41 @@
+"""What a command's analysis says beyond its compile calls: a refusal, or a run cut short."""
+
+from __future__ import annotations
+
+import os
+
+from dynlint.core.findings import Analysis, Finding
+from dynlint.core.readiness import Gap, Model
+from dynlint.core.rule_info import REFUSED_COMMAND
+from dynlint.infer.roots.runs import ProgramRun
+from dynlint.launch.command.line import Command
+from dynlint.semantic.module import Module
+
+
+def as_run_by(command: Command, program: Module, run: ProgramRun, analysis: Analysis) -> Analysis:
+    models = analysis.models
+    if run.cut_short_at:
+        module, node, _ = run.cut_short_at
+        place = module.source.locate(node)
+        gap = Gap(
+            "the program takes more steps than dynlint follows, and the rest of it wasn't judged",
+            place,
+            "give a command with a smaller model, or run it under `dynlint confirm`",
+        )
+        whole = Model(os.path.basename(program.path), place, (), "site")
+        models = tuple(each._replace(gaps=(*each.gaps, gap)) for each in models or (whole,))
+    refusals = [
+        Finding(
+            *REFUSED_COMMAND,
+            "unchecked",
+            "error",
+            f"this would refuse `{command.text}`: {reason}",
+            module.source.locate(node),
+            suggestion="correct the command",
+        )
+        for module, node, reason in run.refusals
+    ]
+    return analysis._replace(
+        findings=(*analysis.findings, *refusals),
+        models=tuple(each._replace(command=command.text) for each in models),
+    )
