@@ -91,6 +91,8 @@ def describe(gap: GapEvent) -> Gap:
     if package := package_of(gap):
         remedy = f"install {package}, or name its folder with --search-path"
         return Gap(f"{use}, and {package} wasn't found", location, remedy)
+    if cause.why in (Why.PLAIN, Why.CHOICE) and cause.origin and cause.origin[2]:
+        return Gap(f"{use}, which the program's configuration decides", location, cause.origin[2])
     why, remedy = _CAUSES.get(cause.why, _CAUSES[Why.RESULT])
     subject = cause.subject or (quote(cause.origin[1]) if cause.origin else quote(node))
     return Gap(f"{use}, {why.format(subject)}", location, remedy.format(subject))

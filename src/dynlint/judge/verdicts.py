@@ -73,6 +73,10 @@ class Verdicts:
                 failing.add(match.event.node)
                 blocker = Blocker(match.rule.info.name, match.location, self._place(called))
                 conditions = (unless,) if unless else conditions_of(path, match.event)
+                if root.site:  # an option that the command line leaves alone has its default
+                    conditions = tuple(
+                        c for c in conditions if c.is_off or not c.switch.startswith("--")
+                    )
                 if root.is_concrete or root.site:
                     builder.failures.setdefault(blocker, []).append(conditions)
                 elif not self._place(called):

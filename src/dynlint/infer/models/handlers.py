@@ -40,7 +40,7 @@ class LibraryModel:
         self.calls: dict[str, list[Handler]] = {}
         self.families: list[tuple[Callable[[str], bool], Family]] = []
         self.traced: set[str] = set()
-        """The calls that were seen to trace under real torch."""
+        """The calls that were seen to trace under real torch. A name may end in `*`."""
         self.values: dict[str, ValueMaker] = {}
         self.inherited: list[Inherited] = []
         self.compiled_methods: list[CompiledMethods] = []

@@ -50,10 +50,12 @@ from dynlint.infer.eval.scopes import names as scope_names
 from dynlint.infer.eval.state import pinning, raising
 from dynlint.infer.eval.state.frame import Frame, Operator
 from dynlint.infer.models import externals, numpy, operations
-from dynlint.infer.models.config import argparse, hydra
+from dynlint.infer.models.config import argparse, click, hydra, omegaconf, pydantic, signatures
 from dynlint.infer.models.frameworks import (
     accelerate,
+    data_loading,
     geometric,
+    kernels,
     lightning,
     listed,
     timm,
@@ -73,7 +75,7 @@ from dynlint.infer.models.python import (
     text,
     types,
 )
-from dynlint.infer.models.system import environment, paths
+from dynlint.infer.models.system import environment, files, paths
 from dynlint.infer.models.torch import (
     arithmetic,
     autograd,
@@ -100,17 +102,9 @@ MODELS = [
         *(collections, functions, namespaces, numbers, objects, records, text, types),
         *(settings, versions, pytrees, wrappers, compiling, subgraphs, additions, torch_functions),
         *(layers, modules),
-        *(
-            accelerate,
-            argparse,
-            geometric,
-            hydra,
-            lightning,
-            listed,
-            timm,
-            torchvision,
-            transformers,
-        ),
+        *(argparse, click, hydra, omegaconf, pydantic, signatures, files, paths),
+        *(accelerate, data_loading, geometric, kernels, lightning, listed),
+        *(timm, torchvision, transformers),
         *(numpy, environment),
     )
 ]
@@ -126,6 +120,7 @@ class Libraries:
     def __init__(self, models: Sequence[LibraryModel], is_concrete: bool) -> None:
         self._unread = frozenset().union(*(model.unread for model in models))
         self._traced = frozenset().union(*(model.traced for model in models))
+        self._traced_prefixes = tuple(name[:-1] for name in self._traced if name.endswith("*"))
         self._models = [model for model in models if is_concrete or not model.concrete_only]
         self._inherited = [each for model in self._models for each in model.inherited]
         self._last_words = {n.rpartition(".")[2] for model in self._models for n in model.calls}
@@ -219,7 +214,7 @@ class Libraries:
             return
         if name.startswith("torch."):
             raising.note_library_call(frame, given)
-        if name not in self._traced:
+        if name not in self._traced and not name.startswith(self._traced_prefixes):
             externals.check(frame, name, node)
         forms.check_call(frame, name, given, node)
         uses.by_python(frame, name, given, node)

@@ -114,7 +114,7 @@ def _trace_uncalled(script: Frame) -> None:
         assert compiler.target
         if program.is_switched_off(script, compiler):
             continue
-        targets = [] if compiler.was_called else [compiler.target]
-        for target in (*targets, *script.library.compiled_methods(script, compiler.target)):
+        methods = script.library.compiled_methods(script, compiler.target)
+        for target in () if compiler.was_called else (compiler.target, *methods):
             root = Root(target, compiler.request, site=compiler.site, compiler=compiler)
             program.run(script, root, compiler.site.node)

@@ -30,6 +30,7 @@ from dynlint.infer.domain.values import (
     Tensor,
     Trait,
     Value,
+    Wrapped,
     constant,
     has_role,
     name_of,
@@ -146,6 +147,8 @@ def read(frame: Frame, node: ast.AST, base: Value, index: Value) -> Value:
         place = _native_slice(index) if type(index) is Slice else constant(index, "")
         known = folding.fold(frame, operator.itemgetter(place), [base])
         return known or STR
+    if type(base) is Wrapped and base.role == "opaque":  # a Triton kernel, given its grid
+        return base
     if type(base) is Class:
         is_member = classes.is_enum(base) and type(constant(index)) is str
         return frame.attribute(base, constant(index), node) if is_member else base  # Generic[T]

@@ -1,30 +1,46 @@
-"""Lightning, which compiles a module's steps and runs them from its trainer."""
+"""Lightning: its modules, its `Trainer`, which runs their steps, and `Fabric`."""
 
 from __future__ import annotations
 
 import ast
 
+from dynlint.infer.domain.lattice import known_bool
 from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.roots import Compiler, uncompiled
 from dynlint.infer.domain.values import (
     INT,
     NONE,
     Arguments,
     Class,
+    Const,
+    Dict,
     External,
     Instance,
     Partial,
+    Seq,
     Value,
+    attributes_of,
 )
-from dynlint.infer.eval.objects import members
+from dynlint.infer.eval.objects import iteration, members
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.frameworks import listed
-from dynlint.infer.models.handlers import LibraryModel
+from dynlint.infer.models.config import omegaconf
+from dynlint.infer.models.frameworks import data_loading, listed
+from dynlint.infer.models.handlers import Handler, LibraryModel, modelled_object
 from dynlint.infer.models.torch import tensors
+from dynlint.infer.models.torch.compiled import settings
 from dynlint.torchdb.tables import names
 
-MODEL = LibraryModel(unread=["lightning", "pytorch_lightning"])
+MODEL = LibraryModel(unread=["lightning", "lightning_fabric", "pytorch_lightning"])
 _MODULE = "lightning.LightningModule()"
-_SETTINGS = "hparams"
+_SETTINGS, _SAVED = "hparams", "lightning.AttributeDict"
+_PACKAGES = ("lightning", "lightning.pytorch", "pytorch_lightning", "lightning.pytorch.trainer")
+_TRAINER, _FABRIC = "lightning.Trainer", "lightning.Fabric"
+_STEPS = {
+    "fit": ("training_step", "validation_step"),
+    "validate": ("validation_step",),
+    "test": ("test_step",),
+    "predict": ("predict_step",),
+}
 
 
 def is_lightning(value: Value) -> bool:
@@ -62,12 +78,104 @@ def _idle(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 
 @MODEL.on(f"{_MODULE}.save_hyperparameters")
 def _save(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    """It keeps the arguments of the constructor that calls it."""
-    module, saved = arguments.first, Instance(None, "", frame.origin(node), False)
+    """It keeps the arguments of the constructor that calls it, or else those that it is given."""
+    module, *given = arguments.positional
+    saved = modelled_object(frame, _SAVED, node)
     saved.is_exact_class = False
-    if type(module) is Instance and frame.function and len(arguments.positional) == 1:
-        signature = frame.function.node.args
-        for parameter in (*signature.args[1:], *signature.kwonlyargs):
-            saved.attributes[parameter.arg] = frame.variables[parameter.arg]
-        module.attributes[_SETTINGS] = saved
+    if type(module) is not Instance or not frame.function:
+        return NONE
+    signature = frame.function.node.args
+    named = [each.arg for each in (*signature.args[1:], *signature.kwonlyargs)]
+    passed = {name: frame.variables[name] for name in named}
+    spread = signature.kwarg and frame.variables[signature.kwarg.arg]
+    if len(given) == 1 and type(given[0]) is not Const:
+        passed, spread = (
+            dict(attributes_of(given[0]) if not omegaconf.is_config(given[0]) else {}),
+            iteration.as_mapping(frame, given[0], node),
+        )
+    saved.attributes.update(passed | (spread.entries if type(spread) is Dict else {}))
+    module.attributes[_SETTINGS] = saved
     return NONE
+
+
+@MODEL.on(f"{_SAVED}().__getitem__", f"{_SAVED}().get", traces=True)
+def _saved_item(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return frame.call(External("builtins.getattr"), arguments, node)
+
+
+def _open_object(frame: Frame, cls: str, node: ast.AST) -> Instance:
+    """What isn't modelled of it is plain data, and changes no module."""
+    settings.note_call(frame, cls, Arguments())
+    settings.leave_cpu(frame)
+    made = modelled_object(frame, cls, node, device=tensors.DEVICE)
+    made.is_exact_class = False
+    return made
+
+
+@MODEL.on(
+    *[f"{package}.Trainer" for package in _PACKAGES], "lightning.pytorch.trainer.trainer.Trainer"
+)
+def _trainer(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return _open_object(frame, _TRAINER, node)
+
+
+def _stage(name: str) -> Handler:
+    def run(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+        given = arguments.at(1, "model")
+        module = uncompiled(given)
+        if type(module) is not Instance or not module.cls:
+            return frame.unknown(Why.PLAIN, node)
+        for hook, passed in (("setup", [Const(name)]), ("configure_model", [])):
+            if method := members.special_method(frame, module, hook):
+                frame.call(method, Arguments([*passed]), node)
+        for step in _STEPS[name]:
+            if method := members.special_method(frame, module, step):
+                mode = known_bool(step == "training_step")
+                frame.call(frame.attribute(module, "train", node), Arguments([mode]), node)
+                if type(given) is Compiler:
+                    given.was_called = True
+                    method = Compiler(given.request, method, given.site)
+                frame.call(method, Arguments([data_loading.batch(frame, node), INT]), node)
+        return frame.unknown(Why.PLAIN, node)
+
+    return run
+
+
+@MODEL.on(
+    _FABRIC, "lightning.fabric.Fabric", "lightning.fabric.fabric.Fabric", "lightning_fabric.Fabric"
+)
+def _fabric(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return _open_object(frame, _FABRIC, node)
+
+
+@MODEL.on(
+    *[
+        f"{_FABRIC}().{name}"
+        for name in (
+            "setup",
+            "setup_module",
+            "setup_optimizers",
+            "setup_dataloaders",
+            "to_device",
+            "broadcast",
+        )
+    ]
+)
+def _set_up(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    given = arguments.positional[1:]
+    return given[0] if len(given) == 1 else Seq("tuple", given, arguments.more)
+
+
+@MODEL.on(f"{_FABRIC}().launch")
+def _launch(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    if function := arguments.get(1, "function"):
+        return frame.call(
+            function,
+            Arguments([arguments.first, *arguments.positional[2:]], arguments.keywords),
+            node,
+        )
+    return NONE
+
+
+for _name in _STEPS:
+    MODEL.on(f"{_TRAINER}().{_name}")(_stage(_name))
