@@ -8,7 +8,7 @@ from itertools import pairwise
 from dynlint.core.findings import Effect, Note, Step
 from dynlint.core.locations import Location
 from dynlint.core.options import Mode
-from dynlint.infer.domain.conditions import HOOKED, TRAINING, UNLESS, Condition, switched_off
+from dynlint.infer.domain.conditions import HOOKED, OTHER_OPTIONS, TRAINING, UNLESS, Condition, switched_off
 from dynlint.infer.domain.events import Event
 from dynlint.infer.domain.quoting import quote
 from dynlint.infer.domain.values import External, Instance, Scalar, Tensor, Trait, Value
@@ -103,6 +103,8 @@ def _condition(gate: Condition) -> str:
         return f"when {gate.switch.removeprefix(UNLESS)}"
     if gate.switch == TRAINING:
         return "in training"
+    if gate.switch == OTHER_OPTIONS:
+        return f"when {OTHER_OPTIONS}"
     test = quote(gate.test)
     if gate.switch == HOOKED:
         return f"once `{test}` has run"

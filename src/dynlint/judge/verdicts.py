@@ -13,6 +13,7 @@ from dynlint.core.targets import Release
 from dynlint.infer.domain.conditions import (
     APART,
     HOOKED,
+    OTHER_OPTIONS,
     TRAINING,
     UNLESS,
     Condition,
@@ -187,7 +188,8 @@ def _on_both_sides(ways: list[tuple[Blocker, Conditions]]) -> list[Blocker]:
 
 def _in_words(conditions: Conditions) -> str:
     """What is off by default says more than what merely isn't known."""
-    telling = switched_off(conditions) or conditions
+    specific = tuple(each for each in conditions if each.switch != OTHER_OPTIONS)
+    telling = switched_off(specific) or switched_off(conditions) or conditions
     said = list(dict.fromkeys(map(_clause, telling)))
     return " and ".join(said[:_MAX_NAMED]) or _OTHER_SETTINGS
 
@@ -198,8 +200,8 @@ def _clause(condition: Condition) -> str:
         return "training" if holds else "not training"
     if switch == HOOKED:
         return f"`{quote(test)}` has run"
-    if switch == APART:
-        return APART
+    if switch in (APART, OTHER_OPTIONS):
+        return switch
     if switch.startswith(UNLESS):
         return switch.removeprefix(UNLESS)
     if switch == "which":

@@ -43,7 +43,14 @@ def _find(module: Module) -> Requests:
     near = mentions.nodes_on(module, mentions.rows_naming(module, _words()))
     local = imports_in(node for _, node in near)
     for top, node in near:
-        if (type(node) is ast.keyword and node.arg in names("compile-keywords")) or (
+        word = (
+            node.arg
+            if type(node) is ast.keyword
+            else node.value
+            if type(node) is ast.Constant
+            else None
+        )
+        if (type(word) is str and word in names("compile-keywords")) or (
             type(node) is ast.Call and _is_method_compile(module, node)
         ):
             found.compiles.append((top, node))

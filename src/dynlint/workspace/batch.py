@@ -142,7 +142,7 @@ class Batch:
         )
         return (
             commands.with_rewrites(reached, self._analyse(self._group(files), overrides)[0])
-            if files
+            if files and not self._run_options.verdicts
             else reached
         )
 

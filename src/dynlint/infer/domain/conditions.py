@@ -8,6 +8,7 @@ from typing import NamedTuple
 TRAINING = "self.training"
 HOOKED = "a hook"
 """The switch of a condition whose test is a hook's registration, which only some paths ran."""
+OTHER_OPTIONS = "it is given other options"
 APART = "the inputs' sizes vary apart"
 UNLESS = "unless: "
 """Starts a switch that is a whole clause, such as "the lengths of `targets` vary"."""

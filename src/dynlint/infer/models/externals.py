@@ -78,6 +78,8 @@ def store(frame: Frame, owner: External, name: str, value: Value, node: ast.AST)
         return
     if not frame.state.branching:
         frame.state.of(_Patches).by_name[whole] = value
+    if name in names("idle-module-methods") or whole.startswith("torch.nn.init."):
+        return  # these only set weights
     if is_known_name(whole) or whole.startswith(("torch.nn.", "torch.Tensor.")):
         frame.state.compilation.set_up_gaps.append(frame.unknown(Why.PATCHED, node, whole))
 

@@ -58,6 +58,7 @@ from dynlint.infer.models.frameworks import (
     kernels,
     lightning,
     listed,
+    tensordict,
     timm,
     torchvision,
     transformers,
@@ -104,7 +105,7 @@ MODELS = [
         *(layers, modules),
         *(argparse, click, hydra, omegaconf, pydantic, signatures, files, paths),
         *(accelerate, data_loading, geometric, kernels, lightning, listed),
-        *(timm, torchvision, transformers),
+        *(tensordict, timm, torchvision, transformers),
         *(numpy, environment),
     )
 ]

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 from dynlint.core.findings import Entry
 from dynlint.core.options import Request
-from dynlint.infer.domain.roots import Root, Traced
+from dynlint.infer.domain.conditions import OTHER_OPTIONS, Condition
+from dynlint.infer.domain.roots import CompileSite, Root, Traced
 from dynlint.infer.domain.values import Origin
 from dynlint.infer.eval.interpreter import Interpreter
 from dynlint.infer.eval.scopes import names
@@ -27,6 +29,16 @@ from dynlint.launch.command.line import Command
 _MAX_ROOTS = 100_000
 _STEPS_OF_A_PLAIN_RUN = 600
 """For each class that its summary run followed only in part."""
+_STEPS_FOR_OTHER_OPTIONS = 20_000
+
+
+def _if_optional(traced: Traced) -> Traced:
+    assert traced.site
+    optional = Condition(traced.site.node, True, OTHER_OPTIONS, is_off=True)
+    edges = tuple(
+        each._replace(conditions=(optional, *each.conditions)) for each in traced.entry.edges
+    )
+    return traced._replace(entry=replace(traced.entry, edges=edges, events={}))
 
 
 class ProgramRun(NamedTuple):
@@ -73,14 +85,8 @@ class Runs:
         traces = [each._replace(flags=standing) for each in traces]
         is_run = scripts.is_program(general)
         if is_run or requests.requests_in(general.module).compiles:
-            script = self._start(is_concrete=True)
-            scripts.run(script, general, is_run)
-            idle = script.state.compilation.switched_off - {
-                each.site for each in script.state.compilation.traces
-            }
-            traces = [
-                each for each in traces if each.site not in idle
-            ] + script.state.compilation.traces
+            followed, idle = self._as_a_program(general, is_run)
+            traces = [each for each in traces if each.site not in idle] + followed
         options = self._shared.options
         asked = defaults.requests_by_class(general)
         steps = MAX_TOTAL
@@ -90,6 +96,31 @@ class Runs:
         traces += [t._replace(flags=t.flags | standing) for t in self._by_default(asked, steps)]
         sized = {_subject(each) for each in traces if each.sized and each.entry.edges}
         return [t if t.is_concrete else t._replace(sized=_subject(t) in sized) for t in traces]
+
+    def _as_a_program(self, general: Frame, is_run: bool) -> tuple[list[Traced], set[CompileSite]]:
+        """The traces, and the sites that run only while compiling is switched off.
+
+        A program's verdict is for its default options. What others would reach is a condition.
+        """
+        script = self._start(is_concrete=True)
+        if is_run:
+            scripts.run_program(script)
+        traces = [*script.state.compilation.traces]
+        switched_off = script.state.compilation.switched_off
+        if script.state.compilation.has_options:
+            left, script = script.state.budget.left, self._start(is_concrete=True)
+            script.state.compilation.varies_options = True
+            script.state.budget.restart(min(left, _STEPS_FOR_OTHER_OPTIONS))
+            scripts.run_program(script)
+        else:
+            traces.clear()
+        scripts.run_definitions(script, general, is_run)
+        usual = {each.site for each in traces}
+        traces += [
+            _if_optional(each) if each.site in usual else each
+            for each in script.state.compilation.traces
+        ]
+        return traces, switched_off - {each.site for each in traces}
 
     def _by_default(self, asked: dict[ast.AST, Request], steps: int) -> list[Traced]:
         if not asked:

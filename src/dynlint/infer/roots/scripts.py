@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import ast
+from collections import deque
 
 from dynlint.infer.domain.roots import Root
 from dynlint.infer.domain.values import Arguments, Class, Function
 from dynlint.infer.eval.objects import classes
 from dynlint.infer.eval.scopes import effects, names
-from dynlint.infer.eval.state.budget import MAX_STEPS
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.torch.compiled import program
 from dynlint.infer.roots import requests, set_up
 from dynlint.semantic.syntax import DEFINITIONS, scope_statements
 from dynlint.source.syntax.nodes import walk
 
-_MAX_STEPS_OF_A_FILE = 2 * MAX_STEPS
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_STEPS_FOR_DEFINITIONS = 30_000
 
 
 def is_program(general: Frame) -> bool:
@@ -33,7 +33,7 @@ def run_program(script: Frame, function: str | None = None) -> None:
     """With a `function`, the file is imported and that is called, as a console script does."""
     state, module = script.state, script.module
     if function is None:
-        state.imports.imported[module], state.imports.script = None, module
+        state.imports.imported[module], state.imports.script = deque(), module
         state.imports.resolved[module] = script.variables
     effects.import_own_modules(script, module)
     if function is not None:
@@ -51,18 +51,15 @@ def run_program(script: Frame, function: str | None = None) -> None:
     _trace_uncalled(script)
 
 
-def run(script: Frame, general: Frame, is_run: bool) -> None:
-    """What the program itself doesn't reach is then run with unknown arguments."""
+def run_definitions(script: Frame, general: Frame, is_run: bool) -> None:
+    """Runs what may compile something, and wasn't reached, with unknown arguments."""
     state = script.state
-    if is_run:
-        run_program(script)
-    spent = state.budget.steps
+    state.budget.restart(min(state.budget.left, _STEPS_FOR_DEFINITIONS))
     for definition in _callers_first(general, is_run):
-        if definition not in state.calls.entered and spent < _MAX_STEPS_OF_A_FILE:
-            state.budget.steps = MAX_STEPS // 2
+        if definition not in state.calls.entered:
+            state.budget.steps = 0
             _run_definition(script, definition)
             _trace_uncalled(script)
-            spent += state.budget.steps - MAX_STEPS // 2
 
 
 def _callers_first(general: Frame, is_run: bool) -> list[Definition]:

@@ -150,6 +150,8 @@ def _fold(frame: Frame, op: ast.operator, left: Value, right: Value) -> Value | 
 def _on_scalars(op: ast.operator, left: Value, right: Value) -> Value:
     known = [scalar for scalar in (as_scalar(left), as_scalar(right)) if scalar]
     types = [scalar.type for scalar in known]
+    if "str" in types and isinstance(op, ast.Div):  # a path
+        return lost_with(left, right, Unknown(Why.PLAIN))
     if "str" in types:
         return STR
     traits, origin = pooled_traits(known)

@@ -6,26 +6,35 @@ Only a concrete run follows this, and only as far as it has to.
 from __future__ import annotations
 
 import ast
+from collections import deque
 
 from dynlint.infer.eval.scopes import guards
-from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.eval.state.frame import END_OF_SCOPE, Frame
 from dynlint.semantic.module import Module
 from dynlint.semantic.syntax import assigned_targets, inner_statements
 
 _MAX_MODULES = 2000
 
 
-def run_loose_code(frame: Frame, module: Module) -> None:
-    state = frame.state
-    if module in state.imports.imported:
+def run_loose_code(frame: Frame, module: Module, before: int = END_OF_SCOPE) -> None:
+    """Runs the statements above a line that change things, each once and in order."""
+    imports = frame.state.imports
+    if module not in imports.imported:
+        imports.imported[module] = deque(_effects(module.bindings.loose_statements()))
+    pending = imports.imported[module]
+    if not pending or module in imports.running:
         return
-    state.imports.imported[module] = None
-    for statement in _effects(module.bindings.loose_statements()):
-        if guards.runs(frame, module, statement) is not False:
-            scope = frame.enter(module)
-            scope.before = statement.lineno
-            with state.at_import():
-                scope.execute([statement])
+    imports.running.add(module)
+    try:
+        while pending and pending[0].lineno < before:
+            statement = pending.popleft()
+            if guards.runs(frame, module, statement) is not False:
+                scope = frame.enter(module)
+                scope.before = statement.lineno
+                with frame.state.at_import():
+                    scope.execute([statement])
+    finally:
+        imports.running.remove(module)
 
 
 def _effects(body: list[ast.stmt]) -> list[ast.stmt]:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import ast
 from collections import Counter
+from dataclasses import dataclass
 
 from dynlint.infer.domain.values import Origin
 
@@ -20,6 +21,15 @@ _MAX_WASTE = 2500
 _MIN_CALLS = 2
 _MAX_REPEATS = 12
 _MAX_IDLE_STEPS = 400
+
+
+@dataclass(slots=True)
+class Allowance:
+    """The steps that a package may take without building or compiling a module."""
+
+    steps: int
+    began_at: int
+    models: int
 
 
 class Budget:
@@ -35,6 +45,9 @@ class Budget:
         """How many compiled calls were just like one that had been traced."""
         self.novelties = 0
         """How many compiled calls were traced, or gave an earlier trace's symbols new values."""
+        self.allowance: Allowance | None = None
+        """Set while an installed package's uncompiled code runs."""
+        self.slow_packages: set[str] = set()
         self._spent_in: Counter[ast.AST] = Counter()
         self._calls: Counter[ast.AST] = Counter()
         self._useful: set[ast.AST] = set()
@@ -44,6 +57,13 @@ class Budget:
         self.steps += 1
         self.left -= 1
         return self.steps > MAX_STEPS or self.left < 0
+
+    def check_allowance(self) -> None:
+        allowance = self.allowance
+        if allowance and allowance.models != self.models:
+            allowance.models, allowance.began_at = self.models, self.left
+        elif allowance and allowance.began_at - self.left > allowance.steps:
+            raise Abandoned
 
     def restart(self, total: int) -> None:
         """For the next class, in a run that follows several."""
@@ -88,3 +108,7 @@ class LoopBudget:
         self._dull_rounds = 0 if is_new else self._dull_rounds + (budget.repeats != self._repeats)
         self._repeats, self._novelties = budget.repeats, budget.novelties
         return self._dull_rounds > _MAX_REPEATS or budget.steps - self._steps > _MAX_IDLE_STEPS
+
+
+class Abandoned(Exception):
+    """Unwinds an installed package's uncompiled code that has used up its allowance."""

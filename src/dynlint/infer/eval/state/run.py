@@ -7,7 +7,7 @@ calls, loops and objects are followed. Nothing here is shared between runs but t
 from __future__ import annotations
 
 import ast
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -70,7 +70,9 @@ class Imports:
     """A frame at the end of each module, for reading annotations."""
     conditions: dict[ast.AST, bool | None] = field(default_factory=dict)
     """Which way each `if` and `try` at the top of a module went."""
-    imported: dict[Module, None] = field(default_factory=dict)
+    imported: dict[Module, deque[ast.stmt]] = field(default_factory=dict)
+    """Each module that has been read from, and those of its effects that have yet to run."""
+    running: set[Module] = field(default_factory=set)
     binding: list[Module] = field(default_factory=list)
     """The modules with a name half bound, whose other statements must wait for it."""
     registries: set[Dict] = field(default_factory=set)
@@ -156,6 +158,10 @@ class Compilation:
     refusals: list[Origin] = field(default_factory=list)
     """Where the program's own parser would refuse its command, and why."""
 
+    varies_options: bool = False
+    """With no command, whether each option may have any value, and not just its default."""
+    has_options: bool = False
+
     def add_root(self, root: Root) -> None:
         key = (root.target.key(), root.request, root.arguments and root.arguments.key())
         self.roots.setdefault((*key, root.site), root)
@@ -215,6 +221,10 @@ class RunState:
         heap, calls, imports = self.heap, self.calls, self.imports
         saved = heap.regions, self.branching, calls.catchers
         heap.regions, self.branching, calls.catchers = [], 0, []
+        allowance, self.budget.allowance = (
+            self.budget.allowance,
+            None,
+        )  # a binding is never left half made
         imports.depth += 1
         if is_outermost := imports.depth == 1:
             self.budget.swap_with_imports()
@@ -224,6 +234,7 @@ class RunState:
             if is_outermost:
                 self.budget.swap_with_imports()
             imports.depth -= 1
+            self.budget.allowance = allowance
             heap.regions, self.branching, calls.catchers = saved
 
     def release(self) -> None:

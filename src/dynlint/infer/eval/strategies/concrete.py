@@ -164,11 +164,18 @@ class ConcreteStrategy:
 
     def global_value(self, frame: Frame, module: Module, name: str, before: int) -> Value | None:
         earlier = [each for each in module.bindings.of(name) if each.statement.lineno < before]
-        return names.combine(
-            guards.bindings_that_run(frame, module, earlier),
-            before,
-            lambda statement: names.bound_by(frame, module, statement, name),
-        )
+
+        def bound(statement: ast.stmt) -> Value:
+            if (
+                isinstance(statement, (ast.Assign, ast.AnnAssign))
+                and (statement, name) not in frame.state.imports.bound
+            ):
+                effects.run_loose_code(
+                    frame, module, statement.lineno
+                )  # it may read what they fill
+            return names.bound_by(frame, module, statement, name)
+
+        return names.combine(guards.bindings_that_run(frame, module, earlier), before, bound)
 
     def keeps_gap(self, cause: Unknown) -> bool:
         return True

@@ -10,7 +10,9 @@ from dynlint.infer.domain.summary import UNTRACED
 from dynlint.infer.domain.values import Arguments, Dict, Function, Instance, Value
 from dynlint.infer.eval.functions import running
 from dynlint.infer.eval.objects import exposure, parameters
+from dynlint.infer.eval.state.budget import Abandoned, Allowance, Budget
 from dynlint.infer.eval.state.frame import Frame
+from dynlint.torchdb.tables import names
 
 MAX_DEPTH = 250
 _MAX_UNDECIDED_RECURSION = 2
@@ -21,6 +23,9 @@ _COST_OF_RUNAWAY = 100
 
 
 _Activation = tuple[Function, Instance | None, int]
+_STEPS_OF_A_FRAMEWORK = 20_000
+_STEPS_OF_A_PACKAGE = 2000
+_STEPS_OF_A_SLOW_PACKAGE = 50
 
 
 def _repeated(frame: Frame, activation: _Activation) -> _Activation | None:
@@ -53,6 +58,40 @@ def _stand_for(inner: Instance, outer: Instance) -> None:
 
 
 def call_function(frame: Frame, function: Function, arguments: Arguments, node: ast.AST) -> Value:
+    """Uncompiled code of an installed package is given up on if it only takes time.
+
+    Logging, templates and file locks decide nothing about a model, yet can take many steps.
+    """
+    state = frame.state
+    budget, outer = state.budget, state.budget.allowance
+    if frame.tracer != "eager" or not state.resolver.is_library(function.module.path):
+        budget.allowance = None
+    elif outer:
+        budget.check_allowance()
+    else:
+        package = state.resolver.module_name(function.module.path).partition(".")[0]
+        budget.allowance = Allowance(_allowance_of(budget, package), budget.left, budget.models)
+        try:
+            return _run(frame, function, arguments, node)
+        except Abandoned:
+            budget.slow_packages.add(package)
+            exposure.expose(frame, arguments, node, function.name)
+            return frame.unknown(Why.LIMIT, node, function.name)
+        finally:
+            budget.allowance = None
+    try:
+        return _run(frame, function, arguments, node)
+    finally:
+        budget.allowance = outer
+
+
+def _allowance_of(budget: Budget, package: str) -> int:
+    if package in names("built-on-torch") or "torch" in package:
+        return _STEPS_OF_A_FRAMEWORK
+    return _STEPS_OF_A_SLOW_PACKAGE if package in budget.slow_packages else _STEPS_OF_A_PACKAGE
+
+
+def _run(frame: Frame, function: Function, arguments: Arguments, node: ast.AST) -> Value:
     state, tracer = frame.state, running.tracer_of_callee(frame)
     budget, calls = state.budget, state.calls
     receiver = arguments.first if type(arguments.first) is Instance else None

@@ -86,7 +86,11 @@ def _prepare(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
         if _COMPILER not in own or type(value) is not Instance or not value.is_module:
             return value
         if own[_BY_REGION] is TRUE:
-            return _by_region(frame, own[_COMPILER], value, node, {value})
+            return (
+                value
+                if value.is_shared
+                else _by_region(frame, own[_COMPILER], value, node, {value})
+            )
         return frame.call(own[_COMPILER], Arguments([value]), node)
 
     return (

@@ -20,8 +20,9 @@ from dynlint.infer.domain.values import (
     Seq,
     Value,
     attributes_of,
+    constant,
 )
-from dynlint.infer.eval.objects import iteration, members
+from dynlint.infer.eval.objects import exposure, iteration, members
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.config import omegaconf
 from dynlint.infer.models.frameworks import data_loading, listed
@@ -35,6 +36,7 @@ _MODULE = "lightning.LightningModule()"
 _SETTINGS, _SAVED = "hparams", "lightning.AttributeDict"
 _PACKAGES = ("lightning", "lightning.pytorch", "pytorch_lightning", "lightning.pytorch.trainer")
 _TRAINER, _FABRIC = "lightning.Trainer", "lightning.Fabric"
+_STRATEGY = "its strategy"
 _STEPS = {
     "fit": ("training_step", "validation_step"),
     "validate": ("validation_step",),
@@ -145,7 +147,22 @@ def _stage(name: str) -> Handler:
     _FABRIC, "lightning.fabric.Fabric", "lightning.fabric.fabric.Fabric", "lightning_fabric.Fabric"
 )
 def _fabric(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    return _open_object(frame, _FABRIC, node)
+    made = _open_object(frame, _FABRIC, node)
+    made.attributes[_STRATEGY] = arguments.keywords.get("strategy", NONE)
+    return made
+
+
+@MODEL.on_any(
+    lambda name: name.startswith(("lightning", "pytorch_lightning")) and name.endswith("Strategy")
+)
+def _strategy(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value:
+    return _open_object(frame, callee.name, node)
+
+
+def _shards(strategy: Value) -> bool:
+    """One that the machine decides is taken to be the one for a single device."""
+    name = strategy.external if type(strategy) is Instance else str(constant(strategy, ""))
+    return any(word in name.lower() for word in ("fsdp", "deepspeed", "modelparallel"))
 
 
 @MODEL.on(
@@ -163,6 +180,8 @@ def _fabric(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 )
 def _set_up(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     given = arguments.positional[1:]
+    if _shards(attributes_of(arguments.first)[_STRATEGY]):
+        exposure.expose(frame, arguments, node, "Fabric.setup")
     return given[0] if len(given) == 1 else Seq("tuple", given, arguments.more)
 
 

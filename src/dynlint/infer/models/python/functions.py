@@ -19,6 +19,7 @@ from dynlint.infer.domain.values import (
     Method,
     Partial,
     Seq,
+    Unknown,
     Value,
     Wrapped,
     attributes_of,
@@ -124,6 +125,8 @@ def attribute(frame: Frame, owner: Value, name: str, node: ast.AST) -> Value | N
             if name == "__call__"
             else Partial(External("types.MethodType"), Arguments([owner]))
         )
+    if name == "__annotations__" and type(owner) is Function:
+        return _annotations(frame, owner)
     if name == "__code__" and type(owner) is Function:
         return _code(frame, owner)
     function = wrappers.innermost(owner)
@@ -262,6 +265,49 @@ _PARAMETER_KINDS = (
     "KEYWORD_ONLY",
     "VAR_KEYWORD",
 )
+
+
+def _annotations(frame: Frame, function: Function) -> Dict:
+    """Those that are plain names. The others are types that are seldom looked into."""
+    scope = frame.scope_of(function.module)
+    annotated = [
+        (name, each.annotation) for name, each, _ in parameters.signature_of(function).parameters
+    ]
+    return frame.mapping(
+        {
+            name: scope.evaluate(node)
+            if isinstance(node, (ast.Name, ast.Attribute))
+            else Unknown(Why.PLAIN)
+            for name, node in annotated
+            if node
+        }
+    )
+
+
+@MODEL.on("typing.get_type_hints")
+def _type_hints(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    if type(cls := arguments.first) is Class:
+        return frame.mapping(
+            {name: _annotation(frame, each) for name, each in records.fields(cls).items()}
+        )
+    function = wrappers.innermost(arguments.first)
+    return _annotations(frame, function) if function else None
+
+
+@MODEL.on("inspect.getfullargspec")
+def _argument_spec(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    function = wrappers.innermost(arguments.first)
+    if function is None:
+        return None
+    listed, by_place = parameters.signature_of(function)
+    by_name = [Const(name) for name, _, _ in listed]
+    spec = _record(
+        args=frame.sequence("list", by_name[:by_place]),
+        kwonlyargs=frame.sequence("list", by_name[by_place:]),
+        annotations=_annotations(frame, function),
+    )
+    spec.is_exact_class = False
+    return spec
 
 
 @MODEL.on("inspect.getmro")

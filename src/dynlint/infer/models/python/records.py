@@ -7,6 +7,8 @@ import ast
 from dynlint.infer.domain.lattice import known_bool
 from dynlint.infer.domain.values import (
     NONE,
+    STR,
+    TRUE,
     UNMODELLED,
     Arguments,
     Class,
@@ -51,7 +53,11 @@ def _named_fields(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 def _dataclass(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     cls = arguments.first
     if type(cls) is not Class:
-        return cls if arguments.positional else External("dataclasses.dataclass")
+        return (
+            cls if arguments.positional else Partial(External("dataclasses.dataclass"), arguments)
+        )
+    if arguments.keywords.get("slots") is TRUE:
+        cls.attributes["__slots__"] = Seq("tuple", (), STR)
     cls.is_record = True
     if "__init__" not in cls.bindings:
         cls.attributes["__init__"] = Wrapped("method", External(_INITIALISER))

@@ -124,5 +124,6 @@ def parsed(frame: Frame, node: ast.AST, parse: Callable[[], Value]) -> Value:
 
 
 def as_option(frame: Frame, value: Value, name: str) -> Value:
-    """With no command, an option has its default, which a user may switch."""
-    return value if frame.state.command or type(value) is Seq else switchable(value, name)
+    compilation = frame.state.compilation
+    compilation.has_options = True
+    return switchable(value, name) if compilation.varies_options and type(value) is Const else value
