@@ -28,12 +28,14 @@ _MAX_NESTING = 3
 
 
 def expose(frame: Frame, given: Arguments, node: ast.AST, callee: str) -> None:
-    if frame.is_traced:  # the call is a gap in itself
-        return
-    exposed = frame.state.heap.exposed
+    if not frame.is_traced:  # else the call is a gap in itself
+        for held in modules_in(given):
+            _mark(frame.state.heap.exposed, held, frame.unknown(Why.EXPOSED, node, callee))
+
+
+def modules_in(given: Arguments) -> Iterator[Instance | Class]:
     for value in (*given.positional, *given.keywords.values()):
-        for held in _modules_in(value, 0):
-            _mark(exposed, held, frame.unknown(Why.EXPOSED, node, callee))
+        yield from _modules_in(value, 0)
 
 
 def _modules_in(value: Value, depth: int) -> Iterator[Instance | Class]:

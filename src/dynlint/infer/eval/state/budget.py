@@ -25,7 +25,7 @@ _MAX_IDLE_STEPS = 400
 
 @dataclass(slots=True)
 class Allowance:
-    """The steps that a package may take without building or compiling a module."""
+    """The steps that code may take without building or compiling a module."""
 
     steps: int
     began_at: int
@@ -46,8 +46,8 @@ class Budget:
         self.novelties = 0
         """How many compiled calls were traced, or gave an earlier trace's symbols new values."""
         self.allowance: Allowance | None = None
-        """Set while an installed package's uncompiled code runs."""
-        self.slow_packages: set[str] = set()
+        """Set while uncompiled code runs that is given up on if it only takes time."""
+        self.spent_in_package: Counter[str] = Counter()
         self._spent_in: Counter[ast.AST] = Counter()
         self._calls: Counter[ast.AST] = Counter()
         self._useful: set[ast.AST] = set()
@@ -111,4 +111,4 @@ class LoopBudget:
 
 
 class Abandoned(Exception):
-    """Unwinds an installed package's uncompiled code that has used up its allowance."""
+    """Unwinds uncompiled code that has used up its allowance."""

@@ -10,8 +10,9 @@ from dynlint.infer.domain.summary import UNTRACED
 from dynlint.infer.domain.values import Arguments, Dict, Function, Instance, Value
 from dynlint.infer.eval.functions import running
 from dynlint.infer.eval.objects import exposure, parameters
-from dynlint.infer.eval.state.budget import Abandoned, Allowance, Budget
+from dynlint.infer.eval.state.budget import Abandoned, Allowance
 from dynlint.infer.eval.state.frame import Frame
+from dynlint.semantic.syntax import is_generator
 from dynlint.torchdb.tables import names
 
 MAX_DEPTH = 250
@@ -24,8 +25,10 @@ _COST_OF_RUNAWAY = 100
 
 _Activation = tuple[Function, Instance | None, int]
 _STEPS_OF_A_FRAMEWORK = 20_000
-_STEPS_OF_A_PACKAGE = 2000
-_STEPS_OF_A_SLOW_PACKAGE = 50
+_STEPS_OF_A_PACKAGE = 3000
+"""For all of its calls together. Each later call gets `_STEPS_OF_A_SMALL_CALL`."""
+_STEPS_OF_A_SMALL_CALL = 150
+_STEPS_OF_A_GENERATOR = 1000
 
 
 def _repeated(frame: Frame, activation: _Activation) -> _Activation | None:
@@ -58,37 +61,51 @@ def _stand_for(inner: Instance, outer: Instance) -> None:
 
 
 def call_function(frame: Frame, function: Function, arguments: Arguments, node: ast.AST) -> Value:
-    """Uncompiled code of an installed package is given up on if it only takes time.
+    """Uncompiled generators and installed packages are given up on if they only take time.
 
-    Logging, templates and file locks decide nothing about a model, yet can take many steps.
+    Data loaders, logging and file locks decide nothing about a model, yet can take many steps.
     """
     state = frame.state
     budget, outer = state.budget, state.budget.allowance
-    if frame.tracer != "eager" or not state.resolver.is_library(function.module.path):
-        budget.allowance = None
-    elif outer:
+    if outer and frame.tracer == "eager":
         budget.check_allowance()
-    else:
-        package = state.resolver.module_name(function.module.path).partition(".")[0]
-        budget.allowance = Allowance(_allowance_of(budget, package), budget.left, budget.models)
-        try:
-            return _run(frame, function, arguments, node)
-        except Abandoned:
-            budget.slow_packages.add(package)
-            exposure.expose(frame, arguments, node, function.name)
-            return frame.unknown(Why.LIMIT, node, function.name)
-        finally:
-            budget.allowance = None
+        return _run(frame, function, arguments, node)
+    package, steps = _allowance_of(frame, function, arguments)
+    budget.allowance = Allowance(steps, budget.left, budget.models) if steps else None
+    left = budget.left
     try:
         return _run(frame, function, arguments, node)
+    except Abandoned:
+        if not steps:
+            raise
+        exposure.expose(frame, arguments, node, function.name)
+        return frame.unknown(Why.LIMIT if package else Why.PLAIN, node, function.name)
     finally:
         budget.allowance = outer
+        budget.spent_in_package[package] += left - budget.left
 
 
-def _allowance_of(budget: Budget, package: str) -> int:
+def _allowance_of(frame: Frame, function: Function, arguments: Arguments) -> tuple[str, int]:
+    """Its package if that is installed, and its steps. No steps means no allowance."""
+    resolver, module = frame.state.resolver, function.module
+    if frame.tracer != "eager":
+        return "", 0
+    if not resolver.is_library(module.path):
+        is_loader = (
+            is_generator(module.facts, function.node)
+            and not function.owner
+            and not any(exposure.modules_in(arguments))
+        )
+        return "", _STEPS_OF_A_GENERATOR if is_loader and not _is_a_context(function) else 0
+    package = resolver.module_name(module.path).partition(".")[0]
     if package in names("built-on-torch") or "torch" in package:
-        return _STEPS_OF_A_FRAMEWORK
-    return _STEPS_OF_A_SLOW_PACKAGE if package in budget.slow_packages else _STEPS_OF_A_PACKAGE
+        return package, _STEPS_OF_A_FRAMEWORK
+    left = _STEPS_OF_A_PACKAGE - frame.state.budget.spent_in_package[package]
+    return package, max(left, _STEPS_OF_A_SMALL_CALL)
+
+
+def _is_a_context(function: Function) -> bool:
+    return not isinstance(function.node, ast.Lambda) and bool(function.node.decorator_list)
 
 
 def _run(frame: Frame, function: Function, arguments: Arguments, node: ast.AST) -> Value:
