@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import os
+import shlex
 import sys
+from pathlib import PurePath
 from typing import Annotated
 
 import typer
@@ -52,7 +55,8 @@ def init(
         raise UsageError(f"no Python files or notebooks in {home}, so there is nothing to set up")
     # First, since a settings file also marks where the project starts.
     steps = add_settings(before, target_torch, python)
-    batch = workspace.batch([home])
+    has_commands = bool(before.settings.get("commands"))
+    batch = workspace.batch([] if has_commands else [home], is_whole=has_commands)
     with progress_bar() as progress:
         outcome = batch.run(progress)
     for notice in outcome.notices:
@@ -61,6 +65,8 @@ def init(
     steps += unignore([step.path for step in steps if step.path])
     if outcome.findings:
         steps.append(SetupStep("Commit these files. `dynlint --no-baseline` shows the findings."))
+    if not has_commands:
+        steps += _propose_commands(outcome, home)
     done = "".join(f"{step.message}\n" for step in steps)
     write(sys.stdout, f"{_found(before, outcome)}\n{done}")
     for path, message in outcome.errors:
@@ -87,3 +93,22 @@ def _found(batch: Batch, outcome: Outcome) -> str:
             *more,
         ]
     )
+
+
+def _propose_commands(outcome: Outcome, home: str) -> list[SetupStep]:
+    """They aren't written down: only the user knows the arguments, and they narrow the gate."""
+    programs = sorted(
+        {path for model in outcome.models for path in model.programs if path.endswith(".py")}
+    )
+    lines = [
+        shlex.join(["python", PurePath(os.path.relpath(each, home)).as_posix()])
+        for each in programs
+    ]
+    listed = "".join(
+        f"    {json.dumps(printable(line), ensure_ascii=False)},\n"
+        for line in lines[:_SITES_LISTED]
+    )
+    advice = (
+        "\nTo judge just the runs that you make, add these to the settings, with your arguments:"
+    )
+    return [SetupStep(f"{advice}\ncommands = [\n{listed}]")] if lines else []

@@ -45,6 +45,8 @@ class Model(NamedTuple):
     gaps: tuple[Gap, ...] = ()
     command: str = ""
     """The command that the verdict is for, if the user gave one."""
+    programs: tuple[str, ...] = ()
+    """With no command, the files that reach the compile call when they are run."""
 
     @property
     def verdict(self) -> Verdict:

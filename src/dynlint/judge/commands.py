@@ -1,4 +1,4 @@
-"""What a command's analysis says beyond its compile calls: a refusal, or a run cut short."""
+"""What is said of a program beyond its verdicts: its command, a refusal, or a run cut short."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import os
 from dynlint.core.findings import Analysis, Finding
 from dynlint.core.readiness import Gap, Model
 from dynlint.core.rule_info import REFUSED_COMMAND
+from dynlint.infer.domain.roots import CompileSite
 from dynlint.infer.roots.runs import ProgramRun
 from dynlint.launch.command.line import Command
 from dynlint.semantic.module import Module
@@ -39,3 +40,12 @@ def as_run_by(command: Command, program: Module, run: ProgramRun, analysis: Anal
         findings=(*analysis.findings, *refusals),
         models=tuple(each._replace(command=command.text) for each in models),
     )
+
+
+def with_program(program: Module, sites: set[CompileSite], analysis: Analysis) -> Analysis:
+    reached = {site.module.source.locate(site.node) for site in sites}
+    models = (
+        each._replace(programs=(program.path,)) if each.location in reached else each
+        for each in analysis.models
+    )
+    return analysis._replace(models=tuple(models))

@@ -89,7 +89,7 @@ class Judge:
         is_judged = is_told and (root.site or self._options.verdicts)
         builder = self._verdicts.builder_for(root) if is_judged else None
         if builder and root.site and not root.is_concrete:
-            builder.gaps[gaps.unfollowed(builder.model.location)] = None
+            builder.gaps[root.site] = gaps.unfollowed(builder.model.location)
         for called, path in self._reach.paths_from(root.entry):
             if builder:
                 self._verdicts.add(builder, root, called, path)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Hashable
 
 from dynlint.core.locations import Location
 from dynlint.core.readiness import Gap
@@ -67,6 +68,14 @@ _CAUSES = {
 def package_of(gap: GapEvent) -> str:
     """The package that wasn't found, if that is the cause."""
     return gap.cause.subject.partition(".")[0] if gap.cause.why == Why.IMPORT else ""
+
+
+def cause_of(gap: GapEvent) -> Hashable:
+    """Equal for gaps that one remedy would close."""
+    cause = gap.cause
+    if cause.why in (Why.UNLISTED, Why.INPUT, Why.ATTRIBUTE, Why.NAME) and cause.subject:
+        return cause.why, cause.subject
+    return package_of(gap) or (cause.origin and (cause.origin[2] or cause.origin[1])) or gap.node
 
 
 def describe(gap: GapEvent) -> Gap:

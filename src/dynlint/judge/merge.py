@@ -91,6 +91,7 @@ def _merge_models(models: Iterable[Model]) -> tuple[Model, ...]:
         merged[key] = model._replace(
             blockers=tuple(sorted({*model.blockers, *old.blockers}, key=_by_place)),
             conditions=tuple(sorted({*model.conditions, *old.conditions})),
+            programs=tuple(sorted({*model.programs, *old.programs})),
             gaps=tuple(sorted({*model.gaps, *old.gaps}, key=_by_place)),
         )
     followed = {model.location for model in merged.values() if not _is_lost(model)}

@@ -41,7 +41,8 @@ class _VerdictBuilder:
         self.failures: dict[Blocker, list[Conditions]] = {}
         self.possible: dict[Blocker, Conditions] = {}
         """What fails for some user of the class, by the summary run."""
-        self.gaps: dict[Gap, None] = {}
+        self.gaps: dict[Hashable, Gap] = {}
+        """The first gap of each cause."""
         self.provisos: dict[str, dict[Blocker, None]] = {}
 
 
@@ -92,7 +93,7 @@ class Verdicts:
                 if off and not self._place(called):
                     builder.provisos.setdefault(_in_words(tuple(off)), {})
                 elif not off and (root.is_concrete or root.site):
-                    builder.gaps[gaps.describe(gap)] = None
+                    builder.gaps.setdefault(gaps.cause_of(gap), gaps.describe(gap))
 
     def _blocks(self, match: RuleMatch, root: Traced) -> bool:
         situation = self._situation(match.event, root, match.problem)
@@ -162,7 +163,9 @@ def _conclude(builder: _VerdictBuilder) -> Model:
     provisos = [
         Proviso(text, tuple(sorted(held))) for text, held in sorted(builder.provisos.items())
     ]
-    by_line = {(gap.reason, gap.location[:2], gap.location.start.row): gap for gap in builder.gaps}
+    by_line = {
+        (gap.reason, gap.location[:2], gap.location.start.row): gap for gap in builder.gaps.values()
+    }
     return builder.model._replace(
         blockers=tuple(sorted(blockers)), conditions=tuple(provisos), gaps=tuple(by_line.values())
     )

@@ -93,14 +93,13 @@ class Batch:
         self.finder = finder
         self.overrides = overrides
         cwd = finder.cwd
-        self.is_whole = is_whole
         # What holds for a whole run, such as the output format, comes from the first path.
         self.settings = finder.for_path(absolute(given[0], cwd) if given and not is_whole else cwd)
-        self._only_commands = is_whole and bool(self.settings.get("commands"))
-        given = [] if self._only_commands else [".", *given] if is_whole else given
+        self.only_commands = is_whole and bool(self.settings.get("commands"))
+        given = [] if self.only_commands else [".", *given] if is_whole else given
         with disk.overlaid(overrides):
             self.inputs = expand(given, finder)
-            self._commands = commands.programs_of(self.settings)
+            self._commands = commands.programs_of(self.settings, bool(run_options.cache_branch))
         self.paths = [absolute(path, cwd) for path in given]
         self._run_options = run_options
         self._sieve = sieve
@@ -126,15 +125,19 @@ class Batch:
         analysis, unread = self._analyse(self._groups, self.overrides, progress, may_follow=True)
         return self._outcome(self._with_commands(analysis, self.overrides), unread)
 
+    def _follow(self, overrides: Mapping[str, bytes]) -> Analysis:
+        cache, _, _, resident, cache_branch = self._run_options
+        return commands.follow(
+            self._commands, self.settings, overrides, cache, cache_branch, resident
+        )
+
     def _with_commands(self, analysis: Analysis, overrides: Mapping[str, bytes]) -> Analysis:
         """Adds what the commands reach: all of it, or else what lies in the files."""
         if not self._commands:
             return analysis
-        cache, _, _, resident, cache_branch = self._run_options
-        reached = commands.follow(
-            self._commands, self.settings, overrides, cache, cache_branch, resident
-        )
-        if not self._only_commands:
+        reached = self._follow(overrides)
+
+        if not self.only_commands:
             return commands.joined(analysis, located_in(reached, set(self.inputs.files)))
         # A rewrite must hold for every caller, which no one command shows.
         files = sorted(
@@ -194,7 +197,9 @@ class Batch:
         return Outcome(
             findings=sifted.findings,
             sifted=sifted,
-            files=self.inputs.files or sorted({each.file for each in self._commands.values()}),
+            files=commands.files_of(self._commands, analysis)
+            if self.only_commands
+            else self.inputs.files,
             target=self.target(),
             models=analysis.models,
             sites=analysis.sites,
@@ -225,6 +230,9 @@ class Batch:
         contents = {**self.overrides, **overrides}
         analysis, unread = self._analyse(self._group(files), contents)
         inputs = Inputs(list(files), [], {})
+        if self.only_commands:
+            reached = located_in(self._follow(contents), set(files))
+            analysis, inputs = commands.with_rewrites(reached, analysis), self.inputs
         with disk.overlaid(contents):
             return self._sieve.sift(analysis, inputs, bool(unread)).findings
 
@@ -301,9 +309,7 @@ class Batch:
             )
         reaching = {model.command for model in analysis.models}
         idle = [
-            each.text
-            for each in self._commands
-            if self._only_commands and each.text not in reaching
+            each.text for each in self._commands if self.only_commands and each.text not in reaching
         ]
         notices += [f"`{text}` was not seen to reach a compile call" for text in idle]
         if missing := self._not_found(analysis):

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from dynlint.core.errors import UsageError
 from dynlint.core.findings import Analysis
 from dynlint.core.options import CommandLine
 from dynlint.judge.merge import merge
@@ -15,14 +17,21 @@ if TYPE_CHECKING:
     from dynlint.launch.command.line import Command
 
 
-def programs_of(settings: Settings) -> dict[CommandLine, Command]:
-    """Raises UsageError for a line that starts no program of the project."""
-    lines: tuple[CommandLine, ...] = settings.get("commands", ())
-    if not lines:
-        return {}
-    from dynlint.launch.command.line import parse_command
+def programs_of(settings: Settings, is_earlier: bool) -> dict[CommandLine, Command]:
+    """Raises UsageError for a line that starts no program, unless an earlier revision lacks it."""
+    programs = {}
+    for line in settings.get("commands", ()):
+        from dynlint.launch.command.line import parse_command
 
-    return {line: parse_command(line.text, line.folder, settings.checkout) for line in lines}
+        with suppress(*[UsageError] * is_earlier):
+            programs[line] = parse_command(line.text, line.folder, settings.checkout)
+    return programs
+
+
+def files_of(commands: Mapping[CommandLine, Command], analysis: Analysis) -> list[str]:
+    """The programs, and the files in which they have a compile call or a finding."""
+    places = [*analysis.sites, *(each.location for each in analysis.findings)]
+    return sorted({*(each.file for each in commands.values()), *(each.path for each in places)})
 
 
 def follow(

@@ -36,7 +36,7 @@ class Earlier:
         self._revision = Revision("", {}, [])
         words = []
         if revision is not None:
-            first = batch.paths[0]
+            first = batch.paths[0] if batch.paths else batch.finder.cwd
             folder = first if disk.is_folder(first) else os.path.dirname(first)
             self._revision = fork_point(revision, folder)
             short = self._revision.commit[:_SHORT_COMMIT]
@@ -107,7 +107,7 @@ class Earlier:
             paths = [path for path in self._batch.paths if disk.exists(path)]
             finder = other.batch([]).finder
             paths += (path for path in deleted if not finder.is_excluded(path))
-            return other.check(paths, progress)
+            return other.check(None if self._batch.only_commands else paths, progress)
 
     def _holds_settings(self, path: str) -> bool:
         return os.path.basename(path) in SETTINGS_FILES or path == self._batch.finder.given_file

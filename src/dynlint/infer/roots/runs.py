@@ -59,6 +59,7 @@ class Runs:
     ) -> None:
         self._shared = shared
         self._models = models
+        self.reached_by_program: set[CompileSite] = set()
         self._frames = frames
         self._states: list[RunState] = []
 
@@ -114,6 +115,9 @@ class Runs:
             scripts.run_program(script)
         else:
             traces.clear()
+        self.reached_by_program = {
+            each.site for each in (*traces, *script.state.compilation.traces) if each.site
+        }
         scripts.run_definitions(script, general, is_run)
         usual = {each.site for each in traces}
         traces += [

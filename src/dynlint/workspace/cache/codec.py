@@ -95,7 +95,7 @@ def _fix(row: Any) -> Fix:
 
 
 def _model(row: Any) -> Model:
-    name, place, blockers, kind, conditions, gaps, command = row
+    name, place, blockers, kind, conditions, gaps, command, programs = row
     return Model(
         name,
         _location(place),
@@ -104,6 +104,7 @@ def _model(row: Any) -> Model:
         tuple(Proviso(text, _blockers(held)) for text, held in conditions),
         tuple(Gap(reason, _location(at), remedy) for reason, at, remedy in gaps),
         command,
+        tuple(programs),
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from typing import Literal
 
 from dynlint.infer.domain.events import Format
@@ -98,10 +99,6 @@ def _check(frame: Frame, value: Value, conversion: Conversion, node: ast.AST, de
 
 
 def is_modest_format(text: str) -> bool:
-    """Whether no width in a format string can make a huge result."""
-    digits = "".join(letter if letter.isdigit() else " " for letter in text)
-    return (
-        "*" not in text
-        and "{" not in text.partition(":")[2].partition("}")[0]
-        and all(len(number) < 4 for number in digits.split())
-    )
+    """Whether no width in a format string, or in one specification, can make a huge result."""
+    fields = re.findall(r"\{[^}]*|%[^a-zA-Z%]*", text) or [text]
+    return not any(re.search(r"\d{4}|\*|.\{", each) for each in fields)

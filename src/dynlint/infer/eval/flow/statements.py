@@ -9,7 +9,16 @@ from typing import Any
 from dynlint.infer.domain.events import Construct
 from dynlint.infer.domain.lattice import join, kept
 from dynlint.infer.domain.reasons import Why
-from dynlint.infer.domain.values import FALSE, NONE, TRUE, UNTRACKED, External, Unknown, Value
+from dynlint.infer.domain.values import (
+    FALSE,
+    NONE,
+    TRUE,
+    UNTRACKED,
+    External,
+    Unknown,
+    Value,
+    name_of,
+)
 from dynlint.infer.eval.flow import assignments, branches, contexts, exceptions, loops, matching
 from dynlint.infer.eval.functions import definitions
 from dynlint.infer.eval.objects import classes, declarations
@@ -17,6 +26,8 @@ from dynlint.infer.eval.scopes import names
 from dynlint.infer.eval.state import raising
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.semantic.syntax import bound_name
+
+_EXITS = ("sys.exit", "builtins.exit", "builtins.quit", "os._exit")
 
 
 def execute(frame: Frame, body: list[ast.stmt]) -> bool:
@@ -58,8 +69,12 @@ def _unknown(frame: Frame, node: ast.stmt) -> bool:
 
 
 def _expression(frame: Frame, node: ast.Expr) -> bool:
-    if type(node.value) is not ast.Constant:
-        frame.evaluate_for(node.value, "statement")
+    if type(node.value) is ast.Constant:
+        return True
+    frame.evaluate_for(node.value, "statement")
+    # An exit that seems certain was likelier misread, as a program is taken to get to compiling.
+    if type(node.value) is ast.Call and frame.state.branching > frame.branching:
+        return frame.is_traced or name_of(frame.value_of(node.value.func)) not in _EXITS
     return True
 
 
