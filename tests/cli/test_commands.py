@@ -278,10 +278,20 @@ def test_a_console_script_is_followed(project, capsys):
     assert said == {"lab": "ready", "ON=1 uv run lab": "blocked"}
 
 
+def test_a_repository_can_assert_on_its_verdicts(project):
+    project(FLAG)
+    said = dynlint.readiness(commands=["python train.py", "python train.py --check"])
+    assert all(isinstance(each, dynlint.Readiness) for each in said)
+    assert {each.command: each.verdict for each in said} == {
+        "python train.py": "ready",
+        "python train.py --check": "blocked",
+    }
+
+
 def test_an_argument_that_the_parser_refuses_is_reported(project, capsys):
     project(FLAG)
-    [finding] = dynlint.check(commands=["python train.py --chekk"])
-    assert finding.name == "refused-command" and "--chekk" in finding.message
+    found = {each.name: each for each in dynlint.check(commands=["python train.py --chekk"])}
+    assert "--chekk" in found["refused-command"].message
     assert [each["verdict"] for each in verdicts(capsys, "python train.py --chekk")] == ["unknown"]
 
 

@@ -10,7 +10,7 @@ from pre_commit.clientlib import load_config
 
 from dynlint.cli.setup.pre_commit import hook_repository, with_repository
 from dynlint.core.findings import Analysis
-from dynlint.core.readiness import Model
+from dynlint.core.readiness import Readiness
 from tests.cli.projects import CALLER, CLEAN, HELPER, MODEL, write
 from tests.workspace.samples import FINDING, at
 
@@ -74,7 +74,7 @@ def test_the_sites_are_shown_and_only_the_default_output_folds(cli, monkeypatch)
     path = str(write("train.py", CLEAN).absolute())
     analysis = Analysis(
         findings=(FINDING._replace(location=at(3, path), sites=()),),
-        models=(Model("Net", at(5, path), (), "site"),),
+        models=(Readiness("Net", at(5, path), (), "site"),),
         sites=(at(5, path), at(7, path)),
     )
     monkeypatch.setattr("dynlint.workspace.run.run", lambda *_, **__: analysis)

@@ -74,7 +74,12 @@ def test_just_the_marked_lines_are_reported(snippet, tmp_path):
 def test_a_file_alone_gets_the_findings_that_it_gets_in_its_project(snippet, tmp_path):
     snippet.write(tmp_path)
     files = sorted(name for name in snippet.files if name.endswith(".py"))
-    alone = [finding for name in files for finding in lint(snippet, tmp_path, name)]
+    alone = [
+        finding
+        for name in files
+        for finding in lint(snippet, tmp_path, name)
+        if finding.location.path == str(tmp_path / name)  # a program also reports other files
+    ]
     assert alone == lint(snippet, tmp_path)
 
 

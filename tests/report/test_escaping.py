@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 
 from dynlint.core.findings import Note, Step
 from dynlint.core.fixes import Edit, Fix
-from dynlint.core.readiness import Blocker, Model
+from dynlint.core.readiness import Blocker, Readiness
 from dynlint.core.targets import Target
 from dynlint.project.keys import OUTPUT_FORMATS
 from dynlint.report.readiness import render_readiness
@@ -49,7 +49,7 @@ def everywhere(text, copies=1):
         *[item] * copies,
         overrides={path: f"a{text}".encode(errors="surrogateescape")},
         target=Target(origin=text),
-        models=(Model("Net", place, (Blocker("tensor-branch", place),)),),
+        models=(Readiness("Net", place, (Blocker("tensor-branch", place),)),),
     )
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from dynlint.core.errors import UsageError
-from dynlint.core.readiness import Blocker, Gap, Model, Proviso
+from dynlint.core.readiness import Blocker, Gap, Proviso, Readiness
 from dynlint.core.targets import Target
 from dynlint.report.readiness import render_readiness
 from dynlint.report.statistics import render_statistics
@@ -20,11 +20,11 @@ LABELS = Proviso("`labels` is given", (Blocker("print-call", line(31)),))
 IN_LIBRARY = Blocker("tensor-branch", at(12, 1, 12, 2, "/env/tv/crop.py"), "inside tv's crop")
 NOT_INSTALLED = Gap("calls fast, which isn't installed", line(51), "install it")
 MODELS = (
-    Model("Tagger", line(30), (), conditions=(LABELS,)),
-    Model("Detector", line(40), (IN_LIBRARY,), kind="site"),
-    Model("Fusion", line(50), (), conditions=(LABELS,), gaps=(NOT_INSTALLED,)),
-    Model("Head", line(1), ()),
-    Model(
+    Readiness("Tagger", line(30), (), conditions=(LABELS,)),
+    Readiness("Detector", line(40), (IN_LIBRARY,), kind="site"),
+    Readiness("Fusion", line(50), (), conditions=(LABELS,), gaps=(NOT_INSTALLED,)),
+    Readiness("Head", line(1), ()),
+    Readiness(
         "Decoder",
         line(10),
         (
@@ -33,7 +33,7 @@ MODELS = (
             Blocker("tensor-branch", line(12)),
         ),
     ),
-    Model("模型", line(20), (Blocker("hook-handle", line(21)),)),
+    Readiness("模型", line(20), (Blocker("hook-handle", line(21)),)),
 )
 
 
@@ -129,7 +129,7 @@ def test_readiness_gives_each_verdict_its_reasons():
 
 def test_a_long_list_of_blockers_still_names_every_rule():
     many = [Blocker("print-call", line(row)) for row in range(2, 20)]
-    model = Model("Net", line(1), (*many, Blocker("tensor-branch", line(30))))
+    model = Readiness("Net", line(1), (*many, Blocker("tensor-branch", line(30))))
     lines = render_readiness(report(models=[model]), "full").splitlines()
     assert [each.strip() for each in lines[5:7]] == [
         "tensor-branch  models/ops.py:30",

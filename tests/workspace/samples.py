@@ -4,7 +4,7 @@ from dynlint.core.findings import Analysis, Entry, Finding, Handoff, Note, Step
 from dynlint.core.fixes import Edit, Fix
 from dynlint.core.locations import Location, Position
 from dynlint.core.options import Request
-from dynlint.core.readiness import Blocker, Model
+from dynlint.core.readiness import Blocker, Readiness
 
 
 def at(row, path="/p/a.py", cell=0):
@@ -29,7 +29,7 @@ FINDING = Finding(
     cost=2,
     sites=(at(9),),
 )
-MODEL = Model("Net", at(1), (Blocker("tensor-branch", at(3)),))
+MODEL = Readiness("Net", at(1), (Blocker("tensor-branch", at(3)),))
 CALLS = tuple(
     Handoff(Entry("/p/losses.py", name, Request("export")), (Step("Net.forward", at(row)),))
     for name, row in (("first", 1), ("second", 1), ("third", 2))

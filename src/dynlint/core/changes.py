@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from dynlint.core.findings import Finding
-from dynlint.core.readiness import Model
+from dynlint.core.readiness import Readiness
 
 
 class VerdictChange(NamedTuple):
-    before: Model | None
+    before: Readiness | None
     """None for a compile call or class that is new."""
-    after: Model | None
+    after: Readiness | None
     """None for one that is gone."""
 
 

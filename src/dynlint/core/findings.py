@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from dynlint.core.fixes import Fix
 from dynlint.core.locations import Location
 from dynlint.core.options import Request
-from dynlint.core.readiness import Model
+from dynlint.core.readiness import Readiness
 from dynlint.core.targets import Release
 
 Effect = Literal["break", "recompile", "dynamic-shape", "unchecked"]
@@ -83,7 +83,7 @@ class Analysis(NamedTuple):
     findings: tuple[Finding, ...] = ()
     hidden: tuple[Finding, ...] = ()
     """Findings that hold only for releases outside the target."""
-    models: tuple[Model, ...] = ()
+    models: tuple[Readiness, ...] = ()
     errors: tuple[InternalError, ...] = ()
     handoffs: tuple[Handoff, ...] = ()
     """Functions that it reaches through tables, which are analysed on their own."""

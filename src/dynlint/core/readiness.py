@@ -34,7 +34,7 @@ class Gap(NamedTuple):
     remedy: str
 
 
-class Model(NamedTuple):
+class Readiness(NamedTuple):
     """A module class with its defaults, or a compile call with its script's arguments."""
 
     name: str

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dynlint.core.changes import VerdictChange
 from dynlint.core.findings import Finding
-from dynlint.core.readiness import Model
+from dynlint.core.readiness import Readiness
 from dynlint.filter.matching import Identity, pair_in_place, pair_moved
 from dynlint.filter.sift import Sifted
 
@@ -45,7 +45,7 @@ def compare_findings(earlier: Sequence[Finding], now: Sifted) -> FindingChanges:
     )
 
 
-_MODEL_KEYS: tuple[Callable[[Model], Hashable], ...] = (
+_MODEL_KEYS: tuple[Callable[[Readiness], Hashable], ...] = (
     lambda model: (model.kind, model.name, model.location.path, model.verdict),
     lambda model: (model.kind, model.name, model.location.path),
     lambda model: (model.kind, model.name),
@@ -53,11 +53,11 @@ _MODEL_KEYS: tuple[Callable[[Model], Hashable], ...] = (
 )
 
 
-def compare_verdicts(earlier: Sequence[Model], now: Sequence[Model]) -> list[VerdictChange]:
+def compare_verdicts(earlier: Sequence[Readiness], now: Sequence[Readiness]) -> list[VerdictChange]:
     """Pairs models by name and file, then by either alone, and keeps those that differ."""
     changes = []
     for key in _MODEL_KEYS:
-        waiting: dict[Hashable, list[Model]] = {}
+        waiting: dict[Hashable, list[Readiness]] = {}
         for model in earlier:
             waiting.setdefault(key(model), []).append(model)
         unpaired = []

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from dynlint.core.errors import UsageError
 from dynlint.core.findings import Analysis, Finding
 from dynlint.core.locations import Location
-from dynlint.core.readiness import Blocker, Model
+from dynlint.core.readiness import Blocker, Readiness
 from dynlint.core.rule_info import UNREADABLE, UNUSED_SUPPRESSION, RuleInfo
 from dynlint.filter import baseline
 from dynlint.filter.matching import Identity
@@ -85,7 +85,7 @@ class Sieve:
         result.findings.sort(key=lambda finding: (finding.location, finding.code))
         return result
 
-    def leaves_blocked(self, models: Sequence[Model], sifted: Sifted) -> bool:
+    def leaves_blocked(self, models: Sequence[Readiness], sifted: Sifted) -> bool:
         """Whether any blocker is selected, and neither suppressed nor in the baseline."""
         accepted = places_of_blockers((*sifted.suppressed, *sifted.baselined))
         return any(
@@ -94,7 +94,7 @@ class Sieve:
             for blocker in model.blockers
         )
 
-    def _selects(self, blocker: Blocker, model: Model) -> bool:
+    def _selects(self, blocker: Blocker, model: Readiness) -> bool:
         path = blocker.location.path
         if self._finder.for_file(model.location.path).project.library_of(path):
             path = model.location.path

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from dynlint.core.findings import Analysis, Finding
-from dynlint.core.readiness import Gap, Model
+from dynlint.core.readiness import Gap, Readiness
 from dynlint.core.rule_info import REFUSED_COMMAND
 from dynlint.infer.domain.roots import CompileSite
 from dynlint.infer.roots.runs import ProgramRun
@@ -23,7 +23,7 @@ def as_run_by(command: Command, program: Module, run: ProgramRun, analysis: Anal
             place,
             "give a command with a smaller model, or run it under `dynlint confirm`",
         )
-        whole = Model(os.path.basename(program.path), place, (), "site")
+        whole = Readiness(os.path.basename(program.path), place, (), "site")
         models = tuple(each._replace(gaps=(*each.gaps, gap)) for each in models or (whole,))
     refusals = [
         Finding(

@@ -35,6 +35,7 @@ _USES: dict[Use, str] = {
     "statement": "runs `{}`",
 }
 _CONFIRM = "run the model under `dynlint confirm`"
+_GIVE_IT = f"give the value plainly, in the command or its config file; or {_CONFIRM}"
 _HINT = "annotate it, or describe what makes it under `hints`"
 _CAUSES = {
     Why.PLAIN: (
@@ -101,7 +102,9 @@ def describe(gap: GapEvent) -> Gap:
         remedy = f"install {package}, or name its folder with --search-path"
         return Gap(f"{use}, and {package} wasn't found", location, remedy)
     if cause.why in (Why.PLAIN, Why.CHOICE) and cause.origin and cause.origin[2]:
-        return Gap(f"{use}, which the program's configuration decides", location, cause.origin[2])
+        problem, _, remedy = cause.origin[2].partition("; ")
+        reason = f"{use}, which the program's configuration decides, and {problem}"
+        return Gap(reason, location, remedy or _GIVE_IT)
     why, remedy = _CAUSES.get(cause.why, _CAUSES[Why.RESULT])
     subject = cause.subject or (quote(cause.origin[1]) if cause.origin else quote(node))
     return Gap(f"{use}, {why.format(subject)}", location, remedy.format(subject))

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 
 from dynlint.core.findings import Analysis, Effect, Finding
 from dynlint.core.locations import Location
-from dynlint.core.readiness import Blocker, Gap, Model
+from dynlint.core.readiness import Blocker, Gap, Readiness
 
 _WORST_FIRST: tuple[Effect, ...] = ("unchecked", "break", "recompile", "dynamic-shape")
 
@@ -38,6 +38,19 @@ def located_in(analysis: Analysis, paths: Container[str]) -> Analysis:
         findings=tuple(item for item in analysis.findings if item.location.path in paths),
         hidden=tuple(item for item in analysis.hidden if item.location.path in paths),
         models=tuple(item for item in analysis.models if item.location.path in paths),
+    )
+
+
+def own_or_compiled(analysis: Analysis, paths: Container[str]) -> Analysis:
+    """Of what lies outside `paths`, only what a program's compile calls reach is kept."""
+
+    def kept(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+        return tuple(item for item in findings if item.location.path in paths or item.sites)
+
+    return analysis._replace(
+        findings=kept(analysis.findings),
+        hidden=kept(analysis.hidden),
+        models=tuple(m for m in analysis.models if m.location.path in paths or m.kind == "site"),
     )
 
 
@@ -83,8 +96,8 @@ def _rank(finding: Finding) -> tuple[object, ...]:
     )
 
 
-def _merge_models(models: Iterable[Model]) -> tuple[Model, ...]:
-    merged: dict[tuple[Location, str, str], Model] = {}
+def _merge_models(models: Iterable[Readiness]) -> tuple[Readiness, ...]:
+    merged: dict[tuple[Location, str, str], Readiness] = {}
     for model in models:
         key = (model.location, model.name, model.command)
         old = merged.get(key, model)
@@ -107,6 +120,6 @@ def _by_place(item: Blocker | Gap) -> tuple[object, ...]:
     return (item.location, item)
 
 
-def _is_lost(model: Model) -> bool:
+def _is_lost(model: Readiness) -> bool:
     """A helper that compiles what it is given says nothing by itself, but its callers may."""
     return model.verdict == "unknown" and all(gap.location == model.location for gap in model.gaps)

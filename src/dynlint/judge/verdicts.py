@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable
 from dynlint.api.rule import Problem
 from dynlint.core.findings import Effect
 from dynlint.core.locations import Location
-from dynlint.core.readiness import Blocker, Gap, Model, Proviso
+from dynlint.core.readiness import Blocker, Gap, Proviso, Readiness
 from dynlint.core.targets import Release
 from dynlint.infer.domain.conditions import (
     APART,
@@ -36,7 +36,7 @@ _OTHER_SETTINGS = "it is built or called with other than its defaults"
 
 
 class _VerdictBuilder:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Readiness) -> None:
         self.model = model
         self.failures: dict[Blocker, list[Conditions]] = {}
         self.possible: dict[Blocker, Conditions] = {}
@@ -60,11 +60,11 @@ class Verdicts:
         name = root.name.removesuffix(".forward")
         if root.site:
             location = root.site.module.source.locate(root.site.node)
-            model = Model(name or quote(root.site.node), location, (), "site")
+            model = Readiness(name or quote(root.site.node), location, (), "site")
             return self._builders.setdefault((location, model.name), _VerdictBuilder(model))
         if root.model is None:
             return None
-        model = Model(root.model.name, _heading(root.model), ())
+        model = Readiness(root.model.name, _heading(root.model), ())
         return self._builders.setdefault(root.model.node, _VerdictBuilder(model))
 
     def add(self, builder: _VerdictBuilder, root: Traced, called: Called, path: Path) -> None:
@@ -124,7 +124,7 @@ class Verdicts:
         effects = self._effects(capability("data-dependent-shape"), situation)
         return any(is_fatal(effect, situation) for effect in effects)
 
-    def models(self) -> tuple[Model, ...]:
+    def models(self) -> tuple[Readiness, ...]:
         return tuple(map(_conclude, self._builders.values()))
 
 
@@ -150,7 +150,7 @@ def is_fatal(effect: str, situation: Situation) -> bool:
     return effect == "break" or (effect == "dynamic-shape" and situation.dynamic)
 
 
-def _conclude(builder: _VerdictBuilder) -> Model:
+def _conclude(builder: _VerdictBuilder) -> Readiness:
     blockers = [b for b, ways in builder.failures.items() if not all(ways)]
     ways = [(b, way) for b, each in builder.failures.items() for way in each]
     if not blockers and (cornered := _on_both_sides(ways)):
@@ -192,7 +192,7 @@ def _on_both_sides(ways: list[tuple[Blocker, Conditions]]) -> list[Blocker]:
 def _in_words(conditions: Conditions) -> str:
     """What is off by default says more than what merely isn't known."""
     specific = tuple(each for each in conditions if each.switch != OTHER_OPTIONS)
-    telling = switched_off(specific) or switched_off(conditions) or conditions
+    telling = switched_off(specific) or conditions
     said = list(dict.fromkeys(map(_clause, telling)))
     return " and ".join(said[:_MAX_NAMED]) or _OTHER_SETTINGS
 

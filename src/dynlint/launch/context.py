@@ -34,9 +34,9 @@ class Context:
         path = self.absolute(path)
         shown = path_from(path, self.root)
         if not disk.is_file(path):
-            raise NotUnderstood(f"{shown} isn't there")
+            raise NotUnderstood(f"{shown} isn't there; put a copy of {shown} in place")
         if not self._may_read(path):
-            raise NotUnderstood(f"{shown} lies outside the project, and no argument names it")
+            raise NotUnderstood(f"{shown} lies outside the project; name it in the command")
         try:
             return disk.read(path, data.MAX_BYTES)
         except Unreadable as error:
@@ -52,7 +52,7 @@ class Context:
         """The value of a required option that isn't given. Only a whole command can be refused."""
         if self.argv is not None:
             raise Refused(f"{name} is required")
-        return Unknown(f"{name} is required, and no command gives it")
+        return Unknown(f"{name} is required; give the program's line with --command")
 
     def _may_read(self, path: str) -> bool:
         real = disk.real_path(path)

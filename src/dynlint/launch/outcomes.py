@@ -11,7 +11,10 @@ class Refused(Exception):
 
 
 class NotUnderstood(Exception):
-    """What the real library would do isn't known, so the whole result is unknown."""
+    """What the real library would do isn't known, so the whole result is unknown.
+
+    The message gives the cause and, after a semicolon, the remedy if there is a particular one.
+    """
 
 
 @dataclass(frozen=True)

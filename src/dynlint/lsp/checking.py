@@ -9,7 +9,7 @@ from dynlint.core.errors import UsageError
 from dynlint.core.findings import Finding
 from dynlint.core.fixes import Edit
 from dynlint.core.locations import Location
-from dynlint.core.readiness import Model
+from dynlint.core.readiness import Readiness
 from dynlint.core.rule_info import UNREADABLE, RuleInfo
 from dynlint.fix.passes import fix_files
 from dynlint.lsp.documents import Document
@@ -21,7 +21,7 @@ from dynlint.workspace.batch import Batch, Progress
 from dynlint.workspace.linting import Workspace
 from dynlint.workspace.probing import Known
 
-_Placed = TypeVar("_Placed", Finding, Model)
+_Placed = TypeVar("_Placed", Finding, Readiness)
 
 # An excluded file stays excluded when it is opened.
 _DEFAULTS = {"force-exclude": True}
@@ -31,7 +31,7 @@ _ALWAYS = {"follow-calls": False}
 class Checked(NamedTuple):
     document: Document
     findings: Sequence[Finding] = ()
-    sites: Sequence[Model] = ()
+    sites: Sequence[Readiness] = ()
     problems: Sequence[str] = ()
     """Why it was not checked."""
     rules: Sequence[RuleInfo] = ()
@@ -84,7 +84,7 @@ class Checker:
     def check_all(self, progress: Progress | None = None) -> list[Checked]:
         return self._check(list(self._documents), progress, thorough=True)
 
-    def classes(self, path: str) -> list[Model]:
+    def classes(self, path: str) -> list[Readiness]:
         """A file's model classes. While its text does not parse, they keep their last verdicts."""
         good = self._last_good.get(path)
         if good is None or good.problems:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from lsprotocol import types
 
 from dynlint.core.locations import Location
-from dynlint.core.readiness import Model
+from dynlint.core.readiness import Readiness
 from dynlint.lsp.places import Places
 from dynlint.report.text import printable
 
@@ -16,7 +16,7 @@ SHOW = "dynlint.showCause"
 _LONGEST_TITLE = 140
 
 
-def lenses_of(models: Iterable[Model], places: Places) -> list[types.CodeLens]:
+def lenses_of(models: Iterable[Readiness], places: Places) -> list[types.CodeLens]:
     lenses = []
     for model in sorted(models, key=lambda each: (each.location, each.name)):
         why, place = _cause(model)
@@ -31,7 +31,7 @@ def lenses_of(models: Iterable[Model], places: Places) -> list[types.CodeLens]:
     return lenses
 
 
-def _cause(model: Model) -> tuple[str, Location]:
+def _cause(model: Readiness) -> tuple[str, Location]:
     """What follows the verdict, and where to look first."""
     if model.blockers:
         names = ", ".join(dict.fromkeys(each.name for each in model.blockers))

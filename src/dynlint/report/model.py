@@ -9,7 +9,7 @@ from typing import NamedTuple
 from dynlint.core.changes import Changes
 from dynlint.core.findings import Finding
 from dynlint.core.locations import Location
-from dynlint.core.readiness import Model
+from dynlint.core.readiness import Readiness
 from dynlint.core.rule_info import RuleInfo
 from dynlint.core.targets import Target
 
@@ -31,7 +31,7 @@ class Report(NamedTuple):
     baselined: int = 0
     suppressed: int = 0
     fixed: int = 0
-    models: Sequence[Model] = ()
+    models: Sequence[Readiness] = ()
     sites: Sequence[Location] = ()
     """If there are any, the `full` format folds the findings that none of them reaches."""
     show_all: bool = False

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from dynlint.core.readiness import Blocker, Model, Verdict
+from dynlint.core.readiness import Blocker, Readiness, Verdict
 from dynlint.report.changes import changes_as_markdown
 from dynlint.report.colour import Role, painter
 from dynlint.report.formats.json import place
@@ -46,7 +46,7 @@ def render_readiness(report: Report, output_format: str) -> str:
     return f"{body}\n{tally(models)}\n"
 
 
-def in_order(models: Sequence[Model]) -> list[Model]:
+def in_order(models: Sequence[Readiness]) -> list[Readiness]:
     """Compile calls lead. Of those that are blocked, the nearest to compiling come first."""
     return sorted(
         models,
@@ -54,7 +54,7 @@ def in_order(models: Sequence[Model]) -> list[Model]:
     )
 
 
-def describe(model: Model, report: Report) -> str:
+def describe(model: Readiness, report: Report) -> str:
     paint = painter(report.colour)
     verdict = paint(_ROLES[model.verdict], model.verdict) + " " * (_MARGIN - len(model.verdict))
     name, where = paint("strong", printable(model.name)), show_line(model.location, report.cwd)
@@ -64,7 +64,7 @@ def describe(model: Model, report: Report) -> str:
     return verdict + f"\n{'':{_MARGIN}}".join(lines) + "\n"
 
 
-def tally(models: Sequence[Model]) -> str:
+def tally(models: Sequence[Readiness]) -> str:
     sentences = []
     for kind, nouns in _KINDS.items():
         if counts := Counter(model.verdict for model in models if model.kind == kind):
@@ -73,7 +73,7 @@ def tally(models: Sequence[Model]) -> str:
     return " ".join(sentences)
 
 
-def _why(model: Model, report: Report) -> list[str]:
+def _why(model: Readiness, report: Report) -> list[str]:
     """The reasons for a verdict, as printable lines. For a blocked model, only its blockers."""
     if model.blockers:
         lines = [_blocker(each, report.cwd) for each in _by_cause(model.blockers)]
@@ -114,7 +114,7 @@ def _first_few(lines: list[str], noun: str) -> list[str]:
     return [*lines[:_LISTED], f"and {counted(rest, noun)}"] if rest > 1 else lines
 
 
-def _item(model: Model) -> dict[str, object]:
+def _item(model: Readiness) -> dict[str, object]:
     return {
         "name": model.name,
         "command": model.command or None,

@@ -14,7 +14,7 @@ from dynlint.core.changes import Changes
 from dynlint.core.errors import UsageError
 from dynlint.core.findings import Analysis, Finding, InternalError
 from dynlint.core.locations import Location
-from dynlint.core.readiness import Model
+from dynlint.core.readiness import Readiness
 from dynlint.core.rule_info import UNREADABLE, UNUSED_SUPPRESSION, RuleInfo
 from dynlint.core.targets import Target
 from dynlint.filter.sift import Sieve, Sifted, places_of_blockers
@@ -57,7 +57,7 @@ class Outcome(NamedTuple):
     """What was held back, and why."""
     files: list[str]
     target: Target
-    models: tuple[Model, ...]
+    models: tuple[Readiness, ...]
     sites: tuple[Location, ...]
     """The compile calls in the files, and in those that read them."""
     errors: tuple[InternalError, ...]
@@ -166,7 +166,7 @@ class Batch:
         kept = [each for each in outcome.findings if each.code != UNUSED_SUPPRESSION[0]]
         return outcome._replace(findings=kept)
 
-    def verdicts(self) -> tuple[Model, ...]:
+    def verdicts(self) -> tuple[Readiness, ...]:
         """The verdicts on the files' own classes and compile calls. No caller is analysed."""
         analysis = self._analyse(self._groups, self.overrides, extent="no callers")[0]
         return self._with_commands(analysis, self.overrides).models

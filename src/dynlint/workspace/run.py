@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 
 from dynlint.core.findings import Analysis
 from dynlint.core.options import AnalysisOptions
-from dynlint.judge.merge import located_in, merge
+from dynlint.judge.merge import located_in, merge, own_or_compiled
 from dynlint.project.root import Project, find_project, split_by_scope
 from dynlint.semantic.search.mentions import syntax_faults
 from dynlint.source import disk
@@ -176,7 +176,8 @@ class _Scope:
                 wanted[Task(unit)] = paths | (files & {unit})
             else:
                 found[unit] = [Analysis(has_roots=entry.has_roots, missing=entry.missing)]
-        found.update({task.path: [part] for task, part in self._results.parts(wanted).items()})
+        for task, part in self._results.parts(wanted).items():
+            found[task.path] = [part if self._query.follow_calls else own_or_compiled(part, files)]
         for unit, analysis in self._through_tables(entries):
             found.setdefault(unit, []).append(analysis)
         return found
@@ -193,7 +194,8 @@ class _Scope:
             for path in reported_files(analysis):
                 if usable := [unit for unit in chains if self._may_report(unit, path)]:
                     nearest = min(usable, key=lambda unit: (len(chains[unit]), chains[unit]))
-                    yield nearest, reached_by(located_in(analysis, {path}), chains[nearest])
+                    if self._query.follow_calls or path in self._files:
+                        yield nearest, reached_by(located_in(analysis, {path}), chains[nearest])
 
     def _may_report(self, unit: str, path: str) -> bool:
         """Whether what the analysis of `unit` finds in the file `path` is reported."""

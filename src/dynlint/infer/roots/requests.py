@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import ast
+import builtins
+from collections.abc import Sequence
 from typing import cast
 
 from dynlint.infer.domain.values import Class, Function, Namespace, Value, options_of
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.torch.compiled import wrappers
 from dynlint.infer.models.torch.nn import modules
+from dynlint.semantic.bindings import Binding
 from dynlint.semantic.module import Module
 from dynlint.semantic.requests import requests_in as requests_in
 from dynlint.semantic.syntax import DEFINITIONS
@@ -32,10 +35,14 @@ def named_by(module: Module, node: ast.AST) -> list[ast.Name | ast.Attribute]:
                 base = each.value if isinstance(each, ast.Attribute) else each
                 while isinstance(base, ast.Attribute):
                     base = base.value
-                if isinstance(base, ast.Name) and module.bindings.of(base.id):
+                if isinstance(base, ast.Name) and _bindings_of(module, base.id):
                     found.setdefault(ast.unparse(each) if each is not base else base.id, each)
         module.facts[key] = list(found.values())
     return cast("list[ast.Name | ast.Attribute]", module.facts[key])
+
+
+def _bindings_of(module: Module, name: str) -> Sequence[Binding]:
+    return module.bindings.of(name) or (() if hasattr(builtins, name) else module.bindings.of("*"))
 
 
 class Search:
@@ -60,7 +67,7 @@ class Search:
             is_own = type(owner) is Namespace and not self._is_library(owner.path)
             return self._frame.attribute(owner, node.attr, node) if owner and is_own else None
         assert isinstance(node, ast.Name)
-        bindings = module.bindings.of(node.id)
+        bindings = _bindings_of(module, node.id)
         if not all(
             isinstance(b.statement, (*DEFINITIONS, ast.Import, ast.ImportFrom)) for b in bindings
         ):

@@ -32,13 +32,13 @@ _STEPS_OF_A_PLAIN_RUN = 600
 _STEPS_FOR_OTHER_OPTIONS = 20_000
 
 
-def _if_optional(traced: Traced) -> Traced:
+def _if_optional(traced: Traced, name: str) -> Traced:
     assert traced.site
     optional = Condition(traced.site.node, True, OTHER_OPTIONS, is_off=True)
     edges = tuple(
         each._replace(conditions=(optional, *each.conditions)) for each in traced.entry.edges
     )
-    return traced._replace(entry=replace(traced.entry, edges=edges, events={}))
+    return traced._replace(name=name, entry=replace(traced.entry, edges=edges, events={}))
 
 
 class ProgramRun(NamedTuple):
@@ -119,9 +119,9 @@ class Runs:
             each.site for each in (*traces, *script.state.compilation.traces) if each.site
         }
         scripts.run_definitions(script, general, is_run)
-        usual = {each.site for each in traces}
+        usual = {each.site: each.name for each in traces}
         traces += [
-            _if_optional(each) if each.site in usual else each
+            _if_optional(each, usual[each.site]) if each.site in usual else each
             for each in script.state.compilation.traces
         ]
         return traces, switched_off - {each.site for each in traces}

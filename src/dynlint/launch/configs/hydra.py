@@ -92,7 +92,7 @@ def compose(
     finder = _Finder(sources, context)
     if name is not None:
         if (primary := finder.find(name)) is None:
-            raise NotUnderstood(f"the config {name} isn't there")
+            raise NotUnderstood(f"the config {name} isn't there; add it, or name another")
         finder.extend(primary, parsed, resolvers)
     groups = [e for e in parsed if not isinstance(e.value, dict) and finder.is_group(e.key)]
     listing = DefaultsList(finder.find, resolvers, sources.is_legacy)

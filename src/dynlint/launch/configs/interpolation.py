@@ -175,7 +175,7 @@ class _Reading:
                 if variable in self.resolvers.variables:
                     return Found(self.resolvers.variables[variable], None)
                 if not default:
-                    raise NotUnderstood(f"the command doesn't set the variable {variable}")
+                    raise NotUnderstood(f"{variable} isn't set; begin the command with {variable}=")
                 return Found(None if default[0] is None else _text(default), None)
             case "oc.select", [str(key), *default] if len(default) < 2:
                 try:

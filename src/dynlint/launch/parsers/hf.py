@@ -76,7 +76,7 @@ def parse_dict(
 
 
 def _options(field: Field) -> list[Call]:
-    keywords = dict(field.settings)
+    keywords = {name: held for name, held in field.settings.items() if name != "markers"}
     aliases = keywords.pop("aliases", ())
     names = list(dict.fromkeys([field.name, field.name.replace("_", "-")]))
     members = members_of(field.type)

@@ -12,13 +12,17 @@ from dynlint.core.findings import Analysis, Entry, Finding, Handoff, InternalErr
 from dynlint.core.fixes import Edit, Fix
 from dynlint.core.locations import Location, Position
 from dynlint.core.options import Request
-from dynlint.core.readiness import Blocker, Gap, Model, Proviso
+from dynlint.core.readiness import Blocker, Gap, Proviso, Readiness
 
 
 def encode(analysis: Analysis) -> str:
     """Lines of JSON: what is in no one file, the calls through tables, and one for each file."""
     by_file: dict[str, tuple[list[object], ...]] = {}
-    kinds: list[Iterable[Finding | Model]] = [analysis.findings, analysis.hidden, analysis.models]
+    kinds: list[Iterable[Finding | Readiness]] = [
+        analysis.findings,
+        analysis.hidden,
+        analysis.models,
+    ]
     for kind, items in enumerate(kinds):
         for item in items:
             by_file.setdefault(item.location.path, ([], [], []))[kind].append(item)
@@ -94,9 +98,9 @@ def _fix(row: Any) -> Fix:
     return Fix(grade, message, edits, condition)
 
 
-def _model(row: Any) -> Model:
+def _model(row: Any) -> Readiness:
     name, place, blockers, kind, conditions, gaps, command, programs = row
-    return Model(
+    return Readiness(
         name,
         _location(place),
         _blockers(blockers),

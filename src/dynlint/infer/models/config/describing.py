@@ -162,9 +162,8 @@ class Describer:
         if type(default) is Instance and default.external == MARKER:
             marks.append(default)
             default = default_in(self._frame, default, self._node)
-        settings: dict[str, Any] = {
-            "markers": [name_of(each).rpartition(".")[2] for each in marks if name_of(each)]
-        }
+        markers = [name_of(each).rpartition(".")[2] for each in marks if name_of(each)]
+        settings: dict[str, Any] = {"markers": markers} if markers else {}
         for each in marks:
             settings |= {
                 key: plain_data.to_plain(held) for key, held in attributes_of(each).items()

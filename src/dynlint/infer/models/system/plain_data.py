@@ -115,10 +115,11 @@ def parsed(frame: Frame, node: ast.AST, parse: Callable[[], Value]) -> Value:
     try:
         return parse()
     except Refused as error:
+        refusal = f"the command would be refused ({str(error).replace(';', ',')}); correct it"
         if frame.state.command and not frame.state.branching:
             frame.state.compilation.refusals.append(frame.origin(node, str(error)))
-            frame.state.compilation.set_up_gaps.append(unsettled(frame, node, error))
-        return unsettled(frame, node, error)
+            frame.state.compilation.set_up_gaps.append(unsettled(frame, node, refusal))
+        return unsettled(frame, node, refusal)
     except NotUnderstood as error:
         return unsettled(frame, node, error)
 
