@@ -328,6 +328,14 @@ def test_with_no_command_the_defaults_decide(default, verdict, project, capsys):
     assert [each["verdict"] for each in verdicts(capsys) if each["kind"] == "site"] == [verdict]
 
 
+def test_init_accepts_only_what_the_commands_reach(project):
+    project("import json\nfit(Net(**json.load(open('off.json'))))")
+    Path("dynlint.toml").write_text('commands = ["python train.py"]\n')
+    run(["init"])
+    Path("off.json").write_text(DATA["on.json"])
+    assert run([]) == 1
+
+
 def test_init_proposes_the_programs_that_compile(project, capsys):
     project(FLAG)
     run(["init"])

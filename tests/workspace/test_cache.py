@@ -148,8 +148,9 @@ def test_damage_never_gives_a_wrong_result_and_heals(unit, seed):
         for index in rng.sample(used, rng.choice([1, 5, 100])):
             data[index] = rng.randrange(256)
     unit.database.write_bytes(data)
-    assert unit.load() in (None, ANALYSIS)
-    unit.save()
+    for _ in range(2):  # SQLite may notice a damaged index only when it reads the new row
+        assert unit.load() in (None, ANALYSIS)
+        unit.save()
     assert unit.load() == ANALYSIS
 
 

@@ -13,7 +13,7 @@ import typer
 
 from dynlint.cli.checks.progress import progress_bar
 from dynlint.cli.command import new_command
-from dynlint.cli.setup.baselines import add_baselines
+from dynlint.cli.setup.baselines import add_baselines, gated
 from dynlint.cli.setup.hook import add_hook
 from dynlint.cli.setup.settings import add_settings
 from dynlint.cli.setup.steps import SetupStep
@@ -55,8 +55,7 @@ def init(
         raise UsageError(f"no Python files or notebooks in {home}, so there is nothing to set up")
     # First, since a settings file also marks where the project starts.
     steps = add_settings(before, target_torch, python)
-    has_commands = bool(before.settings.get("commands"))
-    batch = workspace.batch([] if has_commands else [home], is_whole=has_commands)
+    batch = gated(workspace, before.settings)
     with progress_bar() as progress:
         outcome = batch.run(progress)
     for notice in outcome.notices:
@@ -65,7 +64,7 @@ def init(
     steps += unignore([step.path for step in steps if step.path])
     if outcome.findings:
         steps.append(SetupStep("Commit these files. `dynlint --no-baseline` shows the findings."))
-    if not has_commands:
+    if not before.settings.get("commands"):
         steps += _propose_commands(outcome, home)
     done = "".join(f"{step.message}\n" for step in steps)
     write(sys.stdout, f"{_found(before, outcome)}\n{done}")

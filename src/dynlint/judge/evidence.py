@@ -8,7 +8,14 @@ from itertools import pairwise
 from dynlint.core.findings import Effect, Note, Step
 from dynlint.core.locations import Location
 from dynlint.core.options import Mode
-from dynlint.infer.domain.conditions import HOOKED, OTHER_OPTIONS, TRAINING, UNLESS, Condition, switched_off
+from dynlint.infer.domain.conditions import (
+    HOOKED,
+    OTHER_OPTIONS,
+    TRAINING,
+    UNLESS,
+    Condition,
+    switched_off,
+)
 from dynlint.infer.domain.events import Event
 from dynlint.infer.domain.quoting import quote
 from dynlint.infer.domain.values import External, Instance, Scalar, Tensor, Trait, Value

@@ -16,10 +16,18 @@ from dynlint.cli.setup.steps import SetupStep, shown
 from dynlint.filter.baseline import dump
 from dynlint.filter.matching import Identity
 from dynlint.project.imports.environment import NO_ENVIRONMENT, local_environment
+from dynlint.project.settings import Settings
 from dynlint.report.text import counted
 from dynlint.source.atomic import write_whole
 from dynlint.workspace.batch import Batch, Outcome
 from dynlint.workspace.linting import Workspace
+
+
+def gated(workspace: Workspace, settings: Settings) -> Batch:
+    """What the hook will check: all that the commands reach, or else the project's folder."""
+    if settings.get("commands"):
+        return workspace.batch([], is_whole=True)
+    return workspace.batch([settings.home])
 
 
 def add_baselines(batch: Batch, outcome: Outcome) -> list[SetupStep]:
@@ -58,7 +66,7 @@ def _other_outcomes(batch: Batch) -> Iterator[Outcome]:
     environments = [] if is_fixed else [NO_ENVIRONMENT, *([local.name] if local else ())]
     met = [_assumptions(batch)]
     for flags in ({}, *({"python": each} for each in environments)):
-        other = Workspace(flags, creates_baseline=True, resident=False).batch([settings.home])
+        other = gated(Workspace(flags, creates_baseline=True, resident=False), settings)
         if _assumptions(other) not in met:
             met.append(_assumptions(other))
             with progress_bar() as progress:

@@ -23,8 +23,11 @@ def is_program(general: Frame) -> bool:
     """Whether running the file may compile something."""
     module, search = general.module, requests.Search(general)
     return any(
-        any(type(node) is ast.Call for node in walk(statement))
-        and search.may_compile(module, statement)
+        requests.holds(statement, requests.requests_in(module).compiles)
+        or (
+            any(type(node) is ast.Call for node in walk(statement))
+            and search.may_compile(module, statement)
+        )
         for statement in set_up.loose_code(module)
     )
 
