@@ -44,7 +44,7 @@ from dynlint.infer.domain.values import (
     scalar_with,
     tensor_in,
 )
-from dynlint.infer.domain.whole_run import Recompile
+from dynlint.infer.domain.whole_run import BackwardFault, Recompile, SetUpFault
 from dynlint.rewrite.kit.logs import is_logging
 from dynlint.torchdb.calls import number_parameters
 from dynlint.torchdb.captured import refuses_read_number, since_listed
@@ -54,6 +54,7 @@ from dynlint.torchdb.verdicts import Verdict, capability, on_real_data, parse_ve
 
 __all__ = [
     "Apply",
+    "BackwardFault",
     "Branch",
     "Call",
     "Class",
@@ -75,6 +76,7 @@ __all__ = [
     "Rule",
     "Scalar",
     "Seq",
+    "SetUpFault",
     "Store",
     "Tensor",
     "Trait",

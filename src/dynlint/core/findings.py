@@ -10,7 +10,7 @@ from dynlint.core.options import Request
 from dynlint.core.readiness import Readiness
 from dynlint.core.targets import Release
 
-Effect = Literal["break", "recompile", "dynamic-shape", "unchecked"]
+Effect = Literal["break", "recompile", "dynamic-shape", "set-up", "unchecked"]
 Severity = Literal["error", "warning"]
 
 MAX_EXPRESSION = 400

@@ -27,6 +27,7 @@ _CONSEQUENCES = {
     "compile": "splits the graph",
     "fullgraph": "fails under fullgraph=True",
     "export": "fails the export",
+    "set-up": "defeats the compiling",
     "recompile": "makes later calls compile again",
     "dynamic-shape": "pins sizes, or fails, when they vary",
 }

@@ -56,16 +56,16 @@ class Judge:
 
     def analysis(self, roots: list[Traced]) -> Analysis:
         roots = [root for root in roots if not (root.site and self._is_library(root.site))]
-        followed = {
-            root.site for root in roots if root.is_concrete and root.site and root.entry.edges
-        }
+        concrete = [root for root in roots if root.is_concrete and not root.is_late]
+        followed = {root.site for root in concrete if root.site and root.entry.edges}
         self._of_known_sizes = {root.site for root in roots if root.knows_sizes and root.calls}
         self._of_known_sizes -= {root.site for root in roots if root.sized}
-        lost = {root.site for root in roots if root.is_concrete} - followed
+        lost = {root.site for root in concrete} - followed
         known = {root.site for root in roots if not root.is_concrete}
         for root in roots:
             # The summary run of a site serves for rewrites, and where the concrete one was lost.
-            if not (root.is_concrete and root.site in lost and root.site in known and root.site):
+            is_lost = root.is_concrete and root.site in lost and root.site in known and root.site
+            if root.is_late or not is_lost:
                 self._add(
                     root, is_told=root.is_concrete or not root.site or root.site not in followed
                 )

@@ -88,6 +88,13 @@ def describe(gap: GapEvent) -> Gap:
         module, done, _ = cause.origin
         reason = f"`{quote(done)}` changes what is compiled later, in a way that isn't followed"
         return Gap(reason, module.source.locate(done), _CONFIRM)
+    if gap.use == "unused":
+        return Gap("the compiled wrapper is never called", location, "call it, or remove it")
+    if gap.use == "backward":
+        reason = (
+            f"`{quote(node)}` may fail in the backward pass, depending on what the backend saves"
+        )
+        return Gap(reason, location, _CONFIRM)
     if gap.use == "catch":
         reason = f"catches `{quote(node)}`, which ends the trace if a call raises it"
         return Gap(reason, location, "test for the case before the call")

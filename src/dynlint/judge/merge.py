@@ -8,7 +8,7 @@ from dynlint.core.findings import Analysis, Effect, Finding
 from dynlint.core.locations import Location
 from dynlint.core.readiness import Blocker, Gap, Readiness
 
-_WORST_FIRST: tuple[Effect, ...] = ("unchecked", "break", "recompile", "dynamic-shape")
+_WORST_FIRST: tuple[Effect, ...] = ("unchecked", "break", "recompile", "dynamic-shape", "set-up")
 
 _Key = tuple[Location, str]
 

@@ -154,7 +154,7 @@ def _read(sighting: Sighting, count: int, statics: Statics) -> Problem:
     if finding and not sighting.exact:
         sighting = _moved_to(finding, sighting)
     kind = signature.kind
-    if finding and kind == "unknown" and finding.effect != "unchecked":
+    if finding and kind == "unknown" and finding.effect not in ("unchecked", "set-up"):
         kind = finding.effect
     advice = (advice_for(rule) if rule else None) or signature.advice
     if rule == signature.rule and signature.has_own_words:

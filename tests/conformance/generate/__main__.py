@@ -23,6 +23,8 @@ NEEDS = {
     "traceable": "dynlint torch torchvision numpy einops scipy tqdm expecttest",
     "captured": "dynlint torch numpy",
     "symbols": "dynlint torch numpy",
+    "gradients": "dynlint torch numpy",
+    "backends": "dynlint torch",
     "onnx": "dynlint torch torchvision numpy einops onnxscript",
 }
 
@@ -37,6 +39,10 @@ def generate(table: str, is_wanted: Callable[[str], bool]) -> tuple[set[str], di
         from tests.conformance.generate.symbols import find_outcomes
 
         return find_outcomes(is_wanted)
+    if table in ("gradients", "backends"):
+        from tests.conformance.generate.gradients import find_facts, find_settings
+
+        return (find_facts if table == "gradients" else find_settings)(is_wanted)
     if table == "onnx":
         from tests.conformance.generate.onnx import find_untranslated
 

@@ -120,7 +120,10 @@ def _merge(left: Value, right: Value) -> Value | None:
 def _merge_tensors(left: Tensor, right: Tensor) -> Tensor:
     is_alike = left.traits == right.traits and left.dtype == right.dtype and left.rank == right.rank
     if is_alike and left.shape == right.shape:
-        return left
+        is_same = left.flow is right.flow
+        return (
+            left if is_same else Tensor(left.origin, left.dtype, left.rank, left.traits, left.shape)
+        )
     traits = left.traits & right.traits | (left.traits | right.traits) & _TRUE_OF_EITHER
     dtype = left.dtype if left.dtype == right.dtype else ""
     if left.dtype + right.dtype == "bool":

@@ -17,7 +17,12 @@ PythonProtocol = Literal[
 ]  # fmt: skip
 """Python's protocols, other than the call."""
 
-Use = PythonProtocol | Literal["call", "number", "index", "size", "catch", "statement", "set-up"]
+Use = (
+    PythonProtocol
+    | Literal[
+        "call", "number", "index", "size", "catch", "statement", "set-up", "backward", "unused"
+    ]
+)
 """What compiled code does where a gap is left."""
 
 

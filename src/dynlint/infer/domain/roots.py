@@ -32,6 +32,7 @@ class CompileOptions(NamedTuple):
     """`dynamic=False`."""
     recompile_limit: Value | None = None
     isolates_recompiles: bool = False
+    given: Arguments | None = None
 
 
 class Root(NamedTuple):

@@ -14,6 +14,7 @@ from dynlint.infer.domain.reasons import Reason, Why
 from dynlint.infer.domain.sizes import Dim, Shape
 
 if TYPE_CHECKING:
+    from dynlint.infer.domain.flow import Flow
     from dynlint.semantic.bindings import Bindings
     from dynlint.semantic.module import Module
     from dynlint.semantic.syntax import FunctionNode
@@ -145,7 +146,7 @@ INT, FLOAT, BOOL, STR = Scalar("int"), Scalar("float"), Scalar("bool"), Scalar("
 class Tensor(Value):
     """A tensor or a numpy array. `dtype` is "bool", "int", "float", or "" if unknown."""
 
-    __slots__ = ("dtype", "origin", "rank", "shape", "traits")
+    __slots__ = ("dtype", "flow", "origin", "rank", "shape", "traits")
 
     def __init__(
         self,
@@ -154,7 +155,9 @@ class Tensor(Value):
         rank: int | None = None,
         traits: int = 0,
         shape: Shape | None = None,
+        flow: Flow | None = None,
     ) -> None:
+        self.flow = flow
         self.shape = shape
         """Only a concrete run knows any."""
         self.origin = origin
@@ -166,11 +169,11 @@ class Tensor(Value):
         return (self.dtype, self.rank, self.traits, Tensor)
 
     def with_traits(self, traits: int) -> Tensor:
-        return Tensor(self.origin, self.dtype, self.rank, traits, self.shape)
+        return Tensor(self.origin, self.dtype, self.rank, traits, self.shape, self.flow)
 
     def with_shape(self, shape: Shape | None) -> Tensor:
         rank = shape.rank if shape and shape.rest is None else self.rank
-        return Tensor(self.origin, self.dtype, rank, self.traits, shape)
+        return Tensor(self.origin, self.dtype, rank, self.traits, shape, self.flow)
 
 
 class Seq(Value):

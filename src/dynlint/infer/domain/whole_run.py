@@ -51,3 +51,39 @@ class Recompile(RunEvent):
         self.is_certain = is_certain
         self.pin = ""
         """The kind of pin, in sizes.toml, if this line needs the value of a symbol."""
+
+
+BackwardKind = Literal[
+    "overwritten", "no-derivative", "sparse-gradient", "data-dependent-size", "inference-view",
+    "aliased-inputs", "consumed-graph", "outside-graph", "flex-on-cpu", "double-backward",
+    "donated-buffers", "backward-twice", "changed-before-backward", "inner-gradient",
+]  # fmt: skip
+
+
+class BackwardFault(RunEvent):
+    """The default backend refuses something that eager autograd allows, or never meets."""
+
+    def __init__(
+        self, node: ast.AST, kind: BackwardKind, subject: str, related: list[tuple[str, Place]]
+    ) -> None:
+        super().__init__(node, subject, related)
+        self.kind = kind
+
+
+SetUpKind = Literal[
+    "other-method", "original-called", "compiled-keys-saved", "plain-keys-loaded",
+    "compiled-keys-loaded", "backend", "mode", "option", "mode-and-options",
+]  # fmt: skip
+
+
+class SetUpFault(RunEvent):
+    """A mistake in how a program asks for compiling, or uses the result."""
+
+    def __init__(
+        self, node: ast.AST, kind: SetUpKind, subject: str, related: list[tuple[str, Place]]
+    ) -> None:
+        super().__init__(node, subject, related)
+        self.kind = kind
+        self.nearest = ""
+        """The accepted name that is most like a misspelt `subject`."""
+        self.is_fatal = True

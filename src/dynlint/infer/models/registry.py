@@ -91,7 +91,8 @@ from dynlint.infer.models.torch import (
     versions,
 )
 from dynlint.infer.models.torch import functions as torch_functions
-from dynlint.infer.models.torch.compiled import compiling, settings, wrappers
+from dynlint.infer.models.torch.compiled import backward, compiling, misuse, settings, wrappers
+from dynlint.infer.models.torch.gradients import tracking
 from dynlint.infer.models.torch.nn import additions, layers, modules, submodules
 from dynlint.infer.models.torch.shapes import following, seeding, uses
 from dynlint.torchdb.tables import kinds, names
@@ -99,7 +100,7 @@ from dynlint.torchdb.tables import kinds, names
 MODELS = [
     each.MODEL
     for each in (
-        *(sizes, seeding),
+        *(sizes, seeding, backward, misuse),
         *(collections, functions, namespaces, numbers, objects, records, text, types),
         *(settings, versions, pytrees, wrappers, compiling, subgraphs, additions, torch_functions),
         *(layers, modules),
@@ -245,7 +246,7 @@ class Libraries:
         elif type(receiver) is Class:
             result = self._call_on_class(frame, receiver, name, given, node)
         elif type(receiver) is Compiler:
-            result = compiling.call_compiler(frame, receiver, given, node)
+            result = compiling.call_method(frame, receiver, name, given, node)
         elif type(receiver) is Wrapped and receiver.role == "dispatch":
             picked = functions.dispatch(frame, receiver.inner, given, node)
             result = frame.call(join_all(picked), given, node)
@@ -288,6 +289,10 @@ class Libraries:
             return frame.call(method, given, node)
         if instance.external == settings.PATCH:
             return settings.call_patch(frame, instance, name, given)
+        if name in ("state_dict", "load_state_dict") and (
+            found := misuse.note_state_dict(frame, instance, name, given, node)
+        ):
+            return found
         if instance.is_module and (
             found := modules.call_method(frame, instance, name, given, node)
         ):
@@ -312,6 +317,8 @@ class Libraries:
     def attribute(self, frame: Frame, owner: Value, name: str, node: ast.AST) -> Value | None:
         if type(owner) is Tensor:
             return tensors.attribute(frame, owner, name, node)
+        if type(owner) is Compiler and owner.target:
+            return misuse.attribute(frame, owner, name, node)
         if type(owner) is External:
             return self.member(frame, owner, name)
         if type(owner) is Instance:
@@ -359,6 +366,8 @@ class Libraries:
             settings.set_flag(frame, name, value)
         elif type(owner) is External:
             externals.store(frame, owner, name, value, node)
+        elif type(owner) is Tensor and name == "requires_grad" and tracking.is_on(frame):
+            tracking.set_requires_grad(frame, owner, value)
         functions.store(owner, name, value)
         return True
 
@@ -395,6 +404,9 @@ class Libraries:
             return environment.locate(frame, constant(index), node)
         is_plain = isinstance(base, (Scalar, Const)) or name_of(base).startswith("sys.")
         return Unknown(Why.PLAIN) if is_plain and not traits_of(base) else UNMODELLED
+
+    def set_item(self, frame: Frame, node: ast.AST, base: Tensor, value: Value) -> None:
+        tracking.set_item(frame, base, value, node)
 
     def iterate(self, frame: Frame, value: Tensor | Instance, node: ast.AST) -> Seq | None:
         if isinstance(value, Tensor):
@@ -489,6 +501,10 @@ def _check_method(
             uses.by_python(frame, f"int.{name}", given.after(receiver), node)
     if type(receiver) is Tensor or is_a_module(receiver):
         precision.note(frame, name, given)
+        if name == "backward" and type(receiver) is Tensor:
+            backward.backward(frame, given.after(receiver), node)
+        elif name == "requires_grad_" and type(receiver) is Instance:
+            tracking.set_requires_grad(frame, receiver, given.get(0, "requires_grad") or TRUE)
         if frame.is_traced:
             raising.note_library_call(frame, given.after(receiver))
 

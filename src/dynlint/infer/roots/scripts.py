@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 from collections import deque
 
-from dynlint.infer.domain.roots import Root
 from dynlint.infer.domain.values import Arguments, Class, Function
 from dynlint.infer.eval.objects import classes
 from dynlint.infer.eval.scopes import effects, names
@@ -112,9 +111,4 @@ def _trace_uncalled(script: Frame) -> None:
     while state.compilation.compilers:
         compiler = state.compilation.compilers.pop(0)
         assert compiler.target
-        if program.is_switched_off(script, compiler):
-            continue
-        methods = script.library.compiled_methods(script, compiler.target)
-        for target in () if compiler.was_called else (compiler.target, *methods):
-            root = Root(target, compiler.request, site=compiler.site, compiler=compiler)
-            program.run(script, root, compiler.site.node)
+        program.finish(script, compiler, script.library.compiled_methods(script, compiler.target))

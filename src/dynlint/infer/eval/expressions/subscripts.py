@@ -227,6 +227,8 @@ def write(frame: Frame, node: ast.AST, base: Value, index: Value, value: Value) 
         elif type(option) is Instance:
             method = members.special_method(frame, option, "__setitem__")
             frame.call(method or Method(option, "__setitem__"), Arguments([index, value]), node)
+        elif type(option) is Tensor:
+            frame.library.set_item(frame, node, option, value)
         else:
             protocols.check_operands(frame, "set-item", node, option)
     frame.state.rejoin(depth)

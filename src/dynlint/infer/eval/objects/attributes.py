@@ -6,7 +6,7 @@ import ast
 
 from dynlint.infer.domain.lattice import join_all
 from dynlint.infer.domain.reasons import Why
-from dynlint.infer.domain.roots import Compiler, uncompiled
+from dynlint.infer.domain.roots import uncompiled
 from dynlint.infer.domain.values import (
     NONE,
     Arguments,
@@ -66,8 +66,6 @@ def attribute(frame: Frame, owner: Value, name: str, node: ast.AST) -> Value:
         return _of_class(frame, owner, name, node)
     if type(owner) is Super:
         return _of_super(frame, owner, name, node)
-    if type(owner) is Compiler and owner.target:
-        return owner.target if name == "_orig_mod" else attribute(frame, owner.target, name, node)
     if type(owner) is Unknown and frame.is_traced:
         protocols.fall_through(frame, "get-attribute", owner, node)
     return frame.library.attribute(frame, owner, name, node) or absent(frame, name, node)

@@ -145,6 +145,8 @@ class Compilation:
     """Set while a program's compiled call is traced."""
     stores: dict[tuple[object, str], Place] = field(default_factory=dict)
     """The last store to each attribute and global, and with no name, to each container."""
+    uncompiled_calls: dict[Value, Place | None] = field(default_factory=dict)
+    """The functions and modules that have a compiled wrapper, and where each has run without it."""
     calls: int = 0
     """How many calls of compiled code the program has made."""
     rounds: list[Round] = field(default_factory=list)

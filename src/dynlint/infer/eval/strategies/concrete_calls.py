@@ -138,6 +138,9 @@ def _run(frame: Frame, function: Function, arguments: Arguments, node: ast.AST) 
     callee.variables = parameters.bind(frame, function, arguments, tracer not in UNTRACED)
     depth, steps, models, user_call = state.branching, budget.steps, budget.models, calls.user_call
     calls.entered.add(function.node)
+    if tracer == "eager" and (watched := state.compilation.uncompiled_calls):
+        called = receiver if receiver and function.name.endswith(".forward") else function
+        watched.update({called: watched[called] or frame.place(node)} if called in watched else {})
     calls.stack.append(activation)
     if tracer == "eager" and not state.resolver.is_library(frame.module.path):
         calls.user_call = CompileSite(frame.module, node)

@@ -45,6 +45,8 @@ def attribute(frame: Frame, tensor: Tensor, name: str, node: ast.AST) -> Value |
         return results.shape_of(frame, tensor, node)
     if tensor.traits & Trait.NUMPY:
         note(frame, f"ndarray.attributes.{name}", Arguments(), node, tensor)
+    if name == "dtype" and tensor.flow and tensor.flow.dtype and tensor.traits & Trait.INPUT:
+        return External(f"torch.{tensor.flow.dtype}")
     if name == "dtype":
         return External(f"torch.{tensor.dtype or 'dtype()'}", frame.origin(node))
     if name == "device":

@@ -25,7 +25,8 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import LibraryModel
-from dynlint.infer.models.torch.compiled import program, summary
+from dynlint.infer.models.torch.compiled import misuse, program, summary
+from dynlint.infer.models.torch.gradients import tracking
 from dynlint.semantic.requests import requests_in
 from dynlint.torchdb.tables import kinds, names, table
 from dynlint.torchdb.verdicts import parse_releases
@@ -60,6 +61,7 @@ def _options(arguments: Arguments) -> CompileOptions:
         given.get("dynamic") is FALSE,
         given.get("recompile_limit"),
         given.get("isolate_recompiles") is TRUE,
+        arguments,
     )
 
 
@@ -140,6 +142,18 @@ def call_compiler(
     half = program if frame.is_concrete else summary
     result = None if frame.is_traced else half.call(frame, root, node, site)
     return result or _call_plainly(frame, compiler.target, arguments, node)
+
+
+def call_method(
+    frame: Frame, wrapper: Compiler, name: str, given: Arguments, node: ast.AST
+) -> Value:
+    """Of those that a wrapper doesn't just hand on to its module."""
+    if name in ("__call__", "forward") or wrapper.target is None:
+        return call_compiler(frame, wrapper, given, node)
+    if name.endswith("state_dict") and tracking.is_on(frame):
+        return misuse.note_state_dict(frame, wrapper, name, given, node) or UNMODELLED
+    result = frame.call(frame.attribute(wrapper.target, name, node), given, node)
+    return wrapper if result is wrapper.target else result
 
 
 def _call_plainly(frame: Frame, callee: Value, arguments: Arguments, node: ast.AST) -> Value:

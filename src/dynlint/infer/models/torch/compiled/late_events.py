@@ -12,8 +12,14 @@ from dynlint.infer.models.torch.compiled import tracing
 
 
 def attach(
-    frame: Frame, root: Root, event: Event, where: Place, conditions: Conditions = ()
+    frame: Frame,
+    root: Root,
+    event: Event,
+    where: Place,
+    conditions: Conditions = (),
+    is_all: bool = False,
 ) -> None:
+    """`is_all` says that the site has nothing else to tell."""
     assert root.site
     request = tracing.as_asked(frame, root.request)
     tracer, releases = tracing.tracers(request)[-1]
@@ -24,5 +30,5 @@ def attach(
     entry.edges.append(Edge(scope.summarise(), root.site.node, False, ()))
     for subject in tracing.subjects(frame, root):
         traced = subject.traced(entry, request, releases)
-        frame.state.compilation.traces.append(traced._replace(is_concrete=True, is_late=True))
+        frame.state.compilation.traces.append(traced._replace(is_concrete=True, is_late=not is_all))
         return

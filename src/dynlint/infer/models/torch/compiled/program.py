@@ -7,7 +7,14 @@ import ast
 from dynlint.infer.domain.roots import Compiler, Root
 from dynlint.infer.domain.values import UNMODELLED, Arguments, Value
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.torch.compiled import concrete, settings, tracing, variables
+from dynlint.infer.models.torch.compiled import (
+    backends,
+    concrete,
+    misuse,
+    settings,
+    tracing,
+    variables,
+)
 from dynlint.infer.models.torch.compiled.cache import calls, symbols
 from dynlint.infer.models.torch.shapes import seeding
 
@@ -24,6 +31,10 @@ def offer(frame: Frame, compiler: Compiler) -> None:
             return
     if not state.imports.depth or compiler.site.module.path == state.home:
         state.compilation.compilers.append(compiler)
+        misuse.watch(frame, compiler)
+        if compiler.target and compiler.options.given and compiler.request.mode != "export":
+            root = Root(compiler.target, compiler.request, site=compiler.site, compiler=compiler)
+            backends.check_arguments(frame, root, compiler.options.given)
 
 
 def call(frame: Frame, root: Root, node: ast.AST, site: Arguments | None) -> Value | None:
@@ -46,6 +57,18 @@ def run(frame: Frame, root: Root, node: ast.AST) -> Value:
     traces = list(concrete.trace(frame, root))
     state.compilation.traces += traces
     return symbols.worked_out(traces[-1].entry.result, {}) if traces else UNMODELLED
+
+
+def finish(frame: Frame, compiler: Compiler, methods: list[Value]) -> None:
+    """Traces with unknown arguments what the program compiled and wasn't seen to call."""
+    assert compiler.target
+    if is_switched_off(frame, compiler):
+        return
+    if not compiler.was_called and not methods and misuse.report_unused(frame, compiler):
+        return
+    for target in () if compiler.was_called else (compiler.target, *methods):
+        root = Root(target, compiler.request, site=compiler.site, compiler=compiler)
+        run(frame, root, compiler.site.node)
 
 
 def is_switched_off(frame: Frame, compiler: Compiler) -> bool:

@@ -30,17 +30,17 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.eval.objects import containers
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import LibraryModel
-from dynlint.infer.models.torch import precision
+from dynlint.infer.models.torch import modes, precision
 from dynlint.infer.models.torch.compiled import variables
 from dynlint.torchdb.tables import kinds, names
 
 MODEL = LibraryModel(concrete_only=True)
-CONFIGS = ("torch._dynamo.config", "torch.compiler.config")
+CONFIGS = ("torch._dynamo.config", "torch.compiler.config", "torch._functorch.config")
 ENVIRONMENT = "os.environ"
 PATCH = "a change of settings"
 """The `external` of a context manager that holds the new settings as its attributes."""
-_GRADIENTS, _OFF_CPU, _STANCE, _STRICT = "gradients", "off the CPU", "stance", "errors on break"
-_DISTRIBUTED, _AUTOCAST, _INFERENCE = "distributed", "autocast", "inference mode"
+_OFF_CPU, _STANCE, _STRICT = "off the CPU", "stance", "errors on break"
+_DISTRIBUTED = "distributed"
 _FLAG = "flag "
 _DISABLE, _OLD_DISABLE = "TORCH_COMPILE_DISABLE", "TORCHDYNAMO_DISABLE"
 """Unlike the other variables, the old one is read by each call of `torch.compile`."""
@@ -143,7 +143,7 @@ def stance_limit(frame: Frame, graphs: int) -> int | None:
 
 def guarded_state(frame: Frame) -> tuple[Hashable, ...]:
     """The part of torch's global state that every graph is guarded on. None isn't known."""
-    usual = ((_GRADIENTS, TRUE), (_AUTOCAST, FALSE), (_INFERENCE, FALSE))
+    usual = ((modes.GRADIENTS, TRUE), (modes.AUTOCAST, FALSE), (modes.INFERENCE, FALSE))
     maybe = frame.state.compilation.settings.maybe
     return tuple(None if key in maybe else constant(get(frame, key, value)) for key, value in usual)
 
@@ -183,10 +183,14 @@ def enter(frame: Frame, patch: Instance) -> None:
         patch.contents = Dict({key: entries[key] for key in patch.attributes if key in entries})
     for key, value in patch.attributes.items():
         put(frame, key, value)
+    if frame.is_traced and modes.INFERENCE in patch.attributes:
+        put(frame, modes.ENTERED_INFERENCE, patch.attributes[modes.INFERENCE])
 
 
 def leave(frame: Frame, patch: Instance) -> None:
     before, patch.contents = patch.contents, None
+    if modes.INFERENCE in patch.attributes:
+        put(frame, modes.ENTERED_INFERENCE, None)
     for key in patch.attributes:
         put(frame, key, before.entries.get(key) if type(before) is Dict else None)
 
@@ -225,14 +229,16 @@ def _error_on_break(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 @MODEL.on_any(lambda name: name in kinds("contexts"))
 def _context(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value | None:
     is_off = kinds("contexts")[callee.name] == "no-grad" and arguments.get(0, "mode") is not FALSE
-    changes: dict[str, Value] = {_GRADIENTS: FALSE} if is_off else {}
+    changes: dict[str, Value] = {modes.GRADIENTS: FALSE} if is_off else {}
     if callee.name.endswith(("enable_grad", "set_grad_enabled")):
-        changes[_GRADIENTS] = arguments.get(0, "mode") or TRUE
+        changes[modes.GRADIENTS] = arguments.get(0, "mode") or TRUE
     if callee.name.endswith("inference_mode"):
-        changes[_INFERENCE] = known_bool(is_off)
+        changes[modes.INFERENCE] = known_bool(is_off)
     if callee.name.endswith("autocast"):
-        changes[_AUTOCAST] = arguments.keywords.get("enabled", TRUE)
+        changes[modes.AUTOCAST] = arguments.keywords.get("enabled", TRUE)
     patch = _patch(frame, node, changes)
+    if callee.name.endswith("set_grad_enabled"):  # it takes effect at once, with or without `with`
+        enter(frame, patch)
     is_bare = isinstance(arguments.first, (Function, Wrapped, Partial))
     return Patched(arguments.first, patch) if is_bare else patch
 
@@ -241,20 +247,26 @@ def _context(frame: Frame, callee: External, arguments: Arguments, node: ast.AST
 def _gradients(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     usual = Scalar("bool", switch=Switch("gradients", True)) if frame.is_for_any_user else TRUE
     return (
-        get(frame, _GRADIENTS, usual)
-        if _GRADIENTS not in frame.state.compilation.settings.maybe
+        get(frame, modes.GRADIENTS, usual)
+        if modes.GRADIENTS not in frame.state.compilation.settings.maybe
         else usual
     )
 
 
+def donates_buffers(frame: Frame) -> bool:
+    return given_flag(frame, "donated_buffer") in (None, TRUE)
+
+
 def lacks_gradients(frame: Frame) -> bool:
-    return get(frame, _GRADIENTS) is FALSE
+    return get(frame, modes.GRADIENTS) is FALSE
 
 
 def note_call(frame: Frame, name: str, given: Arguments) -> None:
     """Of a library, by uncompiled code."""
     if "device" in given.keywords:
         note_device(frame, [given.keywords["device"]])
+    if name in ("torch.set_default_dtype", "torch.set_default_tensor_type"):
+        put(frame, modes.DEFAULT_DTYPE, given.first)
     if name.rpartition(".")[2] in names("starts-distributed"):
         frame.state.compilation.settings.entries[_DISTRIBUTED] = TRUE
 

@@ -29,6 +29,7 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.eval.expressions import subscripts
 from dynlint.infer.eval.objects import containers, iteration, lookup
 from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.torch.gradients import tracking
 from dynlint.torchdb.tables import names
 
 PARAMETER = Trait.STATE | Trait.PARAMETER
@@ -138,7 +139,9 @@ def listed(frame: Frame, module: Instance, name: str, node: ast.AST) -> Value | 
     with_names = kind != name or name == "items"
     if kind in ("parameters", "buffers"):
         traits = PARAMETER if kind == "parameters" else Trait.STATE
-        member: Value = Tensor(frame.origin(node), traits=traits)
+        member = Tensor(frame.origin(node), traits=traits)
+        if kind == "parameters":
+            tracking.listed_from(frame, module, member)
         each = Seq("tuple", [STR, member]) if with_names else member
         has_one = kind == "parameters" and _has_parameters(frame, module)
         return frame.sequence("iterator", [each] if has_one else [], each)

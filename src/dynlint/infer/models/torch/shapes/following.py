@@ -1,4 +1,8 @@
-"""Gives a result its shape. Each function returns `result` itself where it knows no more."""
+"""Gives the result of each of torch's operations its shape, and its place in the autograd graph.
+
+A shape comes from the rule that shapes.toml names for the call. Where no rule applies, or too
+little is known of the arguments, the result is left as it is.
+"""
 
 from __future__ import annotations
 
@@ -19,6 +23,7 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame, Operator
+from dynlint.infer.models.torch.gradients import tracking
 from dynlint.infer.models.torch.shapes import algebra, einops, factories, layouts, uses, windows
 from dynlint.infer.models.torch.shapes.operands import RULES, Lost, Operands, Result, Rule
 from dynlint.infer.models.torch.shapes.subscripts import subscript
@@ -50,7 +55,7 @@ def of_call(frame: Frame, name: str, given: Arguments, result: Value, node: ast.
     if type(subject) is Tensor and name.removeprefix("Tensor.") in _RESHAPE_IN_PLACE:
         shape = None if frame.conditions else measures.shape_of(made)
         subject.shape, subject.rank = shape, shape and shape.rank
-    return made
+    return tracking.of_call(frame, name, given, made, node)
 
 
 def of_layer(
@@ -58,7 +63,8 @@ def of_layer(
 ) -> Value:
     if frame.state.compilation.varying and frame.state.compilation.varying.floats:
         uses.by_torch(frame, layer.external, Arguments([], layer.attributes), node)
-    return _of_listed(frame, layer.external, layer.attributes, given, result, node)
+    made = _of_listed(frame, layer.external, layer.attributes, given, result, node)
+    return tracking.of_layer(frame, layer, given, made, node)
 
 
 def _is_wanted(frame: Frame) -> bool:
@@ -99,6 +105,7 @@ def _of_listed(
 
 def of_attribute(frame: Frame, owner: Value, name: str, result: Value) -> Value:
     """Such as a tensor's `T`, or a layer's `weight`."""
+    result = tracking.of_attribute(frame, owner, name, result)
     if type(result) is not Tensor or not _is_wanted(frame):
         return result
     if type(owner) is Instance:
@@ -133,6 +140,7 @@ def _weight(layer: Instance) -> Dims | None:
 def of_operator(
     frame: Frame, op: Operator, left: Value, right: Value | None, result: Value, node: ast.AST
 ) -> Value:
+    result = tracking.of_operator(frame, op, left, right, result, node)
     if not _is_wanted(frame):
         return result
     uses.by_operator(frame, op, left, right, node)
@@ -142,6 +150,7 @@ def of_operator(
 
 
 def of_index(frame: Frame, base: Tensor, index: Value, result: Value, node: ast.AST) -> Value:
+    result = tracking.of_index(frame, base, index, result, node)
     if base.shape is None or not _is_wanted(frame):
         return result
     return _apply(frame, subscript, "item", {"input": base, "index": index}, False, result, node)

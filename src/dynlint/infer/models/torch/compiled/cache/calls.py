@@ -6,6 +6,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from dynlint.core.options import Request
@@ -34,10 +35,11 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.domain.whole_run import Place
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.eval.state.reads import Reads
-from dynlint.infer.models.torch.compiled import concrete, late_events, settings, tracing
+from dynlint.infer.models.torch.compiled import backends, concrete, late_events, settings, tracing
 from dynlint.infer.models.torch.compiled.cache import data, guards, limits, sources, symbols
 from dynlint.infer.models.torch.compiled.cache.guards import Forms, Guards
 from dynlint.infer.models.torch.compiled.cache.sources import Form, Inputs, Source
+from dynlint.infer.models.torch.gradients import graphs
 from dynlint.infer.models.torch.shapes import seeding
 
 _SOURCES_IN_A_STEP = 40
@@ -49,6 +51,7 @@ _MAX_TELLING_TRACES = 16
 class _Trace:
     guards: Guards
     result: Value
+    backward: graphs.Graph
     unsure: Place | None
     values: set[Hashable] = field(default_factory=set)
     """The values of its symbols in the calls that it has stood for."""
@@ -140,7 +143,7 @@ class _Call:
         cache.count.may_reach_limit |= is_open or bool(state.compilation.rounds)
         forms = self._forms()
         trace = next((t for t in cache.traces if t.guards.hold(self.observed, forms)), None)
-        if trace or cache.is_full:
+        if is_reused := bool(trace or cache.is_full):
             trace = trace or cache.last
             self._note_reuse(trace)
         else:
@@ -150,7 +153,13 @@ class _Call:
             return UNMODELLED
         if self.limit and not cache.is_full and self.root.arguments:
             self._judge_data(trace, self.limit)
-        return symbols.worked_out(trace.result, trace.guards.hints(self.observed))
+        return self._result(trace, is_reused)
+
+    def _result(self, trace: _Trace, is_reused: bool) -> Value:
+        frame, given = self.frame, list(self.inputs.values())
+        made = graphs.note_call(frame, self.root, trace.backward, frame.place(self.node), is_reused)
+        hints = trace.guards.hints(self.observed)
+        return symbols.worked_out(trace.result, hints, partial(graphs.as_result, made, given))
 
     def _forms(self) -> Forms:
         forms = {source: sources.form_of(value) for source, value in self.observed.items()}
@@ -280,7 +289,13 @@ class _Call:
             symbols.settle(frame, attempt.reads, attempt.varying.hints)
         frame.state.compilation.traces += [t._replace(calls=cache.count) for t in attempt.traces]
         result = join_all(each.entry.result for each in attempt.traces)
-        trace = _Trace(own, result, unsure, {tuple(own.hints(self.observed).values())})
+        given = list(attempt.inputs.values())
+        backward, faults = graphs.finish(
+            frame, attempt.reads.began, given, result, bool(varying.hints)
+        )
+        for fault in faults:
+            backends.report(frame, self.root, fault)
+        trace = _Trace(own, result, backward, unsure, {tuple(own.hints(self.observed).values())})
         if self._leaves_state_alone(attempt.reads, own):
             cache.traces.append(trace)
         return graph, trace
@@ -305,6 +320,7 @@ class _Call:
         given = concrete.prepare(
             frame, self.root.target, seeding.rebuilt(self.arguments, values), varying, copies
         )
+        graphs.begin(frame)
         reads = frame.state.compilation.reads = Reads()
         try:
             traces = list(concrete.trace_prepared(frame, self.root, given, varying))

@@ -35,6 +35,7 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.domain.whole_run import Place
 from dynlint.infer.eval.state import reads
 from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.torch.gradients import tracking
 from dynlint.semantic.module import Module
 
 StepKind = Literal[
@@ -223,4 +224,8 @@ def _tensor_form(tensor: Tensor) -> Form:
     dims = tensor.shape.dims if tensor.shape and has_fixed_shape(tensor) else (None,)
     sizes = dims if all(type(dim) is int for dim in dims) else None
     kind = None if tensor.traits & Trait.GUESSED else tensor.traits & _KINDS_OF_TENSOR
-    return Form(Tensor, (tensor.dtype or None, tensor.rank, kind, sizes))
+    flow = tracking.flow_of(tensor)
+    return Form(
+        Tensor,
+        (tensor.dtype or None, flow.dtype or None, flow.needs_grad, tensor.rank, kind, sizes),
+    )
