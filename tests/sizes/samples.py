@@ -96,7 +96,7 @@ PINS = {
     "numel": "x * x.shape.numel()",
 }
 """For each kind in sizes.toml, statements and then what is returned."""
-UNDER_COMPILE = ("refused", "real", "formatted", "lowered")
+UNDER_COMPILE = ("refused", "real", "formatted", "lowered", "rate")
 """The kinds that only a program's own calls meet. test_uses.py has their samples."""
 LAYERS = """\
 self.recurrent, self.linear = nn.GRU(4, 3), nn.Linear(12, 3)

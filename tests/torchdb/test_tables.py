@@ -28,7 +28,7 @@ LISTED = Counter(name for entry in table("calls")["calls"] for name in entry["na
 def test_no_verdict_has_a_misspelt_key_or_effect():
     for name, entry in ENTRIES.items():
         assert entry.keys() <= KEYS | {"rule", "names", "positions", "keywords"}, name
-        assert parse_verdict(entry).effect in ("break", "recompile"), name
+        assert parse_verdict(entry).effect in ("break", "recompile", "set-up"), name
 
 
 def test_every_capability_harms_something_and_is_named_by_a_rule():

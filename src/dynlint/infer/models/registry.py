@@ -95,12 +95,13 @@ from dynlint.infer.models.torch.compiled import backward, compiling, misuse, set
 from dynlint.infer.models.torch.gradients import tracking
 from dynlint.infer.models.torch.nn import additions, layers, modules, submodules
 from dynlint.infer.models.torch.shapes import following, seeding, uses
+from dynlint.infer.models.torch.training import distributed, optimizers
 from dynlint.torchdb.tables import kinds, names
 
 MODELS = [
     each.MODEL
     for each in (
-        *(sizes, seeding, backward, misuse),
+        *(sizes, seeding, backward, misuse, optimizers, distributed),
         *(collections, functions, namespaces, numbers, objects, records, text, types),
         *(settings, versions, pytrees, wrappers, compiling, subgraphs, additions, torch_functions),
         *(layers, modules),

@@ -141,6 +141,8 @@ class Compilation:
     switched_off: set[CompileSite] = field(default_factory=set)
     """Sites that were reached while compiling was switched off."""
     varying: Varying | None = None
+    traced: Value | None = None
+    """What a concrete run is tracing."""
     reads: Reads | None = None
     """Set while a program's compiled call is traced."""
     stores: dict[tuple[object, str], Place] = field(default_factory=dict)

@@ -10,10 +10,10 @@ from dynlint.infer.domain.events import GapEvent
 from dynlint.infer.domain.lattice import switch_of
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.roots import Root
-from dynlint.infer.domain.values import NONE, Arguments, Dict, constant
+from dynlint.infer.domain.values import NONE, Arguments, Const, Dict, constant
 from dynlint.infer.domain.whole_run import BackwardFault, Place, SetUpFault, SetUpKind
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.torch.compiled import late_events
+from dynlint.infer.models.torch.compiled import late_events, settings
 from dynlint.infer.models.torch.gradients.graphs import Fault
 from dynlint.torchdb.generated import names_in
 
@@ -38,6 +38,8 @@ def report(frame: Frame, root: Root, fault: Fault) -> None:
     kind, node = kind_of(root), fault.place.node
     if fault.kind in _UNDER_ANY_BACKEND:
         kind = "aot"
+    if fault.kind == "flex-on-cpu" and type(settings.device_type(frame)) is not Const:
+        return
     if kind == "eager" or (kind == "aot" and fault.kind in _ONLY_UNDER_INDUCTOR):
         return
     if kind == "unknown" or not fault.is_certain:

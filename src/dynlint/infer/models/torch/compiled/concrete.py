@@ -128,6 +128,7 @@ def _run(
     depth = state.fork() if is_copy else state.branching
     if varying:
         varying.branching = state.branching
+    state.compilation.traced = callee
     result = entry.call(callee, given, node)
     state.rejoin(depth, keep=not is_copy)
     state.budget.steps = steps + state.budget.steps // 2

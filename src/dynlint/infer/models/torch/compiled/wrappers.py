@@ -27,7 +27,7 @@ from dynlint.infer.eval.functions.definitions import Obscured
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import LibraryModel, note
 from dynlint.infer.models.torch import custom_ops
-from dynlint.infer.models.torch.compiled import compiling, settings
+from dynlint.infer.models.torch.compiled import compiling, operators, settings
 from dynlint.semantic.mentions import calls_naming
 from dynlint.semantic.module import Module
 from dynlint.semantic.syntax import last_word
@@ -134,7 +134,9 @@ def marked_in_graph(module: Module) -> list[str]:
             each.id
             for _, call in calls_naming(module, ("allow_in_graph",))
             for argument in call.args[:1]
-            for each in getattr(argument, "elts", [argument])
+            for each in (
+                argument.elts if isinstance(argument, (ast.List, ast.Tuple)) else [argument]
+            )
             if isinstance(each, ast.Name)
         ]
     return cast("list[str]", module.facts[key])
@@ -179,6 +181,8 @@ def call_wrapped(frame: Frame, callee: Wrapped, arguments: Arguments, node: ast.
         frame.tracer, frame.is_traced, frame.depth = outer
         if isinstance(callee, settings.Patched):
             settings.leave(frame, patch)
+    if role == "opaque" and frame.state.compilation.reads and frame.is_traced:
+        result = operators.note_call(frame, innermost(callee), arguments, result, node)
     if role == "returns-tensor":
         return Tensor(frame.origin(node, "the settings say so"))
     return compiling.untainted(result) if tracer != frame.tracer else result

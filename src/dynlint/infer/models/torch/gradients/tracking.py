@@ -150,12 +150,31 @@ def of_call(frame: Frame, name: str, given: Arguments, result: Value, node: ast.
         flow.dtype = _dtype_of(frame, short, given, flow)
         if "requires_grad" in given.keywords:
             flow.needs_grad = truth(given.keywords["requires_grad"])
+        if short == "flex_attention" and frame.is_traced and _has_no_cpu_kernel(given, flow):
+            frame.state.of(Tracking).faults.append(("flex-on-cpu", frame.place(node)))
         if given.keywords.get("sparse_grad") is TRUE:
             flow.refusal = "sparse-gradient"
         elif type(subject) is Tensor and subject.traits & Trait.RAGGED:
             is_whole = len(given.positional) == 1 and "dim" not in given.keywords
             if short in names("backward-needs-size") and (is_whole or short.startswith("cum")):
                 flow.refusal = "data-dependent-size"
+    return made
+
+
+def _has_no_cpu_kernel(given: Arguments, result: Flow) -> bool:
+    is_double = type(given.first) is Tensor and flow_of(given.first).dtype == "float64"
+    return is_double or given.keywords.get("return_lse") is TRUE or bool(result.needs_grad)
+
+
+def of_custom_operator(
+    frame: Frame, given: Arguments, result: Value, node: ast.AST, has_derivative: bool
+) -> Value:
+    """Autograd sees nothing of what the operator's body did."""
+    operands = {str(n): v for n, v in enumerate([*given.positional, *given.keywords.values()])}
+    made = _apply(frame, "custom operator", operands, result, node)
+    for each in held_by(made) if not has_derivative else ():
+        if type(each) is Tensor and each.flow:
+            each.flow.refusal = "no-derivative"
     return made
 
 

@@ -30,6 +30,7 @@ from dynlint.infer.eval.expressions import subscripts
 from dynlint.infer.eval.objects import containers, iteration, lookup
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.torch.gradients import tracking
+from dynlint.infer.models.torch.nn import parameters
 from dynlint.torchdb.tables import names
 
 PARAMETER = Trait.STATE | Trait.PARAMETER
@@ -137,6 +138,11 @@ def listed(frame: Frame, module: Instance, name: str, node: ast.AST) -> Value | 
     """The result of a method that lists parameters or submodules."""
     kind = name.removeprefix("named_")
     with_names = kind != name or name == "items"
+    if kind == "parameters" and tracking.is_on(frame):
+        found_so_far = itertools.chain([("", module)], _walk(frame, module, "", {module}))
+        if known := parameters.listed(frame, found_so_far, node):
+            named = [Seq("tuple", [Const(key), each]) for key, each in known.items()]
+            return frame.sequence("iterator", named if with_names else known.values())
     if kind in ("parameters", "buffers"):
         traits = PARAMETER if kind == "parameters" else Trait.STATE
         member = Tensor(frame.origin(node), traits=traits)

@@ -109,7 +109,7 @@ def of_attribute(frame: Frame, owner: Value, name: str, result: Value) -> Value:
     if type(result) is not Tensor or not _is_wanted(frame):
         return result
     if type(owner) is Instance:
-        dims = _weight(owner) if name == "weight" else None
+        dims = weight_shape(owner) if name == "weight" else None
         return result.with_shape(Shape(dims)) if dims else result
     shape = measures.shape_of(owner)
     if shape and name in ("T", "H"):
@@ -119,7 +119,7 @@ def of_attribute(frame: Frame, owner: Value, name: str, result: Value) -> Value:
     return result.with_shape(shape) if shape else result
 
 
-def _weight(layer: Instance) -> Dims | None:
+def weight_shape(layer: Instance) -> Dims | None:
     settings, kind = Operands(layer.external, layer.attributes, 0, False), layer.external[9:]
     named = {"Linear": "out_features in_features", "Embedding": "num_embeddings embedding_dim"}
     if kind in named:

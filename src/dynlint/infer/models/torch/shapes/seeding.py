@@ -11,6 +11,7 @@ from typing import NamedTuple
 from dynlint.core.options import VaryingAxes
 from dynlint.infer.domain import measures, sizes
 from dynlint.infer.domain.lattice import join_all
+from dynlint.infer.domain.roots import uncompiled
 from dynlint.infer.domain.sizes import Atom, Axis, Dim, Shape
 from dynlint.infer.domain.values import (
     NONE,
@@ -37,8 +38,10 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.objects import declarations, members, parameters
 from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.eval.state.reads import stored_on
 from dynlint.infer.models.handlers import LibraryModel
 from dynlint.infer.models.torch.shapes import input_heuristics
+from dynlint.torchdb.tables import kinds
 
 MODEL = LibraryModel(concrete_only=True)
 _LOWEST_RANK, _HIGHEST_RANK = 2, 5
@@ -161,6 +164,8 @@ def _with_axes(tensor: Tensor, axes: Mapping[int, Dim]) -> Tensor:
 def function_of(frame: Frame, target: Value) -> tuple[Function | None, int]:
     """What takes the root's arguments, and how many it has been given already."""
     given = 0
+    if type(target) is Instance and target.external in kinds("model-wrappers"):
+        target = uncompiled(stored_on(target, "module") or target)
     if type(target) is Instance and target.cls:
         target, given = members.member(frame, target.cls.mro, "forward") or target, 1
     while type(target) is not Function or "__wrapped__" in target.attributes:

@@ -1,0 +1,1 @@
+"""The other parts of a training run: optimizers and their kin, and distributed wrappers."""
