@@ -8,6 +8,7 @@ from functools import partial
 from dynlint.infer.domain.events import Construct
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
+    NONE,
     UNMODELLED,
     Class,
     External,
@@ -136,7 +137,7 @@ def _or_handled(frame: Frame, node: ast.Try, mark: int, goes_on: bool) -> bool:
 
 def try_and_catch(frame: Frame, node: ast.Try) -> bool:
     state = frame.state
-    classes = [frame.evaluate(h.type) if h.type else raising.ANYTHING for h in node.handlers]
+    classes = [_caught_by(frame, handler, handler is node.handlers[-1]) for handler in node.handlers]
     catcher = Catcher(classes, state.branching)
     mark, loops, held = frame.mark(), len(frame.loops), frame.conditions
     state.calls.catchers.append(catcher)
@@ -159,6 +160,19 @@ def try_and_catch(frame: Frame, node: ast.Try) -> bool:
         _note_library_errors(frame, node, catcher)
     goes_on = goes_on and frame.execute(node.orelse)
     return _or_handled(frame, node, mark, goes_on) if catcher.may_catch else goes_on
+
+
+def _caught_by(frame: Frame, handler: ast.ExceptHandler, is_last: bool) -> Value:
+    """One that tidies up and raises again mustn't let a misread check end the program."""
+    match handler.body[-1]:
+        case ast.Raise(exc=None) if is_last and not frame.is_traced and _has_one_exit(handler):
+            return NONE
+    return frame.evaluate(handler.type) if handler.type else raising.ANYTHING
+
+
+def _has_one_exit(handler: ast.ExceptHandler) -> bool:
+    exits = (ast.Return, ast.Break, ast.Continue, ast.Raise)
+    return sum(isinstance(each, exits) for each in ast.walk(handler)) == 1
 
 
 def _note_library_errors(frame: Frame, node: ast.Try, catcher: Catcher) -> None:

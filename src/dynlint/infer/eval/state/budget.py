@@ -8,10 +8,11 @@ loading, so that they can be cut short. What is cut short becomes unknown.
 from __future__ import annotations
 
 import ast
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from dynlint.infer.domain.values import Origin
+from dynlint.infer.domain.values import Origin, Value
 
 MAX_STEPS = 60_000
 """Calls and rounds of loops, in a concrete run's script, and again in each thing it compiles."""
@@ -51,6 +52,8 @@ class Budget:
         self._spent_in: Counter[ast.AST] = Counter()
         self._calls: Counter[ast.AST] = Counter()
         self._useful: set[ast.AST] = set()
+        self.followed_with: defaultdict[ast.AST, set[Value]] = defaultdict(set)
+        """The modules that each slow function was given in the calls that were followed."""
 
     def is_spent(self) -> bool:
         """Counts a step."""
@@ -74,12 +77,15 @@ class Budget:
         """Imports have steps of their own."""
         self.steps, self._other_steps = self._other_steps, self.steps
 
-    def note(self, function: ast.AST, steps: int, models_before: int) -> None:
+    def note(
+        self, function: ast.AST, steps: int, models_before: int, given: Iterable[Value]
+    ) -> None:
         if self.models > models_before:
             self._useful.add(function)
         elif steps > _LONG_CALL:
             self._spent_in[function] += steps
             self._calls[function] += 1
+            self.followed_with[function].update(given)
 
     def is_exhausted_by(self, function: ast.AST) -> bool:
         """Whether the function has had its share of steps, with no module to show for them."""

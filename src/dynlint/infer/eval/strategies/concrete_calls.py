@@ -69,6 +69,8 @@ def call_function(frame: Frame, function: Function, arguments: Arguments, node: 
     budget, outer = state.budget, state.budget.allowance
     if outer and frame.tracer == "eager":
         budget.check_allowance()
+        if len(state.calls.stack) > MAX_DEPTH:
+            raise Abandoned
         return _run(frame, function, arguments, node)
     package, steps = _allowance_of(frame, function, arguments)
     budget.allowance = Allowance(steps, budget.left, budget.models) if steps else None
@@ -132,7 +134,9 @@ def _run(frame: Frame, function: Function, arguments: Arguments, node: ast.AST) 
                 if calls.user_call is None or not state.resolver.is_library(frame.module.path)
                 else (*calls.user_call, "")
             )
-        exposure.expose(frame, arguments, node, function.name)
+        # What an idle function does to these modules has been seen in its earlier calls.
+        if not (is_idle and budget.followed_with[function.node] >= {*exposure.modules_in(arguments)}):
+            exposure.expose(frame, arguments, node, function.name)
         return running.declared_result(frame, function, cause)
     callee = frame.enter(function.module, tracer, function)
     callee.variables = parameters.bind(frame, function, arguments, tracer not in UNTRACED)
@@ -148,7 +152,7 @@ def _run(frame: Frame, function: Function, arguments: Arguments, node: ast.AST) 
         running.run_body(callee, function)
     finally:
         if tracer == "eager":
-            budget.note(function.node, budget.steps - steps, models)
+            budget.note(function.node, budget.steps - steps, models, exposure.modules_in(arguments))
         calls.stack.pop()
         calls.user_call = user_call
         state.rejoin(depth)

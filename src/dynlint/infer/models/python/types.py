@@ -303,6 +303,12 @@ def _is_function(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return TRUE if isinstance(value, Function) else BOOL
 
 
+@MODEL.on("inspect.iscoroutinefunction", "asyncio.iscoroutinefunction")
+def _is_coroutine_function(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    value = arguments.first
+    return known_bool(type(value.node) is ast.AsyncFunctionDef) if type(value) is Function else BOOL
+
+
 @MODEL.on("inspect.isclass")
 def _is_class(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return known_bool(is_instance(frame, arguments.first, External("builtins.type")))
