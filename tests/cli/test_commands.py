@@ -301,6 +301,30 @@ def test_a_file_that_is_not_there_is_named(project, capsys):
     assert site["verdict"] == "unknown" and "absent" in json.dumps(site["gaps"])
 
 
+def test_a_missing_config_is_named_though_its_values_lost_their_origin(project, capsys):
+    project("""
+        import dataclasses, json, nets
+        @dataclasses.dataclass
+        class Options:
+            name: str
+        fit(getattr(nets, Options(**json.load(open("absent.json"))).name)())
+    """)
+    [site] = verdicts(capsys, "python train.py")
+    assert "put a copy of absent.json in place" in [gap["remedy"] for gap in site["gaps"]]
+
+
+def test_a_handler_that_raises_again_does_not_end_the_program(project, capsys):
+    project("""
+        try:
+            assert torch.ones(2).size() == 2
+            fit(Checked())
+        except Exception:
+            print("failed")
+            raise
+    """)
+    assert [each["verdict"] for each in verdicts(capsys, "python train.py")] == ["blocked"]
+
+
 def test_a_file_outside_the_project_is_not_read(project, tmp_path_factory, capsys):
     secret = tmp_path_factory.mktemp("elsewhere") / "on.json"
     secret.write_text(DATA["on.json"])

@@ -9,12 +9,16 @@ from dynlint.core.readiness import Gap, Readiness
 from dynlint.core.rule_info import REFUSED_COMMAND
 from dynlint.infer.domain.roots import CompileSite
 from dynlint.infer.roots.runs import ProgramRun
+from dynlint.judge import gaps
 from dynlint.launch.command.line import Command
 from dynlint.semantic.module import Module
 
+_MAX_CONFIGS_NAMED = 2
+
 
 def as_run_by(command: Command, program: Module, run: ProgramRun, analysis: Analysis) -> Analysis:
-    models = analysis.models
+    unread = [gaps.unread_config(each) for each in run.unread_configs[:_MAX_CONFIGS_NAMED]]
+    models = tuple(_with_likely_cause(each, unread) for each in analysis.models)
     if run.cut_short_at:
         module, node, _ = run.cut_short_at
         place = module.source.locate(node)
@@ -40,6 +44,14 @@ def as_run_by(command: Command, program: Module, run: ProgramRun, analysis: Anal
         findings=(*analysis.findings, *refusals),
         models=tuple(each._replace(command=command.text) for each in models),
     )
+
+
+def _with_likely_cause(model: Readiness, unread: list[Gap]) -> Readiness:
+    """A value of unknown origin most likely came from a config that couldn't be read."""
+    remedies = {gap.remedy for gap in model.gaps}
+    if remedies.isdisjoint(gaps.FOR_ANY_VALUE):
+        return model
+    return model._replace(gaps=(*(g for g in unread if g.remedy not in remedies), *model.gaps))
 
 
 def with_program(program: Module, sites: set[CompileSite], analysis: Analysis) -> Analysis:

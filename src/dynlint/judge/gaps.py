@@ -10,6 +10,7 @@ from dynlint.core.readiness import Gap
 from dynlint.infer.domain.events import GapEvent
 from dynlint.infer.domain.quoting import quote
 from dynlint.infer.domain.reasons import Use, Why
+from dynlint.infer.domain.values import Origin
 
 _USES: dict[Use, str] = {
     "call": "calls `{}`",
@@ -64,6 +65,8 @@ _CAUSES = {
     Why.CYCLE: ("which depends on itself", _HINT),
     Why.LIMIT: ("which lies beyond a limit on depth or size", _CONFIRM),
 }
+FOR_ANY_VALUE = frozenset({_HINT, _CAUSES[Why.PLAIN][1]})
+"""The remedies that are given where it isn't known what a value came from."""
 
 
 def package_of(gap: GapEvent) -> str:
@@ -115,6 +118,13 @@ def describe(gap: GapEvent) -> Gap:
     why, remedy = _CAUSES.get(cause.why, _CAUSES[Why.RESULT])
     subject = cause.subject or (quote(cause.origin[1]) if cause.origin else quote(node))
     return Gap(f"{use}, {why.format(subject)}", location, remedy.format(subject))
+
+
+def unread_config(origin: Origin) -> Gap:
+    module, node, text = origin
+    problem, _, remedy = text.partition("; ")
+    reason = f"the model may depend on a config that wasn't read, since {problem}"
+    return Gap(reason, module.source.locate(node), remedy or _GIVE_IT)
 
 
 def unfollowed(site: Location) -> Gap:

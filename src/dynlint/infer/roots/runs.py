@@ -45,6 +45,7 @@ class ProgramRun(NamedTuple):
     traces: list[Traced]
     refusals: list[Origin]
     """Where the program's own parser would refuse the command, and why."""
+    unread_configs: list[Origin]
     cut_short_at: Origin | None
 
 
@@ -77,7 +78,9 @@ class Runs:
         script = self._start(is_concrete=True, command=command)
         scripts.run_program(script, command.function)
         done = script.state.compilation
-        return ProgramRun(done.traces, done.refusals, script.state.budget.cut_short_at)
+        return ProgramRun(
+            done.traces, done.refusals, done.unread_configs, script.state.budget.cut_short_at
+        )
 
     def of_file(self) -> list[Traced]:
         general = self._start()

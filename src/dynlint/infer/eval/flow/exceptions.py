@@ -137,7 +137,9 @@ def _or_handled(frame: Frame, node: ast.Try, mark: int, goes_on: bool) -> bool:
 
 def try_and_catch(frame: Frame, node: ast.Try) -> bool:
     state = frame.state
-    classes = [_caught_by(frame, handler, handler is node.handlers[-1]) for handler in node.handlers]
+    classes = [
+        _caught_by(frame, handler, handler is node.handlers[-1]) for handler in node.handlers
+    ]
     catcher = Catcher(classes, state.branching)
     mark, loops, held = frame.mark(), len(frame.loops), frame.conditions
     state.calls.catchers.append(catcher)

@@ -161,6 +161,8 @@ class Compilation:
 
     refusals: list[Origin] = field(default_factory=list)
     """Where the program's own parser would refuse its command, and why."""
+    unread_configs: list[Origin] = field(default_factory=list)
+    """Where a config couldn't be read, and why."""
 
     varies_options: bool = False
     """With no command, whether each option may have any value, and not just its default."""

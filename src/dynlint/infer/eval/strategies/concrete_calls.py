@@ -135,7 +135,9 @@ def _run(frame: Frame, function: Function, arguments: Arguments, node: ast.AST) 
                 else (*calls.user_call, "")
             )
         # What an idle function does to these modules has been seen in its earlier calls.
-        if not (is_idle and budget.followed_with[function.node] >= {*exposure.modules_in(arguments)}):
+        if not (
+            is_idle and budget.followed_with[function.node] >= {*exposure.modules_in(arguments)}
+        ):
             exposure.expose(frame, arguments, node, function.name)
         return running.declared_result(frame, function, cause)
     callee = frame.enter(function.module, tracer, function)

@@ -226,7 +226,7 @@ def _saved_config(
     """What the checkpoint's config holds, if it is on this machine."""
     name = paths.text_of(given.get(1, "pretrained_model_name_or_path"))
     if name is None:
-        return unknown_in(given.get(1)) or plain_data.unsettled(
+        return unknown_in(given.get(1)) or plain_data.unread_config(
             frame, node, "the checkpoint's name isn't known; give it with --command"
         )
     options = {
@@ -240,7 +240,7 @@ def _saved_config(
             name, plain_data.context_of(frame), machine, file=file, **options
         )
     except (NotUnderstood, Refused) as error:
-        return plain_data.unsettled(frame, node, error)
+        return plain_data.unread_config(frame, node, error)
     return plain_data.to_value(frame, saved, node)
 
 

@@ -102,7 +102,8 @@ def _load(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -
     if type(source) is Instance or callee.name == "toml.load":
         source = _read(frame, Arguments([source]), node)
     if type(source) is Unknown and source.why == Why.PLAIN:
-        return source
+        reason = source.origin and source.origin[2]
+        return plain_data.unread_config(frame, node, reason) if reason else source
     if type(constant(source)) is not str or "object_hook" in arguments.keywords:
         return frame.unknown(Why.PLAIN, node, callee.name)
     name = os.path.basename(frame.state.of(_Texts).paths.get(source, "the text"))
@@ -110,7 +111,7 @@ def _load(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -
         return plain_data.to_value(frame, data.parse(constant(source), form, name), node)
     except (NotUnderstood, Refused) as error:
         raising.note_library_call(frame, arguments)
-        return plain_data.unsettled(frame, node, error)
+        return plain_data.unread_config(frame, node, error)
 
 
 @MODEL.on("compile")

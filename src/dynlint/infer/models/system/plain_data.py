@@ -46,6 +46,12 @@ def unsettled(frame: Frame, node: ast.AST, reason: object) -> Unknown:
     return Unknown(Why.PLAIN, frame.origin(node, str(reason)))
 
 
+def unread_config(frame: Frame, node: ast.AST, reason: object) -> Unknown:
+    """Its values soon lose their origin, so the run remembers it for the verdict."""
+    frame.state.compilation.unread_configs.append(frame.origin(node, str(reason)))
+    return unsettled(frame, node, reason)
+
+
 def to_plain(value: Value, depth: int = 0) -> Any:
     """Whatever isn't wholly known stays the interpreter's value, inside the data."""
     if type(value) is Const and not value.member:
@@ -121,7 +127,7 @@ def parsed(frame: Frame, node: ast.AST, parse: Callable[[], Value]) -> Value:
             frame.state.compilation.set_up_gaps.append(unsettled(frame, node, refusal))
         return unsettled(frame, node, refusal)
     except NotUnderstood as error:
-        return unsettled(frame, node, error)
+        return unread_config(frame, node, error)
 
 
 def as_option(frame: Frame, value: Value, name: str) -> Value:
