@@ -255,6 +255,15 @@ TRAPS = {
     "input scaled by its own peak": Trap(
         "x.div_(x.abs().max().item() * 2)\nreturn x.tanh()", prepare=compiled
     ),
+    "input overwritten under a mask": Trap(
+        "x[y > 0] = x[y > 0].exp()\nreturn x * 2", prepare=compiled
+    ),
+    "input written under a mask, then changed": Trap(
+        "h = y * 2\nh[y > 0] = x[y > 0].exp()\nx += 1\nreturn h", prepare=compiled
+    ),
+    "input's copy written under a mask, then the input changed": Trap(
+        "h = x * 2\nh[y > 0] = h[y > 0].exp()\nx += 1\nreturn h", prepare=compiled
+    ),
     "input bounded by its own peak": Trap("return x.clamp(max=x.max().item())", prepare=compiled),
     "window past the end": Trap("n = y.argmax().item()\nreturn x[:, n : n + 9]"),
     "window of a tensor past the end": Trap("n = y.argmax()\nreturn x[:, n : n + 9]"),

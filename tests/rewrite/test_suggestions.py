@@ -33,7 +33,11 @@ SUGGESTIONS = {
         False,
     ),
     "numpy draw": ("return x * np.random.uniform(1, 2)", "torch.empty(()).uniform_(1, 2)", False),
-    "numpy order": ("return x[torch.from_numpy(np.random.permutation(3))]", "randperm(3)", False),
+    "numpy order": (
+        "return x[torch.from_numpy(np.random.permutation(3))]",
+        "rand(3).argsort()",
+        False,
+    ),
     "layer in forward": ("return nn.Linear(4, 2)(x)", "_cached_linear = (nn.Linear(4, 2),)", False),
     "early exit": (
         """

@@ -179,7 +179,10 @@ def test_wrapping_a_line_keeps_its_meaning():
 @pytest.mark.parametrize(
     ("body", "reason"),
     [
-        ("m = x > 0\nx[m] = x[m].log() / x[m].sqrt() / x[m].exp()\nreturn x", "needs tidying"),
+        (
+            "x = x * 2\nm = x > 0\nx[m] = x[m].log() / x[m].sqrt() / x[m].exp()\nreturn x",
+            "needs tidying",
+        ),
         ("return Variable(x * 2).unique()", "would still break"),
         ("u = x.unique()\nassert not (u > 1).any()\nreturn u", "would still break"),
     ],

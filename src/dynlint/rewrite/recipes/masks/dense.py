@@ -23,8 +23,8 @@ from dynlint.rewrite.kit.refusal import refuse, require
 from dynlint.rewrite.kit.scope import end_of, start_of
 from dynlint.rewrite.kit.syntax import arguments_of, assigned_value, function_of, literal, name_of
 from dynlint.rewrite.proof import risks
-from dynlint.rewrite.proof.aliasing import may_overlap, writes_to
-from dynlint.rewrite.proof.calls import operation, user_of
+from dynlint.rewrite.proof.aliasing import is_new, may_overlap, writes_to
+from dynlint.rewrite.proof.calls import calls_module, operation, user_of
 from dynlint.rewrite.proof.kinds import settings_in
 from dynlint.rewrite.proof.masks import (
     BROADCAST,
@@ -117,6 +117,8 @@ class _Dense:
             context.changes("the extreme of an empty selection is now infinite, and no error")
         if "write" not in kinds:
             check_sources_stay(context, [use.base for _, use in self.uses], self.places[0])
+        elif not self.is_direct:
+            self._check_overwritten()
         first = self.uses[0][1].base
         for node, use in self.uses:
             assume_tensor(context, use)
@@ -137,6 +139,17 @@ class _Dense:
             context.assume(
                 f"{context.quote(tensor)} is finite, and the same for every selected row"
             )
+
+    def _check_overwritten(self) -> None:
+        """Inductor fills a tensor in again for the backward pass, and fails if an input changed."""
+        context = self.context
+        for _, use in self.uses:
+            made = context.scope.definition(use.base) if isinstance(use.base, ast.Name) else None
+            is_own = made and (is_new(context, made) or calls_module(context, made))
+            if not is_own and writes_to(context, use.base):
+                context.doubt(
+                    f"{context.quote(use.base)} needs no gradient, or is made in this graph"
+                )
 
     def _mask(self) -> tuple[Code, list[Edit]]:
         """The mask as `where` needs it, and the statement that names it, if that is wanted."""

@@ -38,7 +38,8 @@ def build(context: Context) -> Fix:
             floats = [call("float", each) for each in given]
             code = call(context.spell("torch.distributions.Beta"), *floats).dot("sample()")
         case "permutation", [size] if context.number_type(node.args[0]) == "int":
-            code = call(context.spell("torch.randperm"), size)
+            # Inductor crashes on `x[torch.randperm(len(x))]` in torch 2.13.
+            code = call(context.spell("torch.rand"), size).dot("argsort()")
             is_wrapped = is_wrapped or refuse()
         case _:
             refuse()
