@@ -5,8 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from dynlint.core.locations import Location
-
-Verdict = Literal["ready", "blocked", "conditional", "unknown"]
+from dynlint.core.overview import Overview, Verdict
 
 
 class Blocker(NamedTuple):
@@ -47,6 +46,8 @@ class Readiness(NamedTuple):
     """The command that the verdict is for, if the user gave one."""
     programs: tuple[str, ...] = ()
     """With no command, the files that reach the compile call when they are run."""
+    overview: Overview = Overview()
+    """For a compile call."""
 
     @property
     def verdict(self) -> Verdict:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import ast
 import os
+from collections.abc import Sequence
 
-from dynlint.core.findings import Analysis, Finding
+from dynlint.core.findings import Analysis, Finding, Note
 from dynlint.core.readiness import Gap, Readiness
 from dynlint.core.rule_info import REFUSED_COMMAND
-from dynlint.infer.domain.roots import CompileSite
-from dynlint.infer.roots.runs import ProgramRun
+from dynlint.infer.roots.runs import ProgramRun, Runs
 from dynlint.judge import gaps
 from dynlint.launch.command.line import Command
 from dynlint.semantic.module import Module
@@ -54,10 +55,33 @@ def _with_likely_cause(model: Readiness, unread: list[Gap]) -> Readiness:
     return model._replace(gaps=(*(g for g in unread if g.remedy not in remedies), *model.gaps))
 
 
-def with_program(program: Module, sites: set[CompileSite], analysis: Analysis) -> Analysis:
-    reached = {site.module.source.locate(site.node) for site in sites}
+def with_program(
+    program: Module, runs: Runs, entry_points: Sequence[str], analysis: Analysis
+) -> Analysis:
+    reached = {site.module.source.locate(site.node) for site in runs.reached_by_program}
+    verdicts = {each.verdict for each in analysis.models if each.kind == "site"}
+    if reached and verdicts == {"ready"} and not entry_points:
+        analysis = _as_a_ready_program(program, runs.run_by_program, analysis)
     models = (
         each._replace(programs=(program.path,)) if each.location in reached else each
         for each in analysis.models
     )
     return analysis._replace(models=tuple(models))
+
+
+def _as_a_ready_program(program: Module, used: set[ast.AST], analysis: Analysis) -> Analysis:
+    """An error in a class that the program uses is one that its compile calls don't run into.
+
+    A class that it never builds may be there for other programs, and keeps its errors.
+    """
+    own = [each for each in ast.walk(program.source.tree) if isinstance(each, ast.ClassDef)]
+    classes = {each.name for each in own if not used.isdisjoint(each.body)}
+    note = Note("this program's compile calls don't run into it")
+
+    def lowered(finding: Finding) -> Finding:
+        owners = {root.split(".")[-2:][0] for root in finding.roots}
+        if finding.severity != "error" or finding.sites or not (owners and owners <= classes):
+            return finding
+        return finding._replace(severity="warning", evidence=(*finding.evidence, note))
+
+    return analysis._replace(findings=tuple(map(lowered, analysis.findings)))

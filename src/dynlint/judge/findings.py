@@ -19,6 +19,7 @@ from dynlint.infer.domain.quoting import unparsed
 from dynlint.infer.domain.roots import CompileSite, Traced
 from dynlint.infer.domain.whole_run import RunEvent
 from dynlint.judge import evidence, gaps
+from dynlint.judge.overviews import Overviews
 from dynlint.judge.problems import (
     Occurrence,
     Problems,
@@ -44,11 +45,12 @@ class Judge:
         self._foreign: dict[str, bool] = {}
         self._reach = Reach(self._is_wanted, self._is_foreign)
         self._verdicts = Verdicts(problems, options.releases[-1], self._place_of)
+        self._overviews = Overviews(problems, self._verdicts, self._reported_at)
         self._handoffs: dict[Entry, Handoff] = {}
         self._shown: dict[Hashable, list[Occurrence]] = {}
         self._hidden: dict[Hashable, list[Occurrence]] = {}
         self._excused: dict[Hashable, list[Occurrence]] = {}
-        """What would break, but for the flags that a site's program sets."""
+        """What would break, but for a site's mode or the flags that its program sets."""
         self._in_general: dict[Hashable, list[Event]] = {}
         self._missing: set[str] = set()
         self._of_known_sizes: set[CompileSite | None] = set()
@@ -73,7 +75,7 @@ class Judge:
         findings = without_partial_cures(findings, [s[0].match.event for s in self._shown.values()])
         hidden = [self._outline(s[0]) for key, s in self._hidden.items() if key not in self._shown]
         hidden += [self._outline(s[0])._replace(sites=_sites(s)) for s in self._excused.values()]
-        models = self._verdicts.models()
+        models = [self._overviews.attach(each) for each in self._verdicts.models()]
         return Analysis(
             tuple(findings),
             tuple(hidden),
@@ -90,7 +92,10 @@ class Judge:
         builder = self._verdicts.builder_for(root) if is_judged else None
         if builder and root.site and not root.is_concrete:
             builder.gaps[root.site] = gaps.unfollowed(builder.model.location)
-        for called, path in self._reach.paths_from(root.entry):
+        ways = list(self._reach.paths_from(root.entry))
+        if builder and root.site:
+            self._overviews.add(builder.model, root, ways)
+        for called, path in ways:
             if builder:
                 self._verdicts.add(builder, root, called, path)
             is_for_a_verdict = root.is_concrete and not root.site and not self._options.varying_axes
@@ -109,9 +114,12 @@ class Judge:
         )
 
     def _key(self, match: RuleMatch, root: Traced, path: Path) -> Hashable:
-        is_foreign = self._is_foreign(match.event.frame)
-        location = self._entry_call(root, path)[1] if is_foreign else match.location
+        location = self._reported_at(match, root, path)
         return (location.path, location.cell, location.start, match.rule)
+
+    def _reported_at(self, match: RuleMatch, root: Traced, path: Path) -> Location:
+        is_foreign = self._is_foreign(match.event.frame)
+        return self._entry_call(root, path)[1] if is_foreign else match.location
 
     def _note_the_rest(self, called: Called, path: Path, root: Traced) -> None:
         for event in called.events.values():
@@ -141,8 +149,11 @@ class Judge:
                 harm = Harm(effect, affected.intersection(self._options.releases))
                 kept = self._shown if harm.releases else self._hidden
                 kept.setdefault(key, []).append(Occurrence(match, harm, root, path))
-        if root.site and root.flags and is_told and not self._touches_target(found):
-            usual = harms(match.verdict, situation._replace(flags=frozenset(), mode="compile"))
+        if root.site and is_told and not self._touches_target(found):
+            plain = situation._replace(flags=frozenset(), mode="compile", uses_dynamo=True)
+            usual = tuple(
+                h for h in harms(match.verdict, plain) if root.flags or h.effect == "break"
+            )
             if self._touches_target(usual):
                 self._excused.setdefault(key, []).append(Occurrence(match, usual[0], root, path))
 
@@ -214,6 +225,9 @@ class Judge:
         )
 
     def _finding(self, key: Hashable, occurrences: list[Occurrence]) -> Finding:
+        at_sites = [each for each in occurrences if each.root.site]
+        if at_sites and not any(map(self._is_error, at_sites)):  # A compile call overrules a class.
+            occurrences = [e for e in occurrences if e.root.site or not self._is_error(e)]
         told = min(occurrences, key=self._rank)
         (rule, event, problem, _, location), effect = told.match, told.harm.effect
         releases = {release for occurrence in occurrences for release in occurrence.harm.releases}

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable
 
 from dynlint.core.findings import Analysis, Effect, Finding
 from dynlint.core.locations import Location
+from dynlint.core.overview import Overview
 from dynlint.core.readiness import Blocker, Gap, Readiness
 
 _WORST_FIRST: tuple[Effect, ...] = ("unchecked", "break", "recompile", "dynamic-shape", "set-up")
@@ -18,9 +19,9 @@ def merge(analyses: Iterable[Analysis]) -> Analysis:
     units = list(analyses)
     shown = _group(finding for unit in units for finding in unit.findings)
     hidden = _group(finding for unit in units for finding in unit.hidden)
-    # A model that a program compiles with a flag set is judged with that flag.
-    for key in [key for key in shown if any(each.sites for each in hidden.get(key, ()))]:
-        if not any(each.sites for each in shown[key]):
+    for key, copies in list(shown.items()):
+        shown[key] = _as_compiled(copies, hidden.get(key, []))
+        if not shown[key]:
             del shown[key]
     return Analysis(
         findings=tuple(_combine(shown[key]) for key in sorted(shown)),
@@ -61,6 +62,16 @@ def _group(findings: Iterable[Finding]) -> dict[_Key, list[Finding]]:
     return groups
 
 
+def _as_compiled(shown: list[Finding], hidden: list[Finding]) -> list[Finding]:
+    """A line that compile calls reach is judged with their modes and flags, not as any class is."""
+    compiled = [each for each in shown if each.sites]
+    if not compiled:
+        return [] if any(each.sites for each in hidden) else shown
+    if any(each.severity == "error" for each in compiled):
+        return shown
+    return [each for each in shown if each.severity != "error"]
+
+
 def _combine(copies: list[Finding]) -> Finding:
     """The worst copy speaks for all. Its trace goes with it, since its evidence refers to it."""
     if len(copies) == 1:
@@ -98,7 +109,8 @@ def _rank(finding: Finding) -> tuple[object, ...]:
 
 def _merge_models(models: Iterable[Readiness]) -> tuple[Readiness, ...]:
     merged: dict[tuple[Location, str, str], Readiness] = {}
-    for model in models:
+    # The programs that share a compile call may come in any order.
+    for model in sorted(models, key=lambda each: each.overview):
         key = (model.location, model.name, model.command)
         old = merged.get(key, model)
         merged[key] = model._replace(
@@ -106,6 +118,7 @@ def _merge_models(models: Iterable[Readiness]) -> tuple[Readiness, ...]:
             conditions=tuple(sorted({*model.conditions, *old.conditions})),
             programs=tuple(sorted({*model.programs, *old.programs})),
             gaps=tuple(sorted({*model.gaps, *old.gaps}, key=_by_place)),
+            overview=_join_overviews(model.overview, old.overview),
         )
     followed = {model.location for model in merged.values() if not _is_lost(model)}
     kept = [
@@ -114,6 +127,17 @@ def _merge_models(models: Iterable[Readiness]) -> tuple[Readiness, ...]:
         if model.command or not (_is_lost(model) and key[0] in followed)
     ]
     return tuple(merged[key] for key in sorted(kept))
+
+
+def _join_overviews(one: Overview, other: Overview) -> Overview:
+    """A setting that was judged for one program's stops says nothing of another's."""
+    first, second = sorted((one, other), key=lambda each: -len(each.stops))
+    return first._replace(
+        stops=tuple(dict.fromkeys((*first.stops, *second.stops))),
+        settings=tuple(each for each in first.settings if each in second.settings),
+        modules=tuple(dict.fromkeys((*first.modules, *second.modules))),
+        data_gaps=tuple(sorted({*first.data_gaps, *second.data_gaps})),
+    )
 
 
 def _by_place(item: Blocker | Gap) -> tuple[object, ...]:

@@ -64,7 +64,9 @@ class Analyser:
                     )
                 else:
                     analysis = judge.analysis(runs.of_entry(entry) if entry else runs.of_file())
-                    analysis = commands.with_program(module, runs.reached_by_program, analysis)
+                    analysis = commands.with_program(
+                        module, runs, self._options.entry_points, analysis
+                    )
             except Exception as error:
                 if isinstance(error, Unreadable) and error.location.path not in broken:
                     # Half a file may mislead, so start again knowing nothing of it.

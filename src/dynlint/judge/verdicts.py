@@ -71,7 +71,7 @@ class Verdicts:
         failing: set[ast.AST] = set()
         for match in self._problems.within(called):
             unless = _unless_it_varies(match, root)
-            if unless or self._blocks(match, root):
+            if unless or self.blocks(match, root):
                 failing.add(match.event.node)
                 blocker = Blocker(match.rule.info.name, match.location, self._place(called))
                 conditions = (unless,) if unless else conditions_of(path, match.event)
@@ -87,7 +87,7 @@ class Verdicts:
             if (
                 type(gap) is GapEvent
                 and gap.node not in failing
-                and self._may_hide_a_break(gap, root)
+                and self.may_hide_a_break(gap, root)
             ):
                 off = [c for c in switched_off(conditions_of(path, gap)) if c.switch != TRAINING]
                 if off and not self._place(called):
@@ -95,13 +95,17 @@ class Verdicts:
                 elif not off and (root.is_concrete or root.site):
                     builder.gaps.setdefault(gaps.cause_of(gap), gaps.describe(gap))
 
-    def _blocks(self, match: RuleMatch, root: Traced) -> bool:
+    def blocks(self, match: RuleMatch, root: Traced) -> bool:
         situation = self._situation(match.event, root, match.problem)
         return any(
             hits_recompile_limit(match, effect, root) or is_fatal(effect, situation)
             for effect in self._effects(match.verdict, situation)
             if not (effect == "dynamic-shape" and is_a_guess(match, root))
         )
+
+    def breaks(self, match: RuleMatch, root: Traced) -> bool:
+        situation = self._situation(match.event, root, match.problem)
+        return "break" in self._effects(match.verdict, situation)
 
     def _situation(self, event: Event, root: Traced, problem: Problem | None = None) -> Situation:
         situation = self._problems.situation(event, root, problem)
@@ -111,7 +115,7 @@ class Verdicts:
     def _effects(self, verdict: Verdict, situation: Situation) -> list[Effect]:
         return [each.effect for each in harms(verdict, situation) if self._newest in each.releases]
 
-    def _may_hide_a_break(self, gap: GapEvent, root: Traced) -> bool:
+    def may_hide_a_break(self, gap: GapEvent, root: Traced) -> bool:
         if (
             gap.cause.why == Why.UNLISTED and gap.use == "call"
         ):  # a rule may know what no table does

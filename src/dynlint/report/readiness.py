@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from dynlint.core.readiness import Blocker, Readiness, Verdict
+from dynlint.core.overview import Verdict
+from dynlint.core.readiness import Blocker, Readiness
 from dynlint.report.changes import changes_as_markdown
 from dynlint.report.colour import Role, painter
 from dynlint.report.formats.json import place

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Hashable
 from typing import Literal
 
 from dynlint.infer.domain.conditions import Conditions
@@ -31,6 +32,8 @@ class Event:
     frame: Summary[Event]
     in_loop: bool
     conditions: Conditions
+    identity: Hashable = None
+    """Equal for the events that one expression gives each time that it runs."""
 
     def code(self, node: ast.AST | None = None) -> str:
         """A node (by default the event's own) as one short line, for messages."""

@@ -10,6 +10,7 @@ from dynlint.core.options import Request
 from dynlint.core.targets import Release
 from dynlint.infer.domain.events import Event
 from dynlint.infer.domain.summary import Summary
+from dynlint.infer.domain.timeline import Timeline
 from dynlint.infer.domain.values import Arguments, Class, Value
 
 if TYPE_CHECKING:
@@ -90,6 +91,7 @@ class Traced(NamedTuple):
     """Set if it is the class itself that is judged, and no particular instance."""
     site: CompileSite | None = None
     is_concrete: bool = False
+    timeline: Timeline | None = None
     flags: frozenset[str] = frozenset()
     """Those of Dynamo's that the program had set by then."""
     sized: bool = False

@@ -61,6 +61,8 @@ class Runs:
         self._shared = shared
         self._models = models
         self.reached_by_program: set[CompileSite] = set()
+        self.run_by_program: set[ast.AST] = set()
+        """The functions that the file calls when it is run."""
         self._frames = frames
         self._states: list[RunState] = []
 
@@ -121,6 +123,7 @@ class Runs:
         self.reached_by_program = {
             each.site for each in (*traces, *script.state.compilation.traces) if each.site
         }
+        self.run_by_program = set(script.state.calls.entered)
         scripts.run_definitions(script, general, is_run)
         usual = {each.site: each.name for each in traces}
         traces += [

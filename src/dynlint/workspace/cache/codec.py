@@ -12,6 +12,7 @@ from dynlint.core.findings import Analysis, Entry, Finding, Handoff, InternalErr
 from dynlint.core.fixes import Edit, Fix
 from dynlint.core.locations import Location, Position
 from dynlint.core.options import Request
+from dynlint.core.overview import ModuleVerdict, Overview, Setting, Stop
 from dynlint.core.readiness import Blocker, Gap, Proviso, Readiness
 
 
@@ -99,7 +100,7 @@ def _fix(row: Any) -> Fix:
 
 
 def _model(row: Any) -> Readiness:
-    name, place, blockers, kind, conditions, gaps, command, programs = row
+    name, place, blockers, kind, conditions, gaps, command, programs, overview = row
     return Readiness(
         name,
         _location(place),
@@ -109,6 +110,24 @@ def _model(row: Any) -> Readiness:
         tuple(Gap(reason, _location(at), remedy) for reason, at, remedy in gaps),
         command,
         tuple(programs),
+        _overview(*overview),
+    )
+
+
+def _overview(mode: Any, stops: Any, settings: Any, modules: Any, data_gaps: Any) -> Overview:
+    offers = [Setting(code, _stops(traced), _stops(exposed)) for code, traced, exposed in settings]
+    gaps = tuple(map(_location, data_gaps))
+    return Overview(mode, _stops(stops), tuple(offers), _modules(modules), gaps)
+
+
+def _stops(rows: Any) -> tuple[Stop, ...]:
+    return tuple(Stop(name, _location(at), is_break) for name, at, is_break in rows)
+
+
+def _modules(rows: Any) -> tuple[ModuleVerdict, ...]:
+    return tuple(
+        ModuleVerdict(name, class_name, verdict, _stops(stops), _modules(children), copies)
+        for name, class_name, verdict, stops, children, copies in rows
     )
 
 

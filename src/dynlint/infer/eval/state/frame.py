@@ -367,6 +367,9 @@ class Frame(Variables):
             if key in self.events:
                 event.conditions = min(self.events[key].conditions, self.conditions, key=len)
             self.events[key] = event
+            if timeline := self.state.compilation.timeline:
+                event.identity = key
+                timeline.entries.append(key)
 
     def value_of(self, node: ast.AST) -> Value:
         return self.seen.get(node, UNMODELLED)

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 from dynlint.core.options import AnalysisOptions
 from dynlint.infer.domain.pins import Varying
 from dynlint.infer.domain.roots import Compiler, CompileSite, Root, Traced
+from dynlint.infer.domain.timeline import Timeline
 from dynlint.infer.domain.values import Class, Dict, Instance, Origin, Unknown, Value
 from dynlint.infer.domain.whole_run import Place
 from dynlint.infer.eval.state.budget import Budget
@@ -143,6 +144,8 @@ class Compilation:
     varying: Varying | None = None
     traced: Value | None = None
     """What a concrete run is tracing."""
+    timeline: Timeline | None = None
+    """Set while a concrete run traces a compile call: the innermost call of a module."""
     reads: Reads | None = None
     """Set while a program's compiled call is traced."""
     stores: dict[tuple[object, str], Place] = field(default_factory=dict)

@@ -12,6 +12,7 @@ from dynlint.infer.domain.pins import Pin, Varying
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.roots import Root, Traced
 from dynlint.infer.domain.summary import Summary
+from dynlint.infer.domain.timeline import Timeline
 from dynlint.infer.domain.values import (
     Arguments,
     Dict,
@@ -96,6 +97,8 @@ def _trace(
         if releases.isdisjoint(state.options.releases):
             continue
         entry = frame.enter(module, tracer)
+        outer = state.compilation.timeline
+        timeline = state.compilation.timeline = Timeline() if site else None
         for cause in state.compilation.set_up_gaps:
             entry.emit(GapEvent(node, "set-up", cause), cause)
         if request.mode == "export" and site:
@@ -105,6 +108,7 @@ def _trace(
             boundary.note_outputs(entry, entry.result)
         if not site and not has_base:
             entry.events.clear()  # what happens on entry has no line of its own
+        state.compilation.timeline = outer
         has_symbols = varying is not None and (
             varying.is_asked_of_known_sizes
             or not varying.is_counted
@@ -112,6 +116,7 @@ def _trace(
         )
         yield subject.traced(entry, request, releases)._replace(
             is_concrete=True,
+            timeline=timeline,
             sized=has_symbols,
             knows_sizes=bool(varying and varying.follows_shapes),
         )

@@ -28,7 +28,10 @@ def attach(
     scope.emit(event)
     entry = frame.enter(root.site.module, tracer)
     entry.edges.append(Edge(scope.summarise(), root.site.node, False, ()))
+    # A function's traces are named for their first call, which here is the event's own function.
+    earlier = [each.name for each in frame.state.compilation.traces if each.site == root.site]
     for subject in tracing.subjects(frame, root):
+        subject = subject._replace(name=subject.name or "".join(earlier[-1:]))
         traced = subject.traced(entry, request, releases)
         frame.state.compilation.traces.append(traced._replace(is_concrete=True, is_late=not is_all))
         return

@@ -11,6 +11,7 @@ from dynlint.infer.domain.conditions import HOOKED, TRAINING, Condition
 from dynlint.infer.domain.lattice import join, truth
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.roots import Compiler, Root, uncompiled
+from dynlint.infer.domain.timeline import Timeline
 from dynlint.infer.domain.values import (
     ANY_INPUT,
     FALSE,
@@ -140,6 +141,18 @@ def store(frame: Frame, module: Instance, name: str, value: Value) -> bool:
 
 
 def call(frame: Frame, module: Instance, arguments: Arguments, node: ast.AST) -> Value:
+    compilation = frame.state.compilation
+    if not (frame.is_traced and (outer := compilation.timeline)):
+        return _call(frame, module, arguments, node)
+    compilation.timeline = Timeline(module, node if frame.function else None)
+    outer.entries.append(compilation.timeline)
+    try:
+        return _call(frame, module, arguments, node)
+    finally:
+        compilation.timeline = outer
+
+
+def _call(frame: Frame, module: Instance, arguments: Arguments, node: ast.AST) -> Value:
     if frame.tracer == "eager" and not frame.is_concrete:
         return frame.unknown(Why.SKIPPED, node)
     if type(module.compiled) is Compiler and not frame.is_traced:
