@@ -3,7 +3,8 @@
 The wrapper that `torch.compile` returns holds the model as `_orig_mod`, so every key of its
 `state_dict` starts with `_orig_mod.`. A plain model can't load such a checkpoint, nor the wrapper a
 plain one: `load_state_dict` raises, or with `strict=False` loads nothing. Saving is not reported in
-a project that names the prefix anywhere, as it does to strip it.
+a project that names the prefix anywhere, as it does to strip it. Nor can the wrapper of a
+`Sequential` be indexed.
 
 Save and load through the original model, which shares its weights with the wrapper. Or use
 `model.compile()`, which leaves the keys alone.
@@ -43,6 +44,9 @@ _MESSAGES = {
 
 @rule.on(SetUpFault)
 def check(fault: SetUpFault) -> Problem | None:
+    if fault.kind == "indexed":
+        advice = f"index the original model, or its `_orig_mod`, in `{fault.code()}`"
+        return Problem("a compiled wrapper is indexed", "bad-argument", advice, follows="raises")
     if fault.kind not in _MESSAGES:
         return None
     advice = "use the original model's `state_dict` and `load_state_dict`, or `model.compile()`"

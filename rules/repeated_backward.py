@@ -55,6 +55,10 @@ _FAULTS = {
         "`{}` needs a parameter or a buffer that has been changed in place",
         "make that change after `{}`",
     ),
+    "under-transform": (
+        "`{}` transforms a compiled function",
+        "compile the result of `{}`, and not the function that it is given",
+    ),
     "inner-gradient": (
         "`{}` asks for the gradient of one compiled result with respect to another",
         "end the compiled code at the tensor that `{}` differentiates by",
@@ -68,4 +72,4 @@ def check(fault: BackwardFault) -> Problem | None:
         return None
     message, advice = (text.format(fault.code()) for text in _FAULTS[fault.kind])
     needs = "donated-buffers" if fault.kind == "donated-buffers" else "backward-pass"
-    return Problem(message, needs, advice, follows="raises in the backward pass")
+    return Problem(message, needs, advice, follows="raises")

@@ -59,6 +59,7 @@ PINS = {
     "steps": "self.recurrent(x[:, None, :, 0, 0])[0]",
     "layer": "self.linear(x)",
     "broadcast": "x + torch.ones(12)",
+    "viewed": "row.view(3, 4)",
     "checked": "assert w == 12\nx",
     "branch": "x * (2 if w > 15 else 3)",
     "among": "assert w in (12, 20)\nx",

@@ -59,7 +59,7 @@ class Judge:
     def analysis(self, roots: list[Traced]) -> Analysis:
         roots = [root for root in roots if not (root.site and self._is_library(root.site))]
         concrete = [root for root in roots if root.is_concrete and not root.is_late]
-        followed = {root.site for root in concrete if root.site and root.entry.edges}
+        followed = {root.site for root in concrete if root.site and _is_followed(root)}
         self._of_known_sizes = {root.site for root in roots if root.knows_sizes and root.calls}
         self._of_known_sizes -= {root.site for root in roots if root.sized}
         lost = {root.site for root in concrete} - followed
@@ -297,6 +297,12 @@ class Judge:
             scope=scope,
             expression=_normal_form(node),
         )
+
+
+def _is_followed(root: Traced) -> bool:
+    """A call of nothing but torch's own layers reaches no function of the user's, and no gap."""
+    has_gaps = any(type(event) is GapEvent for event in root.entry.events.values())
+    return bool(root.entry.edges) or (root.calls is not None and not has_gaps)
 
 
 def _is_aside(occurrence: Occurrence) -> bool:

@@ -57,6 +57,7 @@ BackwardKind = Literal[
     "overwritten", "no-derivative", "sparse-gradient", "data-dependent-size", "inference-view",
     "aliased-inputs", "consumed-graph", "outside-graph", "flex-on-cpu", "double-backward",
     "donated-buffers", "backward-twice", "changed-before-backward", "inner-gradient",
+    "under-transform",
 ]  # fmt: skip
 
 
@@ -72,7 +73,7 @@ class BackwardFault(RunEvent):
 
 SetUpKind = Literal[
     "other-method", "original-called", "compiled-keys-saved", "plain-keys-loaded",
-    "compiled-keys-loaded", "backend", "mode", "option", "mode-and-options",
+    "compiled-keys-loaded", "backend", "mode", "option", "mode-and-options", "indexed",
 ]  # fmt: skip
 
 

@@ -395,6 +395,8 @@ class Libraries:
         if type(base) is Tensor:
             made = indexing.item(frame, node, base, index)
             return following.of_index(frame, base, index, made, node)
+        if type(base) is Compiler:
+            misuse.note_item(frame, base, node)
         if type(base) is Unknown:
             return indexing.item_of_unknown(frame, node, base, index)
         if type(base) is External and base.name.endswith(".__dict__") and type(index) is Const:

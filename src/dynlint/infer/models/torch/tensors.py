@@ -32,6 +32,7 @@ from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import check_traceable, note
 from dynlint.infer.models.torch import captured, results
 from dynlint.infer.models.torch.compiled import settings
+from dynlint.infer.models.torch.gradients import tracking
 from dynlint.infer.models.torch.shapes import boundary, following
 from dynlint.torchdb.tables import names, return_kinds
 
@@ -56,7 +57,7 @@ def attribute(frame: Frame, tensor: Tensor, name: str, node: ast.AST) -> Value |
     if name == "data" and not tensor.traits & Trait.NUMPY:
         note(frame, "Tensor.data", Arguments(), node, tensor)
     if name == "grad":
-        return join_all([Tensor(frame.origin(node), "float"), NONE])
+        return join_all([tracking.gradient(frame, node), NONE])
     if name == "size" and tensor.traits & Trait.NUMPY:
         return results.ragged_size(tensor) if tensor.traits & Trait.RAGGED else INT
     if name == "ndim" and tensor.rank is not None:

@@ -7,6 +7,7 @@ import ast
 from dynlint.infer.domain.flow import Flow, Storage
 from dynlint.infer.domain.lattice import truth
 from dynlint.infer.domain.quoting import quote
+from dynlint.infer.domain.roots import Compiler, Root
 from dynlint.infer.domain.values import (
     CLOCK,
     FALSE,
@@ -24,6 +25,7 @@ from dynlint.infer.models.handlers import LibraryModel
 from dynlint.infer.models.torch.compiled import backends, settings
 from dynlint.infer.models.torch.gradients import graphs, tracking
 from dynlint.infer.models.torch.gradients.graphs import CompiledCall, Fault
+from dynlint.torchdb.tables import names
 
 MODEL = LibraryModel(concrete_only=True)
 _FREED = "freed"
@@ -33,7 +35,29 @@ _FREED = "freed"
 def backward(frame: Frame, given: Arguments, node: ast.AST) -> None:
     """`Tensor.backward` has the same arguments, with its receiver first."""
     wanted = given.keywords.get("inputs", NONE)
-    _run(frame, given.at(0, "tensors"), None if wanted is NONE else wanted, given, 2, node)
+    reached = _run(
+        frame, given.at(0, "tensors"), None if wanted is NONE else wanted, given, 2, node
+    )
+    is_graph = reached and given.get(3, "create_graph") is TRUE
+    frame.state.of(tracking.Tracking).gradients = (
+        _slope(frame, reached, True, node) if is_graph else None
+    )
+
+
+def _slope(
+    frame: Frame, reached: list[CompiledCall], makes_graph: bool | None, node: ast.AST
+) -> Flow:
+    now = next(CLOCK)
+    flow = Flow(makes_graph, Storage(now), now, place=frame.place(node), is_cheap=False)
+    flow.slope_of = reached[0] if reached and makes_graph else None
+    return flow
+
+
+@MODEL.on("torch.vmap", *[f"torch.func.{each}" for each in sorted(names("transforms"))])
+def _transform(frame: Frame, given: Arguments, node: ast.AST) -> None:
+    if type(wrapper := given.first) is Compiler and wrapper.target and not frame.is_traced:
+        root = Root(wrapper.target, wrapper.request, site=wrapper.site, compiler=wrapper)
+        backends.report(frame, root, Fault("under-transform", frame.place(node)))
 
 
 @MODEL.on("torch.autograd.grad")
@@ -42,11 +66,8 @@ def _grad(frame: Frame, given: Arguments, node: ast.AST) -> Value | None:
     reached = _run(frame, given.at(0, "outputs"), wanted, given, 3, node)
     if not tracking.is_on(frame) or given.keywords.get("allow_unused", FALSE) is not FALSE:
         return None
-    makes_graph, now = truth(given.get(4, "create_graph") or FALSE), next(CLOCK)
-    flow = Flow(makes_graph, Storage(now), now, place=frame.place(node), is_cheap=False)
-    flow.slope_of = reached[0] if reached and makes_graph else None
-    slope = Tensor(frame.origin(node), "float")
-    slope.flow = flow
+    flow = _slope(frame, reached, truth(given.get(4, "create_graph") or FALSE), node)
+    slope = Tensor(frame.origin(node), "float", flow=flow)
     if type(wanted) is Tensor or (type(wanted) is Seq and wanted.is_complete):
         return frame.sequence("tuple", [slope] * len(held_by(wanted)))
     return frame.sequence("tuple", (), slope)

@@ -167,7 +167,8 @@ def _as_input(value: Value, copies: dict[Value, Value], depth: int = 0) -> Value
     if type(value) is Tensor:
         return value.with_traits(value.traits & ~(Trait.CONSTANT | Trait.RAGGED) | Trait.INPUT)
     if type(value) is Scalar:
-        return value if measures.varying_in(value) else Scalar(value.type, switch=value.switch)
+        is_kept = measures.varying_in(value) or (value.size is not None and not value.traits)
+        return value if is_kept else Scalar(value.type, switch=value.switch)
     if type(value) is Unknown:
         why = Why.INPUT if value.why == Why.PLAIN else value.why
         return Unknown(why, value.origin, value.subject, "input")

@@ -22,6 +22,7 @@ from dynlint.infer.domain.values import (
     Function,
     Instance,
     Method,
+    Scalar,
     Tensor,
     Trait,
     Value,
@@ -55,6 +56,7 @@ class _Uses:
     methods: dict[Compiler, Place] = field(default_factory=dict)
     """Where one of the model's own methods was reached through its wrapper."""
     keys: dict[Value, _Keys] = field(default_factory=dict)
+    """By the value that stands for any key of a `state_dict`, which its copies share."""
     files: dict[object, Value] = field(default_factory=dict)
     """What the program has saved, by path."""
 
@@ -73,6 +75,13 @@ def attribute(frame: Frame, wrapper: Compiler, name: str, node: ast.AST) -> Valu
         ):
             frame.state.of(_Uses).methods.setdefault(wrapper, frame.place(node))
     return frame.attribute(target, name, node)
+
+
+def note_item(frame: Frame, wrapper: Compiler, node: ast.AST) -> None:
+    """A wrapper has none of its module's special methods, so this raises if it is reached."""
+    if wrapper.target and not frame.is_traced and tracking.is_on(frame):
+        event = SetUpFault(node, "indexed", quote(node), [])
+        _report(frame, {"": wrapper}, event, frame.place(node))
 
 
 def watch(frame: Frame, wrapper: Compiler) -> None:
@@ -151,9 +160,9 @@ def note_state_dict(
         return None
     wrappers, uses = _wrappers_in(owner), frame.state.of(_Uses)
     if name == "state_dict":
-        made = frame.mapping({}, STR, Tensor(frame.origin(node), traits=Trait.STATE))
-        uses.keys[made] = _Keys(wrappers, frame.place(node))
-        return made
+        any_key = Scalar("str")
+        uses.keys[any_key] = _Keys(wrappers, frame.place(node))
+        return frame.mapping({}, any_key, Tensor(frame.origin(node), traits=Trait.STATE))
     keys = _keys_of(frame, given.at(0, "state_dict"))
     if keys and bool(keys.wrappers) != bool(wrappers):
         kind: SetUpKind = "plain-keys-loaded" if wrappers else "compiled-keys-loaded"
@@ -167,7 +176,8 @@ def note_state_dict(
 def _keys_of(frame: Frame, value: Value) -> _Keys | None:
     """None for a dict that the program has changed, as it does to mend the keys."""
     is_changed = (value, "") in frame.state.compilation.stores
-    return None if is_changed else frame.state.of(_Uses).keys.get(value)
+    any_key = value.keys if type(value) is Dict and not is_changed else None
+    return frame.state.of(_Uses).keys.get(any_key) if any_key else None
 
 
 def _report(frame: Frame, wrappers: dict[str, Compiler], event: SetUpFault, where: Place) -> None:

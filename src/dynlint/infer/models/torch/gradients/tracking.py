@@ -57,6 +57,8 @@ class Tracking:
     """One flow for all the weights of each of torch's layers."""
     frozen: dict[Instance, bool | None] = field(default_factory=dict)
     """Whether the parameters of a module that `requires_grad_` reached need a gradient."""
+    gradients: Flow | None = None
+    """Of every `.grad`, if the last backward pass went through compiled code and made a graph."""
     changed: dict[Storage, None] = field(default_factory=dict)
     """What the trace under way has changed in place."""
     faults: list[tuple[BackwardKind, Place]] = field(default_factory=list)
@@ -88,6 +90,12 @@ def flow_of(tensor: Tensor) -> Flow:
         if is_state and not needs_grad:
             flow.state, flow.is_only_state = frozenset([flow.storage]), True
     return tensor.flow
+
+
+def gradient(frame: Frame, node: ast.AST) -> Tensor:
+    """What a tensor's `.grad` is, if it has one."""
+    flow = frame.state.of(Tracking).gradients if is_on(frame) else None
+    return Tensor(frame.origin(node), "float", flow=flow)
 
 
 def weights_of(frame: Frame, layer: Instance) -> Flow:
@@ -182,7 +190,10 @@ def _dtype_of(frame: Frame, short: str, given: Arguments, flow: Flow) -> str:
     """Only the caller's tensors are followed, for the guards that their types fail."""
     if frame.is_traced or modes.may_autocast(frame):
         return ""
-    asked = [given.keywords.get("dtype"), *(given.positional[1:] if short == "to" else ())]
+    asked = [
+        given.keywords.get("dtype"),
+        *(given.positional[1:] if short in ("to", "view") else ()),
+    ]
     for value in filter(None, asked):
         if name_of(value).startswith("torch.") and name_of(value) != "torch.device()":
             spelt = kinds("precisions").get(name_of(value)) or name_of(value).removeprefix("torch.")

@@ -210,7 +210,9 @@ def _note_forced(frame: Frame, calls: list[Operands], node: ast.AST) -> None:
     for kind, dim in calls[0].forced:
         is_certain = any(other == kind for other, _ in calls[-1].forced)
         size = measures.number_for(dim if is_certain else sizes.unknown(), frame.origin(node))
-        (pinning.fix_by if kind in ("layer", "broadcast") else pinning.pin)(frame, node, kind, size)
+        (pinning.fix_by if kind in ("layer", "broadcast", "viewed") else pinning.pin)(
+            frame, node, kind, size
+        )
 
 
 def _narrow(frame: Frame, subject: Value | None, ranks: list[int]) -> None:

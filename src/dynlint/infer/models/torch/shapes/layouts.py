@@ -29,7 +29,10 @@ def _with_inferred(whole: Dims | None, wanted: Dims) -> Dims:
 
 @rule
 def view(call: Operands) -> Result:
-    return _with_inferred(call.dims_of(call.need("input")), call.sizes("size"))
+    whole, wanted = call.dims_of(call.need("input")), call.sizes("size")
+    if whole and all(isinstance(dim, int) and dim > 0 for dim in wanted):
+        call.force("viewed", sizes.product(whole))
+    return _with_inferred(whole, wanted)
 
 
 @rule

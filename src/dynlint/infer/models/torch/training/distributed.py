@@ -100,7 +100,11 @@ def _add_hook(frame: Frame, module: Value, kind: str, node: ast.AST) -> None:
 @MODEL.on(_HOOK, traces=True)
 def _run_hook(frame: Frame, given: Arguments, node: ast.AST) -> Value:
     kind, module = constant(given.first), given.at(1)
-    if kind != "fully_shard" or module is not frame.state.compilation.traced:
+    # Torch's own layers are compiled through a function that calls them, hooks and all.
+    is_outside = (
+        module is frame.state.compilation.traced and type(module) is Instance and module.cls
+    )
+    if kind != "fully_shard" or not is_outside:
         note(frame, f"wrapper {kind}", Arguments(), node, module)
     return NONE
 

@@ -79,8 +79,7 @@ def _initialise(frame: Frame, given: Arguments, node: ast.AST) -> Value:
     if type(optimizer) is not Instance:
         return NONE
     defaults = containers.copy_of(second) if type(second) is Dict else _defaults(frame, given, node)
-    state = frame.mapping({})
-    state.factory = External("builtins.dict")
+    state = frame.mapping({}, Tensor(frame.origin(node)), frame.mapping({}))  # one for them all
     optimizer.attributes.update(
         defaults=defaults, state=state, param_groups=frame.sequence("list", ())
     )

@@ -24,6 +24,7 @@ from dynlint.infer.domain.values import (
     Namespace,
     Seq,
     Tensor,
+    Unknown,
     Value,
     Wrapped,
     constant,
@@ -132,7 +133,7 @@ class Recorder:
         target = inputs["target", None]
         is_torchs = type(target) is External or (type(target) is Instance and not target.cls)
         for step, value in inputs.items():
-            is_used = value in reads.evaluated or is_torchs
+            is_used = value in reads.evaluated or is_torchs or type(value) is Unknown
             self._visit(tree.child(*step), value, is_used, 0)
         outer += [
             (owner, name, Read(None, None))
@@ -212,6 +213,9 @@ class Recorder:
         if instance not in attributes:
             return
         found = dict(attributes[instance])
+        if instance.hooks:  # Dynamo never looks again at a module that had none
+            hooks = source.child("hooks", None)
+            self._visit(hooks, Const(tuple(instance.hooks)), False, depth)
         if instance.is_module:
             called = next(iter(found.values())).place
             found = {**{n: Read(v, called) for n, v in self._within(instance).items()}, **found}

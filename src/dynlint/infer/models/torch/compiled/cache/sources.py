@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from dynlint.infer.domain import measures
+from dynlint.infer.domain import measures, sizes
 from dynlint.infer.domain.roots import Compiler
 from dynlint.infer.domain.values import (
     TRUE,
@@ -40,7 +40,7 @@ from dynlint.semantic.module import Module
 
 StepKind = Literal[
     "target", "argument", "global", "attribute", "contents", "closure", "item", "part", "keys",
-    "axis",
+    "axis", "hooks",
 ]  # fmt: skip
 """A "part" is what a bound method, a decorator or a choice of values holds."""
 Home = Literal["input", "module", "global"]
@@ -128,6 +128,8 @@ def follow(value: Value, step: Source) -> Value | None:
     if type(value) is Instance:
         if kind == "attribute":
             return reads.stored_on(value, key) or (TRUE if key == "training" else None)
+        if kind == "hooks":
+            return Const(tuple(value.hooks))
         return value.contents if kind == "contents" else None
     if type(value) is Dict:
         if kind == "keys":
@@ -191,7 +193,7 @@ def form_of(value: Value) -> Form:
         return Form(Const, (type(value.value).__name__, (value.value,)))
     if type(value) is Instance:
         made_by = value.cls or value.external
-        return Form(Instance, (made_by,), (tuple(value.hooks), value.maybe))
+        return Form(Instance, (made_by,), value.maybe)
     if type(value) is Tensor:
         return _tensor_form(value)
     if type(value) is Function:
@@ -202,7 +204,7 @@ def form_of(value: Value) -> Form:
     if type(value) is External:
         return Form(External, (None if value.origin else value.name,), value.name)
     if type(value) is Scalar:
-        return Form(Scalar, (), (value.type, value.switch))
+        return Form(Scalar, (), (value.type, value.switch, value.size and sizes.bounds(value.size)))
     if type(value) is Unknown:
         return Form(Unknown, (), (value.why, value.role))
     if type(value) is Class:
@@ -222,10 +224,10 @@ def has_fixed_shape(tensor: Tensor) -> bool:
 
 def _tensor_form(tensor: Tensor) -> Form:
     dims = tensor.shape.dims if tensor.shape and has_fixed_shape(tensor) else (None,)
-    sizes = dims if all(type(dim) is int for dim in dims) else None
+    shape = dims if all(type(dim) is int for dim in dims) else None
     kind = None if tensor.traits & Trait.GUESSED else tensor.traits & _KINDS_OF_TENSOR
     flow = tracking.flow_of(tensor)
     return Form(
         Tensor,
-        (tensor.dtype or None, flow.dtype or None, flow.needs_grad, tensor.rank, kind, sizes),
+        (tensor.dtype or None, flow.dtype or None, flow.needs_grad, tensor.rank, kind, shape),
     )

@@ -1,0 +1,112 @@
+"""Run each program of a batch under the installed torch, and record whether it gets to its end.
+
+    python -m tests.conformance.programs.record BATCH... [--backend NAME] [--check]
+
+A batch holds KIND/NAME.py. Each program runs twice, each time in a process of its own: uncompiled,
+which must succeed, and as written. A compile call that names no backend gets `--backend`, so that
+the backward pass is traced as the default backend traces it. `--check` writes nothing, and fails if
+an outcome differs from the record.
+"""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import json
+import multiprocessing
+import random
+import runpy
+import sys
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import numpy as np
+import torch
+
+from tests.conformance.observe import quiet
+from tests.conformance.record import describe, work_quickly
+
+SECONDS = 300
+Outcome = dict[str, Any]
+
+
+def run(program: Path, backend: str | None, pipe: Connection) -> None:
+    """With no backend, the program's own compile calls do nothing."""
+    real = torch.compile
+
+    def compile_(model: Any = None, **options: Any) -> Any:
+        if str(program) not in (sys._getframe(depth).f_code.co_filename for depth in (1, 2)):
+            return real(model, **options)
+        if backend is None:
+            return (lambda function: function) if model is None else model
+        return real(model, **{"backend": backend, **options})
+
+    random.seed(0)
+    np.random.seed(0)
+    torch.manual_seed(0)
+    try:
+        with quiet(), mock.patch.object(torch, "compile", compile_):
+            runpy.run_path(str(program), run_name="__main__")
+    except Exception as error:
+        reason = describe(error).replace(str(program), program.name).partition(" 0x")[0]
+        pipe.send({"passed": False, "reason": reason.partition(" filename:")[0]})
+    else:
+        pipe.send({"passed": True})
+
+
+def outcome_of(program: Path, backend: str | None) -> Outcome:
+    fork = multiprocessing.get_context("fork")
+    reader, writer = fork.Pipe(duplex=False)
+    child = fork.Process(target=run, args=(program, backend, writer))
+    child.start()
+    writer.close()
+    try:
+        return reader.recv() if reader.poll(SECONDS) else {"passed": False, "reason": "no end"}
+    except EOFError:
+        return {"passed": False, "reason": "the process died"}
+    finally:
+        child.kill()
+        child.join()
+
+
+def warm_up(backend: str) -> None:
+    work_quickly()
+    sys.dont_write_bytecode = True
+    layer = torch.nn.Linear(2, 2)
+    torch.compile(lambda x: layer(x).relu(), backend=backend)(torch.ones(2, 2)).sum().backward()
+    torch.optim.SGD(layer.parameters()).step()
+    torch._dynamo.reset()
+    gc.freeze()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("batches", nargs="+", type=Path)
+    parser.add_argument("--backend", default="aot_eager")
+    parser.add_argument("--check", action="store_true")
+    options = parser.parse_args()
+    warm_up(options.backend)
+    faults = 0
+    for batch in (each.resolve() for each in options.batches):
+        record, outcomes = batch / "recorded.json", {}
+        stored = json.loads(record.read_text()) if options.check else {}
+        for program in sorted(batch.glob("*/*.py")):
+            name = program.relative_to(batch).as_posix()
+            if not options.check and not (eager := outcome_of(program, None))["passed"]:
+                print(f"{name} fails uncompiled: {eager['reason']}")
+                faults += 1
+                continue
+            outcomes[name] = outcome_of(program, options.backend)
+            if options.check and outcomes[name]["passed"] != stored[name]["passed"]:
+                print(f"{batch.name}/{name} differs from its record: {outcomes[name]}")
+                faults += 1
+        if not options.check:
+            rows = [f" {json.dumps(name)}: {json.dumps(each)}" for name, each in outcomes.items()]
+            record.write_text("{\n" + ",\n".join(rows) + "\n}\n")
+    return int(faults > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

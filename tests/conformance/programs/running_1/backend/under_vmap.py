@@ -1,0 +1,3 @@
+import torch
+
+torch.vmap(torch.compile(lambda x: x.sin().sum(), fullgraph=True))(torch.randn(3, 2))

@@ -1,0 +1,5 @@
+import torch
+from torch import nn
+
+net = nn.Sequential(nn.Linear(4, 4), nn.ReLU(), nn.Dropout(0.5, inplace=True)).eval()
+torch.compile(net, fullgraph=True)(torch.randn(2, 4))
