@@ -36,6 +36,9 @@ def check(fault: SetUpFault) -> Problem | None:
         return Problem(
             "both `mode` and `options` are given", "bad-argument", advice, follows="raises"
         )
+    if fault.kind == "flag":
+        message = f'the option "{fault.subject}" is given something other than a bool'
+        return Problem(message, "unknown-option", "pass True or False", follows="raises")
     if fault.kind not in ("backend", "mode", "option"):
         return None
     advice = f'write "{fault.nearest}"' if fault.nearest else f"use a {fault.kind} that torch has"

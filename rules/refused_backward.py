@@ -67,7 +67,7 @@ _FAULTS = {
         "use `torch.no_grad()` around `{}`, or enter `inference_mode` outside the compiled code",
     ),
     "aliased-inputs": (
-        "`{}` changes an input that shares memory with another of a different kind",
+        "`{}` changes an input whose memory is shared in a way that the backend can't replay",
         "pass a `clone`, or do `{}` outside the compiled code",
     ),
     "consumed-graph": (

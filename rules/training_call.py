@@ -70,7 +70,8 @@ _WRAPPERS = {
 
 
 def _is_a_method(name: str) -> bool:
-    return "()." in name and (name.startswith("torch.optim.") or "GradScaler()." in name)
+    is_ours = name.startswith("torch.optim.") or "GradScaler()." in name
+    return is_ours and "()." in name and not name.endswith(".forward")
 
 
 @rule.on_call(where=_is_a_method)

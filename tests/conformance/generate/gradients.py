@@ -116,4 +116,7 @@ def find_settings(is_wanted: Callable[[str], bool]) -> tuple[set[str], dict[str,
     backends = [each for each in torch._dynamo.list_backends(()) if "TESTING" not in each]
     found = {f"backend.{each}" for each in backends}
     found |= {f"mode.{each}" for each in torch._inductor.list_mode_options()}
-    return found | {f"option.{each}" for each in torch._inductor.list_options()}, {}
+    for name, value in torch._inductor.config.get_config_copy().items():
+        is_flag = torch._inductor.config.get_type(name) is bool and type(value) is bool
+        found.add(f"{'flag' if is_flag else 'option'}.{name}")
+    return found, {}

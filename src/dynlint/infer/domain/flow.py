@@ -50,6 +50,9 @@ class Flow:
     """Why the backward pass can't be compiled through it, as a key of `BackwardFault`."""
     is_inference: bool = False
     is_detached: bool = False
+    is_dense: bool = False
+    """It is known to be contiguous, so that reshaping it makes a view."""
+    is_expanded: bool = False
     call: object = None
     """The compiled call that gave it."""
     slope_of: object = None

@@ -44,6 +44,8 @@ class Varying:
     """The value of each symbol in the call that is traced. Dynamo decides branches by these."""
     marked: frozenset[sizes.Axis] = frozenset()
     """Axes given to `mark_dynamic`, which it is an error to pin."""
+    bounded: frozenset[sizes.Axis] = frozenset()
+    """Those that were also given a range, all of which one graph must serve."""
     floats: set[sizes.Axis] = field(default_factory=set)
     """The symbols that stand for floats, which far fewer operations take."""
     backend: Value | None = None

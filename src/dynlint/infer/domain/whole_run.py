@@ -73,7 +73,7 @@ class BackwardFault(RunEvent):
 
 SetUpKind = Literal[
     "other-method", "original-called", "compiled-keys-saved", "plain-keys-loaded",
-    "compiled-keys-loaded", "backend", "mode", "option", "mode-and-options", "indexed",
+    "compiled-keys-loaded", "backend", "mode", "option", "flag", "mode-and-options", "indexed",
 ]  # fmt: skip
 
 

@@ -130,7 +130,8 @@ def branch(frame: Frame, whole: ast.AST, operand: ast.AST, value: Value) -> bool
         test = value.size if value.type == "bool" else sizes.derived("!=", value.size, 0)
         if (answer := sizes.evaluated(test, varying.hints)) is not None:
             varying.guards.append(SizeGuard(test, answer, frame.place(whole), ""))
-            if sizes.is_equality(test, bool(answer)) and varying.marked & sizes.axes_of(test):
+            is_fixed = sizes.is_equality(test, bool(answer))
+            if (varying.marked if is_fixed else varying.bounded) & sizes.axes_of(test):
                 pin(frame, whole, "checked", value)
             return bool(answer)
     _note_branch(frame, whole, operand, value)

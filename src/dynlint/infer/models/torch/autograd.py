@@ -25,6 +25,7 @@ from dynlint.infer.eval.functions import calls
 from dynlint.infer.eval.objects import members
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.torch.compiled import settings
+from dynlint.infer.models.torch.gradients import tracking
 from dynlint.torchdb.tables import names
 
 CONTEXT = "torch.autograd.function.FunctionCtx"
@@ -49,6 +50,8 @@ def apply(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> Valu
         frame.call(
             frame.attribute(cls, "setup_context", node), Arguments([context, inputs, result]), node
         )
+    if tracking.is_on(frame):
+        result = tracking.of_custom_operator(frame, arguments, result, node, has_derivative=True)
     if frame.tracer in WITH_DYNAMO:
         _trace_backward(frame, cls, context, node)
     return Tensor(frame.origin(node), traits=Trait.GUESSED) if type(result) is Unknown else result

@@ -50,6 +50,13 @@ def attribute(frame: Frame, tensor: Tensor, name: str, node: ast.AST) -> Value |
         return External(f"torch.{tensor.flow.dtype}")
     if name == "dtype":
         return External(f"torch.{tensor.dtype or 'dtype()'}", frame.origin(node))
+    if (
+        name == "requires_grad"
+        and tensor.flow
+        and tensor.flow.needs_grad is not None
+        and tensor.traits & Trait.INPUT
+    ):
+        return known_bool(tensor.flow.needs_grad)
     if name == "device":
         return DEVICE
     if name == "grad_fn" and not tensor.traits & _OUTLIVES_CALL:

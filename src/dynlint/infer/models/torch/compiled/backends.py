@@ -60,9 +60,12 @@ def check_arguments(frame: Frame, root: Root, given: Arguments) -> None:
     if type(constant(mode)) is str and type(options) is Dict:
         faults.append(("mode-and-options", constant(mode)))
     elif kind_of(root) == "inductor":
-        keys = options.entries if type(options) is Dict else ()
+        entries = options.entries if type(options) is Dict else {}
+        values = {str(key).replace("-", "_"): constant(held) for key, held in entries.items()}
+        flags = names_in("backends", "flag").intersection(values)
+        faults += [("flag", key) for key in sorted(flags) if type(values[key]) in (str, int, float)]
         asked: list[tuple[SetUpKind, object]] = [("mode", constant(mode))]
-        asked += [("option", str(key).replace("-", "_")) for key in keys]
+        asked += [("option", key) for key in values if key not in flags]
         faults += [(k, n) for k, n in asked if type(n) is str and n not in names_in("backends", k)]
     assert root.site
     for kind, name in faults:
@@ -72,12 +75,14 @@ def check_arguments(frame: Frame, root: Root, given: Arguments) -> None:
 
 
 def _nearest(kind: str, name: str) -> str:
-    known = sorted(names_in("backends", kind))
+    known = sorted(
+        names_in("backends", kind) | names_in("backends", "flag" if kind == "option" else kind)
+    )
     within = [each for each in known if each.endswith(f".{name}")]
     return next(iter(within or difflib.get_close_matches(name, known, 1, _A_SLIP)), "")
 
 
 def _keyword(call: ast.AST, kind: SetUpKind) -> ast.AST:
-    wanted = "options" if "option" in kind else kind
+    wanted = kind if kind in ("backend", "mode") else "options"
     keywords = call.keywords if isinstance(call, ast.Call) else []
     return next((each for each in keywords if each.arg == wanted), call)

@@ -25,6 +25,7 @@ from dynlint.infer.domain.values import (
     Scalar,
     Tensor,
     Trait,
+    Unknown,
     Value,
     constant,
     held_by,
@@ -189,7 +190,7 @@ def _report(frame: Frame, wrappers: dict[str, Compiler], event: SetUpFault, wher
 
 @MODEL.on("torch.save", "safetensors.torch.save_file")
 def _save(frame: Frame, given: Arguments, node: ast.AST) -> None:
-    saved, path = given.at(0, "obj"), constant(given.get(1, "f"))
+    saved, path = given.at(0, "obj"), _file(given.get(1, "f"))
     if path is not None and not frame.state.branching:
         frame.state.of(_Uses).files[path] = saved
     held = [saved, *(saved.entries.values() if type(saved) is Dict else held_by(saved))]
@@ -202,8 +203,13 @@ def _save(frame: Frame, given: Arguments, node: ast.AST) -> None:
 
 @MODEL.on("torch.load")
 def _load(frame: Frame, given: Arguments, node: ast.AST) -> Value | None:
-    saved = frame.state.of(_Uses).files.get(constant(given.at(0, "f")))
+    saved = frame.state.of(_Uses).files.get(_file(given.get(0, "f")))
     return saved if type(saved) is Dict else None
+
+
+def _file(value: Value | None) -> object:
+    """A path, or a file object. A string that isn't known may be any path."""
+    return value if type(value) in (Unknown, Instance) else constant(value)
 
 
 def _knows_the_prefix(frame: Frame) -> bool:

@@ -51,6 +51,7 @@ _VARIABLES = {
 OLD_NAMES = {
     "ignore_logger_methods": "ignore_logging_functions",
     "cache_size_limit": "recompile_limit",
+    "accumulated_cache_size_limit": "accumulated_recompile_limit",
 }
 _ACCELERATORS = ("cuda", "mps", "xpu", "hpu", "npu", "xla")
 
@@ -251,6 +252,12 @@ def _gradients(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
         if modes.GRADIENTS not in frame.state.compilation.settings.maybe
         else usual
     )
+
+
+@MODEL.on("torch.is_autocast_enabled")
+def _autocast(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    """Only what the program has entered is known, since a framework may enter it unseen."""
+    return TRUE if get(frame, modes.AUTOCAST) is TRUE and arguments.positional else None
 
 
 def donates_buffers(frame: Frame) -> bool:

@@ -159,7 +159,7 @@ def _aliasing(given: list[Value], changed: dict[Storage, None]) -> Iterator[Faul
         change = next((f.storage.changed_at for f in flows if f.storage in changed), None)
         are_of_two_types = len({each.dtype for each in flows} - {""}) > 1
         is_cut = any(each.is_detached for each in flows) and any(each.needs_grad for each in flows)
-        if change and (are_of_two_types or is_cut):
+        if change and (are_of_two_types or is_cut or any(each.is_expanded for each in flows)):
             yield Fault("aliased-inputs", change)
 
 

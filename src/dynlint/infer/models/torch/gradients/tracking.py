@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from dynlint.infer.domain.conditions import UNLESS, Condition
 from dynlint.infer.domain.flow import Flow, Storage
-from dynlint.infer.domain.lattice import as_scalar, truth
+from dynlint.infer.domain.lattice import as_scalar, known_bool, truth
 from dynlint.infer.domain.quoting import quote
 from dynlint.infer.domain.roots import uncompiled
 from dynlint.infer.domain.values import (
@@ -48,6 +48,8 @@ _OPERATORS: dict[type, str] = {
     ast.USub: "neg",
 }
 _STATE = Trait.PARAMETER | Trait.BUFFER
+TRAINABLE = "weight.requires_grad"
+"""An attribute of each module that `requires_grad_` has reached."""
 _PASSES_ON = Derivative({}, frozenset(), False)
 
 
@@ -55,8 +57,6 @@ _PASSES_ON = Derivative({}, frozenset(), False)
 class Tracking:
     weights: dict[Instance, Flow] = field(default_factory=dict)
     """One flow for all the weights of each of torch's layers."""
-    frozen: dict[Instance, bool | None] = field(default_factory=dict)
-    """Whether the parameters of a module that `requires_grad_` reached need a gradient."""
     gradients: Flow | None = None
     """Of every `.grad`, if the last backward pass went through compiled code and made a graph."""
     changed: dict[Storage, None] = field(default_factory=dict)
@@ -102,7 +102,7 @@ def weights_of(frame: Frame, layer: Instance) -> Flow:
     tracking = frame.state.of(Tracking)
     if layer not in tracking.weights:
         tracking.weights[layer] = Flow(True, Storage(0, is_state=True, module=layer), 0)
-    tracking.weights[layer].needs_grad = tracking.frozen.get(layer, True)
+    tracking.weights[layer].needs_grad = truth(layer.attributes.get(TRAINABLE, TRUE))
     return tracking.weights[layer]
 
 
@@ -118,9 +118,11 @@ def set_requires_grad(frame: Frame, owner: Value, wanted: Value) -> None:
     if type(owner) is Tensor:
         flow = flow_of(owner)
         flow.needs_grad = answer
-        owner, answer = flow.storage.module or owner, None
+        layer = flow.storage.module
+        is_its_own = layer is not None and frame.state.of(Tracking).weights.get(layer) is flow
+        owner, answer = layer or owner, answer if is_its_own else None
     for module in modules_in(owner) if type(owner) is Instance else ():
-        frame.state.of(Tracking).frozen[module] = answer
+        frame.state.heap.set(module, TRAINABLE, known_bool(answer))
         for held in module.attributes.values():
             if type(held) is Tensor and held.traits & Trait.PARAMETER:
                 flow_of(held).needs_grad = answer
@@ -305,7 +307,8 @@ def _apply(
     reached = [who for who in by_operand if who in derivative.saves or not derivative.saves]
     inputs = [each for who in reached for each in by_operand[who]]
     now = next(CLOCK)
-    is_alias = first and (derivative.is_view or is_in_place or short in names("shares-memory"))
+    is_view = derivative.is_view or bool(first and first.is_dense and short in names("reshapes"))
+    is_alias = first and (is_view or is_in_place or short in names("shares-memory"))
     flow = Flow(False, first.storage if first and is_alias else Storage(now), now)
     flow.place, flow.is_detached = frame.place(node), short == "detach"
     if not is_stopped and (has_gradients := modes.has_gradients(frame)) is not False:
@@ -314,6 +317,8 @@ def _apply(
     _note_kind(frame, name, flow, [each for flows in by_operand.values() for each in flows])
     if first and is_alias:
         flow.dtype, flow.is_inference = first.dtype, first.is_inference
+        flow.is_dense = first.is_dense and (is_in_place or short in names("reshapes"))
+        flow.is_expanded = short in ("expand", "expand_as", "broadcast_to")
         if derivative.is_view and not first.is_inference and modes.entered_inference_mode(frame):
             frame.state.of(Tracking).faults.append(("inference-view", flow.place))
     if is_in_place and type(subject) is Tensor:
@@ -329,6 +334,8 @@ def _note_kind(frame: Frame, name: str, flow: Flow, inputs: list[Flow | None]) -
     flow.is_inference = modes.entered_inference_mode(frame)
     rule = shape_rule(name)
     is_elementwise = rule is not None and rule.kind in ("same", "broadcast") and "Norm" not in name
+    is_made_afresh = name == "torch.nn.Linear" or name in names("factories")
+    flow.is_dense = is_made_afresh or (is_elementwise and all(f and f.is_dense for f in inputs))
     flow.is_cheap = is_elementwise and all(each and each.is_cheap for each in inputs)
     if is_elementwise and frame.is_traced:
         flow.state = frozenset().union(*(each.state for each in inputs if each))

@@ -36,11 +36,9 @@ def broadcast_all(call: Operands, values: list[Value]) -> Dims:
         raise Lost
     known = [dims for dims in shapes if dims is not None]
     result = fold(together, known)
-    for dim, joined in (
-        pair for dims in known for pair in zip(dims[::-1], result[::-1], strict=False)
-    ):
-        if sizes.varies(dim) and isinstance(joined, int):
-            call.force("broadcast", dim)
+    for dims in known:
+        for pair in zip(dims[::-1], result[::-1], strict=False):
+            call.match(*pair)
     for tensor in (tensor_in(v) for v, dims in zip(tensors, shapes, strict=True) if dims is None):
         if tensor and tensor.traits & Trait.RAGGED:
             raise Lost
@@ -99,13 +97,21 @@ def _is_reduced(call: Operands) -> bool:
     return bool(call.constant("reduction", "mean") != "none")
 
 
+def _match_batches(call: Operands) -> None:
+    ours, theirs = (call.dims_of(call.given.get(name)) for name in ("input", "target"))
+    if ours and theirs and len(ours) - len(theirs) in (0, 1):
+        call.match(ours[0], theirs[0])
+
+
 @rule
 def loss(call: Operands) -> Result:
+    _match_batches(call)
     return () if _is_reduced(call) else call.x
 
 
 @rule
 def class_loss(call: Operands) -> Result:
+    _match_batches(call)
     return () if _is_reduced(call) else call.x[:1] + call.x[2:]
 
 
@@ -121,6 +127,7 @@ def matmul(call: Operands) -> Result:
     rank = {"mm": 2, "addmm": 2, "bmm": 3, "baddbmm": 3}.get(call.name)
     if not a or not b or (rank and (len(a), len(b)) != (rank, rank)):
         raise ValueError
+    call.match(a[-1], b[-2:][0])
     if len(a) == 1 or len(b) == 1:
         return a[:-1] if len(b) == 1 else (*b[:-2], b[-1])
     return (*together(a[:-2], b[:-2]), a[-2], b[-1])
@@ -156,6 +163,8 @@ def contracted(
     for term, operand in zip(terms, operands, strict=True):
         if (dims := call.dims_of(operand)) is not None:
             for name, part in matched(term, dims):
+                for pair in zip(found.get(name, ()), part, strict=False) if name != "." else ():
+                    call.match(*pair)
                 found[name] = together(found.get(name, ()), part)
     if "." in wanted and "." not in found:
         raise Lost

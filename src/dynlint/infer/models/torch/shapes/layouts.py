@@ -153,10 +153,18 @@ def _members(call: Operands) -> tuple[Dims, list[Dims | None], bool]:
     return shared, [dims for dims in shapes if dims != (0,)], given.rest is not None
 
 
+def _match_all(call: Operands, shared: Dims, shapes: list[Dims | None], free: int = -1) -> None:
+    for dims in filter(None, shapes):
+        for place, pair in enumerate(zip(dims, shared, strict=True)):
+            if place != free:
+                call.match(*pair)
+
+
 @rule
 def cat(call: Operands) -> Result:
     shared, shapes, has_more = _members(call)
     axis = call.axis("dim", len(shared), 0)
+    _match_all(call, shared, shapes, axis)
     lengths = [sizes.unknown() if dims is None else dims[axis] for dims in shapes]
     if has_more:
         lengths[-1] *= sizes.fixed()
@@ -167,6 +175,7 @@ def cat(call: Operands) -> Result:
 def stack(call: Operands) -> Result:
     shared, shapes, has_more = _members(call)
     axis = call.axis("dim", len(shared) + 1, 0)
+    _match_all(call, shared, shapes)
     return (*shared[:axis], sizes.fixed() if has_more else len(shapes), *shared[axis:])
 
 

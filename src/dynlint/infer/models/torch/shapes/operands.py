@@ -118,6 +118,12 @@ class Operands:
             raise ValueError
         return found * (count // len(found))
 
+    def match(self, a: Dim, b: Dim) -> None:
+        """The call needs these to be equal, so a size that varies is pinned by one that can't."""
+        for dim, other in ((a, b), (b, a)):
+            if sizes.varies(dim) and isinstance(other, int) and other > 1:
+                self.force("broadcast", dim)
+
     def force(self, kind: str, dim: Dim) -> None:
         if not sizes.is_fixed(dim):
             self.forced.append((kind, dim))

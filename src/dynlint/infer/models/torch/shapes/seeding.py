@@ -6,7 +6,7 @@ import ast
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from dynlint.core.options import VaryingAxes
 from dynlint.infer.domain import measures, sizes
@@ -80,10 +80,19 @@ def _dims(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return frame.sequence("tuple", [_dim(frame, arguments, node) for _ in arguments.positional])
 
 
+MarkKind = Literal["static", "maybe", "dynamic", "bounded"]
+"""It is an error to pin a "dynamic" axis, or to branch within a "bounded" one's range."""
+STRICT = ("dynamic", "bounded")
+_MARKS: dict[str, MarkKind] = {
+    "torch._dynamo.mark_static": "static",
+    "torch._dynamo.maybe_mark_dynamic": "maybe",
+    "torch._dynamo.mark_dynamic": "dynamic",
+}
+
+
 class Mark(NamedTuple):
     size: Dim
-    is_strict: bool
-    """From `mark_dynamic`, whose axis it is an error to pin."""
+    kind: MarkKind
 
 
 @dataclass
@@ -91,17 +100,17 @@ class Marks:
     by_tensor: dict[Value, dict[int, Mark]] = field(default_factory=dict)
 
 
-@MODEL.on_any(
-    lambda name: name in ("torch._dynamo.mark_dynamic", "torch._dynamo.maybe_mark_dynamic")
-)
+@MODEL.on_any(lambda name: name in _MARKS)
 def _mark(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value:
-    tensor, is_strict = arguments.at(0, "t"), "maybe" not in callee.name
-    places = [constant(each) for each in held_by(arguments.at(1, "index"))]
+    tensor, index = arguments.at(0, "t"), arguments.get(1, "index")
+    kind = "bounded" if {"min", "max"} & arguments.keywords.keys() else _MARKS[callee.name]
+    every = range(tensor.rank or 0) if type(tensor) is Tensor else ()
+    places = [constant(each) for each in held_by(index)] if index else [*every]
     if type(tensor) is Tensor and all(type(place) is int for place in places):
         marks = frame.state.of(Marks).by_tensor.setdefault(tensor, {})
         for place in places:
             place += (tensor.rank or 0) if place < 0 else 0
-            marks[place] = Mark(_range(frame, arguments), is_strict)
+            marks[place] = Mark(_range(frame, arguments), kind)
     return NONE
 
 
@@ -110,7 +119,7 @@ def with_marks(frame: Frame, arguments: Arguments) -> Arguments:
     marks = frame.state.of(Marks).by_tensor
 
     def marked(tensor: Tensor, name: str) -> Value:
-        strict = {n: mark.size for n, mark in marks.get(tensor, {}).items() if mark.is_strict}
+        strict = {n: mark.size for n, mark in marks.get(tensor, {}).items() if mark.kind in STRICT}
         return _with_axes(tensor, strict) if strict and not _is_known(tensor) else tensor
 
     values = [*arguments.positional, *arguments.keywords.values()]

@@ -91,6 +91,9 @@ for _cls in kinds("model-wrappers"):
     )
 
 
+MODEL.on("torch.optim.swa_utils.AveragedModel().update_parameters")(lambda *_: NONE)
+
+
 def _add_hook(frame: Frame, module: Value, kind: str, node: ast.AST) -> None:
     if type(module) is Instance and module.is_module:
         hook = Partial(External(_HOOK), Arguments([Const(kind)]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import math
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
@@ -31,6 +32,7 @@ from dynlint.infer.domain.values import (
     constant,
     held_by,
     options_of,
+    traits_of,
 )
 from dynlint.infer.domain.whole_run import Place
 from dynlint.infer.eval.state.frame import Frame
@@ -71,7 +73,10 @@ class _Cache:
     histories: defaultdict[Hashable, data.History] = field(
         default_factory=lambda: defaultdict(data.History)
     )
+    times_called: int = 0
     times_traced: int = 0
+    grows_a_list: bool = False
+    """By a number of items that isn't known, so that its graphs can't be counted."""
     is_full: bool = False
     last: _Trace | None = None
 
@@ -116,7 +121,10 @@ class _Call:
         self.frame, self.root, self.node = frame, root, node
         self.function = seeding.function_of(frame, root.target)[0]
         self.arguments = root.arguments or tracing.unseen_call(frame, root.target)
-        self.names = [each.name for each in seeding.inputs_of(frame, root.target, self.arguments)]
+        named = seeding.inputs_of(frame, root.target, self.arguments)
+        self.names = [each.name for each in named]
+        self.spread = tuple(each.name for each in named if each.parameter is None)
+        """The arguments that go to `*args` and `**kwargs`."""
         given = [*self.arguments.positional, *self.arguments.keywords.values()]
         self.inputs: Inputs = {("target", None): root.target}
         self.inputs.update({("argument", n): v for n, v in zip(self.names, given, strict=True)})
@@ -141,6 +149,8 @@ class _Call:
         state.budget.steps += len(self.observed) // _SOURCES_IN_A_STEP
         is_open = self.root.arguments is None or state.imports.script is None
         cache.count.may_reach_limit |= is_open or bool(state.compilation.rounds)
+        cache.times_called += 1
+        cache.count.may_reach_limit |= cache.grows_a_list and cache.times_called > (self.limit or 0)
         forms = self._forms()
         trace = next((t for t in cache.traces if t.guards.hold(self.observed, forms)), None)
         if is_reused := bool(trace or cache.is_full):
@@ -165,7 +175,7 @@ class _Call:
         forms = {source: sources.form_of(value) for source, value in self.observed.items()}
         root, state, given = self.root, self.frame.state, self.arguments
         backend = root.compiler.options.backend if root.compiler else None
-        facts = (*settings.guarded_state(self.frame), backend.key() if backend else "")
+        facts = (*settings.guarded_state(self.frame), self.spread, backend.key() if backend else "")
         detail = (
             *(root.site, root.request, settings.whole_state(self.frame), tuple(self.names)),
             *(given.more is None, given.open, len(state.compilation.set_up_gaps)),
@@ -174,11 +184,10 @@ class _Call:
         forms[self.cache.tree] = Form(Source, facts, detail)
         return forms
 
-    def _marked(self) -> dict[Source, bool]:
-        """The axes that the program has marked as dynamic, and whether each must stay so."""
+    def _marked(self) -> dict[Source, seeding.Mark]:
         marks = self.frame.state.of(seeding.Marks).by_tensor
         return {
-            source: mark.is_strict
+            source: mark
             for source, value in (self.observed.items() if marks else ())
             if source.kind == "axis"
             and source.parent
@@ -217,8 +226,7 @@ class _Call:
         budget.models += is_telling
         marked = self._marked()
         policy = symbols.policy_of(frame, self.root._replace(request=self._request()))
-        chosen = symbols.chosen(frame, policy, self.observed, set(marked))
-        graph, trace = self._trace(chosen, [each for each, strict in marked.items() if strict])
+        graph, trace = self._trace(symbols.chosen(frame, policy, self.observed, marked), marked)
         graph.forms[cache.tree] = trace.guards.forms[cache.tree] = forms[cache.tree]
         graph.checked.add(cache.tree)
         if is_new:
@@ -265,7 +273,9 @@ class _Call:
                 return f"the class `{now.name}` is defined anew each time"
         return ""
 
-    def _trace(self, chosen: list[Source], marked: list[Source]) -> tuple[Guards, _Trace]:
+    def _trace(
+        self, chosen: list[Source], marked: dict[Source, seeding.Mark]
+    ) -> tuple[Guards, _Trace]:
         """The guards of Dynamo's graph, and dynlint's own trace.
 
         A symbol that gets pinned is a constant from there on. So such a trace is kept only for its
@@ -296,20 +306,29 @@ class _Call:
         for fault in faults:
             backends.report(frame, self.root, fault)
         trace = _Trace(own, result, backward, unsure, {tuple(own.hints(self.observed).values())})
+        cache.grows_a_list |= any(
+            type(held) is Seq and held.rest for held in attempt.reads.contents
+        )
         if self._leaves_state_alone(attempt.reads, own):
             cache.traces.append(trace)
         return graph, trace
 
-    def _attempt(self, chosen: list[Source], marked: list[Source]) -> _Attempt:
+    def _attempt(self, chosen: list[Source], marked: dict[Source, seeding.Mark]) -> _Attempt:
         frame = self.frame
         substitution = symbols.Substitution(frame, self.inputs, self.observed)
         varying = Varying("asked" if self._request().dynamic else "observed", frame.state.branching)
         for source in chosen:
             number = constant(self.observed[source])
-            if substitution.add(source, type(number).__name__):
+            ends = sizes.bounds(marked[source].size) if source in marked else (2, math.inf)
+            if substitution.add(source, type(number).__name__, *ends):
                 varying.hints[symbols.axis_of(source)] = number
         varying.floats = {axis for axis, hint in varying.hints.items() if type(hint) is float}
-        varying.marked = frozenset(map(symbols.axis_of, marked))
+        varying.marked = frozenset(
+            symbols.axis_of(s) for s, mark in marked.items() if mark.kind in seeding.STRICT
+        )
+        varying.bounded = frozenset(
+            symbols.axis_of(s) for s, mark in marked.items() if mark.kind == "bounded"
+        )
         return self._run(substitution, varying)
 
     def _run(self, substitution: symbols.Substitution, varying: Varying) -> _Attempt:
@@ -341,6 +360,10 @@ class _Call:
                 del made.forms[source]
                 made.symbols[axis] = (source, type(attempt.varying.hints[axis]))
             made.checked.discard(source)
+        if settings.is_set(self.frame, "force_parameter_static_shapes", False):
+            made.checked -= {
+                s for s in made.checked if s.first and traits_of(s.first) & Trait.PARAMETER
+            }
         made.on_sizes = attempt.varying.guards
         return made
 
@@ -366,7 +389,7 @@ class _Call:
             if source not in trace.guards.checked or source.kind == "axis":
                 continue
             if type(value) is Scalar and value.type not in ("str", "bool"):
-                kind = float if value.type == "float" else int
+                kind = float if data.may_be_a_float(value) else int
                 is_free = not is_static and symbols.may_be_a_symbol(frame, source, kind)
                 (numbers if is_free else constants).append(source)
             elif isinstance(value, (Scalar, Seq)):
@@ -389,7 +412,7 @@ class _Call:
         varying = Varying("observed", frame.state.branching, opens_data=bool(tensors))
         for source in numbers:
             value = self.observed[source]
-            kind = "float" if type(value) is Scalar and value.type == "float" else "int"
+            kind = "float" if type(value) is Scalar and data.may_be_a_float(value) else "int"
             substitution.add(source, kind)
             varying.floats |= {symbols.axis_of(source)} if kind == "float" else set()
         inputs = {

@@ -6,13 +6,25 @@ would be compiled again for each value, and then the verdict names them: "ready 
 
 from __future__ import annotations
 
+import ast
 from collections import Counter
 from dataclasses import dataclass, field
 
 from dynlint.infer.domain import measures, sizes
-from dynlint.infer.domain.values import BOOL, Scalar, Seq, Tensor, Trait, Unknown, Value, has_role
+from dynlint.infer.domain.values import (
+    BOOL,
+    Const,
+    Scalar,
+    Seq,
+    Tensor,
+    Trait,
+    Unknown,
+    Value,
+    has_role,
+)
 from dynlint.infer.models.torch.compiled.cache import sources
 from dynlint.infer.models.torch.compiled.cache.sources import Observed, Source
+from dynlint.semantic.syntax import last_word
 
 
 @dataclass
@@ -32,6 +44,8 @@ class History:
             return []
         for source, value in observed.items():
             old = last.get(source, value)
+            if stands_for_many and type(value) is Scalar and type(source.first) is Const:
+                old = source.first  # it was known in the first rounds, and so changes with them
             if old is not value and _may_differ(old, value, limit):
                 self.changes[source] += limit if stands_for_many else 1
         found = [source for source, count in self.changes.items() if count >= limit]
@@ -54,3 +68,12 @@ def _may_differ(old: Value, new: Value, limit: int) -> bool:
             new.shape is None or measures.shape_of(old) != new.shape
         )
     return type(new) is Unknown and has_role(new, "input")
+
+
+def may_be_a_float(number: Scalar) -> bool:
+    made_by = number.origin and number.origin[1]
+    is_drawn_whole = isinstance(made_by, ast.Call) and last_word(made_by.func) in (
+        "randint",
+        "randrange",
+    )
+    return number.type == "float" or (not number.type and not is_drawn_whole)

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 
 from dynlint.infer.domain import sizes
 from dynlint.infer.domain.pins import SizeGuard
+from dynlint.infer.domain.roots import uncompiled
 from dynlint.infer.domain.values import (
     TRUE,
     Class,
@@ -33,12 +34,14 @@ from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.eval.state.reads import Read, Reads
 from dynlint.infer.models.torch.compiled.cache import sources
 from dynlint.infer.models.torch.compiled.cache.sources import Form, Inputs, Observed, Source
+from dynlint.infer.models.torch.gradients import tracking
 from dynlint.semantic.module import Module
 from dynlint.torchdb.tables import names, prefixes
 
 Forms = dict[Source, Form]
 _MAX_ITEMS = 64
 _MAX_DEPTH = 40
+_CONTAINERS = ("torch.nn.ModuleList", "torch.nn.ModuleDict")
 _DEFINITIONS = (Function, Class, External, Namespace, Wrapped)
 
 
@@ -161,8 +164,10 @@ class Recorder:
             self._visit(source, read.value, read.place is not None, depth)
 
     def _visit(self, source: Source, value: Value, is_used: bool, depth: int) -> None:
-        before = self._reads.contents.get(value, value) if isinstance(value, (Seq, Dict)) else value
-        self._guards.forms[source] = sources.form_of(self.observed.setdefault(source, before))
+        before = self._before(value)
+        self._guards.forms[source] = sources.form_of(
+            self._before(self.observed.setdefault(source, value))
+        )
         if is_used:
             self._guards.checked.add(source)
         if type(value) is Const or depth > _MAX_DEPTH:
@@ -189,6 +194,9 @@ class Recorder:
             is_sure = is_used and sources.holds_all_its_parts(before)
             self._visit(source.child("part", key), part, is_sure, depth + 1)
 
+    def _before(self, value: Value) -> Value:
+        return self._reads.contents.get(value, value) if isinstance(value, (Seq, Dict)) else value
+
     def _visit_dict(
         self, source: Source, held: Dict, is_used: bool, is_listed: bool, depth: int
     ) -> None:
@@ -210,14 +218,14 @@ class Recorder:
         if held and not instance.is_module:
             is_used = instance in self._reads.evaluated
             self._visit(source.child("contents", None), held, is_used, depth)
-        if instance not in attributes:
+        if not self._ran(instance):
             return
-        found = dict(attributes[instance])
+        found = dict(attributes.get(instance, {}))
         if instance.hooks:  # Dynamo never looks again at a module that had none
             hooks = source.child("hooks", None)
             self._visit(hooks, Const(tuple(instance.hooks)), False, depth)
         if instance.is_module:
-            called = next(iter(found.values())).place
+            called = next((each.place for each in found.values()), source.place)
             found = {**{n: Read(v, called) for n, v in self._within(instance).items()}, **found}
             if type(held) is Dict and instance.external in names("module-lists"):
                 listed = source.child("contents", None)
@@ -227,15 +235,23 @@ class Recorder:
             read = read._replace(value=read.value or TRUE) if name == "training" else read
             self._visit_read(source.child("attribute", name, instance.is_module), read, depth)
 
+    def _ran(self, value: Value) -> bool:
+        """Whether the trace read an attribute of it. A container of modules is only gone through."""
+        value = uncompiled(value)
+        if value in self._reads.attributes:
+            return True
+        return type(value) is Instance and value.external in _CONTAINERS and value.is_module
+
     def _within(self, module: Instance) -> dict[str, Value]:
         """What torch's own code reads of a module: its settings, and the submodules that ran."""
         children = module.contents.entries if type(module.contents) is Dict else {}
-        found = {name: each for name, each in children.items() if each in self._reads.attributes}
+        found = {name: each for name, each in children.items() if self._ran(each)}
         if module.external not in ("", "torch.nn.Module"):
             own = module.attributes.items() if module.cls is None else ()
             found |= {name: each for name, each in own if name != "training"}
             if module.external.startswith(prefixes("layers-with-modes")):
                 found["training"] = module.attributes.get("training", TRUE)
+            found.setdefault(tracking.TRAINABLE, TRUE)
         return found
 
     def _visit_closure(self, source: Source, function: Function, depth: int) -> None:

@@ -16,7 +16,7 @@ from dynlint.infer.models.torch.compiled import late_events, settings
 from dynlint.infer.models.torch.compiled.cache.sources import Observed, Source
 from dynlint.source.syntax.nodes import walk
 
-_USUAL_LIMIT = 8
+_USUAL_LIMIT, _OVERALL_LIMIT = 8, 256
 _MAX_NAMED = 3
 
 
@@ -24,9 +24,9 @@ def limit_for(frame: Frame, root: Root) -> int | None:
     """None if the program sets it to something that isn't known."""
     given = root.compiler.options.recompile_limit if root.compiler else None
     given = given or settings.given_flag(frame, "recompile_limit")
-    if given is None:
-        return _USUAL_LIMIT
-    return constant(given) if type(constant(given)) is int else None
+    overall = settings.given_flag(frame, "accumulated_recompile_limit")
+    found = [_USUAL_LIMIT if given is None else constant(given), constant(overall, _OVERALL_LIMIT)]
+    return min(found) if all(type(each) is int for each in found) else None
 
 
 class Call:

@@ -127,7 +127,9 @@ def follow(value: Value, step: Source) -> Value | None:
     kind, key = step.kind, step.key
     if type(value) is Instance:
         if kind == "attribute":
-            return reads.stored_on(value, key) or (TRUE if key == "training" else None)
+            return reads.stored_on(value, key) or (
+                TRUE if key in ("training", tracking.TRAINABLE) else None
+            )
         if kind == "hooks":
             return Const(tuple(value.hooks))
         return value.contents if kind == "contents" else None

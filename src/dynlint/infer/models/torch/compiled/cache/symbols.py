@@ -6,6 +6,7 @@ its value back, and what the trace computed from symbols is worked out for the c
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Literal
 
@@ -33,6 +34,7 @@ from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.torch.compiled import settings
 from dynlint.infer.models.torch.compiled.cache import sources
 from dynlint.infer.models.torch.compiled.cache.sources import Inputs, Observed, Source
+from dynlint.infer.models.torch.shapes.seeding import Mark
 from dynlint.semantic.module import Module
 from dynlint.torchdb.verdicts import capability
 
@@ -75,7 +77,9 @@ def note_differences(observed: Observed) -> None:
             source.is_dynamic |= type(tensor) is Tensor and tensor.rank != parent.first.rank
 
 
-def chosen(frame: Frame, policy: Policy, observed: Observed, marked: set[Source]) -> list[Source]:
+def chosen(
+    frame: Frame, policy: Policy, observed: Observed, marked: dict[Source, Mark]
+) -> list[Source]:
     """The sources that Dynamo makes symbols of in this call."""
     return [
         source
@@ -83,6 +87,7 @@ def chosen(frame: Frame, policy: Policy, observed: Observed, marked: set[Source]
         if type(value) is Const
         and not value.member
         and (source in marked or policy == "always" or (source.is_dynamic and policy != "never"))
+        and not (source in marked and marked[source].kind == "static")
         and may_be_a_symbol(frame, source, type(value.value))
         and (source.kind != "axis" or value.value > 1)
     ]
@@ -101,9 +106,9 @@ class Substitution:
         self._observed = observed
         self._placed: dict[Source, Value] = {}
 
-    def add(self, source: Source, kind: str) -> bool:
+    def add(self, source: Source, kind: str, low: float = 2, high: float = math.inf) -> bool:
         """Says whether the place can hold a symbol."""
-        size = sizes.varying(axis_of(source))
+        size = sizes.varying(axis_of(source), low, high)
         if source.kind != "axis":
             origin = source.place and (source.place.module, source.place.node, "")
             return self.replace(source, Scalar(kind, Trait.SIZE, origin, size=size))
