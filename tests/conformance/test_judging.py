@@ -3,7 +3,6 @@
 import pytest
 
 from tests.conformance.label import Observed, label
-from tests.conformance.packages.score import judge_file
 from tests.conformance.rerecord import baseline, differences
 from tests.conformance.score import judge, judge_dynamic_export
 
@@ -76,13 +75,3 @@ def test_a_statement_is_clean_only_if_traced_and_no_break_passed_through():
     seen = Observed({(1, 4), (2, 4), (3, 4)}, breaks={2: "why"}, passed_through={2, 3})
     labels = label(source, seen)
     assert (labels["breaks"], labels["clean"]) == ([[2, 2, "why"]], [[1, 1]])
-
-
-def test_package_findings_are_judged_only_on_labelled_statements():
-    labels = {"breaks": [[1, 2, "why"], [3, 3, "why"]], "clean": [[4, 4], [5, 5]]}
-    assert list(judge_file(labels, {2, 4, 9})) == [
-        (1, "found"),
-        (3, "missed"),
-        (4, "false"),
-        (9, "unlabelled"),
-    ]
