@@ -1,6 +1,9 @@
+import json
 from pathlib import Path
 
 import tomli
+
+import dynlint
 
 ROOT = Path(__file__).parent.parent
 
@@ -11,3 +14,8 @@ def test_every_package_is_installed():
     source = ROOT / "src"
     found = {".".join(each.parent.relative_to(source).parts) for each in source.rglob("*.py")}
     assert set(declared) == found | {"dynlint.rules"}
+
+
+def test_the_extension_has_the_version_of_the_package():
+    manifest = json.loads((ROOT / "editors/vscode/package.json").read_text())
+    assert manifest["version"] == dynlint.__version__

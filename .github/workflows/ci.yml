@@ -26,12 +26,13 @@ jobs:
       - run: bash .ci/run
 
   tests:
-    runs-on: ubuntu-latest
-    timeout-minutes: 20
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.10", "3.13"]
+        os: [ubuntu-latest, macos-latest, windows-latest]
+        python: ["3.10", "3.14"]
     steps:
       - uses: actions/checkout@v5
         with:
@@ -39,8 +40,20 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - run: python -m pip install -e '.[test]'
-      - run: python -m pytest
+      - run: python -m pip install -e ".[test]"
+      - run: python -m pytest -n auto
+
+  lowest-dependencies:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.10"
+      - run: bash .ci/lowest
 
   action:
     runs-on: ubuntu-latest

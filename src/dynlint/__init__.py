@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     _Path = str | os.PathLike[str]
     _Paths = _Path | Iterable[_Path]
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Finding", "Readiness", "UsageError", "__version__", "check", "readiness"]
 
 _LAZY = {
