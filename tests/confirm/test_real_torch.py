@@ -64,8 +64,9 @@ def test_a_fullgraph_error_that_pytest_catches_is_confirmed(project):
     ]
 
 
+# The builtins are looked up in a way that dynlint does not follow, so that it misses them.
 EXPORTS = """\
-import pkgutil
+import pydoc
 
 import torch
 from torch.export import Dim, export
@@ -78,13 +79,13 @@ class Branches(torch.nn.Module):
 
 class Pins(torch.nn.Module):
     def forward(self, x):
-        return x / pkgutil.resolve_name("builtins:len")(x)
+        return x / pydoc.locate("len")(x)
 
 
 class Pools(torch.nn.Module):
     def forward(self, x):
         x = torch.cond(x.sum() > 0, torch.sin, torch.cos, (x,))
-        return x / pkgutil.resolve_name("builtins:int")(x.shape[1])
+        return x / pydoc.locate("int")(x.shape[1])
 
 
 x = torch.ones(3, 5)
