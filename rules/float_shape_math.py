@@ -112,7 +112,7 @@ def _advice(call: Call) -> str:
             factor = b if _is_int(call, a) else a
             if not _has(ast.Pow, factor) and not isinstance(factor, ast.Call):
                 return (
-                    f"`{call.code(factor)}` may be no int: pass the size in, or keep "
+                    f"`{call.code(factor)}` may not be an int: pass the size in, or keep "
                     f"`{call.code(factor)}` as a ratio of two ints and stay in integers"
                 )
     roots = [each for each in ast.walk(call.node) if getattr(each, "attr", "") == "sqrt"]

@@ -90,4 +90,5 @@ def check(fault: BackwardFault) -> Problem | None:
     if fault.kind not in _FAULTS:
         return None
     message, advice = (text.format(fault.code()) for text in _FAULTS[fault.kind])
-    return Problem(message, "backward-pass", advice, follows="fails when it is compiled")
+    needs = "captured-size-in-backward" if fault.kind == "data-dependent-size" else "backward-pass"
+    return Problem(message, needs, advice, follows="fails when it is compiled")

@@ -131,7 +131,10 @@ def _for_bound(use: Index) -> str:
             )
             tests.append(f"torch.arange(size) {symbol} {code}")
     inside = tests[0] if len(tests) == 1 else " & ".join(f"({each})" for each in tests)
-    return f"pass an int, or keep the whole axis and mask the positions outside `{inside}`"
+    return (
+        f"make `{use.code(use.part)}` a Python int\n"
+        f"if data decides it, keep the whole axis and mask the positions outside `{inside}`"
+    )
 
 
 @rule.on(Index)
@@ -213,7 +216,7 @@ def compared(call: Call) -> Problem | None:
 def argument(call: Call) -> Problem | None:
     for place, value, verdict in numbers_given(call):
         node = call.argument_node(place)
-        advice = f"make `{call.code(node)}` Python numbers, from `.shape` or the settings"
+        advice = f"give Python numbers for `{call.code(node)}`, from `.shape` or the config"
         if tensor := _data(value):
             needs = "input-as-number" if _is_graph_input(tensor) else verdict
             if call.name.endswith(".tensor_split") and tensor.rank != 0:

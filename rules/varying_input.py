@@ -56,7 +56,7 @@ def check(event: Recompile) -> Problem | None:
         return None
     subject = event.subject
     takes = "takes" if event.is_certain else "may take"
-    message = f"{subject} {takes} more forms than the limit of {event.limit} graphs"
+    message = f"{subject} {takes} more values than Dynamo's limit of {event.limit} graphs"
     advice = f"pass {subject} as a tensor, or raise `torch._dynamo.config.recompile_limit`"
     if subject.startswith(("axis", "the ")):
         advice = f"pad so that {subject} has a few fixed values, or raise `recompile_limit`"

@@ -11,6 +11,7 @@ def no_active_environment():
     with pytest.MonkeyPatch.context() as patch:
         for name in ("VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT", "PRE_COMMIT"):
             patch.delenv(name, raising=False)
+        patch.delenv("COLUMNS", raising=False)
         folders = os.environ["PATH"].split(os.pathsep)
         patch.setenv("PATH", os.pathsep.join(x for x in folders if not is_shims_folder(x)))
         patch.setenv("PYTHONUSERBASE", os.devnull)

@@ -99,6 +99,7 @@ def _lint(
         isolated=isolated,
         use_baseline=use_baseline,
         verdicts=verdicts,
+        shows_findings=not verdicts,
         cache=False,
         jobs=1,
     )

@@ -71,10 +71,10 @@ def test_output_and_status_are_kept_and_the_report_follows(project, capfd):
     assert confirm(script, "--fail-on-break") == 7
     out, err = capfd.readouterr()
     assert out == "out\n"
-    assert err.startswith("err\n\nConfirmed:\n  model.py:16:")
-    assert "Missed by dynlint:\n  DYN102 tensor-to-scalar" in err
+    assert err.startswith("err\n\nMissed by dynlint:\n  DYN102 tensor-to-scalar")
+    assert "\nConfirmed:\n  model.py:16:" in err
     assert err.endswith(
-        "1 confirmed, 0 traced without a break, 1 not reached, 1 missed under torch 2.13.0+cpu.\n"
+        "1 missed, 1 confirmed, 0 traced without a break, 1 not reached under torch 2.13.0+cpu.\n"
     )
 
 

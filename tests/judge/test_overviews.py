@@ -93,15 +93,18 @@ def test_a_module_with_a_gap_is_not_ready(site):
 
 def offers(model):
     return {
-        each.code: ([stop.line[2] for stop in each.traced], [stop.line[2] for stop in each.exposed])
+        each.flags: (
+            [stop.line[2] for stop in each.traced],
+            [stop.line[2] for stop in each.exposed],
+        )
         for each in model.overview.settings
     }
 
 
 def test_a_setting_is_offered_for_the_releases_where_it_traces_the_lines(site):
     source = SCRIPT.format(body="x = x * x.max().item()\n    x = x + x.min().item()", options="")
-    scalars = {"torch._dynamo.config.capture_scalar_outputs = True": ([6, 7], [])}
-    assert offers(site(source)) == {"fullgraph=True": ([6, 7], []), **scalars}
+    scalars = {("capture_scalar_outputs",): ([6, 7], [])}
+    assert offers(site(source)) == {("fullgraph",): ([6, 7], []), **scalars}
     assert offers(site(source, "2.8")) == scalars
 
 

@@ -11,14 +11,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from dynlint.core.changes import Changes, VerdictChange
 from dynlint.core.findings import Note, Step
 from dynlint.core.fixes import Edit, Fix
-from dynlint.core.readiness import Blocker, Readiness
+from dynlint.core.overview import ModuleVerdict, Overview, Stop
+from dynlint.core.readiness import Blocker, Gap, Proviso, Readiness
 from dynlint.core.targets import Target
 from dynlint.project.keys import OUTPUT_FORMATS
-from dynlint.report.readiness import render_readiness
 from dynlint.report.render import render
 from dynlint.report.summary import summary
+from dynlint.report.tables.readiness import render_readiness
 from dynlint.report.text import printable
 from tests.report.samples import ROOT, at, finding, report
 
@@ -45,11 +47,16 @@ def everywhere(text, copies=1):
         trace=(Step(text, place), Step(text, place)),
         roots=(f"{text}a",),
     )
+    blockers, stops = (Blocker("tensor-branch", place, text),), (Stop("tensor-branch", place),)
+    overview = Overview(stops=stops, modules=(ModuleVerdict(text, text, "blocked", stops),))
+    doubts = (Proviso(text, blockers),), (Gap(text, place, text),)
+    site = Readiness(text, place, blockers, "site", *doubts, text, overview=overview)
     return report(
         *[item] * copies,
         overrides={path: f"a{text}".encode(errors="surrogateescape")},
         target=Target(origin=text),
-        models=(Readiness("Net", place, (Blocker("tensor-branch", place),)),),
+        models=(Readiness("Net", place, blockers), site, site._replace(blockers=())),
+        changes=Changes(text, (item,), (item,), (), (VerdictChange(None, site),), {}),
     )
 
 
@@ -64,6 +71,24 @@ def assert_inert(output):
 @given(text=texts)
 def test_no_terminal_or_log_acts_on_the_output(output_format, text):
     assert_inert(render(output_format, everywhere(text)))
+
+
+@quick
+@given(texts, st.integers(40, 60))
+def test_wrapping_starts_no_line_with_a_log_command(text, width):
+    assert_inert(render("full", everywhere(f"{text} " * 12)._replace(width=width)))
+
+
+@quick
+@given(texts)
+def test_the_page_has_the_same_tags_whatever_the_text(text):
+    def tags(text):
+        found, parser = set(), HTMLParser()
+        parser.handle_starttag = lambda tag, fields: found.add((tag, *dict(fields)))
+        parser.feed(render("html", everywhere(text)))
+        return found - {("code",), ("span", "class"), ("mark", "class")}
+
+    assert tags(text) <= tags("b\n")
 
 
 @quick

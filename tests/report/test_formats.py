@@ -53,6 +53,7 @@ def test_json_has_exactly_the_documented_fields():
             "roots": ["Decoder.forward", "Encoder.forward"],
             "reached_by_site": False,
             "sites": [],
+            "steps": [],
         }
     ]
 
@@ -67,7 +68,8 @@ def test_github_gives_columns_only_within_a_line_and_no_line_in_a_notebook():
     items = SHAPE, finding(at(6, 8, 7, 3)), IN_NOTEBOOK._replace(fix=None)
     assert render("github", report(*items)).splitlines() == [
         "::warning title=DYN501 float-shape-math,file=models/ops.py,line=8,endLine=8,col=24,"
-        "endColumn=38::this size goes through a float%0Aharms dynamic shapes on torch 2.4 to 2.11,"
+        "endColumn=38::this size goes through a float"
+        "%0Afails or recompiles with varying sizes on torch 2.4 to 2.11,"
         f" but not on 2.12 to {NEWEST}%0Ahelp: use integer arithmetic"
         "%0Asafe fix, applied by --fix",
         "::error title=DYN101 tensor-branch,file=models/ops.py,line=6,endLine=7"

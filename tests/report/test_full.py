@@ -35,7 +35,7 @@ DYN501 float-shape-math (warning): this size goes through a float
   |
 8 |     return scores.view(int(h * w / 4), 4)
   |                        ^^^^^^^^^^^^^^
-  = harms dynamic shapes on torch 2.4 to 2.11, but not on 2.12 to {NEWEST}
+  = fails or recompiles with varying sizes on torch 2.4 to 2.11, but not on 2.12 to {NEWEST}
 help: use integer arithmetic
   |
 8 -     return scores.view(int(h * w / 4), 4)
@@ -66,7 +66,7 @@ def test_an_added_import_is_shown_apart_and_moves_later_rows():
         "  :",
         "8 -     return scores.view(int(h * w / 4), 4)",
         "9 +     return scores.view(h * w // 4, 4)",
-        "  = a suggestion, never applied",
+        "  = a suggestion, to apply by hand",
     ]
 
 

@@ -43,9 +43,11 @@ def test_what_a_site_reaches_leads_by_cost_and_cause_and_the_rest_is_counted():
     ]
     assert "= reached by the compile call at train.py:41 and 1 more" in text
     assert text.endswith(
-        "3 findings that no compile call is seen to reach; --show-all unfolds:\n"
+        "3 findings that no compile call is seen to run into; --show-all shows each:\n"
         "  2  DYN101 tensor-branch\n"
-        "  1  DYN201 print-call (warning)\n\n"
+        "  1  DYN201 print-call (warning)\n"
+        "Every module is checked as if it were compiled."
+        " To check only what your compile calls reach, pass --roots explicit.\n\n"
     )
     assert "9 errors and 2 warnings" in summary(report(*FINDINGS, sites=[SITE]))
 

@@ -5,9 +5,9 @@ import pytest
 from dynlint.core.errors import UsageError
 from dynlint.core.readiness import Blocker, Gap, Proviso, Readiness
 from dynlint.core.targets import Target
-from dynlint.report.readiness import render_readiness
-from dynlint.report.statistics import render_statistics
 from dynlint.report.summary import summary
+from dynlint.report.tables.readiness import render_readiness
+from dynlint.report.tables.statistics import render_statistics
 from tests.releases import NEWEST
 from tests.report.samples import BRANCH, SHAPE, at, finding, report
 
@@ -42,13 +42,13 @@ def test_the_summary_accounts_for_every_finding():
         "Checked 2 files: found 1 error and 1 warning"
         " (2 fixed, 1,200 in the baseline, 1 suppressed).\n"
         f"Target: torch 2.4 to {NEWEST} (pyproject.toml)."
-        " It hides 3 findings for other releases or modes.\n"
+        " Other releases or modes would add 3 findings.\n"
         "1 fixable with --fix, and 1 more with --fix --unsafe-fixes.\n"
     )
 
 
 def test_the_summary_names_the_mode_that_hides_a_finding():
-    assert "(pyproject.toml), in fullgraph mode. It hides 1" in summary(
+    assert "(pyproject.toml), in fullgraph mode. Other releases" in summary(
         report(mode="fullgraph", hidden=1)
     )
 
@@ -75,14 +75,14 @@ def test_many_findings_start_with_the_costliest():
         finding(line(10), cost=2),
     ]
     assert summary(report(*findings)).splitlines()[:6] == [
-        "Start with the costliest:",
+        "Start with these, which cost the most:",
         "  models/ops.py:10:1 DYN101 tensor-branch (in a loop)",
         "  models/ops.py:9:1 DYN101 tensor-branch (in a repeated block)",
         "  models/ops.py:8:1 DYN101 tensor-branch (reached from 2 roots)",
         "  models/ops.py:3:1 DYN101 tensor-branch",
         "  models/ops.py:4:1 DYN101 tensor-branch",
     ]
-    assert "costliest" not in summary(report(*findings[1:]))
+    assert "Start with" not in summary(report(*findings[1:]))
 
 
 def test_statistics_count_by_rule():

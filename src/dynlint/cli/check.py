@@ -8,7 +8,7 @@ from typing import Any
 import typer
 from typer.core import TyperCommand
 
-from dynlint.cli.checks.flags import FLAGS, Flag
+from dynlint.cli.checks.flags import FLAGS, GROUPS, Flag
 from dynlint.cli.command import new_command
 
 _TYPES = {
@@ -18,24 +18,33 @@ _TYPES = {
     "list": list[str] | None,
     "count": int | None,
 }
-_EPILOG = """\b
-Other commands:
-  dynlint check PATH    The same, for a path that is named like a command.
-  dynlint init          Set this repository up: settings, a hook and a baseline.
-  dynlint rule [NAME]   List the rules, or explain one.
-  dynlint triage LOG    Explain a Dynamo log or traceback.
-  dynlint confirm ...   Check findings against real Dynamo.
-  dynlint server        Serve an editor by the Language Server Protocol.
-
-Exit code: 1 if a finding is an error, 2 for a usage, settings or internal error, else 0.
-"""
+_ABOUT = (
+    "Find the lines that break torch.compile, torch.export and ONNX export, and the edits that"
+    " cure them. It needs no torch, and runs none of your code."
+)
+_COMMANDS = (
+    ("[check] [PATH ...]", "Check files, notebooks or folders; - is standard input. Default: ."),
+    ("init", "Set this repository up: settings, a commit hook and a baseline."),
+    ("rule [NAME]", "List the rules, or explain one."),
+    ("triage LOG", "Explain a Dynamo log or traceback."),
+    ("confirm -- COMMAND", "Run a command, and compare its real breaks with the findings."),
+    ("server", "Show findings in an editor, by the Language Server Protocol."),
+)
+_EXAMPLES = (
+    (
+        "Does my run compile as one graph, and if not, what do I change?",
+        '--command "python train.py"',
+    ),
+    ("What does this branch break?", "--since main"),
+    ("Write a page to share.", "--output-format html -o report.html"),
+)
+_CLOSING = (
+    "A flag marked ... can be repeated. Each command has its own --help. The exit code is 1 if a"
+    " finding is an error, 2 for a usage, settings or internal error, and otherwise 0."
+)
 
 
 def check(**values: Any) -> None:
-    """Find the lines that break torch.compile, torch.export and ONNX export.
-
-    Each PATH is a file, a notebook or a folder, or - for standard input. Default: this folder.
-    """
     from dynlint.cli.checks.checking import carry_out
 
     raise typer.Exit(carry_out(values))
@@ -47,9 +56,7 @@ def _parameter(flag: Flag) -> Parameter:
         flag.default,
         *filter(None, (spelling, flag.short)),
         metavar=flag.metavar,
-        help=flag.help,
         min=1 if flag.kind == "count" else None,
-        show_default=False,
     )
     return Parameter(
         flag.parameter, Parameter.KEYWORD_ONLY, default=option, annotation=_TYPES[flag.kind]
@@ -57,19 +64,35 @@ def _parameter(flag: Flag) -> Parameter:
 
 
 def _signature() -> Signature:
-    # Described in the docstring, as typer would list it with its Python type.
     argument = typer.Argument(None, metavar="PATH", hidden=True)
     paths = Parameter("paths", Parameter.KEYWORD_ONLY, default=argument, annotation=_TYPES["list"])
     return Signature([paths, *map(_parameter, FLAGS)])
 
 
 class _Command(TyperCommand):
-    """Converts no value that is already of its type.
-
-    Newer releases of typer import pydantic to do so, which takes a fifth of a commit hook's time.
-    """
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        """The commands and examples, and then the flags in groups, which typer can't do."""
+        formatter.write_usage("dynlint", "[COMMAND] [OPTIONS] [PATH ...]")
+        formatter.write_paragraph()
+        formatter.write_text(_ABOUT)
+        with formatter.section("Commands"):
+            formatter.write_dl(_COMMANDS)
+        with formatter.section("Examples"):
+            for purpose, flags in _EXAMPLES:
+                formatter.write_text(f"# {purpose}")
+                formatter.write_text(f"dynlint {flags}")
+        margin = max(len(flag.usage) for flag in FLAGS)
+        for heading, group in GROUPS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(flag.usage.ljust(margin), flag.help) for flag in group])
+        formatter.write_paragraph()
+        formatter.write_text(_CLOSING)
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Converts no value that is already of its type.
+
+        Newer releases of typer import pydantic for that, which takes a fifth of a hook's time.
+        """
         given, _, _ = self.make_parser(ctx).parse_args(list(args))
         values: dict[str, object] = {f.parameter: f.default for f in FLAGS if f.kind != "count"}
         paths = given.pop("paths", None)
@@ -81,4 +104,4 @@ class _Command(TyperCommand):
 
 app = new_command()
 check.__dict__["__signature__"] = _signature()
-app.command(cls=_Command, epilog=_EPILOG)(check)
+app.command(cls=_Command)(check)

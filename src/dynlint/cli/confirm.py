@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from dynlint.cli.streams import say, wants_colour, write
+from dynlint.cli.streams import columns, say, wants_colour, write
 from dynlint.core.errors import UsageError
 from dynlint.core.targets import RELEASES, release_name
 
@@ -49,8 +49,8 @@ def confirm(
         bool,
         typer.Option(
             "--fix",
-            help="Run COMMAND on rewritten copies too, and apply the rewrites, safe or unsafe,"
-            " that change none of the compiled models' numbers.",
+            help="Try each rewrite, safe or unsafe, on a copy of the code, and apply those that"
+            " leave the model's outputs and gradients the same.",
         ),
     ] = False,
     fail_on_break: Annotated[
@@ -63,7 +63,9 @@ def confirm(
     config: Annotated[
         str | None, typer.Option(metavar="PATH", help="Use this settings file.")
     ] = None,
-    output_format: Annotated[Literal["full", "json"], typer.Option(help="How to print.")] = "full",
+    output_format: Annotated[
+        Literal["full", "json"], typer.Option(help="The format of the report.")
+    ] = "full",
     output_file: Annotated[
         str | None,
         typer.Option(
@@ -74,7 +76,7 @@ def confirm(
         ),
     ] = None,
 ) -> None:
-    """Run COMMAND, record its real graph breaks, and set them against dynlint's findings.
+    """Run COMMAND, record its real graph breaks, and compare them with dynlint's findings.
 
     The command, such as `python train.py`, needs torch but not dynlint. Its output and exit status
     are kept, and the report follows on standard error.
@@ -91,7 +93,7 @@ def confirm(
 
     cwd = os.getcwd()
     stream = {None: sys.stderr, "-": sys.stdout}.get(output_file)
-    report = Report(cwd=cwd, colour=wants_colour(stream))
+    report = Report(cwd=cwd, colour=wants_colour(stream), width=columns(stream))
     if fix:
         from dynlint.confirm import render_proof
 
@@ -109,7 +111,7 @@ def confirm(
     if output_format == "json":
         _deliver(render.render_json(results, cwd), output_file)
     else:
-        _deliver(render.render_text(results, run.torch, report), output_file)
+        _deliver(render.render_text(results, run.torch, report, run.graphs), output_file)
 
     silence = _why_silent(run)
     faults = (f"{error.path} was not fully checked: {error.message}" for error in outcome.errors)
@@ -125,9 +127,8 @@ def _prove(
     command: list[str], paths: list[str], config: str | None
 ) -> tuple[Proof, list[Result], list[Result]]:
     """Applies the harmless rewrites, and gives the breaks before and after."""
-    from dynlint.confirm.comparison import compare
+    from dynlint.confirm.comparison import compare, real_breaks
     from dynlint.confirm.proving import Unrepeatable, prove
-    from dynlint.confirm.render_proof import real_breaks
     from dynlint.confirm.trials import Trials
     from dynlint.fix.write import write_together
     from dynlint.workspace.linting import Workspace

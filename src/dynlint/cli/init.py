@@ -18,12 +18,12 @@ from dynlint.cli.setup.hook import add_hook
 from dynlint.cli.setup.settings import add_settings
 from dynlint.cli.setup.steps import SetupStep
 from dynlint.cli.setup.tracking import unignore
-from dynlint.cli.streams import say, wants_colour, write
+from dynlint.cli.streams import columns, say, wants_colour, write
 from dynlint.core.errors import UsageError
 from dynlint.core.targets import describe_releases
 from dynlint.report.model import Report
 from dynlint.report.places import show_line, show_path
-from dynlint.report.readiness import describe, in_order
+from dynlint.report.tables.readiness import describe, in_order
 from dynlint.report.text import counted, printable
 from dynlint.workspace.batch import Batch, Outcome
 from dynlint.workspace.linting import Workspace
@@ -74,7 +74,7 @@ def init(
 
 
 def _found(batch: Batch, outcome: Outcome) -> str:
-    report = Report(cwd=os.getcwd(), colour=wants_colour(sys.stdout))
+    report = Report(cwd=os.getcwd(), colour=wants_colour(sys.stdout), width=columns(sys.stdout))
     (releases, origin), environment = batch.target(), batch.settings.environment
     judged = in_order([model for model in outcome.models if model.kind == "site"])
     sites = [describe(model, report) for model in judged] + [

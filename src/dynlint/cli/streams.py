@@ -8,6 +8,8 @@ from typing import TextIO
 
 from dynlint.core.errors import UsageError
 
+_NARROWEST = 40
+
 
 def write(stream: TextIO | None, content: str | bytes) -> None:
     """Text is escaped where the stream's encoding lacks a character; bytes go as they are."""
@@ -31,8 +33,10 @@ def write(stream: TextIO | None, content: str | bytes) -> None:
 def say(message: str) -> None:
     """One line on standard error. The message may hold a user's text."""
     from dynlint.report.text import printable
+    from dynlint.report.wrapping import wrap
 
-    write(sys.stderr, f"dynlint: {printable(message)}\n")
+    rows = wrap(printable(message), columns(sys.stderr), "dynlint: ", "  ")
+    write(sys.stderr, "".join(f"{row}\n" for row in rows))
 
 
 def read_stdin(limit: int) -> bytes:
@@ -43,6 +47,17 @@ def read_stdin(limit: int) -> bytes:
 
 def is_terminal(stream: TextIO | None) -> bool:
     return stream is not None and stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def columns(stream: TextIO | None) -> int:
+    """The width to wrap prose at. It is 0 for a pipe or a file, unless `COLUMNS` is set."""
+    given = os.environ.get("COLUMNS", "")
+    if given.isdecimal() and len(given) < 5:
+        return int(given) and max(int(given), _NARROWEST)
+    if stream is None or not stream.isatty():
+        return 0
+    width = os.get_terminal_size(stream.fileno()).columns
+    return width and max(width, _NARROWEST)
 
 
 def wants_colour(stream: TextIO | None) -> bool:

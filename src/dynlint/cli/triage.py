@@ -10,7 +10,7 @@ from typing import IO, Annotated, Literal
 
 import typer
 
-from dynlint.cli.streams import say, wants_colour, write
+from dynlint.cli.streams import columns, say, wants_colour, write
 from dynlint.core.errors import UsageError
 
 app = typer.Typer(
@@ -27,7 +27,9 @@ def triage(
     source: Annotated[
         str, typer.Option(metavar="FOLDER", help="Where to look for the files that the log names.")
     ] = ".",
-    output_format: Annotated[Literal["full", "json"], typer.Option(help="How to print.")] = "full",
+    output_format: Annotated[
+        Literal["full", "json"], typer.Option(help="The format of the report.")
+    ] = "full",
 ) -> None:
     """Explain a torch.compile or export log: each problem's line, cause and rewrite.
 
@@ -54,7 +56,7 @@ def triage(
         if not found:
             write(sys.stderr, render.NOTHING_FOUND)
     else:
-        report = Report(cwd=cwd, colour=wants_colour(sys.stdout))
+        report = Report(cwd=cwd, colour=wants_colour(sys.stdout), width=columns(sys.stdout))
         write(sys.stdout, render.render_text(found, report))
     raise typer.Exit(1 if found else 0)
 

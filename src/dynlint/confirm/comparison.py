@@ -79,6 +79,16 @@ def compare(run: Run, sifted: Sifted, rules: Sequence[RuleInfo], folder: str) ->
     return results + missed
 
 
+def real_breaks(results: Sequence[Result]) -> list[Result]:
+    """One for each line at which the run broke."""
+    lines: dict[object, Result] = {}
+    for result in results:
+        effect = result.finding.effect if result.finding else result.problem and result.problem.kind
+        if result.status in ("confirmed", "missed") and effect == "break":
+            lines.setdefault(result.place or len(lines), result)
+    return sorted(lines.values(), key=lambda each: each.place or ("", 0))
+
+
 def _pins(
     guards: Iterable[Guard], statics: Statics, sources: Sources
 ) -> tuple[set[Finding], list[Result], bool]:
@@ -112,9 +122,9 @@ def _predictions(problem: Problem, statics: Statics) -> list[Finding]:
         return on_row or named
     if breaking := [finding for finding in here if finding.effect == "break"]:
         return breaking[:1]
-    # A finding on a call, such as deepcopy, covers the breaks in code that the call runs.
+    # A finding on a call, of deepcopy or into a library, covers the breaks in what that runs.
     callers = (finding for frame in problem.sighting.stack[:-1] for finding in statics.at(frame))
-    return [finding for finding in callers if finding.name in _COVER_CALLEES]
+    return [each for each in callers if each.name in _COVER_CALLEES or each.is_in_library]
 
 
 def _traced(

@@ -95,7 +95,10 @@ class _Recorder:
         self.on_error(error)
 
     def on_exit(self) -> None:
-        """A backend or the ONNX exporter may fail where only the final traceback shows it."""
+        """Notes the count of graphs, and an error that only the final traceback shows."""
+        with contextlib.suppress(Exception):
+            counters = sys.modules["torch._dynamo.utils"].counters
+            self.write(graphs=int(counters["stats"]["unique_graphs"]))
         with contextlib.suppress(Exception):
             if "torch" in sys.modules and hasattr(sys, "last_value"):
                 self.note_version()

@@ -4,27 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dynlint.confirm.comparison import Result, Status
+from dynlint.confirm.comparison import Result, Status, real_breaks
 from dynlint.confirm.running import Guard
 from dynlint.report.colour import Role, painter
 from dynlint.report.json_text import dump
 from dynlint.report.model import Report
 from dynlint.report.places import relative_path, show_position
-from dynlint.report.text import printable
+from dynlint.report.text import counted, printable
 from dynlint.report.wording import rule_label
+from dynlint.report.wrapping import wrap
 from dynlint.triage.render import as_json, describe
 
 _SECTIONS: dict[Status, tuple[Role, str, str]] = {
-    "confirmed": ("error", "Confirmed", "confirmed"),
-    "traced": ("good", "Predicted, but traced without a break", "traced without a break"),
-    "unreached": ("warning", "Not reached", "not reached"),
     "missed": ("error", "Missed by dynlint", "missed"),
     "pinned": ("warning", "Pinned to one size, where nothing was predicted", "pinned"),
+    "confirmed": ("error", "Confirmed", "confirmed"),
+    "traced": ("good", "Predicted, but traced without a break", "traced without a break"),
+    "unreached": ("warning", "Predicted, but not reached in this run", "not reached"),
 }
+"""What the user can't know from a plain run comes first."""
 _UNREACHED_SHOWN = 20
 
 
-def render_text(results: Sequence[Result], torch: str, report: Report) -> str:
+def render_text(results: Sequence[Result], torch: str, report: Report, graphs: int = 0) -> str:
     paint = painter(report.colour)
     lines, totals = [""], []
     for status, (role, heading, noun) in _SECTIONS.items():
@@ -35,26 +37,33 @@ def render_text(results: Sequence[Result], torch: str, report: Report) -> str:
             continue
         shown = section[:_UNREACHED_SHOWN] if status == "unreached" else section
         lines.append(paint(role, f"{heading}:"))
-        lines += [f"  {line}".rstrip() for result in shown for line in _describe(result, report)]
+        inside = report._replace(width=max(report.width - 2, 0))
+        lines += [f"  {line}".rstrip() for result in shown for line in _describe(result, inside)]
         if len(shown) < len(section):
             lines.append(f"  and {len(section) - len(shown):,} more")
         if lines[-1]:
             lines.append("")
     under = f" under torch {printable(torch)}" if torch else ""
-    return "\n".join([*lines, f"{', '.join(totals)}{under}.", ""])
+    lines += wrap(f"{', '.join(totals)}{under}.", report.width)
+    if graphs:
+        broken = counted(len(real_breaks(results)), "line")
+        made = f"Dynamo compiled {counted(graphs, 'graph')}, recompiles included"
+        lines += wrap(f"{made}, and broke at {broken}.", report.width)
+    return "\n".join([*lines, ""])
 
 
 def _describe(result: Result, report: Report) -> list[str]:
     mark = " (accepted)" if result.accepted else ""
     if finding := result.finding:
         where = show_position(finding.location, report.cwd)
-        return [f"{where}: {rule_label(finding)}: {printable(finding.message)}{mark}"]
+        said = f"{where}: {rule_label(finding)}: {printable(finding.message)}{mark}"
+        return wrap(said, report.width, "", "  ")
     if pin := result.pin:
         where = f"{printable(relative_path(pin.stack[-1].path, report.cwd))}:{pin.stack[-1].row}"
-        return [f"{where}: {printable(_pin_message(pin))}{mark}"]
+        return wrap(f"{where}: {printable(_pin_message(pin))}{mark}", report.width, "", "  ")
     assert result.problem
     first, *rest = describe(result.problem, report)
-    return [first + mark, *rest, ""]
+    return [*wrap(first + mark, report.width, "", "    "), *rest, ""]
 
 
 def render_json(results: Sequence[Result], cwd: str) -> str:

@@ -12,6 +12,7 @@ from dynlint.report.json_text import dump
 from dynlint.report.model import Report
 from dynlint.report.places import relative_path
 from dynlint.report.text import counted, printable
+from dynlint.report.wrapping import paragraphs
 
 _SECTIONS: dict[OutcomeStatus, tuple[Role, str]] = {
     "kept": ("good", "Applied, as they changed no number"),
@@ -19,16 +20,6 @@ _SECTIONS: dict[OutcomeStatus, tuple[Role, str]] = {
     "untested": ("warning", "Not applied, as the run could not test them"),
 }
 _UNTESTED_SHOWN = 20
-
-
-def real_breaks(results: Sequence[Result]) -> list[Result]:
-    """One for each line at which the run broke."""
-    lines: dict[object, Result] = {}
-    for result in results:
-        effect = result.finding.effect if result.finding else result.problem and result.problem.kind
-        if result.status in ("confirmed", "missed") and effect == "break":
-            lines.setdefault(result.place or len(lines), result)
-    return sorted(lines.values(), key=lambda each: each.place or ("", 0))
 
 
 def render_text(
@@ -53,7 +44,7 @@ def render_text(
         f" Applied {kept:,} of {counted(len(proof.outcomes), 'rewrite')}"
         f" under torch {printable(proof.run.torch)}."
     )
-    return "\n".join([*lines, total, ""])
+    return paragraphs("\n".join([*lines, total, ""]), report.width)
 
 
 def _describe(outcome: Outcome, cwd: str) -> list[str]:

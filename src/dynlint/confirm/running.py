@@ -52,6 +52,8 @@ class Run(NamedTuple):
     breaks: list[Group]
     guards: list[Guard]
     warnings: list[str]
+    graphs: int = 0
+    """The most that Dynamo compiled in one process, recompiles included. 0 if none said."""
 
 
 def run_command(command: Sequence[str]) -> Run:
@@ -100,6 +102,7 @@ def read_run(folder: Path, status: int) -> Run:
     exported: set[Frame] = set()
     guards: list[dict[str, Any]] = []
     violations: list[str] = []
+    graphs: list[int] = []
 
     def logs() -> Iterator[list[str]]:
         for path in sorted(folder.glob("*.jsonl")):
@@ -115,6 +118,8 @@ def read_run(folder: Path, status: int) -> Run:
                         exported.add(frame_at(name, row, code=code))
                     case {"guard": guard}:
                         guards.append(guard)
+                    case {"graphs": count}:
+                        graphs.append(count)
                     case {"violation": text}:
                         violations.append(text)
 
@@ -129,6 +134,7 @@ def read_run(folder: Path, status: int) -> Run:
         breaks=breaks,
         guards=placed,
         warnings=warnings,
+        graphs=max(graphs, default=0),
     )
 
 

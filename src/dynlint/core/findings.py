@@ -56,6 +56,11 @@ class Finding(NamedTuple):
     sites: tuple[Location, ...] = ()
     """The compile calls that reach it, sorted."""
 
+    @property
+    def is_in_library(self) -> bool:
+        """Whether it stands at the user's call into an installed package, where the fault lies."""
+        return bool(self.trace) and self.trace[-1].location.path != self.location.path
+
 
 class InternalError(NamedTuple):
     """A fault in dynlint or in a rule, met while checking `path`."""

@@ -8,6 +8,9 @@ from dynlint.core.locations import Location
 from dynlint.core.options import Mode
 
 Verdict = Literal["ready", "blocked", "conditional", "unknown"]
+VERDICTS: tuple[Verdict, ...] = ("blocked", "unknown", "conditional", "ready")
+"""The worst first."""
+FULLGRAPH = ("fullgraph",)
 
 
 class Stop(NamedTuple):
@@ -26,8 +29,8 @@ class Stop(NamedTuple):
 class Setting(NamedTuple):
     """A change to torch's settings under which some of the stops trace as they are."""
 
-    code: str
-    """What to write, such as `fullgraph=True`."""
+    flags: tuple[str, ...]
+    """Those of `torch._dynamo.config` to switch on, or else `FULLGRAPH`."""
     traced: tuple[Stop, ...]
     exposed: tuple[Stop, ...] = ()
     """What traces now, and would not then."""
@@ -53,5 +56,5 @@ class Overview(NamedTuple):
     settings: tuple[Setting, ...] = ()
     modules: tuple[ModuleVerdict, ...] = ()
     """Empty if the program wasn't followed as far as the call."""
-    data_gaps: tuple[Location, ...] = ()
-    """The gaps that use a number or a size that was read from data. They go when the read does."""
+    later_gaps: tuple[Location, ...] = ()
+    """The gaps that only follow from a stop, as by using the number that it reads from data."""

@@ -27,9 +27,9 @@ _CONSEQUENCES = {
     "compile": "splits the graph",
     "fullgraph": "fails under fullgraph=True",
     "export": "fails the export",
-    "set-up": "defeats the compiling",
+    "set-up": "loses the benefit of compiling",
     "recompile": "makes later calls compile again",
-    "dynamic-shape": "pins sizes, or fails, when they vary",
+    "dynamic-shape": "pins a size, or fails, when input sizes vary",
 }
 _SCALAR_KINDS = (
     (Trait.RAGGED, "depends on a size that the data decides"),
@@ -93,7 +93,7 @@ def cost(path: Path, event: Event, effect: Effect, exact: bool) -> tuple[int, li
     weight = 0
     if effect == "break" and event.in_loop:
         weight = 2
-        notes.append(Note("it is in a loop, where a break drops the whole function to eager"))
+        notes.append(Note("it is in a loop, where a break makes the whole function run uncompiled"))
     elif effect == "break" and any(edge.in_loop for edge in path):
         weight = 1
         notes.append(Note("it is called from a loop, so it splits the graph on every round"))

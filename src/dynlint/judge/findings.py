@@ -15,7 +15,7 @@ from dynlint.core.targets import describe_releases
 from dynlint.infer.domain.conditions import HOOKED, TRAINING, switched_off
 from dynlint.infer.domain.events import Dispatch, Event, GapEvent
 from dynlint.infer.domain.pins import Pin
-from dynlint.infer.domain.quoting import unparsed
+from dynlint.infer.domain.quoting import quote, unparsed
 from dynlint.infer.domain.roots import CompileSite, Traced
 from dynlint.infer.domain.whole_run import RunEvent
 from dynlint.judge import evidence, gaps
@@ -281,7 +281,9 @@ class Judge:
         if place := self._place_of(event.frame):
             node, location, scope = self._entry_call(occurrence.root, occurrence.path)
             message = f"{place}, {message}"
-            suggestion = f"do this outside the compiled code, or replace it; there, {suggestion}"
+            called = quote(node.func if isinstance(node, ast.Call) else node)
+            moved = f"call `{called}` outside the compiled code, or replace it"
+            suggestion = f"{moved}\nto mend the library itself, {suggestion}"
         effect = occurrence.harm.effect
         follows = problem.follows or evidence.consequence(effect, occurrence.root.request.mode)
         if hits_recompile_limit(occurrence.match, effect, occurrence.root):

@@ -136,7 +136,7 @@ def _join_overviews(one: Overview, other: Overview) -> Overview:
         stops=tuple(dict.fromkeys((*first.stops, *second.stops))),
         settings=tuple(each for each in first.settings if each in second.settings),
         modules=tuple(dict.fromkeys((*first.modules, *second.modules))),
-        data_gaps=tuple(sorted({*first.data_gaps, *second.data_gaps})),
+        later_gaps=tuple(sorted({*first.later_gaps, *second.later_gaps})),
     )
 
 

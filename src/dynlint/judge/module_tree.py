@@ -8,14 +8,12 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
-from dynlint.core.overview import ModuleVerdict, Stop, Verdict
+from dynlint.core.overview import VERDICTS, ModuleVerdict, Stop, Verdict
 from dynlint.infer.domain.events import Event, GapEvent
 from dynlint.infer.domain.quoting import quote
 from dynlint.infer.domain.roots import uncompiled
 from dynlint.infer.domain.timeline import Timeline
 from dynlint.infer.domain.values import Dict, Instance, Value, options_of
-
-_WORST_FIRST: tuple[Verdict, ...] = ("blocked", "unknown", "conditional", "ready")
 
 
 class Mark(NamedTuple):
@@ -63,7 +61,7 @@ def module_tree(timelines: Iterable[Timeline], marks: Sequence[Mark]) -> tuple[M
         return ModuleVerdict(
             name,
             module.cls.name if module.cls else module.external.rpartition(".")[2],
-            min(verdicts, key=_WORST_FIRST.index, default="ready"),
+            min(verdicts, key=VERDICTS.index, default="ready"),
             tuple(dict.fromkeys(mark.stop for mark in own if mark.stop)),
             children,
         )

@@ -7,11 +7,12 @@ comes last.
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple, TypeGuard
 
 from dynlint.core.locations import Location
-from dynlint.core.overview import Overview, Setting, Stop
+from dynlint.core.overview import FULLGRAPH, Overview, Setting, Stop
 from dynlint.core.readiness import Readiness
 from dynlint.infer.domain.conditions import TRAINING, switched_off
 from dynlint.infer.domain.events import Event, GapEvent
@@ -85,9 +86,10 @@ class Overviews:
         marks += self._gaps(visits) if model.verdict != "ready" else ()
         settings = tuple(self._settings(stops, blocking, met)) if stops else ()
         modules = module_tree(timelines, marks)
-        data_gaps = {gaps.describe(m.event).location for m in marks if _is_about_data(m.event)}
+        nodes = {each.match.event.node for each in blocking}
+        later_gaps = {gaps.describe(m.event).location for m in marks if _follows(m.event, nodes)}
         mode = roots[0].request.mode
-        overview = Overview(mode, stops, settings, modules, tuple(sorted(data_gaps)))
+        overview = Overview(mode, stops, settings, modules, tuple(sorted(later_gaps)))
         return model._replace(overview=overview)
 
     def _met(self, visits: list[_Visit]) -> Iterator[_Met]:
@@ -110,33 +112,35 @@ class Overviews:
         lines = {stop.line for stop in stops}
         running = [*blocking, *(each for each in met if not each.is_optional)]
         offered: dict[bool, Setting] = {}
-        for code, change in _changes(blocking[0].root):
+        for flags, change in _changes(blocking[0].root):
             after = [m.stop for m in running if self._verdicts.blocks(m.match, change(m.root))]
             left = {stop.line for stop in after}
             traced = tuple(stop for stop in stops if stop.line not in left)
             exposed = tuple(dict.fromkeys(stop for stop in after if stop.line not in lines))
-            rival = offered.get(is_flag := code.startswith("torch."))
+            rival = offered.get(is_flag := flags != FULLGRAPH)
             is_worth_it = len(lines) - len(left) >= _SEVERAL or not left
             if is_worth_it and (rival is None or len(traced) > len(rival.traced)):
-                offered[is_flag] = Setting(code, traced, exposed)
+                offered[is_flag] = Setting(flags, traced, exposed)
         yield from offered.values()
 
 
-def _changes(root: Traced) -> Iterator[tuple[str, Change]]:
+def _changes(root: Traced) -> Iterator[tuple[tuple[str, ...], Change]]:
     def with_flags(flags: Iterable[str]) -> Change:
         return lambda each: each._replace(flags=each.flags.union(flags))
 
     if root.request.mode == "compile":
         request = root.request._replace(mode="fullgraph")
-        yield "fullgraph=True", lambda each: each._replace(request=request)
+        yield FULLGRAPH, lambda each: each._replace(request=request)
     for flags in _FLAGS if root.request.mode != "export" else ():
-        if unset := [flag for flag in flags if flag not in root.flags]:
-            code = "; ".join(f"torch._dynamo.config.{flag} = True" for flag in unset)
-            yield code, with_flags(unset)
+        if unset := tuple(flag for flag in flags if flag not in root.flags):
+            yield unset, with_flags(unset)
 
 
-def _is_about_data(event: Event) -> TypeGuard[GapEvent]:
-    return type(event) is GapEvent and event.cause.why == Why.CAPTURED
+def _follows(event: Event, blocking: set[ast.AST]) -> TypeGuard[GapEvent]:
+    if type(event) is not GapEvent or not blocking:
+        return False
+    origin = event.cause.origin
+    return event.cause.why == Why.CAPTURED or (origin is not None and origin[1] in blocking)
 
 
 def _is_optional(path: Path, event: Event) -> bool:

@@ -15,7 +15,17 @@ from dynlint.project.nearest import did_you_mean
 from dynlint.project.pins.specifiers import admitted, beyond_tables
 from dynlint.source import disk
 
-OUTPUT_FORMATS = ("full", "concise", "json", "github", "sarif", "gitlab", "junit", "markdown")
+OUTPUT_FORMATS = (
+    "full",
+    "concise",
+    "json",
+    "github",
+    "sarif",
+    "gitlab",
+    "junit",
+    "markdown",
+    "html",
+)
 DYNAMO_FLAGS = (
     "allow_rnn",
     "allow_unspec_int_on_nn_module",

@@ -7,7 +7,7 @@ from dynlint.report.colour import painter
 from dynlint.report.markup import escape
 from dynlint.report.model import Report
 from dynlint.report.places import show_line
-from dynlint.report.table import markdown_table
+from dynlint.report.tables.layout import markdown_table
 from dynlint.report.text import counted, printable
 from dynlint.report.wording import rule_label
 
@@ -19,7 +19,7 @@ def changes_as_text(report: Report) -> str:
     """The counts, and the verdicts that changed. Empty if nothing was compared."""
     if (changes := report.changes) is None:
         return ""
-    lines = [painter(report.colour)("strong", _headline(changes))]
+    lines = [painter(report.colour)("strong", headline(changes))]
     rows = [_verdict_row(each, report.cwd) for each in changes.verdicts]
     lines += (
         f"  {old} -> {new}  {place}  {printable(name)}" for name, place, old, new in rows[:_LISTED]
@@ -35,7 +35,7 @@ def changes_as_markdown(report: Report) -> list[str]:
         return []
     verdicts = [_verdict_row(each, report.cwd) for each in changes.verdicts]
     cured = [(rule_label(f), show_line(f.location, report.cwd), f.scope) for f in changes.cured]
-    blocks = [f"**{escape(_headline(changes))}**"]
+    blocks = [f"**{escape(headline(changes))}**"]
     for header, rows in (
         (("Model", "Place", "Was", "Now"), verdicts),
         (("Cured", "Was at", "In"), cured),
@@ -46,7 +46,7 @@ def changes_as_markdown(report: Report) -> list[str]:
     return blocks
 
 
-def _headline(changes: Changes) -> str:
+def headline(changes: Changes) -> str:
     counts = (
         f"{counted(len(changes.new), 'new finding')}, {len(changes.cured):,} cured"
         f" and {len(changes.unchanged):,} unchanged"

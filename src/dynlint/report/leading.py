@@ -1,4 +1,4 @@
-"""Puts first what a compile call reaches, and folds the rest into counts."""
+"""Orders the findings that are in no plan, and folds into counts those outside compiled code."""
 
 from __future__ import annotations
 
@@ -10,9 +10,14 @@ from dynlint.core.findings import Finding
 from dynlint.report.model import Report
 from dynlint.report.text import counted
 from dynlint.report.wording import rule_label
+from dynlint.report.wrapping import paragraphs
 
 _TIERS = {1: "in a loop or a repeated block", 0: "on every step", -1: "only with an option on"}
-_UNREACHED = "that no compile call is seen to reach"
+_UNREACHED = "that no compile call is seen to run into"
+_WHY_ERRORS = (
+    "Every module is checked as if it were compiled. To check only what your compile calls reach,"
+    " pass --roots explicit."
+)
 
 Section = tuple[str, list[Finding]]
 
@@ -44,8 +49,10 @@ def folded(report: Report) -> str:
         f"{count:{margin},}  {label}{' (warning)' * (severity == 'warning')}\n"
         for (label, severity), count in sorted(counts.items(), key=lambda c: (-c[1], c[0]))
     ]
-    heading = f"{counted(len(others), 'finding')} {_UNREACHED}; --show-all unfolds:\n"
-    return "".join([heading, *rows, "\n"])
+    heading = f"{counted(len(others), 'finding')} {_UNREACHED}; --show-all shows each:"
+    if any(finding.severity == "error" for finding in others):
+        rows.append(f"{paragraphs(_WHY_ERRORS, report.width)}\n")
+    return "".join([paragraphs(heading, report.width), "\n", *rows, "\n"])
 
 
 def _unreached(report: Report) -> list[Finding]:

@@ -8,7 +8,7 @@ from dynlint.report.text import printable
 
 # Beside Markdown's own marks: GitHub's maths, mentions, references, emoji and bare links.
 _SPECIAL = re.compile(r"[&<>\\`*\[\]|~$@#]|(?<![^\W_])_|_(?![^\W_])|:(?=[^\s\d])|(?<=www)\.")
-_QUOTED = re.compile(r"`([^`]+)`")
+QUOTED = re.compile(r"`([^`]+)`")
 
 
 def escape(text: str) -> str:
@@ -22,5 +22,5 @@ def code(text: str) -> str:
 
 def prose(text: str) -> str:
     """A message, with the parts that it quotes in backticks set as code."""
-    parts = _QUOTED.split(text)
+    parts = QUOTED.split(text)
     return "".join(code(part) if index % 2 else escape(part) for index, part in enumerate(parts))

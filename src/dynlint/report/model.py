@@ -20,6 +20,9 @@ class Report(NamedTuple):
     cwd: str = ""
     """Paths below this folder are shown relative to it."""
     colour: bool = False
+    width: int = 0
+    """The columns to wrap prose at, or 0 to leave it whole."""
+    quiet: bool = False
     target: Target = Target()
     mode: str = ""
     """Empty if each call site decides."""
@@ -30,6 +33,8 @@ class Report(NamedTuple):
     """How many findings hold only for another release or mode."""
     baselined: int = 0
     suppressed: int = 0
+    accepted: Sequence[Finding] = ()
+    """Those that are in the baseline, suppressed, or unchanged since the earlier run."""
     fixed: int = 0
     models: Sequence[Readiness] = ()
     sites: Sequence[Location] = ()

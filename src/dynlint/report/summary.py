@@ -12,6 +12,7 @@ from dynlint.report.model import Report
 from dynlint.report.places import show_position
 from dynlint.report.text import counted, printable
 from dynlint.report.wording import rule_label
+from dynlint.report.wrapping import paragraphs
 
 _MANY = 10
 _COSTLIEST = 5
@@ -26,7 +27,26 @@ def summary(report: Report) -> str:
     is_whole = report.files and not report.unchecked
     verdict = paint(min(severities, default="good" if is_whole else "warning"), verdict)
     lines = (*_where_to_start(report), verdict, *rest)
-    return changes_as_text(report) + "".join(f"{line}\n" for line in lines)
+    return _as_text(lines, report)
+
+
+def summary_of_verdicts(report: Report, has_failed: bool) -> str:
+    """For --readiness, where the verdicts stand in for the findings about compiled code."""
+    lines = [
+        f"{show_position(each.location, report.cwd)}: {rule_label(each)}: {printable(each.message)}"
+        for each in report.findings
+        if each.effect == "unchecked"
+    ]
+    lines.append(f"Checked {_files(report)}." if report.files else "No files were checked.")
+    if not has_failed and any(model.blockers for model in report.models):
+        old = "not new, " * bool(report.changes)
+        why = f"each is {old}in the baseline, suppressed or not selected"
+        lines.append(f"No blocker fails the run, as {why}.")
+    return _as_text([*lines, _target(report._replace(hidden=0))], report)
+
+
+def _as_text(lines: Iterable[str], report: Report) -> str:
+    return paragraphs(changes_as_text(report) + "".join(f"{x}\n" for x in lines), report.width)
 
 
 def totals(report: Report) -> list[str]:
@@ -45,7 +65,9 @@ def _verdict(report: Report) -> str:
     kinds = ((errors, "error"), (len(report.findings) - errors, "warning"))
     found = " and ".join(counted(count, noun) for count, noun in kinds if count)
     has_old = report.baselined or report.changes
-    outcome = f"found {found}" if found else f"no {'new ' if has_old else ''}findings"
+    is_blocked = any(model.blockers for model in report.models)
+    nothing = "no new findings" if has_old else "nothing to report" if is_blocked else "no findings"
+    outcome = f"found {found}" if found else nothing
     others = (
         (report.fixed, "fixed"),
         (report.baselined, "in the baseline"),
@@ -54,10 +76,12 @@ def _verdict(report: Report) -> str:
     aside = ", ".join(f"{count:,} {what}" for count, what in others if count)
     if not (report.files or report.findings):
         return "No files were checked."
-    files = counted(report.files, "file")
-    if report.unchecked:
-        files += f", {report.unchecked:,} of them not in full"
-    return f"Checked {files}: {outcome}{f' ({aside})' if aside else ''}."
+    return f"Checked {_files(report)}: {outcome}{f' ({aside})' if aside else ''}."
+
+
+def _files(report: Report) -> str:
+    partly = f", {report.unchecked:,} of them not in full" * bool(report.unchecked)
+    return counted(report.files, "file") + partly
 
 
 def _target(report: Report) -> str:
@@ -65,7 +89,7 @@ def _target(report: Report) -> str:
     mode = f", in {report.mode} mode" if report.mode else ""
     line = f"Target: torch {describe_releases(releases)} ({printable(origin)}){mode}."
     if report.hidden:  # The two decide together: `.item()` passes fullgraph only from 2.10.
-        line += f" It hides {counted(report.hidden, 'finding')} for other releases or modes."
+        line += f" Other releases or modes would add {counted(report.hidden, 'finding')}."
     return line
 
 
@@ -90,4 +114,4 @@ def _where_to_start(report: Report) -> list[str]:
             reasons.append(f"reached from {len(finding.roots):,} roots")
         why = f" ({', '.join(reasons)})" if reasons else ""
         lines.append(f"  {show_position(finding.location, report.cwd)} {rule_label(finding)}{why}")
-    return ["Start with the costliest:", *lines] if lines else []
+    return ["Start with these, which cost the most:", *lines] if lines else []

@@ -13,6 +13,7 @@ from dynlint.report.model import Report
 from dynlint.report.places import relative_path, show_path
 from dynlint.report.snippets.excerpt import line_reader
 from dynlint.report.text import counted, printable
+from dynlint.report.wrapping import wrap
 from dynlint.triage.frames import Frame
 from dynlint.triage.problems import Problem
 
@@ -56,7 +57,8 @@ def describe(problem: Problem, report: Report) -> list[str]:
         # The log's own call chain and release stand in for the predicted ones.
         shown = problem.finding._replace(trace=(), roots=(), releases=())
         lines = full.describe(shown, report, line_reader(report.overrides))
-        blank = " " * (len(lines[1]) - len(lines[1].lstrip()))
+        place = next(line for line in lines if line.lstrip().startswith(paint("gutter", "-->")))
+        blank = " " * (len(place) - len(place.lstrip()))
         help_label = paint("help", "help")
         at = next((n for n, line in enumerate(lines) if line.startswith(help_label)), None)
         head, tail = (lines, []) if at is None else (lines[:at], lines[at:])
@@ -64,14 +66,17 @@ def describe(problem: Problem, report: Report) -> list[str]:
         head, blank = _excerpt(problem, report)
         tail = []
     bullet = paint("gutter", f"{blank} =")
-    notes = [f"{bullet} {note}" for note in _notes(problem, report.cwd)]
-    return [*head, *notes, *(tail or [f"{paint('help', 'help')}: {problem.advice.rewrite}"])]
+    notes = [x for n in _notes(problem, report.cwd) for x in wrap(n, report.width, f"{bullet} ")]
+    tail = tail or wrap(problem.advice.rewrite, report.width, f"{paint('help', 'help')}: ")
+    return [*head, *notes, *tail]
 
 
 def _excerpt(problem: Problem, report: Report) -> tuple[list[str], str]:
     paint = painter(report.colour)
     label = paint("error", _rule_label(problem.rule) if problem.rule else problem.kind)
-    lines = [f"{label}: {paint('strong', printable(_cause(problem)))}"]
+    lines = wrap(
+        f"{label}: {paint('strong', printable(_cause(problem)))}", report.width, "", "    "
+    )
     place = problem.place
     blank = " " * len(str(place.row)) if place else " "
     if place:

@@ -48,6 +48,8 @@ class RunOptions(NamedTuple):
     resident: ResidentState | None
     cache_branch: str = ""
     """Names a part of the cache that is written in place of the main one, and read before it."""
+    shows_findings: bool = True
+    """If not, no time is spent on the rewrites of what a command reaches."""
 
 
 class Outcome(NamedTuple):
@@ -126,7 +128,7 @@ class Batch:
         return self._outcome(self._with_commands(analysis, self.overrides), unread)
 
     def _follow(self, overrides: Mapping[str, bytes]) -> Analysis:
-        cache, _, _, resident, cache_branch = self._run_options
+        cache, _, _, resident, cache_branch, _ = self._run_options
         return commands.follow(
             self._commands, self.settings, overrides, cache, cache_branch, resident
         )
@@ -145,7 +147,7 @@ class Batch:
         )
         return (
             commands.with_rewrites(reached, self._analyse(self._group(files), overrides)[0])
-            if files and not self._run_options.verdicts
+            if files and self._run_options.shows_findings
             else reached
         )
 
@@ -259,7 +261,7 @@ class Batch:
         """The joined analysis, and the files that could not be analysed, callers among them."""
         from dynlint.workspace.run import run
 
-        cache, workers, verdicts, resident, cache_branch = self._run_options
+        cache, workers, verdicts, resident, cache_branch, _ = self._run_options
         unread: set[str] = set()
         # The projects of a checkout may call one another, so they are analysed together.
         jobs: dict[Job, list[str]] = {}

@@ -41,6 +41,7 @@ class Workspace:
         use_baseline: bool = True,
         creates_baseline: bool = False,
         verdicts: bool = False,
+        shows_findings: bool = True,
         resident: bool = True,
         trusted: bool = True,
     ) -> None:
@@ -51,7 +52,8 @@ class Workspace:
         self._use_baseline = use_baseline
         self._creates_baseline = creates_baseline
         self._checks_entry_points = True
-        self._run_options = RunOptions(cache, jobs, verdicts, ResidentState() if resident else None)
+        state = ResidentState() if resident else None
+        self._run_options = RunOptions(cache, jobs, verdicts, state, shows_findings=shows_findings)
         self._texts: dict[str, bytes] = {}
 
     def variant(self, settings: Mapping[str, object], commit: str) -> Workspace:

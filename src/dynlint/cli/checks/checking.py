@@ -31,12 +31,13 @@ def carry_out(values: Mapping[str, Any]) -> int:
         deliver(describe(batch).encode(errors="backslashreplace"), invocation, sys.stdout)
         return 0
 
-    if invocation.statistics or invocation.readiness:
-        from dynlint.report.table import layout_for
+    output_format = batch.settings.get("output-format", "full")
+    if invocation.statistics or (invocation.readiness and output_format != "html"):
+        from dynlint.report.tables.layout import layout_for
 
         # Refused now, before a long run and before any file is changed.
         flag = "--statistics" if invocation.statistics else "--readiness"
-        layout_for(batch.settings.get("output-format", "full"), flag)
+        layout_for(output_format, flag)
 
     outcome = (
         _compare(workspace, batch, invocation) if invocation.compares else _run(batch, invocation)
@@ -64,6 +65,7 @@ def carry_out(values: Mapping[str, Any]) -> int:
 
 
 def _open(invocation: Invocation) -> tuple[Workspace, Batch]:
+    is_page = invocation.settings.get("output-format") == "html"
     workspace = Workspace(
         invocation.settings,
         config=invocation.config,
@@ -73,6 +75,7 @@ def _open(invocation: Invocation) -> tuple[Workspace, Batch]:
         use_baseline=not invocation.no_baseline,
         creates_baseline=invocation.write_baseline or invocation.show_settings,
         verdicts=invocation.readiness or invocation.require_ready,
+        shows_findings=is_page or not invocation.readiness,
         # These analyse most of the code twice, so they need somewhere to keep results.
         resident=invocation.edits
         or invocation.diff

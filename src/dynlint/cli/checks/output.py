@@ -7,12 +7,13 @@ import sys
 from typing import TextIO
 
 from dynlint.cli.checks.invocation import Invocation
-from dynlint.cli.streams import say, wants_colour, write
+from dynlint.cli.streams import columns, say, wants_colour, write
 from dynlint.report.model import Report
 from dynlint.report.places import show_path
 from dynlint.report.render import render
-from dynlint.report.summary import summary
+from dynlint.report.summary import summary, summary_of_verdicts
 from dynlint.report.text import counted, printable
+from dynlint.report.wrapping import paragraphs
 from dynlint.workspace.batch import Batch, Outcome
 
 _FOR_PEOPLE = ("full", "concise")
@@ -28,24 +29,28 @@ def show_outcome(outcome: Outcome, fixed: int, batch: Batch, invocation: Invocat
     stream = sys.stderr if invocation.reads_stdin and invocation.edits else sys.stdout
     for_people = output_format in _FOR_PEOPLE and invocation.output_file is None
     is_table = invocation.statistics or invocation.readiness
+    sifted, changes = outcome.sifted, outcome.changes
     report = Report(
         findings=outcome.findings,
         rules=batch.rules() if output_format == "sarif" else (),
         cwd=batch.finder.cwd,
         colour=for_people and wants_colour(stream),
+        width=columns(stream) if for_people else 0,
+        quiet=invocation.quiet,
         target=outcome.target,
         mode=batch.settings.get("mode", ""),
         files=len(outcome.files),
         unchecked=outcome.unchecked,
-        hidden=len(outcome.sifted.hidden),
-        baselined=len(outcome.sifted.baselined),
-        suppressed=len(outcome.sifted.suppressed),
+        hidden=len(sifted.hidden),
+        baselined=len(sifted.baselined),
+        suppressed=len(sifted.suppressed),
+        accepted=(*sifted.baselined, *sifted.suppressed, *(changes.unchanged if changes else ())),
         fixed=fixed,
         models=outcome.models,
-        sites=outcome.sites if output_format == "full" and not is_table else (),
-        show_all=batch.settings.get("show-all", outcome.changes is not None),
+        sites=outcome.sites if output_format in ("full", "html") and not is_table else (),
+        show_all=batch.settings.get("show-all", changes is not None),
         overrides=batch.overrides,
-        changes=outcome.changes,
+        changes=changes,
     )
     body = _body(report, output_format, invocation)
     deliver(body if for_people else body.encode(errors="backslashreplace"), invocation, stream)
@@ -57,10 +62,16 @@ def show_outcome(outcome: Outcome, fixed: int, batch: Batch, invocation: Invocat
     if not invocation.quiet:
         aside = stream if for_people else sys.stderr
         gap = "\n" if for_people and body and not body.endswith("\n\n") else ""
-        closing = summary(report._replace(colour=wants_colour(aside)))
+        report = report._replace(colour=wants_colour(aside), width=columns(aside))
+        if invocation.readiness:
+            closing = summary_of_verdicts(report, outcome.blocked)
+        else:
+            closing = summary(report)
         if invocation.require_ready:
-            closing += _about_readiness(report._replace(colour=wants_colour(aside)), invocation)
-        write(aside, gap + closing + _about_baselines(outcome, report.cwd, invocation))
+            has_plans = for_people and output_format == "full" and not (is_table or changes)
+            closing += _about_readiness(report, invocation, has_plans)
+        closing += paragraphs(_about_baselines(outcome, report.cwd, invocation), report.width)
+        write(aside, gap + closing)
 
 
 def deliver(content: str | bytes, invocation: Invocation, stream: TextIO | None) -> None:
@@ -75,28 +86,30 @@ def deliver(content: str | bytes, invocation: Invocation, stream: TextIO | None)
 
 def _body(report: Report, output_format: str, invocation: Invocation) -> str:
     if invocation.statistics:
-        from dynlint.report.statistics import render_statistics
+        from dynlint.report.tables.statistics import render_statistics
 
         return render_statistics(report, output_format)
-    if invocation.readiness:
-        from dynlint.report.readiness import render_readiness
+    if invocation.readiness and output_format != "html":
+        from dynlint.report.tables.readiness import render_readiness
 
         return render_readiness(report, output_format)
     return render(output_format, report)
 
 
-def _about_readiness(report: Report, invocation: Invocation) -> str:
+def _about_readiness(report: Report, invocation: Invocation, has_plans: bool) -> str:
     """Why --require-ready fails, where the output has not shown it."""
-    from dynlint.report.readiness import describe, in_order, tally
+    from dynlint.report.tables.readiness import describe, in_order, tally
 
     if not report.models:
-        return "--require-ready fails: there is no compile call or model class to judge.\n"
+        why = "--require-ready fails: there is no compile call or model class to judge.\n"
+        return paragraphs(why, report.width)
     if invocation.readiness:
         return ""
     unready = [model for model in in_order(report.models) if model.verdict != "ready"]
+    unready = [model for model in unready if not (has_plans and model.kind == "site")]
     shown = "".join(describe(model, report) for model in unready[:_UNREADY_LISTED])
     more = " --readiness shows them all." if len(unready) > _UNREADY_LISTED else ""
-    return f"{shown}{tally(report.models)}{more}\n"
+    return shown + paragraphs(f"{tally(report.models)}{more}\n", report.width)
 
 
 def _about_baselines(outcome: Outcome, cwd: str, invocation: Invocation) -> str:
@@ -113,6 +126,7 @@ def _about_baselines(outcome: Outcome, cwd: str, invocation: Invocation) -> str:
             if len(each.stale) > _STALE_LISTED:
                 lines.append(f"  and {len(each.stale) - _STALE_LISTED:,} more")
     has_baseline = invocation.no_baseline or any(os.path.exists(each.path) for each in baselines)
-    if outcome.failed and len(outcome.findings) >= _MANY_FINDINGS and not has_baseline:
+    is_many = len(outcome.findings) >= _MANY_FINDINGS and not invocation.readiness
+    if outcome.failed and is_many and not has_baseline:
         lines.append("To accept these and fail only on new ones, run dynlint --write-baseline.")
     return "".join(f"{line}\n" for line in lines)

@@ -1,4 +1,4 @@
-"""The default format: what is wrong, why here, and what to do."""
+"""The default format: a plan for each compile call, and then the other findings."""
 
 from __future__ import annotations
 
@@ -7,43 +7,50 @@ from dynlint.report.colour import painter
 from dynlint.report.leading import folded, sections
 from dynlint.report.model import Report
 from dynlint.report.places import show_position
+from dynlint.report.plans.plan import outside, plans_of
+from dynlint.report.plans.terminal import render_plans
 from dynlint.report.snippets import preview
 from dynlint.report.snippets.excerpt import LineReader, line_reader
 from dynlint.report.snippets.frame import frame
 from dynlint.report.text import printable
-from dynlint.report.wording import advice, grade_note, headline_label, notes
+from dynlint.report.wording import Chains, advice, grade_note, headline_label, notes
+from dynlint.report.wrapping import wrap
 
 
 def render(report: Report) -> str:
     read = line_reader(report.overrides)
     paint = painter(report.colour)
-    blocks = []
-    for heading, findings in sections(report):
-        blocks += [paint("strong", heading)] if heading else []
-        blocks += ["\n".join(describe(finding, report, read)) for finding in findings]
-    return "".join(f"{block}\n\n" for block in blocks) + folded(report)
+    plans = plans_of(report)
+    blocks = render_plans(plans, report, read)
+    rest, chains = report._replace(findings=outside(plans, report.findings)), Chains(report.cwd)
+    for heading, findings in sections(rest):
+        blocks += ["\n".join(wrap(paint("strong", heading), report.width))] if heading else []
+        blocks += ["\n".join(describe(finding, report, read, chains)) for finding in findings]
+    return "".join(f"{block}\n\n" for block in blocks) + folded(rest)
 
 
-def describe(finding: Finding, report: Report, read: LineReader) -> list[str]:
-    paint = painter(report.colour)
+def describe(
+    finding: Finding, report: Report, read: LineReader, chains: Chains | None = None
+) -> list[str]:
+    paint, width = painter(report.colour), report.width
     location, fix = finding.location, finding.fix
     hunks = preview.hunks(fix, read) if fix else []
     rows = [location.end.row, *(line.row for hunk in hunks for line in hunk.lines)]
     margin = len(str(max(rows)))
     blank = " " * margin
-    bullet, bar = paint("gutter", f"{blank} ="), paint("gutter", f"{blank} |")
+    bullet, bar = (f"{paint('gutter', f'{blank} {sign}')} " for sign in "=|")
 
     label = paint(finding.severity, headline_label(finding))
     output = [
-        f"{label}: {paint('strong', printable(finding.message))}",
+        *wrap(f"{label}: {paint('strong', printable(finding.message))}", width, "", "    "),
         f"{blank}{paint('gutter', '-->')} {show_position(location, report.cwd)}",
         *frame(finding, read(location.path, location.cell), margin, paint),
-        *(f"{bullet} {note}" for note in notes(finding, report)),
+        *(row for note in notes(finding, report, chains) for row in wrap(note, width, bullet)),
     ]
     if steps := advice(finding):
-        output.append(f"{paint('help', 'help')}: {steps[0]}")
-        output += [f"{bar} {step}".rstrip(" ") for step in steps[1:]]
+        output += wrap(steps[0], width, f"{paint('help', 'help')}: ")
+        output += [row for step in steps[1:] for row in wrap(step, width, bar, bar)]
     if fix:
         output += preview.draw(hunks, location.cell, margin, paint)
-        output.append(f"{bullet} {grade_note(fix)}")
+        output += wrap(grade_note(fix), width, bullet)
     return output

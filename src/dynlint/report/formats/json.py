@@ -8,10 +8,18 @@ from dynlint.core.locations import Location
 from dynlint.core.targets import release_name
 from dynlint.report.json_text import dump
 from dynlint.report.model import Report
+from dynlint.report.plans.plan import Plan, PlanStep, plans_of
+from dynlint.report.plans.sentences import title
 
 
 def render(report: Report) -> str:
-    return dump([_item(finding) for finding in report.findings])
+    steps: dict[int, list[dict[str, object]]] = {}  # By `id`, as hashing a finding is slow.
+    for plan in plans_of(report):
+        for step in plan.steps:
+            item = _step(step, plan)
+            for finding in step.findings:
+                steps.setdefault(id(finding), []).append(item)
+    return dump([{**_item(each), "steps": steps.get(id(each), [])} for each in report.findings])
 
 
 def place(location: Location | None) -> dict[str, object]:
@@ -44,6 +52,18 @@ def _item(finding: Finding) -> dict[str, object]:
         "roots": finding.roots,
         "reached_by_site": bool(finding.sites),
         "sites": [place(site) for site in finding.sites],
+    }
+
+
+def _step(step: PlanStep, plan: Plan) -> dict[str, object]:
+    model = plan.model
+    site = {"name": model.name, "command": model.command or None, "verdict": model.verdict}
+    return {
+        "site": {**site, **place(model.location)},
+        "number": step.number,
+        "title": title(step),
+        "breaks_before": step.before,
+        "breaks_after": step.after,
     }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from dynlint.report.text import printable, width
+from dynlint.report.text import printable
 from dynlint.source.file import read_lines
 
 LineReader = Callable[[str, int], Sequence[str]]
@@ -18,11 +18,11 @@ _CUT = "..."
 
 
 class Excerpt(NamedTuple):
-    """A printable line, and the terminal columns that its marked part takes."""
+    """A printable line, and where in it the marked part starts and ends."""
 
     text: str
-    offset: int
-    length: int
+    start: int
+    end: int
 
 
 def line_reader(overrides: Mapping[str, bytes]) -> LineReader:
@@ -44,7 +44,7 @@ def excerpt(line: str, start: int, end: int) -> Excerpt:
         and "\t" not in line
         and printable(line) == line
     ):
-        return Excerpt(line.rstrip(" "), start, max(min(end, len(line)) - start, 0))
+        return Excerpt(line.rstrip(" "), start, max(min(end, len(line)), start))
     first = 0
     if len(line) > _LONGEST_LINE and min(end, start + _LEAD) > _LONGEST_LINE - _LEAD:
         first = min(start - _LEAD, len(line) - _LONGEST_LINE)
@@ -54,6 +54,6 @@ def excerpt(line: str, start: int, end: int) -> Excerpt:
     def shown(stop: int) -> str:
         return opening + printable(line[first : min(stop, last)].replace("\t", _TAB))
 
-    offset = width(shown(start))
+    offset = len(shown(start))
     text = shown(last) + (_CUT if last < len(line) else "")
-    return Excerpt(text.rstrip(" "), offset, max(width(shown(end)) - offset, 0))
+    return Excerpt(text.rstrip(" "), offset, max(len(shown(end)), offset))

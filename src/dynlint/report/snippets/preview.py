@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby, zip_longest
 from typing import Literal, NamedTuple
@@ -10,8 +10,6 @@ from typing import Literal, NamedTuple
 from dynlint.core.fixes import Edit, Fix
 from dynlint.report.colour import Paint
 from dynlint.report.snippets.excerpt import LineReader, excerpt
-
-_LONGEST_HUNK = 40
 
 
 class DiffLine(NamedTuple):
@@ -51,21 +49,32 @@ def hunks(fix: Fix, read: LineReader) -> list[Hunk]:
     return found
 
 
-def draw(found: Sequence[Hunk], cell: int, margin: int, paint: Paint) -> list[str]:
-    """`cell` is the finding's own, which needs no label."""
+def shared_indent(texts: Iterable[str]) -> int:
+    return min((len(text) - len(text.lstrip(" ")) for text in texts if text), default=0)
+
+
+def dedented(found: Sequence[Hunk]) -> list[Hunk]:
+    """Without the indent that all the lines share."""
+    indent = shared_indent(line.text for hunk in found for line in hunk.lines)
+    return [Hunk(c, [x._replace(text=x.text[indent:]) for x in lines]) for c, lines in found]
+
+
+def draw(
+    found: Sequence[Hunk], cell: int, margin: int, paint: Paint, is_spaced: bool = True
+) -> list[str]:
+    """`cell` is the finding's own, which needs no label. A spaced diff opens with an empty row."""
     output: list[str] = []
     blank = " " * margin
     for hunk in found:
         label = f" cell {hunk.cell}" if hunk.cell != cell else ""
         cell = hunk.cell
-        output.append(paint("gutter", f"{blank} {':' if output else '|'}{label}"))
-        for row, sign, text in hunk.lines[:_LONGEST_HUNK]:
+        if output or label or is_spaced:
+            output.append(paint("gutter", f"{blank} {':' if output else '|'}{label}"))
+        for row, sign, text in hunk.lines:
             body = f"{sign} {text}".rstrip(" ")
             if sign != "|":
                 body = paint("removed" if sign == "-" else "added", body)
             output.append(f"{paint('gutter', f'{row:{margin}}')} {body}")
-        if len(hunk.lines) > _LONGEST_HUNK:
-            output.append(paint("gutter", f"{blank} : and {len(hunk.lines) - _LONGEST_HUNK} more"))
     return output
 
 

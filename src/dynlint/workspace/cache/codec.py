@@ -114,9 +114,9 @@ def _model(row: Any) -> Readiness:
     )
 
 
-def _overview(mode: Any, stops: Any, settings: Any, modules: Any, data_gaps: Any) -> Overview:
-    offers = [Setting(code, _stops(traced), _stops(exposed)) for code, traced, exposed in settings]
-    gaps = tuple(map(_location, data_gaps))
+def _overview(mode: Any, stops: Any, settings: Any, modules: Any, later_gaps: Any) -> Overview:
+    offers = [Setting(tuple(flags), *map(_stops, rest)) for flags, *rest in settings]
+    gaps = tuple(map(_location, later_gaps))
     return Overview(mode, _stops(stops), tuple(offers), _modules(modules), gaps)
 
 

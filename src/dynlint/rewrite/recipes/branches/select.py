@@ -28,7 +28,7 @@ from dynlint.rewrite.recipes.branches.selector import Selector, Side
 from dynlint.rewrite.recipes.reports.guard import only_reports
 from dynlint.source.syntax.nodes import walk
 
-_MESSAGE = "choose inside the graph"
+_MESSAGE = "make the choice with tensor operations"
 
 
 def build(context: Context) -> Fix:

@@ -28,14 +28,21 @@ def build(context: Context) -> Fix:
     construct = enclosing_test(context, reads[0] if reads and len(reads) == 1 else None)
     require(not (isinstance(construct, ast.If) and statements.is_elif(context, construct)))
     if isinstance(construct, ast.If) and isinstance(construct.body[0], ast.Break):
-        return context.fix("finish the loop, and keep the early result", *_exit(context, construct))
+        return context.fix(
+            "run every round of the loop, and keep the result of the early exit",
+            *_exit(context, construct),
+        )
     holds, edits = _drawn(context, construct.test)
     _doubt_skipped(context)
     context.changes("the draw now comes from torch's random stream")
     where = context.spell("torch.where")
     if isinstance(construct, ast.IfExp):
         picked = call(where, holds, context.code(construct.body), context.code(construct.orelse))
-        return context.fix("draw with torch, and pick", *edits, context.replace(construct, picked))
+        return context.fix(
+            "draw the number with torch, and pick with `torch.where`",
+            *edits,
+            context.replace(construct, picked),
+        )
     choice = choice_of(context, construct)
     last, name = choice.last, context.new_local("drawn")
     match choice.taken, choice.otherwise:
@@ -55,7 +62,7 @@ def build(context: Context) -> Fix:
         case _:
             refuse()
     edits.append(statements.rewrite(context, choice.statement, last, lines))
-    return context.fix("draw with torch, and pick", *edits)
+    return context.fix("draw the number with torch, and pick with `torch.where`", *edits)
 
 
 def _doubt_skipped(context: Context) -> None:

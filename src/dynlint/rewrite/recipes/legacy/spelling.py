@@ -37,7 +37,7 @@ def build(context: Context) -> Fix:
         context.changes("the deprecation warning is gone")
         factor = Code(f"{keyword}={context.code(given[1]).text}")
         code = call(context.code(node.func).text, *map(context.code, given[2:]), factor)
-    return context.fix("use the spelling that traces", context.replace(node, code))
+    return context.fix("write the same call in a form that traces", context.replace(node, code))
 
 
 def _with_reduction(context: Context, made: ast.Call) -> Fix:

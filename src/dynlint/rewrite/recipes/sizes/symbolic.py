@@ -26,5 +26,5 @@ def build(context: Context) -> Fix:
             require(flag and not isinstance(flag, ast.IfExp))
             assert flag
             decided = ternary(Code("True"), context.code(flag), Code("False"))
-            return context.fix("decide the flag in Python", context.replace(flag, decided))
+            return context.fix("turn the flag into a plain bool", context.replace(flag, decided))
     refuse()

@@ -400,13 +400,14 @@ class _Call:
         if constants:
             others = constants[1:] if self.observed[constants[0]] is BOOL else []
             self.blame.report_source(constants[0], limit, others, is_certain=False)
-        elif (numbers or tensors) and (guard := self._pin_among(numbers, tensors, limit)):
-            self.blame.report_pin(guard, limit, is_certain=False)
+        elif numbers or tensors:
+            for guard in self._pins_among(numbers, tensors, limit):
+                self.blame.report_pin(guard, limit, is_certain=False)
 
-    def _pin_among(
+    def _pins_among(
         self, numbers: list[Source], tensors: list[Source], limit: int
-    ) -> SizeGuard | None:
-        """Traces the call with symbols for all that may vary, only to see whether one is pinned."""
+    ) -> list[SizeGuard]:
+        """Traces the call with symbols for all that may vary, only to see which lines pin one."""
         frame = self.frame
         substitution = symbols.Substitution(frame, self.inputs, self.observed)
         varying = Varying("observed", frame.state.branching, opens_data=bool(tensors))
@@ -427,8 +428,9 @@ class _Call:
         attempt = self._run(substitution, varying)
         symbols.take_back(frame, attempt.reads)
         substitution.restore()
+        pins: dict[Place, SizeGuard] = {}
         for guard in varying.guards:
             low, high = sizes.bounds(guard.size)
             if guard.pin and high - low >= limit and sizes.axes_of(guard.size) - varying.settled:
-                return guard
-        return None
+                pins.setdefault(guard.place, guard)
+        return list(pins.values())

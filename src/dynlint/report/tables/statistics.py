@@ -9,7 +9,7 @@ from dynlint.core.findings import Finding
 from dynlint.report.colour import painter
 from dynlint.report.json_text import dump
 from dynlint.report.model import Report
-from dynlint.report.table import layout_for, markdown_table, text_table
+from dynlint.report.tables.layout import layout_for, markdown_table, text_table
 
 _HEADER = ("Count", "Code", "Rule", "Errors", "Warnings", "Files", "Safe fixes", "Unsafe fixes")
 

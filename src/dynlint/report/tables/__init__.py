@@ -1,0 +1,1 @@
+"""Tables: the counts by rule, and the verdicts."""
