@@ -12,7 +12,7 @@ from dynlint.core.errors import UsageError
 from dynlint.judge.registry import plugin_files, rule_infos
 from tests.infer.projects import model, write
 
-RULES = Path(__file__).parents[2] / "rules"
+RULES = Path(__file__).parents[2] / "src/dynlint/rules"
 PLUGIN = """
 from dynlint.api import Problem, Rule, parse_verdict
 

@@ -16,7 +16,7 @@ from dynlint.workspace.tasks import Task, TaskRunner
 from tests.semantic.trees import write_tree
 
 SOURCE = Path(dynlint.__file__).parent
-ANALYSING_LAYERS = ("project", "semantic", "infer", "rewrite", "api", "judge", "filter")
+ANALYSING_LAYERS = ("project", "semantic", "infer", "rewrite", "api", "rules", "judge", "filter")
 # The files of plugins are part of the cache's key.
 EXEMPT = ("judge/registry.py",)
 PURE_OS = {
@@ -50,7 +50,6 @@ def direct_accesses(code):
 
 def test_the_layers_that_analyse_reach_the_disk_only_through_this_module():
     paths = [path for layer in ANALYSING_LAYERS for path in (SOURCE / layer).rglob("*.py")]
-    paths += (SOURCE.parents[1] / "rules").glob("*.py")
     found = {
         str(path): names
         for path in paths

@@ -34,7 +34,7 @@ def test_no_verdict_has_a_misspelt_key_or_effect():
 def test_every_capability_harms_something_and_is_named_by_a_rule():
     named = {
         node.value
-        for path in (*(ROOT / "rules").glob("*.py"), ROOT / "src/dynlint/api/questions.py")
+        for path in (*ROOT.glob("src/dynlint/rules/*.py"), ROOT / "src/dynlint/api/questions.py")
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         if isinstance(node, ast.Constant)
     }

@@ -17,11 +17,7 @@ _CODE_SUFFIXES = (".py", ".toml")
 
 def code_version(store: Store) -> str:
     """Changes with Python, and with dynlint's code and tables even between releases."""
-    folders = list(dynlint.__path__)
-    rules = find_spec("dynlint.rules")
-    if rules is not None:
-        folders += rules.submodule_search_locations or ()
-    files = sorted({path for folder in folders for path in _code_files(folder)})
+    files = sorted(_code_files(os.path.dirname(dynlint.__file__)))
     # libcst builds some fixes. Its version is known without importing it.
     libcst = find_spec("libcst")
     if libcst is not None and libcst.origin:
