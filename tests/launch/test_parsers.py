@@ -101,7 +101,7 @@ def test_what_is_required_is_unknown_until_a_command_is_given(library, context):
         PARSERS[library](target, [], context)
 
 
-@pytest.mark.parametrize("library", PARSERS.keys() - {"fire"})
+@pytest.mark.parametrize("library", sorted(PARSERS.keys() - {"fire"}))
 def test_an_unknown_annotation_spoils_only_its_field(library, context):
     target = record(Field("dtype", Unknown("?"), None), Field("size", "int", 1))
     given = PARSERS[library](target, ["--dtype", "half", "--size", "2"], context).given
