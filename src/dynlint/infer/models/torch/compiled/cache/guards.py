@@ -236,7 +236,7 @@ class Recorder:
             self._visit_read(source.child("attribute", name, instance.is_module), read, depth)
 
     def _ran(self, value: Value) -> bool:
-        """Whether the trace read an attribute of it. A container of modules is only gone through."""
+        """Whether the trace used it. A container of modules is gone through, with no read."""
         value = uncompiled(value)
         if value in self._reads.attributes:
             return True
