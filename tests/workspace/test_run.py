@@ -1,3 +1,4 @@
+import itertools
 import json
 import subprocess
 import sys
@@ -140,13 +141,39 @@ COMPUTED = {
 }
 
 
-@pytest.mark.parametrize("guard", ["", GUARD])
-@pytest.mark.parametrize("way", COMPUTED)
+BY_A_PROGRAM = {
+    "a loader, given a bare word": {
+        "load.py": "import importlib\nload = lambda *w: importlib.import_module('.'.join(w))",
+        "train.py": getting("from load import load", "load('zoo', 'ops').helper"),
+    },
+    "a loader, given a config's value": {
+        "run.json": '{"module": "zoo.ops"}',
+        "train.py": getting(
+            "import json", "importlib.import_module(json.load(open('run.json'))['module']).helper"
+        )
+        + "build()(torch.ones(3))",
+    },
+    "a registry, filled by a package": {
+        "table.py": REGISTRY,
+        "zoo/__init__.py": "from zoo import ops",
+        "zoo/other.py": "",
+        "zoo/ops.py": f"from table import register\n@register\n{HELPER}",
+        "train.py": getting("import zoo.other\nfrom table import TABLE", "TABLE['it']")
+        + "build()(torch.ones(3))",
+    },
+}
+
+
+@pytest.mark.parametrize(
+    ("way", "guard"),
+    [*itertools.product(COMPUTED, ["", GUARD]), *itertools.product(BY_A_PROGRAM, [""])],
+)
 def test_a_file_that_is_reached_by_a_computed_name_has_its_findings_alone(
     tmp_path, monkeypatch, way, guard
 ):
     monkeypatch.setattr("dynlint.workspace.callers.search.SMALL_PROJECT_BYTES", 0)
-    files = {"pyproject.toml": "", "zoo/__init__.py": "", "zoo/ops.py": HELPER, **COMPUTED[way]}
+    files = {"pyproject.toml": "", "zoo/__init__.py": "", "zoo/ops.py": HELPER}
+    files |= (COMPUTED | BY_A_PROGRAM)[way]
     write_tree(tmp_path, {**files, "zoo/ops.py": files["zoo/ops.py"] + guard})
     together = check(tmp_path, *(name for name in files if name.endswith(".py")))
     assert check(tmp_path, "zoo/ops.py") == together == ["zoo/ops.py"]
@@ -159,6 +186,14 @@ def test_naming_a_program_analyses_only_the_siblings_that_import_it(root, ending
     write_tree(root, {"bench.py": model("from train import helper") + GUARD})
     assert analysed_count(root, "train.py") == 1
     assert check(root, "train.py") == ["train.py"]
+
+
+@pytest.mark.parametrize("top", ["", "import importlib", "from tools import plugin"])
+def test_a_program_that_cannot_reach_a_file_is_not_analysed_for_it(root, monkeypatch, top):
+    monkeypatch.setattr("dynlint.workspace.callers.search.SMALL_PROJECT_BYTES", 0)
+    tools = "import importlib\nplugin = importlib.import_module"
+    write_tree(root, {"bin/tools.py": tools, "bin/train.py": model(top, "x") + COMPILES + GUARD})
+    assert analysed_count(root, "ops.py") == 2
 
 
 def test_a_fault_in_a_file_that_does_not_reach_the_given_ones_is_not_theirs(root, tmp_path_factory):
@@ -234,7 +269,7 @@ def test_only_units_that_read_an_edited_definition_run_again(root):
 
 def test_a_change_to_dynlint_or_a_plugin_empties_the_cache(root, monkeypatch, tmp_path_factory):
     code, plugin = tmp_path_factory.mktemp("code"), tmp_path_factory.mktemp("plugin")
-    monkeypatch.setattr(cache.dynlint, "__path__", [*cache.dynlint.__path__, str(code)])
+    monkeypatch.setattr(cache.dynlint, "__file__", str(code / "__init__.py"))
     rule = "from dynlint.api import Rule\nrule = Rule('OWN1', 'own', None)"
     write_tree(plugin, {"own.py": rule})
     options = OPTIONS._replace(plugins=(str(plugin),))

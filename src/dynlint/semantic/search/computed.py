@@ -13,6 +13,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
+from dynlint.project.root import lies_in
 from dynlint.semantic.search.callers import Scan
 from dynlint.semantic.search.importers import split_module
 from dynlint.semantic.search.mentions import defined_names
@@ -35,6 +36,7 @@ _QUOTED = re.compile(rb"""["'}]([\w.:]+)(?=["'{%])""")
 _DOTTED = re.compile(rb"\b[A-Za-z_]\w*(?:[.:][A-Za-z_]\w*)+")
 _RELATIVE_IMPORT = re.compile(rb"""__package__|import_module\(\s*(?:f?["']\.|.*__name__)|pkgutil""")
 _IMPORTED_WORD = re.compile(rb"""(?:import_module|__import__)\(\s*["']\.*(\w+)["']""")
+_LOADERS = b"__import__ importlib pkgutil pydoc runpy sys.modules exec( hydra jsonargparse".split()
 _REGISTRATION = re.compile(rb"(?im)^@?[\w.]*regist")
 
 
@@ -46,6 +48,16 @@ def may_choose_code(code: bytes) -> bool:
 def import_calls(code: bytes) -> frozenset[str]:
     """The functions that import by a computed name, of those that a file mentions."""
     return frozenset(word.decode() for word in _IMPORT_FUNCTIONS if word in code)
+
+
+def loaders(code: bytes) -> frozenset[str]:
+    """The ways to get code by a computed name, of those that a file mentions."""
+    return frozenset(word.decode() for word in _LOADERS if word in code)
+
+
+def words_in_strings(code: bytes) -> frozenset[str]:
+    """The words of the strings that look like a name, dotted or not."""
+    return frozenset(re.findall(r"\w+", b" ".join(set(_QUOTED.findall(code))).decode()))
 
 
 def names_in_strings(code: bytes) -> frozenset[str]:
@@ -84,6 +96,20 @@ def is_named_by(path: str, holder: str, scan: Callable[[Scan, str], frozenset[st
     if stem in strings and not scan(compile_calls, path):
         return True
     return not strings.isdisjoint(targets_in(path, scan(defined_names, path), stem))
+
+
+def may_name_any(holder: str, strings: frozenset[str], modules: set[tuple[str, str]]) -> bool:
+    """Whether a file's `names_in_strings` may stand for one of the modules, by `split_module`."""
+    if not strings:
+        return False
+    words = {word for each in strings for word in each.split(".")}
+    own = os.path.dirname(holder)
+    return any(
+        stem in words
+        or not strings.isdisjoint((package := os.path.basename(folder), f"{package}.{_ANY_NAME}"))
+        or (_OWN_PACKAGE in strings and lies_in(folder, own))
+        for folder, stem in modules
+    )
 
 
 def targets_in(path: str, defined: Iterable[str], *owners: str) -> set[str]:

@@ -2,9 +2,10 @@
 
 A finding in a helper comes from the analysis of whatever calls it. Analysing every file would find
 them all, and a small project does so. Otherwise the callers are the files that reach a given one
-through imports or name it in a string. To those come the programs, since any of them may get its
-model from a registry or a config. Programs are slow to analyse and seldom use one another, so they
-are left out when only programs were asked for.
+through imports or name it in a string. To those come the programs that may get their model from a
+registry or a config: those that import a caller, or may load one by a name that is spelt out.
+Programs are slow to analyse and seldom use one another, so they are left out when only programs
+were asked for.
 """
 
 from __future__ import annotations
@@ -16,7 +17,8 @@ from dynlint.project.root import Project
 from dynlint.semantic.resolve import Resolver, folder_of
 from dynlint.semantic.search import computed
 from dynlint.semantic.search.callers import Callers
-from dynlint.semantic.search.importers import ImporterIndex
+from dynlint.semantic.search.closure import ImportClosure
+from dynlint.semantic.search.importers import ImporterIndex, split_module
 from dynlint.semantic.search.mentions import defined_names
 from dynlint.source import disk
 from dynlint.source.file import is_notebook
@@ -52,7 +54,7 @@ class CallerSearch:
         others = set(survey.programs)
         if self._is_any_picked(callers):
             others |= {path for path in survey.choosers if self._scan(computed.compile_calls, path)}
-        return callers | self._near(callers, others)
+        return callers | self._able_to_load(callers, self._near(callers, others - callers))
 
     def _is_program(self, path: str) -> bool:
         """Whether a file is written to be run, and not only to be imported."""
@@ -63,12 +65,14 @@ class CallerSearch:
 
     def _is_any_picked(self, files: set[str]) -> bool:
         """Whether one of the files fills a registry, or defines something that a config names."""
-        paths = sorted(files)
-        if any("registers" in self._scan(computed.traits, path) for path in paths):
-            return True
+        registers = ("registers" in self._scan(computed.traits, path) for path in sorted(files))
+        return any(registers) or self._is_any_in_a_config(files)
+
+    def _is_any_in_a_config(self, files: set[str]) -> bool:
         named = self._named_in_configs
         return bool(named) and any(
-            not named.isdisjoint(computed.targets_in(path, self._defined(path))) for path in paths
+            not named.isdisjoint(computed.targets_in(path, self._defined(path)))
+            for path in sorted(files)
         )
 
     @cached_property
@@ -86,6 +90,38 @@ class CallerSearch:
             if self._scan(computed.names_in_strings, holder)
             and any(computed.is_named_by(path, holder, self._scan) for path in files)
         }
+
+    def _able_to_load(self, callers: set[str], others: set[str]) -> set[str]:
+        """Those of `others` whose run may import one of the callers."""
+        if not others or self._is_any_in_a_config(callers):  # Any library may read that config.
+            return others
+        scan, imports = self._scan, self._survey.imports
+        modules = set(map(split_module, callers))
+        stems = {stem for _, stem in modules}
+
+        def leads_to_one(path: str) -> bool:
+            return path in callers or computed.may_name_any(
+                path, scan(computed.names_in_strings, path), modules
+            )
+
+        def spells_one(path: str) -> bool:
+            return not stems.isdisjoint(scan(computed.words_in_strings, path))
+
+        closure = partial(ImportClosure, imports, self._resolver)
+        leads, spells = closure(leads_to_one), closure(spells_one)
+        loads = closure(lambda path: bool(scan(computed.loaders, path)))
+        # A config may give a module's dotted name, or its bare name to a program beside it.
+        dotted = {f"{os.path.basename(folder)}.{stem}" for folder, stem in modules}
+        is_configured = not dotted.isdisjoint(self._named_in_configs)
+        folders = {folder for folder, _ in modules}
+
+        def may_load(path: str) -> bool:
+            return loads.holds_wanted(path) and (
+                is_configured or folder_of(path) in folders or spells.holds_wanted(path)
+            )
+
+        # A file with no imports may be one that can't be read.
+        return {p for p in sorted(others) if not imports[p] or leads.holds_wanted(p) or may_load(p)}
 
     def _near(self, callers: set[str], others: set[str]) -> set[str]:
         """Those of `others` that lie in the same project as a caller."""
