@@ -22,7 +22,7 @@ class Verdicts:
     """Counts verdicts by what torch did."""
 
     TITLE = "Verdicts"
-    COLUMNS = ("Green", "Red", "Decided", "Located")
+    COLUMNS = ("`ready` was right", "`blocked` was right", "Decided", "Located")
 
     def __init__(self) -> None:
         self._counts: Counter[tuple[str, bool]] = Counter()

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from evaluation import sources
+from evaluation.__main__ import update_rows
 from evaluation.scores import Findings, Verdicts
 
 
@@ -29,6 +30,13 @@ def test_the_worst_verdict_counts_and_none_is_unknown(tmp_path):
         score.add_failure([blocked], "net.py", row)
     assert score.misses == {"wrong": "ready, and it failed", "lost": "unknown, and it passed"}
     assert score.cells() == ["0.0% (0/1)", "100.0% (1/1)", "33.3% (1/3)", "50.0% (1/2)"]
+
+
+def test_new_figures_replace_only_their_own_rows(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text("Text\n| Sites | 1% |\n| Sites again | 2% |\n")
+    update_rows(page, ["| Sites | 3% |", "| Absent | 4% |"])
+    assert page.read_text() == "Text\n| Sites | 3% |\n| Sites again | 2% |\n"
 
 
 @pytest.mark.parametrize("is_cloned", [True, False])
