@@ -106,3 +106,44 @@ def test_non_strict_export_shows_a_caught_error_and_pinned_sizes(project):
         ("missed", None, "model.py", 14),
         ("pinned", None, "model.py", 20),
     ]
+
+
+RECOMPILES = """\
+import pydoc
+
+import torch
+
+
+def scaled(x, name):
+    return x * 2 if name == "a" else -x
+
+
+def doubled(x):
+    return x * 2
+
+
+def shifted(x, name):
+    return x + 1 if name == "a" else -x
+
+
+for name in "abcdefghijkl":
+    torch.compile(scaled, backend="eager")(torch.ones(2), name)
+for size in (4, 5):
+    torch.compile(doubled, backend="eager")(torch.ones(size))
+for name in pydoc.locate("list")("abcdefghijkl"):
+    pydoc.locate("torch.compile")(shifted, backend="eager")(torch.ones(2), name)
+"""
+
+
+def test_recompiles_are_listed_and_a_limit_fails_the_gate(project):
+    (project / "model.py").write_text(RECOMPILES)
+    done, results = confirm(project, PYTHON, "model.py")
+    assert results == [
+        ("confirmed", "varying-input", "model.py", 7),
+        ("recompiled", None, "model.py", 10),
+        ("missed", None, "model.py", 15),
+    ]
+    [guard] = json.loads((project / "out.json").read_text())[1]["guards"]
+    assert "expected 4, actual 5" in guard
+    assert done.returncode == 1
+    assert "Recompiling function" not in done.stderr

@@ -57,7 +57,7 @@ def confirm(
         bool,
         typer.Option(
             "--fail-on-break",
-            help="Exit 1 on a real break that is neither in the baseline nor suppressed.",
+            help="Exit 1 on a real break, or a hit recompile limit, that is not accepted.",
         ),
     ] = False,
     config: Annotated[

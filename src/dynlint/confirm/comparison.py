@@ -1,4 +1,4 @@
-"""Sets a run's breaks against the static findings."""
+"""Sets a run's breaks and recompiles against the static findings."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
+from dynlint.confirm.recompiles import Recompiled
 from dynlint.confirm.running import Guard, Run
 from dynlint.core.findings import Finding
 from dynlint.core.locations import Location, Position
@@ -14,11 +15,13 @@ from dynlint.filter.sift import Sifted
 from dynlint.filter.suppress import FileSuppressions
 from dynlint.source.file import Unreadable, read_bytes
 from dynlint.triage.frames import Frame
+from dynlint.triage.grouping import group
 from dynlint.triage.problems import Problem, explain, localise
+from dynlint.triage.sightings import Sighting
 from dynlint.triage.sources import Sources
 from dynlint.triage.statics import Statics
 
-Status = Literal["confirmed", "traced", "unreached", "missed", "pinned"]
+Status = Literal["confirmed", "traced", "unreached", "missed", "pinned", "recompiled"]
 
 _COVER_CALLEES = ("deep-copy", "hook-handle", "module-in-forward", "logging-call", "progress-bar")
 
@@ -32,12 +35,15 @@ class Result(NamedTuple):
     """Whether the baseline or a suppression comment covers it."""
     pin: Guard | None = None
     """The guard on a size that no finding predicted. Such a row has no `problem`."""
+    recompiled: Recompiled | None = None
+    """The function that was compiled again. Only one that hit the limit has more than this."""
 
     @property
     def place(self) -> tuple[str, int] | None:
         if self.finding:
             return self.finding.location.path, self.finding.location.start.row
         frame = self.pin.stack[-1] if self.pin else self.problem and self.problem.place
+        frame = frame or (self.recompiled and self.recompiled.function)
         return frame[:2] if frame else None
 
     @property
@@ -50,10 +56,10 @@ def compare(run: Run, sifted: Sifted, rules: Sequence[RuleInfo], folder: str) ->
     findings = sorted([*sifted.findings, *held], key=lambda f: (f.location, f.code))
     statics, sources = Statics(findings), Sources(folder)
     localise(run.breaks, sources)
-    for group in run.breaks:
+    for repeats in run.breaks:
         # The probe also sees errors that Dynamo recovers from, and then logs as breaks.
-        breaks = [each for each in group.sightings if each.signature.kind != "user-error"]
-        group.sightings = breaks or group.sightings
+        breaks = [each for each in repeats.sightings if each.signature.kind != "user-error"]
+        repeats.sightings = breaks or repeats.sightings
 
     confirmed, missed, is_placed = _pins(run.guards, statics, sources)
     for problem in explain(run.breaks, statics):
@@ -67,12 +73,27 @@ def compare(run: Run, sifted: Sifted, rules: Sequence[RuleInfo], folder: str) ->
             is_accepted = _is_suppressed(problem.place, problem.rule, rules)
             missed.append(Result("missed", None, once, is_accepted))
 
+    at_limit: dict[Finding, Recompiled] = {}
+    for recompiled in run.recompiles:
+        function = sources.find(recompiled.function) or recompiled.function
+        recompiled = recompiled._replace(function=function)
+        if recompiled.limit is None:
+            missed.append(Result("recompiled", None, None, False, recompiled=recompiled))
+            continue
+        problem = _explained(recompiled.limit, statics, sources)
+        if predictions := [problem.finding] if problem.finding else statics.recompiling(function):
+            at_limit |= dict.fromkeys(predictions, recompiled)
+        else:
+            is_accepted = _is_suppressed(problem.place, problem.rule, rules)
+            missed.append(Result("missed", None, problem, is_accepted, recompiled=recompiled))
+
     traced = _traced(run.traced | run.exported, findings, statics, sources)
     accepted = set(held)
     results = []
     for finding in findings:
-        if finding in confirmed:
-            results.append(Result("confirmed", finding, None, finding in accepted))
+        if finding in confirmed or finding in at_limit:
+            hit = at_limit.get(finding)
+            results.append(Result("confirmed", finding, None, finding in accepted, recompiled=hit))
         elif finding.effect == "break":  # a log of breaks cannot refute the other effects
             status: Status = "traced" if finding in traced else "unreached"
             results.append(Result(status, finding, None, finding in accepted))
@@ -87,6 +108,12 @@ def real_breaks(results: Sequence[Result]) -> list[Result]:
         if result.status in ("confirmed", "missed") and effect == "break":
             lines.setdefault(result.place or len(lines), result)
     return sorted(lines.values(), key=lambda each: each.place or ("", 0))
+
+
+def _explained(sighting: Sighting, statics: Statics, sources: Sources) -> Problem:
+    groups, _ = group([sighting])
+    localise(groups, sources)
+    return explain(groups, statics)[0]
 
 
 def _pins(

@@ -19,7 +19,9 @@ from typing import Any, Callable  # noqa: UP035
 
 _FOLDER = os.path.dirname(os.path.abspath(__file__))
 _TRACER = "torch._dynamo.symbolic_convert"
-_BREAK_LOGGERS = (_TRACER, "torch._dynamo.convert_frame", "torch._dynamo.exc")
+_CONVERTER = "torch._dynamo.convert_frame"
+_GUARDS = "torch._dynamo.guards"
+_BREAK_LOGGERS = (_TRACER, _CONVERTER, "torch._dynamo.exc")
 
 
 class _Recorder:
@@ -69,9 +71,16 @@ class _Recorder:
             stack = "".join(traceback.format_list(arguments[0].user_stack))
             self.log(f"Graph break: {arguments[0].reason}\nUser code traceback:\n{stack}")
 
+    def on_recompile(self, text: str) -> None:
+        self.write(recompile=text)
+
+    def on_warning(self, message: str, arguments: tuple[Any, ...]) -> None:
+        if "hit config." in message:
+            self.write(limit=message % arguments if arguments else message)
+
     def watch_errors(self) -> None:
         """No logger reports a fullgraph error, and the command may catch it, as pytest does."""
-        module: Any = sys.modules["torch._dynamo.convert_frame"]
+        module: Any = sys.modules[_CONVERTER]
         original = getattr(module, "augment_exc_message", None)
         if original is None:
             return
@@ -153,7 +162,9 @@ def _listen_to_artifact(name: str, listener: Callable[[str], None]) -> None:
     logger.handle = handle
 
 
-def _listen_to_messages(name: str, listener: Callable[[str, tuple[Any, ...]], None]) -> None:
+def _listen_to_messages(
+    name: str, listener: Callable[[str, tuple[Any, ...]], None], *levels: int
+) -> None:
     """Enabling these loggers would make Dynamo do much more work, so only calls are heard."""
     logger = logging.getLogger(name)
 
@@ -167,7 +178,12 @@ def _listen_to_messages(name: str, listener: Callable[[str, tuple[Any, ...]], No
 
         return method
 
-    vars(logger).update(debug=heard(logging.DEBUG), info=heard(logging.INFO))
+    vars(logger).update({logging.getLevelName(level).lower(): heard(level) for level in levels})
+
+
+def _ask_for_recompiles(guards: Any) -> None:
+    """Dynamo asks this before it logs a recompile. The logger still decides what is printed."""
+    guards.is_recompiles_enabled = lambda: True
 
 
 def _install() -> None:
@@ -176,7 +192,11 @@ def _install() -> None:
     for name in _BREAK_LOGGERS:
         _listen_to_artifact(f"{name}.__graph_breaks", recorder.log)
     for name in (_TRACER, "torch._dynamo.output_graph"):
-        _listen_to_messages(name, recorder.on_tracer)
+        _listen_to_messages(name, recorder.on_tracer, logging.DEBUG, logging.INFO)
+    for name in ("recompiles", "recompiles_verbose"):
+        _listen_to_artifact(f"{_GUARDS}.__{name}", recorder.on_recompile)
+    _listen_to_messages(_CONVERTER, recorder.on_warning, logging.WARNING)
+    recorder.after_import(_GUARDS, _ask_for_recompiles)
     for name in sorted(os.listdir(_FOLDER)):
         if name.startswith("dynlint_probe_"):
             __import__(os.path.splitext(name)[0]).install(recorder)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from dynlint.confirm.comparison import Result, Status, real_breaks
+from dynlint.confirm.recompiles import Recompiled
 from dynlint.confirm.running import Guard
 from dynlint.report.colour import Role, painter
 from dynlint.report.json_text import dump
@@ -19,11 +20,13 @@ _SECTIONS: dict[Status, tuple[Role, str, str]] = {
     "missed": ("error", "Missed by dynlint", "missed"),
     "pinned": ("warning", "Pinned to one size, where nothing was predicted", "pinned"),
     "confirmed": ("error", "Confirmed", "confirmed"),
+    "recompiled": ("warning", "Compiled again, within the limit", "recompiled"),
     "traced": ("good", "Predicted, but traced without a break", "traced without a break"),
     "unreached": ("warning", "Predicted, but not reached in this run", "not reached"),
 }
 """What the user can't know from a plain run comes first."""
 _UNREACHED_SHOWN = 20
+_GUARDS_SHOWN = 3
 
 
 def render_text(results: Sequence[Result], torch: str, report: Report, graphs: int = 0) -> str:
@@ -31,7 +34,7 @@ def render_text(results: Sequence[Result], torch: str, report: Report, graphs: i
     lines, totals = [""], []
     for status, (role, heading, noun) in _SECTIONS.items():
         section = [result for result in results if result.status == status]
-        if section or status != "pinned":
+        if section or status not in ("pinned", "recompiled"):
             totals.append(f"{len(section):,} {noun}")
         if not section:
             continue
@@ -54,16 +57,21 @@ def render_text(results: Sequence[Result], torch: str, report: Report, graphs: i
 
 def _describe(result: Result, report: Report) -> list[str]:
     mark = " (accepted)" if result.accepted else ""
+    recompiles = printable(_recompile_message(result.recompiled)) if result.recompiled else ""
+    note = wrap(recompiles, report.width, "  = ", "    ") if recompiles else []
     if finding := result.finding:
         where = show_position(finding.location, report.cwd)
         said = f"{where}: {rule_label(finding)}: {printable(finding.message)}{mark}"
-        return wrap(said, report.width, "", "  ")
+        return [*wrap(said, report.width, "", "  "), *note]
     if pin := result.pin:
         where = f"{printable(relative_path(pin.stack[-1].path, report.cwd))}:{pin.stack[-1].row}"
         return wrap(f"{where}: {printable(_pin_message(pin))}{mark}", report.width, "", "  ")
-    assert result.problem
+    if result.problem is None:
+        assert result.place
+        where = f"{printable(relative_path(result.place[0], report.cwd))}:{result.place[1]}"
+        return wrap(f"{where}: {recompiles}", report.width, "", "  ")
     first, *rest = describe(result.problem, report)
-    return [*wrap(first + mark, report.width, "", "    "), *rest, ""]
+    return [*wrap(first + mark, report.width, "", "    "), *rest, *note, ""]
 
 
 def render_json(results: Sequence[Result], cwd: str) -> str:
@@ -88,12 +96,32 @@ def result_as_json(result: Result, cwd: str) -> dict[str, object]:
             "row": pin.stack[-1].row,
             "message": _pin_message(pin),
         }
+    elif result.problem is None:
+        assert result.recompiled
+        fields = {
+            "rule": None,
+            "filename": relative_path(result.recompiled.function.path, cwd),
+            "cell": None,
+            "row": result.recompiled.function.row,
+            "message": _recompile_message(result.recompiled),
+        }
     else:
-        assert result.problem
         triaged = as_json(result.problem, cwd)
         triaged["cell"] = None  # A log's frames are never matched to a notebook.
         fields = {key: triaged[key] for key in ("rule", "filename", "cell", "row", "message")}
+    if result.recompiled:
+        fields["guards"] = [each.said for each in result.recompiled.failures]
     return {"status": result.status, **fields, "accepted": result.accepted}
+
+
+def _recompile_message(recompiled: Recompiled) -> str:
+    name, times = recompiled.function.function, counted(recompiled.times, "time")
+    guards = [f"`{each.said}`" for each in recompiled.failures]
+    if len(guards) > _GUARDS_SHOWN:
+        guards[_GUARDS_SHOWN:] = [f"and {len(guards) - _GUARDS_SHOWN:,} more"]
+    limit = ", and then hit the recompile limit" if recompiled.limit else ""
+    failed = f". Guards that failed: {', '.join(guards)}" if guards else ""
+    return f"`{name}` was recompiled {times}{limit}{failed}"
 
 
 def _pin_message(pin: Guard) -> str:

@@ -13,6 +13,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from dynlint.confirm.recompiles import Logged, Recompiled, read_recompiles
 from dynlint.core.errors import UsageError
 from dynlint.triage.frames import Frame, frame_at, is_users
 from dynlint.triage.grouping import Group
@@ -54,6 +55,7 @@ class Run(NamedTuple):
     warnings: list[str]
     graphs: int = 0
     """The most that Dynamo compiled in one process, recompiles included. 0 if none said."""
+    recompiles: Sequence[Recompiled] = ()
 
 
 def run_command(command: Sequence[str]) -> Run:
@@ -103,6 +105,7 @@ def read_run(folder: Path, status: int) -> Run:
     guards: list[dict[str, Any]] = []
     violations: list[str] = []
     graphs: list[int] = []
+    recompiles: list[Logged] = []
 
     def logs() -> Iterator[list[str]]:
         for path in sorted(folder.glob("*.jsonl")):
@@ -120,6 +123,8 @@ def read_run(folder: Path, status: int) -> Run:
                         guards.append(guard)
                     case {"graphs": count}:
                         graphs.append(count)
+                    case {"recompile": text} | {"limit": text}:
+                        recompiles.append(Logged(path.name, text, "limit" in record))
                     case {"violation": text}:
                         violations.append(text)
 
@@ -135,6 +140,7 @@ def read_run(folder: Path, status: int) -> Run:
         guards=placed,
         warnings=warnings,
         graphs=max(graphs, default=0),
+        recompiles=read_recompiles(recompiles),
     )
 
 

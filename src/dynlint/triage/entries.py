@@ -26,6 +26,7 @@ _WORTH_READING = re.compile(
     r"File|Frame|rror|xception|aceback|raph [bB]reak|ecompil|eason|Unsupported|user code|CONVERT"
     r"|\.exc\.|raised|_limit|Dynamo|GuardOn|\.py:\d+:? in |GRAPH|\x1b|function: |guard fail"
     r"|[gG]uard [aA]dded|create_(?:env|symbol)|set_replacement|fake kernel\.|issue\(s\)|TracerW"
+    r"|Caused by"
 )
 _PLACE = r"(?P<path>.{1,400}?):(?P<row>\d{1,9})"
 _HEADERS: tuple[tuple[Form, str], ...] = (
@@ -119,6 +120,7 @@ _DETAIL = re.compile(
 _MARKED_CODE = re.compile(r"(?:-*> *|❱ *)(?P<row>\d{1,9})[ │]+(?P<code>.*)")
 _LISTING = re.compile(r"\d+(?: |$)|\(\.\.\.\)|\.\.\.<\d+ lines>|[\^~ ]+$|\[Previous line")
 _PYTEST_PLACE = re.compile(r"(?P<path>(?:[A-Za-z]:)?[^\s:]{1,400}\.py):(?P<row>\d{1,9}):(?: \w+)?$")
+_CAUSED_BY = re.compile(rf"Caused by: (?P<code>.*?) +# {_PLACE} in (?P<function>\S+)")
 _GUARD_ITEM = re.compile(r"- +|last reason: *|reasons: *")
 
 
@@ -130,6 +132,8 @@ class Entry:
         self.logger = logger
         self.place: Frame | None = None
         """Named by the header: the line of a break, or the function that was being compiled."""
+        self.cause: Frame | None = None
+        """The line after "Caused by:", whose path may have lost its start."""
         self.reason: list[str] = []
         self.errors: list[list[str]] = []
         """The lines of each chained exception, the first cause first."""
@@ -382,6 +386,10 @@ class _Reader:
     def _text(self, text: str, entry: Entry) -> None:
         if text.startswith(">  "):
             self._pytest_code = text[1:].strip()
+        if cause := _CAUSED_BY.match(text):
+            entry.cause = frame_at(
+                cause["path"], int(cause["row"]), *cause.group("function", "code")
+            )
         if entry.form == "recompile":
             if function := _LIMITED_FUNCTION.match(text):
                 path, row, name = function.group("path", "row", "function")

@@ -44,8 +44,11 @@ _COMPILER_ERROR = re.compile(
     r"|InvalidCxx|TritonMissing|GPUTooOld|FailOn\w+LimitHit|\w+LimitExceeded|MissingOperator"
     r"|D\w+Output\w*Exception"
 )
-_REFUSED = re.compile(r"AssertionError: Guard failed: |RuntimeError: Expected input at \*args")
-"""What an exported program raises, given sizes that it was not made for."""
+_RAISED_LATER = re.compile(
+    r"AssertionError: Guard failed: |RuntimeError: Expected input at \*args"
+    r"|RuntimeError: (?:Error: accessing .{0,20}output of CUDAGraphs|Constant \S+ is mutated)"
+)
+"""Errors that come after tracing, whose tracebacks may hold no frame of the compiler."""
 _WRAPPER = re.compile(r"TorchExportError|OnnxExporterError|ConversionError|FailOnRecompile")
 _NOT_THE_USERS = re.compile(
     r"(?:KeyboardInterrupt|ImportError|ModuleNotFoundError|\w*OutOfMemoryError)"
@@ -59,8 +62,8 @@ _GUARD_COMMENT = re.compile(r"\s+# (?:(?P<code>.*?)  # )?(?P<path>\S+):(?P<row>\
 _ARGUMENTS = re.compile(r"\(\*\(.*\*\*\{.*?\}\)(?=:)")
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _TELLS_MORE = re.compile(
-    r"\berror(?: C\d+)?: |^- (?:You marked|Not all values|The values of)|^When exporting, we"
-    r"|^torch\.ops\.|^The reason for the mismatch"
+    r"\berror(?: C\d+)?: |^- (?:You marked|Not all values|The values of|Received user)"
+    r"|^When exporting, we|^torch\.ops\.|^The reason for the mismatch"
 )
 _ADVICE = re.compile(r" For more information, run with TORCH_LOGS.*| If you're using mark_dyn.*")
 _BOILERPLATE = re.compile(
@@ -68,6 +71,7 @@ _BOILERPLATE = re.compile(
     r"|\. (?:This function is either|Please (?:use|file)).*|; to enable, set .*"
     r"| For more information,.*|torch\._dynamo\.variables\.\w+\.|\s*\(HINT: .*"
     r"|A guard was added during.*?Specifically, |\. (?:If this type holds|Export only supports).*"
+    r"| Stack trace: .*|, consider using torch\._dynamo\.config\.force_parameter.*"
 )
 
 
@@ -77,6 +81,8 @@ def read_sighting(entry: Entry) -> Sighting | None:
     if entry.form == "exception" and not _is_about_compiling(entry, running):
         return None
     frames, exact = _best_stack(entry)
+    if entry.cause and is_users(entry.cause.path) and not (exact and _users(frames)):
+        frames, exact = [*_users(frames), _with_whole_path(entry.cause, frames)], True
     stack = _users(frames)
     if entry.form == "break" and not (frames or entry.reason or entry.errors):
         return None
@@ -116,7 +122,7 @@ def _is_about_compiling(entry: Entry, running: Sequence[Frame]) -> bool:
         return any(_TRACER_FRAME.search(frame.path) for frame in running[-8:]) or (
             len(running) > 8 and any("symbolic_convert" in frame.path for frame in running)
         )
-    if any(_COMPILER_ERROR.match(each[0]) or _REFUSED.match(each[0]) for each in entry.errors):
+    if any(_COMPILER_ERROR.match(e[0]) or _RAISED_LATER.match(e[0]) for e in entry.errors):
         return True
     if _NOT_THE_USERS.match(entry.errors[0][0]):
         return any("inductor" in frame.path for frame in running) and not any(
@@ -147,6 +153,12 @@ def _best_stack(entry: Entry) -> tuple[list[Frame], bool]:
             raised = not entered and bool(entry.errors) and not _hides_its_frames(entry)
             return list(traceback), raised or _is_run_by_export(traceback)
     return next((list(stack) for stack in stacks if stack), []), True
+
+
+def _with_whole_path(frame: Frame, others: Iterable[Frame]) -> Frame:
+    """Torch cuts the start off the path in a comment, even in the middle of a name."""
+    whole = (each.path for each in others if each.path.endswith(frame.path))
+    return frame._replace(path=next(whole, frame.path))
 
 
 def _is_run_by_export(traceback: Iterable[Frame]) -> bool:
@@ -189,9 +201,8 @@ def _guard_frame(entry: Entry) -> Frame | None:
     for guard in entry.reason:
         if found := _GUARD_COMMENT.search(guard):
             frame = frame_at(found["path"], int(found["row"]), found[4], found["code"] or "")
-            # Torch cuts the start off these paths, even in the middle of a name.
             if entry.place and entry.place.path.endswith(frame.path):
-                return frame._replace(path=entry.place.path)
+                return _with_whole_path(frame, [entry.place])
             return frame if is_users(frame.path) else None
     return None
 

@@ -47,11 +47,15 @@ class Statics:
         if not names:
             return []
         mention = re.compile(rf"\b{names[-1]}\b")
+        found = self.recompiling(function)
+        return [each for each in found if mention.search(f"{each.expression} {each.message}")]
+
+    def recompiling(self, function: Frame) -> list[Finding]:
+        """The findings of recompiles in `function`, or in what it calls."""
         return [
             finding
             for finding in self._in_file(function.path)
             if finding.effect == "recompile"
-            and mention.search(f"{finding.expression} {finding.message}")
             and any(
                 name.rpartition(".")[2] == function.function
                 for name in (finding.scope, *(step.function for step in finding.trace))
