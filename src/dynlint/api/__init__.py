@@ -5,6 +5,7 @@ from dynlint.api.exports import is_data_used, is_never_refilled, pin_problem
 from dynlint.api.library import Library, LibraryCall
 from dynlint.api.purposes import lined_up_mask, purpose_of, window_positions
 from dynlint.api.questions import (
+    as_recorded,
     holds_tensor,
     is_fixed,
     is_graph_input,
@@ -25,6 +26,7 @@ from dynlint.infer.domain.events import (
     KeyUse,
     Operation,
     Store,
+    Unsupported,
 )
 from dynlint.infer.domain.pins import Pin
 from dynlint.infer.domain.values import (
@@ -80,8 +82,10 @@ __all__ = [
     "Store",
     "Tensor",
     "Trait",
+    "Unsupported",
     "Value",
     "Verdict",
+    "as_recorded",
     "capability",
     "constant",
     "held_by",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from dynlint.infer.domain.cells import number_cell
 from dynlint.infer.domain.events import Call, Event
 from dynlint.infer.domain.values import (
     Dict,
@@ -24,6 +25,7 @@ from dynlint.rewrite.kit.body import Body
 from dynlint.rewrite.kit.changes import changes_of
 from dynlint.semantic.syntax import last_word
 from dynlint.torchdb.calls import number_parameters
+from dynlint.torchdb.recorded.cells import outcome_of
 from dynlint.torchdb.tables import names
 from dynlint.torchdb.verdicts import Verdict, capability
 
@@ -160,3 +162,11 @@ def _receiver(event: Event) -> ast.expr | None:
 def _body(event: Event) -> Body | None:
     function = facts.function_of(event)
     return Body(facts.module_of(event), function, event.value_of) if function else None
+
+
+def as_recorded(needs: str | Verdict, call: str, place: int | str, tensor: Tensor) -> Verdict:
+    """Leaves out the releases where this kind of tensor was seen to serve as that number."""
+    verdict = capability(needs) if isinstance(needs, str) else needs
+    cell = number_cell(call, place, tensor)
+    outcome = cell and outcome_of(cell)
+    return verdict._replace(fullgraph=verdict.fullgraph - outcome.traces) if outcome else verdict

@@ -1,4 +1,4 @@
-"""Puts into words where the thread was lost, and what would find it again."""
+"""Puts a gap into words: what couldn't be followed, why, and what would decide it."""
 
 from __future__ import annotations
 
@@ -34,6 +34,8 @@ _USES: dict[Use, str] = {
     "hash": "hashes `{}`",
     "raise": "raises `{}`",
     "statement": "runs `{}`",
+    "pass": "passes `{}`",
+    "leave": "hands `{}` to uncompiled code",
 }
 _CONFIRM = "run the model under `dynlint confirm`"
 _GIVE_IT = f"give the value plainly, in the command or its config file; or {_CONFIRM}"
@@ -93,6 +95,11 @@ def describe(gap: GapEvent) -> Gap:
         return Gap(reason, module.source.locate(done), _CONFIRM)
     if gap.use == "unused":
         return Gap("the compiled wrapper is never called", location, "call it, or remove it")
+    if cause.why == Why.FLAG:
+        reason = (
+            f"is compiled with `torch._dynamo.config.{cause.subject}` set, whose effect isn't known"
+        )
+        return Gap(reason, location, _CONFIRM)
     if gap.use == "backward":
         reason = (
             f"`{quote(node)}` may fail in the backward pass, depending on what the backend saves"

@@ -6,7 +6,7 @@ Use dense tensors with a mask, or indices with `index_add`. Otherwise keep the s
 function of its own, outside the compiled region.
 """
 
-from dynlint.api import Call, Problem, Rule, Verdict
+from dynlint.api import Call, Problem, Rule, Unsupported, Verdict
 
 BAD = """
 import torch
@@ -67,3 +67,13 @@ def nested(call: Call) -> Problem | None:
         return None
     advice = "pass `layout=torch.jagged`, or pad the tensors and keep a mask"
     return Problem("this makes a strided nested tensor", "strided-nested-tensor", advice)
+
+
+@rule.on(Unsupported)
+def given(use: Unsupported) -> Problem | None:
+    if use.topic != "sparse":
+        return None
+    advice = "pass a dense tensor, or its indices and values"
+    return Problem(
+        f"`{use.code()}` uses a sparse tensor that was made outside", use.verdict, advice
+    )

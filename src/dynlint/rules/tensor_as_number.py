@@ -21,8 +21,10 @@ from dynlint.api import (
     Seq,
     Tensor,
     Trait,
+    Unsupported,
     Value,
     Verdict,
+    as_recorded,
     capability,
     constant,
     held_by,
@@ -221,6 +223,7 @@ def argument(call: Call) -> Problem | None:
             needs = "input-as-number" if _is_graph_input(tensor) else verdict
             if call.name.endswith(".tensor_split") and tensor.rank != 0:
                 needs = "cut-points"
+            needs = as_recorded(needs, call.name, place, tensor)
             message = f"`{call.callee}` reads a tensor as a number"
             return Problem(message, needs, advice, None, (node, tensor))
         refusal = scalar_with(value, Trait.READ) and refuses_read_number(call.name, place)
@@ -228,3 +231,14 @@ def argument(call: Call) -> Problem | None:
             message = f"`{call.callee}` needs the value of a number read from a tensor"
             return Problem(message, _captured(refusal, value), advice, None, (node, value))
     return None
+
+
+@rule.on(Unsupported)
+def held(use: Unsupported) -> Problem | None:
+    if use.topic != "number":
+        return None
+    place, _, holder = use.operation.partition(":")
+    what = "a tensor" if holder == "input" else "a numpy scalar, which Dynamo holds as a tensor"
+    given = f"argument {int(place) + 1}" if place.isdigit() else f"`{place}`"
+    advice = f"make {given} a Python number with `int` or `float`, outside the compiled code"
+    return Problem(f"{given} of `{use.subject}` is {what}", use.verdict, advice)

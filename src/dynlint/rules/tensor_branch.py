@@ -12,6 +12,7 @@ condition in Python values: sizes, flags and settings are free to branch on.
 from dynlint.api import (
     Branch,
     Call,
+    Instance,
     Problem,
     Rule,
     Scalar,
@@ -85,6 +86,12 @@ _MASKED_STACKS = {
     "torch.nn.TransformerDecoder()": [(2, "tgt_mask", "tgt_is_causal")],
     "torch.nn.Transformer()": [(2, "src_mask", "src_is_causal"), (3, "tgt_mask", "tgt_is_causal")],
 }
+_HINTS = {
+    ("torch.nn.TransformerEncoder()", "is_causal"): 3,
+    ("torch.nn.TransformerDecoder()", "tgt_is_causal"): 6,
+    ("torch.nn.Transformer()", "src_is_causal"): 8,
+    ("torch.nn.Transformer()", "tgt_is_causal"): 9,
+}
 _OTHERWISE = "compute both sides and pick with `torch.where({}, a, b)`, or use `torch.cond`"
 # A test that chooses no value has no two sides to pick between.
 _BY_PURPOSE = {
@@ -134,8 +141,12 @@ def check(branch: Branch) -> Problem | None:
 @rule.on_call(*_MASKED_STACKS)
 def masked_stack(call: Call) -> Problem | None:
     for place, mask, hint in _MASKED_STACKS[call.name]:
-        tensor = call.arguments.get(place, mask)
-        if isinstance(tensor, Tensor) and hint not in call.arguments.keywords:
+        tensor, said = (
+            call.arguments.get(place, mask),
+            call.arguments.get(_HINTS[call.name, hint], hint),
+        )
+        is_hinted = said is not None and constant(said, True) is not None
+        if isinstance(tensor, Tensor) and not is_hinted:
             advice = f"say whether the mask is causal: pass `{hint}=True` or `{hint}=False`"
             message = f"`{call.callee}` compares its mask's values with a causal mask"
             return Problem(message, "tensor-branch", advice)
@@ -150,7 +161,8 @@ def checked_variance(call: Call) -> Problem:
 
 @rule.on_call("torch.nn.BatchNorm1d()", "torch.nn.BatchNorm2d()", "torch.nn.BatchNorm3d()")
 def cumulative_norm(call: Call) -> Problem | None:
-    if constant(getattr(call.subject, "attributes", {}).get("momentum"), 0) is not None:
+    settings = call.subject.attributes if isinstance(call.subject, Instance) else {}
+    if constant(settings.get("momentum"), 0) is not None:
         return None
     message = f"in training, `{call.callee}` reads its step count, as `momentum` is None"
     return Problem(message, "tensor-branch", f"give `{call.callee}` a number for `momentum`")

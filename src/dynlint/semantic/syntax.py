@@ -84,3 +84,8 @@ def is_generator(facts: dict[tuple[str, ast.AST], object], function: FunctionNod
             pending += [] if isinstance(node, (*DEFINITIONS, ast.Lambda)) else children(node)
         facts["generator", function] = found
     return facts["generator", function] is True
+
+
+def literal_of(node: ast.AST | None) -> object:
+    """The value of a literal, or None for any other node."""
+    return node.value if isinstance(node, ast.Constant) else None

@@ -5,9 +5,10 @@ from __future__ import annotations
 from functools import cache
 from typing import NamedTuple
 
+from dynlint.torchdb.generated import releases_listing
 from dynlint.torchdb.spelling import public_name
-from dynlint.torchdb.tables import table
-from dynlint.torchdb.verdicts import Verdict, parse_verdict
+from dynlint.torchdb.tables import names, table
+from dynlint.torchdb.verdicts import Verdict, parse_releases, parse_verdict
 
 _MAX_POSITION = 16
 
@@ -38,10 +39,21 @@ def listing_of(name: str) -> Listing | None:
     name = name if name in listings else public_name(name)
     if name in listings or "()" in name:
         return listings.get(name)
+    whole = name
     while name := name.rpartition(".")[0]:
         if f"{name}.*" in listings:
             return listings[f"{name}.*"]
-    return None
+    return _skipped(whole)
+
+
+def _skipped(name: str) -> Listing | None:
+    """A function that Dynamo won't enter. Other tables know better of the names that they have."""
+    releases = releases_listing("skipped", name)
+    if not releases or releases_listing("traceable", name) or name in names("skipped-but-ruled"):
+        return None
+    seen = releases & parse_releases(">=" + table("skipped")["recorded"].split()[0])
+    rule = "unsupported-torch-call" if name.startswith("torch.") else "untraceable-call"
+    return Listing(rule, Verdict(seen, seen, seen, seen, frozenset()))
 
 
 @cache

@@ -21,6 +21,7 @@ from tests.conformance.tables.claims import TABLES
 
 NEEDS = {
     "traceable": "dynlint torch torchvision numpy einops scipy tqdm expecttest",
+    "skipped": "dynlint torch",
     "captured": "dynlint torch numpy",
     "symbols": "dynlint torch numpy",
     "gradients": "dynlint torch numpy",
@@ -43,6 +44,10 @@ def generate(table: str, is_wanted: Callable[[str], bool]) -> tuple[set[str], di
         from tests.conformance.generate.gradients import find_facts, find_settings
 
         return (find_facts if table == "gradients" else find_settings)(is_wanted)
+    if table == "skipped":
+        from tests.conformance.generate.skipped import find_skipped
+
+        return find_skipped(is_wanted)
     if table == "onnx":
         from tests.conformance.generate.onnx import find_untranslated
 

@@ -119,9 +119,9 @@ def spellings(call: ast.Call) -> Iterator[tuple[str, ast.Call, ast.Call]]:
                 yield str(position), slot, ast.Call(call.func, leading, call.keywords[moved:])
 
 
-def argument_probes() -> list[Probe]:
+def argument_probes(calls: str = "") -> list[Probe]:
     probes = []
-    for line in expand(read_toml(HERE / "argument_probes.toml")["calls"]):
+    for line in expand(calls or read_toml(HERE / "argument_probes.toml")["calls"]):
         call = ast.parse(line, mode="eval").body
         assert isinstance(call, ast.Call), line
         name, module = name_of(call.func, {})

@@ -30,4 +30,5 @@ def spell_names(key: str, names: Iterable[str]) -> str:
     text = " ".join(sorted(names))
     if len(line := f"{key} = {json.dumps(text)}") <= 100:
         return line
-    return f'{key} = """\n{textwrap.fill(text, 100, break_long_words=False)}\n"""'
+    wrapped = textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False)
+    return f'{key} = """\n{wrapped}\n"""'

@@ -22,7 +22,7 @@ class Condition(NamedTuple):
     switch: str = ""
     """The option, argument or mode that decides it, if that is known."""
     is_off: bool = False
-    """It goes the other way by default, or outside training."""
+    """The test goes the other way by default, or outside training."""
 
 
 Conditions = tuple[Condition, ...]

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Hashable
 from typing import Literal
 
+from dynlint.infer.domain.cells import noun_for, topic_of
 from dynlint.infer.domain.conditions import Conditions
 from dynlint.infer.domain.quoting import quote
 from dynlint.infer.domain.reasons import Use
@@ -23,6 +24,7 @@ from dynlint.infer.domain.values import (
     unknown_in,
 )
 from dynlint.semantic.naming import is_called_a_mask
+from dynlint.torchdb.recorded.cells import Cell, verdict_of
 
 _MAX_CALLEE = 32
 
@@ -241,6 +243,16 @@ class Construct(Event):
         self.node = node
         self.kind = kind
         self.value = value
+
+
+class Unsupported(Event):
+    """An operation that real torch was seen to refuse, on the releases of `verdict`."""
+
+    def __init__(self, node: ast.AST, cell: Cell) -> None:
+        self.node = node
+        self.table, self.subject, self.operation = cell
+        self.topic, self.noun = topic_of(cell), noun_for(cell.subject)
+        self.verdict = verdict_of(cell)
 
 
 class Dispatch(Event):

@@ -107,6 +107,8 @@ def _merge(left: Value, right: Value) -> Value | None:
     if type(left) is Tensor and type(right) is Tensor:
         return _merge_tensors(left, right)
     if type(left) is Unknown and type(right) is Unknown:
+        if left.kind and left.key() == right.key():
+            return left
         return lost_with(left, right).as_role(left.role if left.role == right.role else "")
     # Live containers stay apart, since a change to either must still reach it.
     if type(left) is Seq and type(right) is Seq:
@@ -119,17 +121,17 @@ def _merge(left: Value, right: Value) -> Value | None:
 
 def _merge_tensors(left: Tensor, right: Tensor) -> Tensor:
     is_alike = left.traits == right.traits and left.dtype == right.dtype and left.rank == right.rank
-    if is_alike and left.shape == right.shape:
-        is_same = left.flow is right.flow
-        return (
-            left if is_same else Tensor(left.origin, left.dtype, left.rank, left.traits, left.shape)
-        )
+    if is_alike and left.shape == right.shape and left.kind == right.kind:
+        if left.flow is right.flow:
+            return left
+        return Tensor(left.origin, left.dtype, left.rank, left.traits, left.shape, kind=left.kind)
     traits = left.traits & right.traits | (left.traits | right.traits) & _TRUE_OF_EITHER
     dtype = left.dtype if left.dtype == right.dtype else ""
     if left.dtype + right.dtype == "bool":
         dtype = "bool"  # a mask on one path, and nothing known against it on the other
     rank = left.rank if left.rank == right.rank else None
-    return Tensor(left.origin, dtype, rank, traits, sizes.either_shape(left.shape, right.shape))
+    shape = sizes.either_shape(left.shape, right.shape)
+    return Tensor(left.origin, dtype, rank, traits, shape, kind=left.kind or right.kind)
 
 
 def _merge_scalars(left: Value, right: Value) -> Scalar | None:
@@ -151,7 +153,8 @@ def merge_sequences(left: Seq, right: Seq) -> Seq:
     if extra := left.items[shared:] + right.items[shared:]:
         rest = join_optional(rest, join_all(extra))
     kind = left.kind if left.kind == right.kind else "list"
-    return Seq(kind, items, rest, left.stored and right.stored, left.live and right.live)
+    merged = Seq(kind, items, rest, left.stored and right.stored, left.live and right.live)
+    return merged.made_by(left.maker if left.maker == right.maker else "")
 
 
 def _merge_dicts(left: Dict, right: Dict) -> Dict:
@@ -160,7 +163,8 @@ def _merge_dicts(left: Dict, right: Dict) -> Dict:
         entries[name] = join(entries[name], value) if name in entries else value
     keys, rest = join_optional(left.keys, right.keys), join_optional(left.rest, right.rest)
     is_closed = left.is_closed and right.is_closed and left.entries.keys() == right.entries.keys()
-    return Dict(entries, keys, rest, stored=left.stored and right.stored, is_closed=is_closed)
+    merged = Dict(entries, keys, rest, stored=left.stored and right.stored, is_closed=is_closed)
+    return merged.made_by(left.maker if left.maker == right.maker else "")
 
 
 def sequence(kind: str, items: list[Value], rest: Value | None = None) -> Seq:
@@ -185,7 +189,7 @@ def switchable(value: Value, name: str) -> Value:
 
 
 def one_of_many(value: Value) -> Value:
-    """One element of a mixed collection: it can't be said which, so no kind is claimed."""
+    """Any one element of a collection. If tensors are mixed with other kinds, it is unknown."""
     if type(value) is OneOf:
         kinds = {type(option) for option in value.options if option is not NONE}
         if Tensor in kinds and len(kinds - {Unknown}) > 1:
@@ -253,9 +257,11 @@ def kept(value: Value) -> Value:
                 value.items = tuple(map(kept, value.items))
         return value
     if type(value) is Seq:
-        return Seq(value.kind, map(kept, value.items), value.rest and kept(value.rest), True)
+        stored = Seq(value.kind, map(kept, value.items), value.rest and kept(value.rest), True)
+        return stored.made_by(value.maker)
     if type(value) is Dict:
-        return Dict(value.entries, value.keys, value.rest and kept(value.rest), stored=True)
+        rest = value.rest and kept(value.rest)
+        return Dict(value.entries, value.keys, rest, stored=True).made_by(value.maker)
     if type(value) is OneOf:
         return OneOf(map(kept, value.options), value.switch)
     return value

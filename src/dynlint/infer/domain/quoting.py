@@ -10,7 +10,7 @@ MAX_QUOTE = 60
 
 @lru_cache(maxsize=512)
 def unparsed(node: ast.AST) -> str:
-    """A framework's lines are quoted again for every model that reaches them."""
+    """A node's code. It is cached, since a framework's lines are quoted for every model."""
     return node.id if type(node) is ast.Name else ast.unparse(node)
 
 

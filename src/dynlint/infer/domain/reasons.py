@@ -7,7 +7,7 @@ from typing import Final, Literal
 Reason = Literal[
     "plain", "opaque", "input", "import", "name", "attribute", "element", "result", "unlisted",
     "decorator", "choice", "captured", "form", "exposed", "patched", "size", "raises", "cycle",
-    "limit", "skipped",
+    "limit", "skipped", "flag",
 ]  # fmt: skip
 
 PythonProtocol = Literal[
@@ -19,9 +19,8 @@ PythonProtocol = Literal[
 
 Use = (
     PythonProtocol
-    | Literal[
-        "call", "number", "index", "size", "catch", "statement", "set-up", "backward", "unused"
-    ]
+    | Literal["call", "number", "index", "size", "catch", "statement", "pass", "leave"]
+    | Literal["set-up", "backward", "unused"]
 )
 """What compiled code does where a gap is left."""
 
@@ -44,6 +43,7 @@ class Why:
     FORM: Final = "form"  # it traces in some forms, and this may not be one
     EXPOSED: Final = "exposed"  # a module was given to code that may have changed it
     PATCHED: Final = "patched"  # set-up code changed torch, or ran code that isn't known
+    FLAG: Final = "flag"  # set-up code set a flag of Dynamo's whose effect isn't known
     SIZE: Final = "size"  # it comes from a shape that wasn't followed
     RAISES: Final = "raises"  # the code that should give it raises
     CYCLE: Final = "cycle"  # it depends on itself

@@ -72,13 +72,20 @@ class Value:
 
 
 class Unknown(Value):
-    """Where the thread was lost, and why. `subject` is the name that the reason speaks of."""
+    """A value that isn't known, with the reason. `subject` is the name that the reason is about."""
 
-    __slots__ = ("origin", "role", "subject", "why")
+    __slots__ = ("kind", "origin", "role", "subject", "why")
 
     def __init__(
-        self, why: Reason, origin: Origin | None = None, subject: str = "", role: Role = ""
+        self,
+        why: Reason,
+        origin: Origin | None = None,
+        subject: str = "",
+        role: Role = "",
+        kind: str = "",
     ) -> None:
+        self.kind = kind
+        """Its row in the table of operations, if it is itself an object that the table lists."""
         self.why = why
         self.origin = origin
         """None only until the expression that gave it has been evaluated."""
@@ -87,11 +94,12 @@ class Unknown(Value):
         """"input" for what a compile root is given, "comparison" for a bool or a mask, or ""."""
 
     def key(self) -> Hashable:
-        return (self.role,)
+        return (self.role, self.kind)
 
     def as_role(self, role: Role = "") -> Unknown:
-        """Something that comes from it, and is unknown for the same reason."""
-        return self if role == self.role else Unknown(self.why, self.origin, self.subject, role)
+        """A value that is computed from this one, and is unknown for the same reason."""
+        is_alike = role == self.role and not self.kind
+        return self if is_alike else Unknown(self.why, self.origin, self.subject, role)
 
 
 UNMODELLED = Unknown(Why.RESULT)
@@ -146,7 +154,7 @@ INT, FLOAT, BOOL, STR = Scalar("int"), Scalar("float"), Scalar("bool"), Scalar("
 class Tensor(Value):
     """A tensor or a numpy array. `dtype` is "bool", "int", "float", or "" if unknown."""
 
-    __slots__ = ("dtype", "flow", "origin", "rank", "shape", "traits")
+    __slots__ = ("dtype", "flow", "kind", "origin", "rank", "shape", "traits")
 
     def __init__(
         self,
@@ -156,24 +164,27 @@ class Tensor(Value):
         traits: int = 0,
         shape: Shape | None = None,
         flow: Flow | None = None,
+        kind: str | Class = "",
     ) -> None:
         self.flow = flow
+        self.kind = kind
+        """Its subclass, or its row in the table of operations, if it is no ordinary tensor."""
         self.shape = shape
-        """Only a concrete run knows any."""
+        """Its sizes, which only a concrete run follows."""
         self.origin = origin
         self.dtype = dtype
         self.rank = rank
         self.traits = traits
 
     def key(self) -> Hashable:
-        return (self.dtype, self.rank, self.traits, Tensor)
+        return (self.dtype, self.rank, self.traits, self.kind, Tensor)
 
     def with_traits(self, traits: int) -> Tensor:
-        return Tensor(self.origin, self.dtype, self.rank, traits, self.shape, self.flow)
+        return Tensor(self.origin, self.dtype, self.rank, traits, self.shape, self.flow, self.kind)
 
     def with_shape(self, shape: Shape | None) -> Tensor:
         rank = shape.rank if shape and shape.rest is None else self.rank
-        return Tensor(self.origin, self.dtype, rank, self.traits, shape, self.flow)
+        return Tensor(self.origin, self.dtype, rank, self.traits, shape, self.flow, self.kind)
 
 
 class Seq(Value):
@@ -182,7 +193,7 @@ class Seq(Value):
     A live one is an object that is changed in place, so its contents can be relied on.
     """
 
-    __slots__ = ("born", "items", "kind", "live", "rest", "shape", "stored", "weight")
+    __slots__ = ("born", "items", "kind", "live", "maker", "rest", "shape", "stored", "weight")
 
     def __init__(
         self,
@@ -197,8 +208,10 @@ class Seq(Value):
         self.rest = rest
         self.stored = stored
         self.live = live
+        self.maker = ""
+        """Its row in the table of operations, where `kind` says too little: "dict.values"."""
         self.shape: Shape | None = None
-        """If it is the whole of a tensor's."""
+        """The shape that the sequence spells out, if it is all of a tensor's `.shape`."""
         if live:
             self.weight, self.born = 1, next(CLOCK)
             return
@@ -211,12 +224,16 @@ class Seq(Value):
 
     @property
     def is_complete(self) -> bool:
-        """Whether it certainly holds `items` and nothing else."""
+        """Whether the sequence certainly holds `items` and nothing else."""
         return self.rest is None and (self.live or self.kind in ("tuple", "shape"))
 
     def like(self, items: Iterable[Value], rest: Value | None = None) -> Seq:
-        """A new one of the same kind, stored nowhere."""
-        return Seq(self.kind, items, rest, False, self.live)
+        """A new sequence of the same kind, which isn't stored anywhere."""
+        return Seq(self.kind, items, rest, False, self.live).made_by(self.maker)
+
+    def made_by(self, maker: str) -> Seq:
+        self.maker = maker
+        return self
 
     def fields(self) -> list[str]:
         """The names of the items, where the kind is like "named:values indices"."""
@@ -226,7 +243,7 @@ class Seq(Value):
         if self.live:
             return self
         rest = self.rest and self.rest.key()
-        return (self.kind, rest, self.stored, *[item.key() for item in self.items])
+        return (self.kind, self.maker, rest, self.stored, *[item.key() for item in self.items])
 
 
 class Dict(Value):
@@ -242,6 +259,7 @@ class Dict(Value):
         "is_closed",
         "keys",
         "live",
+        "maker",
         "maybe",
         "owner",
         "rest",
@@ -269,8 +287,10 @@ class Dict(Value):
         """Keys that only some paths added."""
         self.owner: Instance | None = None
         """The object whose `__dict__` it is."""
+        self.maker = ""
+        """Its row in the table of operations, if it only acts like a dict, as `os.environ` does."""
         self.factory: Value | None = None
-        """Of a `defaultdict`."""
+        """What a `defaultdict` calls for a missing key."""
         if live:
             self.weight, self.born = 1, next(CLOCK)
             return
@@ -285,6 +305,10 @@ class Dict(Value):
     @property
     def is_complete(self) -> bool:
         return self.is_closed and not self.maybe
+
+    def made_by(self, maker: str) -> Dict:
+        self.maker = maker
+        return self
 
     def key(self) -> Hashable:
         if self.live:
@@ -373,7 +397,7 @@ class Function(Value):
         self.closure = closure
         self.owner = owner
         scope = owner.name if owner else closure.name if closure else ""
-        own = getattr(node, "name", "<lambda>")
+        own = "<lambda>" if isinstance(node, ast.Lambda) else node.name
         self.name: str = f"{scope}.{own}" if scope else own
         self.attributes: dict[str, Value] = {}
         self.defaults: dict[ast.expr, Value] | None = None
@@ -420,7 +444,7 @@ class Arguments:
         return self.positional[0] if self.positional else self.more or UNTRACKED
 
     def at(self, position: int, keyword: str = "") -> Value:
-        """One that must have been given."""
+        """An argument that the call must have given."""
         return self.get(position, keyword) or self.more or UNTRACKED
 
     def after(self, *leading: Value) -> Arguments:
@@ -586,6 +610,16 @@ class Super(Value):
         self.receiver = receiver
 
 
+class Suspended(Value):
+    """A call of a `contextmanager` function, which runs only when a `with` enters it."""
+
+    __slots__ = ("arguments", "function")
+
+    def __init__(self, function: Value, arguments: Arguments) -> None:
+        self.function = function
+        self.arguments = arguments
+
+
 def options_of(value: Value) -> tuple[Value, ...]:
     return value.options if type(value) is OneOf else (value,)
 
@@ -631,7 +665,7 @@ def constant(value: Value | None, default: Any = None) -> Any:
 
 
 def unknown_in(value: Value | None, role: str | None = None) -> Unknown | None:
-    """What it is on a path where it isn't known."""
+    """The unknown that `value` is on some path, if any."""
     for option in options_of(value) if value else ():
         if type(option) is Unknown and role in (None, option.role):
             return option
@@ -665,6 +699,14 @@ def attributes_of(value: Value | None) -> dict[str, Value]:
 
 def traits_of(value: Value | None) -> int:
     return value.traits if isinstance(value, (Tensor, Scalar)) else 0
+
+
+def size_of(value: Value | None) -> Dim | None:
+    return value.size if type(value) is Scalar else None
+
+
+def type_of_scalar(value: Value | None) -> str:
+    return value.type if type(value) is Scalar else ""
 
 
 def reason_of(value: Value | None) -> Reason | None:

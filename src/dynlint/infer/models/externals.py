@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import ast
 import math
+import string
 import sys
-from dataclasses import dataclass, field
 from functools import lru_cache
 
 from dynlint.infer.domain.lattice import known_bool
 from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.summary import WITH_DYNAMO
 from dynlint.infer.domain.values import (
     BOOL,
     FALSE,
     FLOAT,
     INT,
+    STR,
     TOO_LARGE,
     Arguments,
     Const,
@@ -30,20 +32,28 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.expressions import comparisons
 from dynlint.infer.eval.objects import exposure
-from dynlint.infer.eval.state import raising
+from dynlint.infer.eval.state import raising, support
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models.handlers import check_traceable
+from dynlint.infer.models import operations
+from dynlint.infer.models.handlers import Replaced, check_traceable
 from dynlint.infer.models.torch import precision, tensors, versions
 from dynlint.infer.models.torch.compiled import settings
 from dynlint.torchdb.calls import listing_of, makers
 from dynlint.torchdb.known import is_known_name
+from dynlint.torchdb.recorded.cells import Cell, outcome_of
+from dynlint.torchdb.spelling import public_name
 from dynlint.torchdb.tables import canonical, kinds, names, prefixes
+from dynlint.torchdb.traceable import is_known_to_trace
 
 _MAX_PARTS = 8
 _CONSTANTS = {
     f"{o}.{n}": getattr(math, n) for o in ("math", "numpy", "torch") for n in ("pi", "e", "inf")
 }
 _CONSTANTS |= {"os.sep": "/", "os.path.sep": "/", "os.pardir": "..", "os.curdir": "."}
+_CONSTANTS |= {
+    f"string.{n}": getattr(string, n)
+    for n in ("ascii_letters", "ascii_lowercase", "ascii_uppercase", "digits")
+}
 _SAME_THING = {
     "inspect._empty": "inspect.Parameter.empty",
     "inspect.Signature.empty": "inspect.Parameter.empty",
@@ -61,12 +71,6 @@ def _named(owner: str, name: str) -> Value:
     return External(canonical(_SAME_THING.get(f"{owner}.{name}", f"{owner}.{name}")))
 
 
-@dataclass
-class _Patches:
-    by_name: dict[str, Value] = field(default_factory=dict)
-    """What the program has put in place of a library's own functions and classes."""
-
-
 def store(frame: Frame, owner: External, name: str, value: Value, node: ast.AST) -> None:
     """Calls by that name get the new value. Torch's own calls of it aren't seen, and are a gap."""
     whole = canonical(f"{owner.name}.{name}")
@@ -77,7 +81,7 @@ def store(frame: Frame, owner: External, name: str, value: Value, node: ast.AST)
     ):
         return
     if not frame.state.branching:
-        frame.state.of(_Patches).by_name[whole] = value
+        frame.state.of(Replaced).by_name[whole] = value
     if name in names("idle-module-methods") or whole.startswith("torch.nn.init."):
         return  # these only set weights
     if is_known_name(whole) or whole.startswith(("torch.nn.", "torch.Tensor.")):
@@ -93,12 +97,29 @@ def member(frame: Frame, owner: External, name: str) -> Value:
     return External(f"{owner.name}.{name}", owner.origin)
 
 
+def recorded_attribute(frame: Frame, owner: External, name: str, node: ast.AST) -> Value | None:
+    is_tensor_class = owner.name in ("torch.Tensor", "torch.nn.Parameter")
+    if name == "__module__" and is_tensor_class and frame.tracer in WITH_DYNAMO:
+        return support.opaque(frame, f"{owner.name}.__module__", node)
+    is_object = owner.name.endswith("()") and owner.name.startswith("torch.distributions.")
+    return _apply_to_distribution(frame, owner.name[:-2], f".{name}", node) if is_object else None
+
+
+def _apply_to_distribution(frame: Frame, maker: str, operation: str, node: ast.AST) -> Value | None:
+    """Its cells are judged as for one that compiled code made, which is the usual case."""
+    kind = public_name(maker)
+    kind = f"new {kind}" if outcome_of(Cell("operations", f"new {kind}", operation)) else kind
+    return operations.apply(frame, operation, Unknown(Why.OPAQUE, kind=kind), node)
+
+
 def _known_member(frame: Frame, owner: External, name: str) -> Value | None:
     whole = f"{owner.name}.{name}"
-    if patched := frame.state.of(_Patches).by_name.get(canonical(whole)):
+    if patched := frame.state.of(Replaced).by_name.get(canonical(whole)):
         return patched
     if whole in _CONSTANTS:
         return Const(_CONSTANTS[whole])
+    if whole == "numpy.__version__":
+        return STR
     if whole == settings.ENVIRONMENT:
         return settings.environment(frame)
     if owner.name in settings.CONFIGS and name != "patch":
@@ -167,7 +188,7 @@ def is_missing(frame: Frame, name: str) -> bool:
 
 
 def result(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) -> Value:
-    """Of a call that no model takes."""
+    """The result of a call that no library model answers for."""
     name, hints = callee.name, frame.state.options.hints
     if name in hints.returns_tensor:
         return Tensor(frame.origin(node, "the settings say so"))
@@ -189,25 +210,43 @@ def result(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) 
         return cause
     if _is_question(name):
         return BOOL
-    if name in names("plain-results") or name.startswith(prefixes("plain-data")):
+    is_class = name.rpartition(".")[2][:1].isupper()
+    if name in names("plain-results") or (name.startswith(prefixes("plain-data")) and not is_class):
         return frame.unknown(Why.PLAIN, node, name)
+    if raising.is_builtin_exception(name):
+        return support.opaque(frame, "exception", node)
     is_object = not name.startswith(("builtins.", "operator.", "functools.", "pickle."))
-    return frame.unknown(Why.OPAQUE if is_object else Why.RESULT, node, name)
+    made = support.opaque(frame, name, node)
+    if made.kind and frame.is_traced:
+        support.check_making(frame, name, node)
+    return made if is_object or made.kind else frame.unknown(Why.RESULT, node, name)
 
 
 def _is_question(name: str) -> bool:
-    """Those of torch's that take a tensor and give one are all in the table of returns."""
+    """Whether a call of torch's that no table lists is named like a yes-or-no question."""
     short = name.rpartition(".")[2].lstrip("_")
     asks = short.startswith(("is_", "are_", "has_")) or short.endswith(("_enabled", "_available"))
     return asks and name.startswith("torch.")
 
 
 def check(frame: Frame, name: str, node: ast.AST) -> None:
-    """Without Dynamo, only what torch does with fake tensors can fail."""
+    """Leaves a gap for an unlisted call. Without Dynamo, only torch's and numpy's can fail."""
     is_torchs = name.startswith(("torch.", "numpy."))
     if not is_missing(frame, name) and (is_torchs or frame.tracer in ("dynamo", "strict-export")):
         is_step_of_a_model = name.endswith(
             ("()", ".__enter__", ".__exit__", ".__init__", ".forward")
         )
         if not is_step_of_a_model and name not in frame.state.options.hints.opaque:
-            check_traceable(frame, name, node)
+            _check_by_any_table(frame, name, node)
+
+
+def _check_by_any_table(frame: Frame, name: str, node: ast.AST) -> None:
+    maker, is_method, method = public_name(name).partition("().")
+    cell = Cell("operations", f"new {maker}", f".{method}()" if is_method else "touch")
+    if maker == "torch.autograd.FunctionCtx":
+        cell = Cell("forms", "torch.autograd.Function", f".{method}()")
+    is_known = listing_of(name) or is_known_to_trace(name, frame.state.options.releases[-1])
+    if not is_known and outcome_of(cell):
+        support.check(frame, cell, node)
+    else:
+        check_traceable(frame, name, node)

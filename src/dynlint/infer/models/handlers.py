@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from dynlint.infer.domain.events import Call
@@ -109,3 +110,18 @@ def modelled_object(frame: Frame, cls: str, node: ast.AST, **attributes: Value) 
     made.modelled = (cls,)
     made.attributes.update(attributes)
     return made
+
+
+@dataclass
+class Replaced:
+    by_name: dict[str, Value] = field(default_factory=dict)
+    """What the program has put in place of a library's own functions and classes."""
+
+
+def call_replacement(frame: Frame, name: str, given: Arguments, node: ast.AST) -> Value | None:
+    """Calls what the program has put in the place of a method of torch's, if anything."""
+    replacement = frame.state.of(Replaced).by_name.get(name)
+    if replacement is None or replacement in frame.state.calls.stack:
+        return None
+    with frame.state.calls.inside(replacement):  # it may call the original, of the same name
+        return frame.call(replacement, given, node)

@@ -45,9 +45,9 @@ from dynlint.infer.domain.values import (
     traits_of,
     unwrapped,
 )
-from dynlint.infer.eval.objects import instances, members
+from dynlint.infer.eval.objects import generators, instances, members
 from dynlint.infer.eval.scopes import names as scope_names
-from dynlint.infer.eval.state import pinning, raising
+from dynlint.infer.eval.state import pinning, raising, support
 from dynlint.infer.eval.state.frame import Frame, Operator
 from dynlint.infer.models import externals, numpy, operations
 from dynlint.infer.models.config import argparse, click, hydra, omegaconf, pydantic, signatures
@@ -66,13 +66,16 @@ from dynlint.infer.models.frameworks import (
 from dynlint.infer.models.handlers import Family, Handler, LibraryModel, note
 from dynlint.infer.models.python import (
     collections,
+    construction,
     functions,
     methods,
     namespaces,
     numbers,
     objects,
+    patches,
     records,
     sizes,
+    special_methods,
     text,
     types,
 )
@@ -81,11 +84,9 @@ from dynlint.infer.models.torch import (
     arithmetic,
     autograd,
     captured,
-    forms,
     indexing,
     precision,
     pytrees,
-    subgraphs,
     tensors,
     usage,
     versions,
@@ -93,18 +94,26 @@ from dynlint.infer.models.torch import (
 from dynlint.infer.models.torch import functions as torch_functions
 from dynlint.infer.models.torch.compiled import backward, compiling, misuse, settings, wrappers
 from dynlint.infer.models.torch.gradients import tracking
-from dynlint.infer.models.torch.nn import additions, layers, modules, submodules
+from dynlint.infer.models.torch.nn import additions, attention, layers, modules, submodules
+from dynlint.infer.models.torch.restrictions import (
+    arguments,
+    forms,
+    subgraphs,
+    surroundings,
+    unusual,
+    views,
+)
 from dynlint.infer.models.torch.shapes import following, seeding, uses
 from dynlint.infer.models.torch.training import distributed, optimizers
-from dynlint.torchdb.tables import kinds, names
+from dynlint.torchdb.tables import kinds, names, return_kinds
 
 MODELS = [
     each.MODEL
     for each in (
-        *(sizes, seeding, backward, misuse, optimizers, distributed),
-        *(collections, functions, namespaces, numbers, objects, records, text, types),
-        *(settings, versions, pytrees, wrappers, compiling, subgraphs, additions, torch_functions),
-        *(layers, modules),
+        *(special_methods, sizes, seeding, backward, misuse, optimizers, distributed),
+        *(collections, functions, namespaces, numbers, objects, patches, records, text, types),
+        *(settings, versions, pytrees, wrappers, compiling, subgraphs, surroundings, unusual),
+        *(additions, torch_functions, attention, layers, modules),
         *(argparse, click, hydra, omegaconf, pydantic, signatures, files, paths),
         *(accelerate, data_loading, geometric, kernels, lightning, listed),
         *(tensordict, timm, torchvision, transformers),
@@ -118,7 +127,8 @@ _EXACT_NUMBERS = {"fractions.Fraction()", "decimal.Decimal()"}
 class Libraries:
     narrow = staticmethod(types.narrow)
     evidence = staticmethod(usage.evidence)
-    supports = staticmethod(operations.supports)
+    check_leaving = staticmethod(operations.check_leaving)
+    begin_trace = staticmethod(surroundings.begin_trace)
 
     def __init__(self, models: Sequence[LibraryModel], is_concrete: bool) -> None:
         self._unread = frozenset().union(*(model.unread for model in models))
@@ -162,6 +172,21 @@ class Libraries:
         handlers = [each for model in self._models for each in model.compiled_methods]
         return [method for handler in handlers for method in handler(frame, module)]
 
+    def apply(self, frame: Frame, operation: str, value: Value, node: ast.AST) -> Value | None:
+        if operation == "change" and type(value) is Tensor:
+            subgraphs.note_change(frame, value)
+        elif operation == "exit":
+            surroundings.leave(frame, value)
+        elif operation == "enter" and not frame.is_traced:
+            surroundings.enter(frame, value)
+        else:
+            return operations.apply(frame, operation, value, node)
+        return None
+
+    def construct(self, frame: Frame, cls: Class, given: Arguments, node: ast.AST) -> Value | None:
+        construct = unusual.construct if unusual.is_subclass(cls) else construction.construct
+        return construct(frame, cls, given, node)
+
     def intercept(
         self, frame: Frame, names: list[str], given: Arguments, node: ast.AST
     ) -> Value | None:
@@ -189,13 +214,17 @@ class Libraries:
         handlers, families = self._answerers(name)
         for handler in handlers:
             if result := handler(frame, given, node):
+                if type(result) is Seq and not result.maker and name in names("sequence-makers"):
+                    result.maker = support.kind_made_in(frame, name)
                 return result
         for family in families:
             if answer := family(frame, callee, given, node):
                 is_followed = isinstance(answer, (Tensor, Seq))
-                return (
-                    following.of_call(frame, name, given, answer, node) if is_followed else answer
-                )
+                if is_followed:
+                    answer = following.of_call(frame, name, given, answer, node)
+                if "out" in given.keywords and name.startswith("torch."):
+                    arguments.check_size_of_out(frame, given.keywords["out"], answer, node)
+                return answer
         if name in frame.state.options.hints.compile_guards:
             return wrappers.guard(frame, callee, given, node)
         method, first = name.rpartition(".")[2], given.first
@@ -206,6 +235,7 @@ class Libraries:
         ):
             return self.call_method(frame, first, method, given.without_first(), node)
         if method == "__new__" and type(first) is Class:
+            construction.check_new(frame, first, node)
             return self.instantiate(frame, first, frame.origin(node))
         return externals.result(frame, callee, given, node)
 
@@ -215,8 +245,15 @@ class Libraries:
         if not frame.is_traced:
             settings.note_call(frame, name, given)
             return
-        if name.startswith("torch."):
+        _note_arguments(frame, name, given, node)
+        if name.startswith(("torch.", "einops.")):
             raising.note_library_call(frame, given)
+            arguments.check_call(frame, name, given, node)
+            surroundings.note_operator(frame, node)
+        elif not name.startswith("numpy."):
+            operations.check_builtin(frame, name, given, node)
+        if name.startswith("numpy.") or name == "torch.from_numpy":
+            surroundings.check_numpy(frame, node)
         if name not in self._traced and not name.startswith(self._traced_prefixes):
             externals.check(frame, name, node)
         forms.check_call(frame, name, given, node)
@@ -230,6 +267,10 @@ class Libraries:
         result: Value | None = None
         if frame.is_concrete:
             _check_method(frame, receiver, name, given, node)
+        if type(receiver) is Tensor and (
+            own := unusual.call_method(frame, receiver, name, given, node)
+        ):
+            return own
         if type(receiver) is Tensor:
             is_array = receiver.traits & Trait.NUMPY and name not in numpy.AS_FOR_TENSORS
             result = (numpy if is_array else tensors).call_method(
@@ -238,6 +279,10 @@ class Libraries:
             if isinstance(result, (Tensor, Seq)) and name != "size":
                 whole = given.after(receiver)
                 result = following.of_call(frame, f"Tensor.{name}", whole, result, node)
+            if name in views.MAY_RETURN_SELF and frame.is_traced:
+                views.note_result(frame, receiver, result)
+            if receiver.kind or name == "to_mkldnn":
+                result = unusual.passed_on(frame, receiver, name, result)
         elif type(receiver) is Instance:
             result = self._call_inherited(frame, receiver, name, given, node)
         elif type(receiver) is Seq:
@@ -251,8 +296,15 @@ class Libraries:
         elif type(receiver) is Wrapped and receiver.role == "dispatch":
             picked = functions.dispatch(frame, receiver.inner, given, node)
             result = frame.call(join_all(picked), given, node)
+        elif type(receiver) is surroundings.Transformed:
+            result = surroundings.call_transformed(frame, receiver, given, node)
+        elif isinstance(receiver, Wrapped) and receiver.role in ("region", "in-graph"):
+            call = subgraphs.call_region if receiver.role == "region" else subgraphs.call_in_graph
+            result = call(frame, receiver, given, node)
         elif isinstance(receiver, Wrapped):
             result = wrappers.call_wrapped(frame, receiver, given, node)
+        elif type(receiver) is Unknown and receiver.kind:
+            result = operations.apply(frame, f".{name}()", receiver, node)
         elif type(receiver) is Unknown and name == "compile":
             result = compiling.compile_unknown(frame, receiver, given, node)
         elif type(receiver) is External:  # its truth
@@ -294,11 +346,16 @@ class Libraries:
             found := misuse.note_state_dict(frame, instance, name, given, node)
         ):
             return found
+        if instance.external == patches.PATCH:
+            return patches.call_method(frame, instance, name, given, node)
         if instance.is_module and (
             found := modules.call_method(frame, instance, name, given, node)
         ):
             return found
-        return objects.call_inherited(frame, instance, name, given, node)
+        if name in ("__enter__", "__exit__"):
+            surroundings.call_mode(frame, instance, name, node)
+        found = objects.call_inherited(frame, instance, name, given, node)
+        return found or operations.call_inherited(frame, instance, name, node)
 
     def _call_on_class(
         self, frame: Frame, cls: Class, name: str, given: Arguments, node: ast.AST
@@ -307,7 +364,10 @@ class Libraries:
             return autograd.apply(frame, cls, given, node)
         if name == "__call__":  # from its metaclass's
             return instances.construct_anew(frame, cls, given, node)
+        if name == "__torch_function__":
+            return Tensor(frame.origin(node), "float")
         if name == "__new__" and type(given.first) is Class:
+            construction.check_new(frame, given.first, node)
             return self.instantiate(frame, given.first, frame.origin(node))
         if type(given.first) is Instance:
             return self.call_method(frame, given.first, name, given.without_first(), node)
@@ -317,11 +377,18 @@ class Libraries:
 
     def attribute(self, frame: Frame, owner: Value, name: str, node: ast.AST) -> Value | None:
         if type(owner) is Tensor:
+            if name == "__class__":
+                return types.type_of(frame, Arguments([owner]), node)
+            if owner.kind or owner.traits & (Trait.SPARSE | Trait.NUMPY):
+                return _of_unusual(frame, owner, name, node)
             return tensors.attribute(frame, owner, name, node)
         if type(owner) is Compiler and owner.target:
             return misuse.attribute(frame, owner, name, node)
+        if type(owner) is Unknown and owner.kind:
+            return operations.attribute(frame, owner, name, node)
         if type(owner) is External:
-            return self.member(frame, owner, name)
+            recorded = externals.recorded_attribute(frame, owner, name, node)
+            return recorded or self.member(frame, owner, name)
         if type(owner) is Instance:
             return self._of_instance(frame, owner, name, node)
         if type(owner) is Unknown or (type(owner) is Scalar and owner.type != "str"):
@@ -356,6 +423,8 @@ class Libraries:
             return found
         if name == "apply" and instance.cls and autograd.is_function(instance.cls):
             return Method(instance.cls, name)
+        if instance.external == patches.PATCH:
+            return Method(instance, name)
         if instance.external == autograd.CONTEXT:
             return autograd.context_attribute(frame, instance, name, node)
         return objects.inherited(frame, instance, name, node)
@@ -380,7 +449,13 @@ class Libraries:
         if tensor_in(left) or tensor_in(right):
             raising.note_library_call(frame, Arguments([left]))
             made = arithmetic.operate(frame, node, op, left, right)
-            return following.of_operator(frame, op, left, right, made, node)
+            made = following.of_operator(frame, op, left, right, made, node)
+            for operand in (left, right):
+                if type(operand) is Tensor and operand.kind:
+                    unusual.check_use(frame, operand, node)
+                    made = unusual.passed_on(frame, operand, "", made)
+            surroundings.note_operator(frame, node)
+            return made
         if right and {name_of(left), name_of(right)} & _EXACT_NUMBERS:
             pinning.pin(frame, node, "fraction", Seq("tuple", [left, right]))
         return (
@@ -393,8 +468,14 @@ class Libraries:
         if frame.tracer in WITH_DYNAMO:
             forms.check_index(frame, base, index, node)
         if type(base) is Tensor:
-            made = indexing.item(frame, node, base, index)
-            return following.of_index(frame, base, index, made, node)
+            made = following.of_index(
+                frame, base, index, indexing.item(frame, node, base, index), node
+            )
+            if base.kind:
+                unusual.check_use(frame, base, node)
+                made = unusual.passed_on(frame, base, "", made)
+            is_array = base.traits & Trait.NUMPY and not frame.is_traced
+            return numpy.item(base, index, made) if is_array else made
         if type(base) is Compiler:
             misuse.note_item(frame, base, node)
         if type(base) is Unknown:
@@ -413,6 +494,9 @@ class Libraries:
 
     def iterate(self, frame: Frame, value: Tensor | Instance, node: ast.AST) -> Seq | None:
         if isinstance(value, Tensor):
+            if value.kind == numpy.OF_OBJECTS and not frame.is_traced:
+                return frame.sequence("list", (), Unknown(Why.PLAIN))
+            unusual.check_use(frame, value, node)
             return indexing.rows(frame, value, node)
         return submodules.as_sequence(frame, value) if submodules.is_container(value) else None
 
@@ -464,8 +548,8 @@ class Libraries:
         return found
 
     def instantiate(self, frame: Frame, cls: Class, origin: Origin | None) -> Value:
-        if "torch.Tensor" in cls.externals or "torch.nn.Parameter" in cls.externals:
-            return Tensor(origin)
+        if unusual.is_subclass(cls):
+            return Tensor(origin, kind=cls)
         instance = Instance(cls, modules.torch_base(cls), origin, modules.is_module(frame, cls))
         instance.modelled = tuple(each for each in cls.externals if each in self._classes)
         frame.state.heap.cyclic.append(instance)
@@ -493,6 +577,10 @@ def _note_call(frame: Frame, callee: External, given: Arguments, node: ast.AST) 
             note(frame, "out argument", given, node)
         if name.startswith("torch.ops."):
             wrappers.note_operator(frame, name, node)
+        if given.keywords:
+            arguments.check_keywords(frame, name, given.keywords, node)
+    elif name.startswith("numpy."):
+        numpy.check_call(frame, name, given, node)
 
 
 def _check_method(
@@ -502,6 +590,11 @@ def _check_method(
         forms.check_method(frame, receiver, name, given, node)
         if type(receiver) is Scalar and receiver.type != "str":
             uses.by_python(frame, f"int.{name}", given.after(receiver), node)
+        if type(receiver) is Tensor:
+            _check_tensor_method(frame, receiver, name, given, node)
+        elif isinstance(receiver, (Const, Scalar, Seq, Dict)):
+            _note_arguments(frame, "", given, node)
+            operations.check_method(frame, receiver, name, node)
     if type(receiver) is Tensor or is_a_module(receiver):
         precision.note(frame, name, given)
         if name == "backward" and type(receiver) is Tensor:
@@ -510,6 +603,38 @@ def _check_method(
             tracking.set_requires_grad(frame, receiver, given.get(0, "requires_grad") or TRUE)
         if frame.is_traced:
             raising.note_library_call(frame, given.after(receiver))
+
+
+def _check_tensor_method(
+    frame: Frame, tensor: Tensor, name: str, given: Arguments, node: ast.AST
+) -> None:
+    _note_arguments(frame, "", given, node)
+    if not tensor.traits & Trait.NUMPY:
+        arguments.check_call(frame, f"Tensor.{name}", given, node)
+        surroundings.note_operator(frame, node)
+    if name == "numpy":
+        surroundings.check_numpy(frame, node)
+    if name.endswith("_") and not name.endswith("__") and frame.state.calls.subgraph:
+        subgraphs.note_change(frame, tensor)
+
+
+def _note_arguments(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
+    """A library call uses the tensors that it is given, and reads its iterators to the end."""
+    for value in (*given.positional, *given.keywords.values()):
+        for each in value.items if type(value) is Seq else (value,):
+            if type(each) is Tensor and (each.kind or each.traits & Trait.SPARSE):
+                unusual.check_use(frame, each, node)
+        if type(value) is Seq and value.maker and name not in names("leave-iterators-unread"):
+            generators.take(frame, value, node)
+
+
+def _of_unusual(frame: Frame, tensor: Tensor, name: str, node: ast.AST) -> Value | None:
+    unusual.check_use(frame, tensor, node)
+    is_array = (
+        tensor.traits & Trait.NUMPY and frame.is_traced and f"Tensor.{name}" not in return_kinds()
+    )
+    own = (numpy.attribute if is_array else unusual.own_attribute)(frame, tensor, name, node)
+    return own or tensors.attribute(frame, tensor, name, node)
 
 
 def _of_unknown(frame: Frame, owner: Unknown | Scalar, name: str, node: ast.AST) -> Value | None:
@@ -546,6 +671,14 @@ def _of_plain_value(frame: Frame, owner: Value, name: str, node: ast.AST) -> Val
         return found or (Method(owner, name) if hasattr(owner.value, name) else None)
     if type(owner) is Slice and name in ("start", "stop", "step"):
         return owner.bounds[("start", "stop", "step").index(name)]
+    if type(owner) is Slice and name == "indices":
+        return Method(owner, name)
+    if (
+        type(owner) is Seq
+        and owner.maker
+        and (known := operations.apply(frame, f".{name}", owner, node))
+    ):
+        return known
     if type(owner) is Seq:
         samples = [list, set] if owner.kind in ("list", "set") else [tuple]
         has_it = any(hasattr(each, name) for each in samples) or name in _OF_OTHER_SEQUENCES

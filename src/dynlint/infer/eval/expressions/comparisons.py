@@ -51,7 +51,14 @@ from dynlint.infer.domain.values import (
     tensor_in,
 )
 from dynlint.infer.eval.expressions import folding, operators, sizing
-from dynlint.infer.eval.objects import containers, hashing, iteration, protocols, records
+from dynlint.infer.eval.objects import (
+    containers,
+    generators,
+    hashing,
+    iteration,
+    protocols,
+    records,
+)
 from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
 
@@ -104,7 +111,16 @@ def compare(frame: Frame, node: ast.AST, op: ast.cmpop, left: Value, right: Valu
         return negated(_identical(frame, left, right), type(op) is ast.IsNot)
     if type(op) is ast.In or type(op) is ast.NotIn:
         return negated(contains(frame, node, right, left), type(op) is ast.NotIn)
+    if type(left) is Unknown and left.kind and not tensor_in(right):
+        is_equality = type(op) in (ast.Eq, ast.NotEq)
+        return protocols.fall_through(
+            frame, "compare", left, node, "equal" if is_equality else "order"
+        )
     if (tensor_in(left) or tensor_in(right)) and not any(map(_never_a_number, (left, right))):
+        objects = [
+            each for each in (left, right) if type(each) is Instance or (protocols.is_opaque(each))
+        ]
+        protocols.check_operands(frame, "compare", node, *objects)
         return frame.library.operate(frame, node, op, left, right) or BOOL
     if frame.is_traced and (tensor := next(_compared_tensors(left, right), None)):
         frame.emit(Branch(node, "in", _left_of(node), tensor))
@@ -114,6 +130,9 @@ def compare(frame: Frame, node: ast.AST, op: ast.cmpop, left: Value, right: Valu
         return answered
     if operators.library_objects(left, right):
         frame.emit(Operation(node, (left, right)))
+        frame.library.apply(
+            frame, "equal" if type(op) in (ast.Eq, ast.NotEq) else "order", left, node
+        )
         return BOOL
     if type(left) is Const and type(right) is Const:
         return known_bool(holds(op, left.value, right.value))
@@ -167,6 +186,11 @@ def _by_kind(frame: Frame, node: ast.AST, op: ast.cmpop, left: Value, right: Val
         return size
     if type(op) in (ast.Eq, ast.NotEq) and all(scalar_with(v, Trait.RAGGED) for v in (left, right)):
         return frame.unknown(Why.CAPTURED, node)  # It traces if both come from one selection.
+    is_count = isinstance(_left_of(node), (ast.Call, ast.Subscript)) and scalar_with(
+        left, Trait.RAGGED
+    )
+    if is_count and constant(right) == 0 and type(op) in (ast.GtE, ast.Lt):
+        return known_bool(type(op) is ast.GtE)
     name = f"__{TESTS[type(op)].__name__}__"
     own = protocols.call_special(frame, left, name, node, right)
     if own := own or protocols.call_special(frame, right, _REFLECTED[type(op)], node, left):
@@ -175,7 +199,13 @@ def _by_kind(frame: Frame, node: ast.AST, op: ast.cmpop, left: Value, right: Val
         own := protocols.call_special(frame, left, "__eq__", node, right)
     ):
         return negated(own)
+    if type(left) is type(right):
+        protocols.check_modelled(
+            frame, "equal" if type(op) in (ast.Eq, ast.NotEq) else "order", left, node
+        )
     if type(op) not in (ast.Eq, ast.NotEq):
+        if fields := records.ordered_fields(left, right):
+            return compare(frame, node, op, *fields)
         objects = [each for each in (left, right) if type(each) is Instance]
         protocols.check_operands(frame, "compare", node, *objects)
         return folding.fold(frame, TESTS[type(op)], [left, right])
@@ -317,9 +347,12 @@ def contains(frame: Frame, node: ast.AST, container: Value, item: Value) -> Valu
         own = protocols.call_special(frame, container, "__contains__", node, item)
         answer = own or frame.call(Method(container, "__contains__"), Arguments([item]), node)
         return known_bool(truth(answer))
+    if type(container) is Seq and container.maker:
+        generators.take(frame, container, node, None, "contains")
     unread = [each for each in options_of(container) if isinstance(each, (Unknown, External))]
     protocols.check_operands(frame, "contains", node, *unread)
     if type(container) is Seq and container.kind != "set":
+        compare_objects(frame, node, container, item)
         tensor = tensor_in(item)
         if tensor and any(as_scalar(held) for held in (*container.items, container.rest) if held):
             frame.emit(Branch(node, "in", _left_of(node), tensor))
@@ -336,6 +369,15 @@ def contains(frame: Frame, node: ast.AST, container: Value, item: Value) -> Valu
         return BOOL if usually is None else flag(switch, usually)
     read = item.traits & Trait.READ if type(item) is Scalar else 0
     return Scalar("bool", read, item.origin) if read else BOOL
+
+
+def compare_objects(frame: Frame, node: ast.AST, container: Seq, item: Value) -> None:
+    """A search asks the `__eq__` of the objects that it meets, and tests the answer."""
+    for held in containers.values_in(container)[:_MAX_INNER_ITEMS] if frame.is_traced else ():
+        if held is not item and Instance in (type(held), type(item)):
+            answer = compare(frame, node, ast.Eq(), held, item)
+            if data := tensor_in(answer) or scalar_with(answer, Trait.READ):
+                frame.emit(Branch(node, "in", _left_of(node), data))
 
 
 def _finds(

@@ -83,6 +83,9 @@ def test_truth(
             return truth(value)
         if (answer := pinning.branch(frame, whole, operand, value)) is not None:
             return answer
+    if type(value) is Unknown and value.kind:
+        protocols.fall_through(frame, "truth", value, operand)
+        return None
     if form != "assert":
         frame.leave_gap(operand, "truth", value)
     if _is_maybe_a_collection(value) or _is_mixed(value):
@@ -100,6 +103,8 @@ def test_truth(
         return None
     if type(value) is Method and type(value.receiver) is Tensor:  # only an input's method traces
         frame.leave_gap(operand, "truth", frame.unknown(Why.FORM, operand))
+    if type(value) is Seq and value.maker:
+        protocols.check_modelled(frame, "truth", value, operand)
     if type(value) is Instance:
         return _truth_of_object(frame, value, operand)
     if type(value) is OneOf:
@@ -114,11 +119,12 @@ def _truth_of_object(frame: Frame, instance: Instance, node: ast.AST) -> bool | 
     for name in ("__bool__", "__len__"):
         if answer := protocols.call_special(frame, instance, name, node):
             return test_truth(frame, answer, "if", node, node)
+    protocols.check_modelled(frame, "truth", instance, node)
     return truth(frame.call(Method(instance, "__bool__"), Arguments(), node))
 
 
 def _is_maybe_a_collection(value: Value) -> bool:
-    """A bare test of what is a plain tensor on just one path is likelier a test for emptiness."""
+    """Whether a tested value is a tensor on one path, and may be a container on another."""
     tensor = tensor_in(value)
     if tensor is None or tensor is value or tensor.dtype == "bool" or tensor.rank == 0:
         return False
@@ -126,7 +132,7 @@ def _is_maybe_a_collection(value: Value) -> bool:
 
 
 def _is_mixed(value: Value) -> bool:
-    """A plain tensor or a constant comes of losing track of which item is which."""
+    """Whether a value is a tensor or a constant, as comes of mixing up a container's items."""
     tensor = tensor_in(value)
     is_plain = tensor and tensor.dtype != "bool" and tensor.rank not in (0, None)
     return bool(is_plain) and any(as_scalar(option) for option in options_of(value))

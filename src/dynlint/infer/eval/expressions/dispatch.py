@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from dynlint.infer.domain.reasons import Why
-from dynlint.infer.domain.values import NONE, UNMODELLED, Seq, Slice, Unknown, Value
+from dynlint.infer.domain.values import NONE, UNMODELLED, External, Seq, Slice, Unknown, Value
 from dynlint.infer.eval.expressions import (
     comparisons,
     conditions,
@@ -18,8 +18,10 @@ from dynlint.infer.eval.expressions import (
     subscripts,
 )
 from dynlint.infer.eval.functions import calls, definitions
-from dynlint.infer.eval.objects import attributes, containers, iteration, members
+from dynlint.infer.eval.objects import attributes, containers, generators, iteration, members
+from dynlint.infer.eval.state import raising, support
 from dynlint.infer.eval.state.frame import Frame, Wanted
+from dynlint.source.syntax.nodes import walk
 
 _literal = lru_cache(maxsize=4096, typed=True)(containers.from_key)
 
@@ -35,8 +37,11 @@ def evaluate(frame: Frame, node: ast.expr) -> Value:
         value = _literal(node.value)
     else:
         value = _EVALUATORS.get(type(node), _unmodelled)(frame, node)
-    if type(value) is Unknown and value.origin is None:
-        value = Unknown(value.why, (frame.module, node, ""), value.subject, value.role)
+    if type(value) is Unknown:
+        if value.origin is None:
+            value = Unknown(value.why, (frame.module, node, ""), value.subject, value.role)
+        elif value.why == Why.NAME and type(node) is ast.Name:
+            _note_unbound(frame, node)
     frame.seen[node] = value
     return value
 
@@ -54,6 +59,17 @@ def evaluate_for(frame: Frame, node: ast.expr, use: Wanted) -> Value:
         value = Unknown(value.why, frame.origin(node), value.subject, value.role)
     frame.seen[node] = value
     return value
+
+
+def _note_unbound(frame: Frame, name: ast.Name) -> None:
+    """Outside a `try`, the likelier fault is dynlint's."""
+    nodes = walk(frame.function.node) if frame.function and frame.state.calls.catchers else ()
+    is_local = any(
+        type(n) is ast.Name and n.id == name.id and type(n.ctx) is ast.Store for n in nodes
+    )
+    error = External("builtins.NameError")
+    if is_local and any(raising.catches(c, error) for c in frame.state.calls.catchers[-1].classes):
+        support.check_form(frame, "python", "unbound-local", name)
 
 
 def _unmodelled(frame: Frame, node: ast.expr) -> Value:
@@ -81,13 +97,22 @@ def _walrus(frame: Frame, node: ast.NamedExpr) -> Value:
 
 
 def _yield(frame: Frame, node: ast.Yield | ast.YieldFrom) -> Value:
-    """A generator is run to its end when it is called."""
+    """objects/generators.py says how a generator is run."""
     value = evaluate(frame, node.value) if node.value else NONE
+    if body := frame.function and frame.state.calls.at_yield.get(frame.function.node):
+        body(value)
+        return NONE
     is_many = isinstance(node, ast.YieldFrom)
     added = iteration.elements(frame, value, node) if is_many else Seq("tuple", [value])
     if not frame.strategy.is_certain(frame, frame.branching):
         added = Seq("tuple", (), containers.any_item(added)) if added.items else added
-    frame.yielded = containers.extended(frame.yielded or frame.sequence("iterator", ()), added)
+    before = frame.yielded or frame.sequence("iterator", ())
+    frame.yielded = containers.extended(before, added)
+    if generators.holds_back(frame):
+        unrun = frame.state.heap.unrun
+        unrun[frame.yielded] = unrun.pop(before, [])
+        for _ in frame.yielded.items[len(before.items) :]:
+            generators.hold_back(frame, frame.yielded)
     return UNMODELLED
 
 

@@ -15,7 +15,8 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.expressions import conditions
 from dynlint.infer.eval.functions import calls
-from dynlint.infer.eval.objects import containers, hashing, iteration
+from dynlint.infer.eval.objects import containers, generators, hashing, iteration
+from dynlint.infer.eval.state import support
 from dynlint.infer.eval.state.frame import Frame, Loop
 
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
@@ -41,7 +42,8 @@ def sequence(frame: Frame, node: ast.Tuple | ast.List | ast.Set) -> Value:
     if type(node) is not ast.Set:
         return made
     for element in node.elts:
-        hashing.note_key(frame, element, made, frame.value_of(element), "write")
+        if type(element) is not ast.Starred:
+            hashing.note_key(frame, element, made, frame.value_of(element), "write")
     return made
 
 
@@ -126,6 +128,22 @@ def _collected(frame: Frame, node: Comprehension, items: list[Value], rest: Valu
             hashing.note_key(frame, node.key, table, frame.value_of(node.key), "write")
         return table
     made = frame.sequence(_KINDS[type(node)], items, rest)
+    if isinstance(node, ast.GeneratorExp):
+        made.maker = support.kind_made_in(frame, "generator")
     if isinstance(node, ast.SetComp) and (items or rest):
         hashing.note_key(frame, node.elt, made, frame.value_of(node.elt), "write")
+    return made
+
+
+def kept_generator(frame: Frame, node: ast.GeneratorExp) -> Value:
+    """One that is assigned, and so may never be read. Its first element is taken to run it all."""
+    before = frame.events, frame.edges
+    frame.events, frame.edges = {}, []
+    try:
+        made = frame.evaluate(node)
+        assert type(made) is Seq
+        generators.hold_back(frame, made)
+        frame.state.heap.unrun[made] *= len(made.items) + 1
+    finally:
+        frame.events, frame.edges = before
     return made

@@ -10,6 +10,7 @@ from typing import Any
 from dynlint.infer.domain.events import Call, Operation
 from dynlint.infer.domain.lattice import as_scalar, join_all, pooled_traits, without_none
 from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.summary import WITH_DYNAMO
 from dynlint.infer.domain.values import (
     STR,
     Arguments,
@@ -35,7 +36,7 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.expressions import folding, formatting, sizing
 from dynlint.infer.eval.objects import containers, iteration, protocols
-from dynlint.infer.eval.state import pinning
+from dynlint.infer.eval.state import pinning, support
 from dynlint.infer.eval.state.frame import Frame
 
 _FOLDS: dict[type, Callable[[Any, Any], Any]] = {
@@ -75,11 +76,11 @@ def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Va
         return _on_scalars(op, left, right)
     if type(left) is Instance or type(right) is Instance:
         return _on_objects(frame, node, op, left, right)
+    if known := _on_opaque(frame, node, op, left, right):
+        return known
     if frame.is_traced:
-        unknowns = [
-            each for side in (left, right) for each in options_of(side) if type(each) is Unknown
-        ]
-        protocols.check_operands(frame, "operator", node, *unknowns)
+        unread = [each for side in (left, right) for each in options_of(side) if is_unread(each)]
+        protocols.check_operands(frame, "operator", node, *unread)
     if tensor_in(left) or tensor_in(right):
         return frame.library.operate(frame, node, op, left, right) or lost_with(left, right)
     left, right = without_none(left), without_none(right)
@@ -90,6 +91,8 @@ def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Va
     if type(left) is OneOf or type(right) is OneOf:
         pairs = [(a, b) for a in options_of(left) for b in options_of(right)]
         return join_all([binary(frame, node, op, a, b) for a, b in pairs])
+    if type(left) is Seq and left.maker:
+        protocols.check_modelled(frame, _word(op), left, node)
     if folded := _fold(frame, op, left, right):
         return folded
     if type(left) is Seq or type(right) is Seq:
@@ -111,12 +114,43 @@ def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Va
     return _on_scalars(op, left, right)
 
 
+def is_unread(value: Value) -> bool:
+    """Whether it is unknown, or an attribute of a library's object."""
+    return type(value) is Unknown or (type(value) is External and "()." in value.name)
+
+
+def _on_opaque(
+    frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Value
+) -> Value | None:
+    if (
+        type(left) is Unknown
+        and left.kind
+        and not (type(right) is Tensor and not right.traits & Trait.NUMPY)
+    ):
+        return protocols.fall_through(frame, "operator", left, node, _word(op))
+    if type(left) is External and left.name.endswith("()") and not tensor_in(right):
+        return (
+            frame.library.apply(frame, _word(op), left, node)
+            if frame.tracer in WITH_DYNAMO
+            else None
+        )
+    if type(right) is Unknown and right.kind and type(left) is Tensor:
+        return protocols.fall_through(frame, "operator", right, node, "with-tensor")
+    return None
+
+
 def _on_objects(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Value) -> Value:
     for receiver, other, prefix in ((left, right, ""), (right, left, "r")):
         if own := protocols.call_special(frame, receiver, f"__{prefix}{_word(op)}__", node, other):
+            if prefix and type(other) is Tensor:
+                support.check_form(frame, "python", "tensor-with-object", node, "operator")
             return own
     if known := frame.library.operate(frame, node, op, left, right):
         return known
+    if type(left) is Instance and type(right) is not Tensor:
+        return protocols.fall_through(frame, "operator", left, node, _word(op))
+    if type(left) is Tensor:
+        return protocols.fall_through(frame, "operator", right, node, "with-tensor")
     protocols.check_operands(frame, "operator", node, left, right)
     return lost_with(left, right)
 
@@ -203,6 +237,8 @@ def unary(frame: Frame, node: ast.AST, op: ast.unaryop, value: Value) -> Value:
         return Scalar(value.type, value.traits, value.origin)
     if own := protocols.call_special(frame, value, _UNARY[type(op)], node):
         return own
+    if type(value) is Unknown and value.kind:
+        return protocols.fall_through(frame, "operator", value, node, _UNARY[type(op)].strip("_"))
     protocols.check_operands(frame, "operator", node, value)
     return lost_with(value).as_role("comparison") if isinstance(op, ast.Invert) else value
 
@@ -211,7 +247,9 @@ def in_place(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: 
     """Of an augmented assignment, such as `left += right`."""
     own = protocols.call_special(frame, left, f"__i{_word(op)}__", node, right)
     if own and type(right) is Tensor:  # Dynamo hands it to the tensor, and not to the method
-        frame.leave_gap(node, "operator", frame.unknown(Why.FORM, node))
+        support.check_form(frame, "python", "in-place-with-tensor", node, "operator")
+    if type(left) is Tensor and frame.state.calls.subgraph:
+        frame.library.apply(frame, "change", left, node)
     return own or binary(frame, node, op, left, right)
 
 

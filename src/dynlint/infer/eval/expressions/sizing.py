@@ -11,7 +11,17 @@ from dynlint.infer.domain import measures, sizes
 from dynlint.infer.domain.lattice import as_scalar, known_bool
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.sizes import Dim
-from dynlint.infer.domain.values import BOOL, Origin, Scalar, Trait, Unknown, Value, constant
+from dynlint.infer.domain.values import (
+    BOOL,
+    Origin,
+    Scalar,
+    Trait,
+    Unknown,
+    Value,
+    constant,
+    size_of,
+    type_of_scalar,
+)
 
 _ON_INTS: dict[type, Callable[[Dim, Dim], Dim]] = {
     ast.Add: operator.add,
@@ -65,12 +75,12 @@ def is_number(value: Value) -> bool:
 
 
 def _origin(left: Value, right: Value) -> Origin | None:
-    sized = [each for each in (left, right) if getattr(each, "size", None) is not None]
+    sized = [each for each in (left, right) if size_of(each) is not None]
     return (measures.varying_in(left) or measures.varying_in(right) or sized[0]).origin
 
 
 def _may_be_alike(left: Value, right: Value) -> bool:
-    """A size that wasn't followed may well be the very one that it is set against."""
+    """Whether two sizes may be the same one, since at least one of them wasn't followed."""
     are_sizes = measures.unfollowed_in(left) and measures.unfollowed_in(right)
     return bool(are_sizes) and not (measures.varying_in(left) and measures.varying_in(right))
 
@@ -79,7 +89,7 @@ def compute(op: ast.operator, left: Value, right: Value) -> Value | None:
     if not _are_sizes(left, right):
         return None
     a, b, origin = measures.dim_of(left), measures.dim_of(right), _origin(left, right)
-    types = {getattr(as_scalar(each), "type", "") for each in (left, right)}
+    types = {type_of_scalar(as_scalar(each)) for each in (left, right)}
     is_float = type(op) is ast.Div or "float" in types
     divides = isinstance(op, (ast.Div, ast.FloorDiv, ast.Mod))
     if divides and b == 0:
@@ -106,7 +116,7 @@ def as_text(parts: list[Value]) -> Scalar | None:
 
 
 def as_symbol(answer: Value, left: Value, right: Value) -> Value:
-    """A comparison that the ranges decide is a symbol all the same, which no flag takes."""
+    """Makes a decided comparison of varying sizes a symbolic bool, as it is for Dynamo."""
     if not _are_sizes(left, right):
         return answer
     a, b, known = measures.dim_of(left), measures.dim_of(right), int(constant(answer))

@@ -12,6 +12,7 @@ from dynlint.infer.domain.lattice import as_scalar, join, join_all, without_none
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
     FALSE,
+    MAX_ITEMS,
     NONE,
     STR,
     TRUE,
@@ -29,10 +30,12 @@ from dynlint.infer.domain.values import (
     Slice,
     Tensor,
     Trait,
+    Unknown,
     Value,
     Wrapped,
     constant,
     has_role,
+    is_a_module,
     name_of,
     options_of,
     scalar_with,
@@ -50,7 +53,7 @@ from dynlint.infer.eval.objects import (
     protocols,
     records,
 )
-from dynlint.infer.eval.state import pinning, raising
+from dynlint.infer.eval.state import pinning, raising, support
 from dynlint.infer.eval.state.frame import Frame
 
 Access = Literal["read", "write", "update"]
@@ -114,7 +117,17 @@ def _note(
                     node, "get-item", frame.unknown(Why.FORM, node)
                 )  # It is never captured.
             if type(value) is Instance and tensor_in(base):  # Dynamo never calls `__index__`
-                protocols.fall_through(frame, "get-item", value, bound)
+                if value.cls and classes.builtin_base(value.cls):
+                    frame.leave_gap(bound, "index", frame.unknown(Why.FORM, bound))
+                else:
+                    support.check_form(frame, "torch operator", "object", bound, "index")
+            if (
+                type(value) is Tensor
+                and value.traits & Trait.NUMPY
+                and isinstance(base, (Seq, Instance))
+            ):
+                form = "numpy-picks-module" if is_a_module(base) else "numpy-picks-item"
+                support.check_form(frame, "python", form, node, "get-item")
             may_be_mask = has_role(value, "comparison") or unknown_in(value, "input")
             is_data = tensor_in(value) or scalar_with(value, Trait.READ | Trait.DRAWN)
             if may_be_mask or is_data:
@@ -152,6 +165,8 @@ def read(frame: Frame, node: ast.AST, base: Value, index: Value) -> Value:
     if type(base) is Class:
         is_member = classes.is_enum(base) and type(constant(index)) is str
         return frame.attribute(base, constant(index), node) if is_member else base  # Generic[T]
+    if type(base) is Unknown and base.kind:
+        return protocols.fall_through(frame, "get-item", base, node)
     protocols.check_operands(frame, "get-item", node, base)
     return frame.library.item(frame, node, base, index)
 
@@ -180,6 +195,9 @@ def _from_sequence(frame: Frame, node: ast.AST, base: Seq, index: Value) -> Valu
                 return measures.part_of(base, part, frame.origin(node))
             if base.rest is None:
                 return base.like(base.items[part])
+            is_tail = part.step is None and part.stop is None and -MAX_ITEMS < (part.start or 0) < 0
+            if is_tail and base.kind == "shape":  # the tensor is taken to have that many axes
+                return base.like([containers.any_item(base)] * -part.start)
             if part.step is None and (part.start or 0) >= 0:
                 if part.stop is None:
                     return base.like(base.items[part], base.rest)
@@ -217,17 +235,19 @@ def write(frame: Frame, node: ast.AST, base: Value, index: Value, value: Value) 
             if option.stored and containers.key_of(index, option.live) not in option.entries:
                 added = Call(node, "dict.__setitem__", Arguments([value]), option)
                 frame.emit(added, added.name)
-            frame.strategy.change(
-                frame, holder, option, containers.with_entry(option, index, value)
+            protocols.change(
+                frame, node, holder, option, containers.with_entry(option, index, value)
             )
         elif type(option) is Seq:
-            frame.strategy.change(frame, holder, option, _with_item(option, index, value))
+            protocols.change(frame, node, holder, option, _with_item(option, index, value))
         elif type(option) is Partial and name_of(option.function) == attributes.MODULE_DICT:
             frame.call(Method(option, "__setitem__"), Arguments([index, value]), node)
         elif type(option) is Instance:
             method = members.special_method(frame, option, "__setitem__")
             frame.call(method or Method(option, "__setitem__"), Arguments([index, value]), node)
         elif type(option) is Tensor:
+            if frame.state.calls.subgraph:
+                frame.library.apply(frame, "change", option, node)
             frame.library.set_item(frame, node, option, value)
         else:
             protocols.check_operands(frame, "set-item", node, option)
@@ -237,17 +257,17 @@ def write(frame: Frame, node: ast.AST, base: Value, index: Value, value: Value) 
 def delete(frame: Frame, node: ast.AST, base: Value, index: Value) -> None:
     holder = node.value if isinstance(node, ast.Subscript) else None
     if type(base) is Dict:
-        frame.strategy.change(
-            frame, holder, base, containers.without_entry(base, containers.key_of(index))
+        protocols.change(
+            frame, node, holder, base, containers.without_entry(base, containers.key_of(index))
         )
     elif type(base) is Seq:
         place: Any = _native_slice(index) if type(index) is Slice else constant(index)
         items = list(base.items)
         if base.rest is None and (type(place) is slice or place in range(-len(items), len(items))):
             del items[place]
-            frame.strategy.change(frame, holder, base, base.like(items))
+            protocols.change(frame, node, holder, base, base.like(items))
         else:
-            frame.strategy.change(frame, holder, base, base.like((), containers.any_item(base)))
+            protocols.change(frame, node, holder, base, base.like((), containers.any_item(base)))
     elif type(base) is Instance:
         method = members.special_method(frame, base, "__delitem__") or Method(base, "__delitem__")
         frame.call(method, Arguments([index]), node)

@@ -23,10 +23,20 @@ from dynlint.infer.domain.values import (
     tensor_in,
     traits_of,
 )
-from dynlint.infer.eval.expressions import operators, subscripts
-from dynlint.infer.eval.objects import attributes, containers, declarations, iteration, members
-from dynlint.infer.eval.state import narrowing
+from dynlint.infer.eval.expressions import displays, operators, subscripts
+from dynlint.infer.eval.objects import (
+    attributes,
+    containers,
+    declarations,
+    generators,
+    iteration,
+    members,
+    protocols,
+)
+from dynlint.infer.eval.state import narrowing, support
 from dynlint.infer.eval.state.frame import Frame
+
+_REPLACED_PARTS = {"__class__": "class-assignment", "__dict__": "dict-assignment"}
 
 
 def execute_assignment(frame: Frame, node: ast.Assign) -> bool:
@@ -34,6 +44,8 @@ def execute_assignment(frame: Frame, node: ast.Assign) -> bool:
     is_attribute = type(targets[0]) is ast.Attribute and len(targets) == 1
     if is_attribute and not frame.is_traced and not narrowing.is_narrowed(frame, targets[0]):
         value = frame.evaluate_for(source, "attribute")
+    elif type(source) is ast.GeneratorExp and generators.holds_back(frame):
+        value = displays.kept_generator(frame, source)
     else:
         value = frame.evaluate(source)
     for target in targets:
@@ -56,7 +68,7 @@ def _previous(frame: Frame, target: ast.expr, source: ast.expr) -> Value | None:
 def execute_annotated(frame: Frame, node: ast.AnnAssign) -> bool:
     if node.value:
         value = frame.evaluate(node.value)
-        if type(value) is Unknown:
+        if type(value) is Unknown and not value.kind:
             said = declarations.declared(frame, node.annotation)
             value = frame.strategy.as_declared(said, value.as_role())
         assign(frame, node.target, value)
@@ -73,13 +85,13 @@ def execute_augmented(frame: Frame, node: ast.AugAssign) -> bool:
         if old.stored:
             frame.emit(Call(node, "list.extend", Arguments([operand]), old))
         added = iteration.elements(frame, operand, node)
-        frame.strategy.change(frame, target, old, containers.extended(old, added, old.stored))
+        protocols.change(frame, node, target, old, containers.extended(old, added, old.stored))
     elif type(old) is Instance and old.is_module and isinstance(node.op, ast.Add):
         frame.call(Method(old, "extend"), Arguments([operand]), node)
     else:
         new = operators.in_place(frame, node, node.op, old, operand)
         if type(old) is Dict and type(new) is Dict:
-            frame.strategy.change(frame, target, old, new)
+            protocols.change(frame, node, target, old, new)
         else:
             assign(frame, target, new, old)
     return True
@@ -97,6 +109,8 @@ def _delete(frame: Frame, target: ast.expr) -> None:
             subscripts.delete(frame, target, frame.evaluate(base), frame.evaluate(index))
         case ast.Attribute(owner, name):
             attributes.delete(frame, frame.evaluate(owner), name, target)
+        case ast.Name(name) if frame.outer.get(name) == "global":
+            support.check_form(frame, "python", "delete-global", target)
         case ast.Name(name) if name in frame.outer:
             frame.leave_gap(target, "statement", frame.unknown(Why.FORM, target))
         case ast.Name(name):
@@ -134,7 +148,9 @@ def _assign_attribute(
         store = Store(target, owner, name, value, previous)
         store.is_new = type(owner) is Instance and attributes.is_unset(frame, owner, name)
         frame.emit(store)
-        if _may_be_refused(owner, name, value, previous):
+        if name in _REPLACED_PARTS and type(owner) is Instance:
+            support.check_form(frame, "python", _REPLACED_PARTS[name], target, "set-attribute")
+        elif _may_be_refused(owner, name, value, previous):
             frame.leave_gap(target, "set-attribute", frame.unknown(Why.FORM, target))
         if previous is None and type(owner) is Instance:
             owner.restarted.add(name)
@@ -145,11 +161,15 @@ def _assign_attribute(
 
 def _may_be_refused(owner: Value, name: str, value: Value, previous: Value | None) -> bool:
     if name == "data" and tensor_in(owner):  # a state's traces if the dtype stays
-        return previous is None or not traits_of(owner) & Trait.PARAMETER
+        old, new = tensor_in(owner), tensor_in(value)
+        is_alike = bool(
+            old and new and old.dtype and old.dtype == new.dtype and old.traits & Trait.BUFFER
+        )
+        return not is_alike and (previous is None or not traits_of(owner) & Trait.PARAMETER)
     # Dynamo can't rebuild a lambda that was a default argument, should its holder be returned.
     scope = value.closure if type(value) is Function else None
     is_default = scope is not None and scope.function is None
-    return name == "__class__" or (is_default and type(owner) is Instance and owner.is_temporary)
+    return is_default and type(owner) is Instance and owner.is_temporary
 
 
 def _forget_paths(frame: Frame, name: str) -> None:
@@ -163,12 +183,14 @@ def _assign_outer(frame: Frame, target: ast.Name, value: Value, previous: Value 
     name = target.id
     if frame.outer[name] == "global":
         frame.emit(Store(target, None, name, value, previous))
+        support.note_change(frame, target, 0)
         frame.strategy.set_global(frame, name, value)
         return
     scope = frame.parent
     while scope and name not in scope.variables:
         scope = scope.parent
     if isinstance(scope, Frame):
+        support.note_change(frame, target, scope.born)
         is_certain = frame.strategy.is_certain(frame, scope.branching)
         scope.variables[name] = value if is_certain else join(scope.variables[name], value)
 

@@ -37,7 +37,7 @@ def execute_if(frame: Frame, node: ast.If) -> bool:
 
 
 def _only_fails(frame: Frame, body: list[ast.stmt]) -> bool:
-    """What leads up to a `raise` is off the traced path, unless something may catch it."""
+    """Whether a block only leads up to a `raise` that nothing catches, and so isn't traced."""
     if type(body[-1]) is not ast.Raise or frame.state.calls.catchers:
         return False
     return all(type(statement) in (ast.Expr, ast.Assign) for statement in body[:-1])

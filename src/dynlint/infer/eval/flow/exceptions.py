@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
 from functools import partial
 
 from dynlint.infer.domain.events import Construct
@@ -22,7 +23,7 @@ from dynlint.infer.eval.flow import branches
 from dynlint.infer.eval.functions import calls
 from dynlint.infer.eval.objects import protocols
 from dynlint.infer.eval.scopes import guards, names
-from dynlint.infer.eval.state import narrowing, raising
+from dynlint.infer.eval.state import narrowing, raising, support
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.eval.state.run import Catcher
 
@@ -40,7 +41,7 @@ def execute_raise(frame: Frame, node: ast.Raise) -> bool:
 
 
 def raise_concretely(frame: Frame, node: ast.Raise | ast.Assert) -> bool:
-    """A program is taken to get as far as compiling, so a check that seems to fail was misread."""
+    """Raises into the nearest handler. With none, uncompiled code is taken to have been misread."""
     is_assert = isinstance(node, ast.Assert)
     exception = External("builtins.AssertionError") if is_assert else _exception_of(frame, node)
     if raising.throw(frame, exception) or frame.state.branching > frame.branching:
@@ -53,7 +54,7 @@ def raise_concretely(frame: Frame, node: ast.Raise | ast.Assert) -> bool:
 
 
 def _exception_of(frame: Frame, node: ast.Raise | ast.Assert) -> Value:
-    """Where nothing can catch it, the path is lost whether or not its message compiles."""
+    """The exception that is raised. Its arguments are evaluated only if something may catch it."""
     raised = node.exc if isinstance(node, ast.Raise) else None
     if raised is None:
         return frame.variables.get(_CAUGHT, UNMODELLED)
@@ -63,7 +64,10 @@ def _exception_of(frame: Frame, node: ast.Raise | ast.Assert) -> Value:
     if not frame.state.calls.catchers:
         return cls
     given = calls.evaluate_arguments(frame, raised)
-    if given.keywords or type(cls) is Unknown:
+    if given.keywords:
+        form = "own-exception-keywords" if type(cls) is Class else "exception-keywords"
+        support.check_form(frame, "python", form, raised, "raise")
+    elif type(cls) is Unknown:
         protocols.fall_through(frame, "raise", cls, raised)
     made = frame.call(cls, given, raised) if type(cls) is Class else cls
     return made if type(made) is Instance else cls
@@ -85,7 +89,7 @@ def _note_optional_imports(frame: Frame, node: ast.Try) -> None:
     """An import that is expected to fail somewhere, of a package that isn't seen to be here."""
     caught = [name for each in node.handlers if each.type for name in ast.walk(each.type)]
     only_imports = all(isinstance(each, ast.Import | ast.ImportFrom) for each in node.body)
-    is_expected = any(getattr(each, "id", "") in _IMPORT_ERRORS for each in caught)
+    is_expected = any(type(each) is ast.Name and each.id in _IMPORT_ERRORS for each in caught)
     if not (is_expected or (only_imports and node.handlers)):
         return
     for statement in node.body:
@@ -105,7 +109,7 @@ def execute_try(frame: Frame, node: ast.Try) -> bool:
     if frame.is_traced:
         _note_optional_imports(frame, node)
         if type(node) is not ast.Try:  # `except*`
-            frame.leave_gap(node.handlers[0], "statement", frame.unknown(Why.FORM, node))
+            support.check_form(frame, "python", "except-star", node.handlers[0])
     try:
         goes_on = frame.strategy.execute_try(frame, node)
     except raising.Raised:
@@ -192,8 +196,31 @@ def _note_library_errors(frame: Frame, node: ast.Try, catcher: Catcher) -> None:
             catcher.may_catch = True
 
 
+def suppress(frame: Frame, classes: Value, body: Callable[[], bool], node: ast.AST) -> bool:
+    """Runs the body of a `with contextlib.suppress(...)`."""
+    catcher, catchers = Catcher([classes], frame.state.branching), frame.state.calls.catchers
+    loops, held = len(frame.loops), frame.conditions
+    catchers.append(catcher)
+    try:
+        goes_on = body()
+    except raising.Raised as raised:
+        if raised.catcher is not catcher:
+            raise
+        del frame.loops[loops:]
+        frame.conditions = held
+        return True
+    finally:
+        catchers.pop()
+    if catcher.saw_library_call and any(raising.catches(classes, e) for e in _ENDS_THE_TRACE):
+        frame.leave_gap(node, "catch", frame.unknown(Why.FORM, node))
+    return goes_on or catcher.may_catch
+
+
 def _handle(frame: Frame, handler: ast.ExceptHandler, exception: Value) -> bool:
     frame.set(_CAUGHT, exception)
     if handler.name:
-        frame.set(handler.name, exception)
+        is_builtin = type(exception) is External and frame.is_traced
+        frame.set(
+            handler.name, support.opaque(frame, "exception", handler) if is_builtin else exception
+        )
     return frame.execute(handler.body)

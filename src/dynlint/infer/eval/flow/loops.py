@@ -68,7 +68,8 @@ def execute_while(frame: Frame, node: ast.While) -> bool:
 
     def rounds() -> Iterator[tuple[Enter, bool]]:
         depth, loop_budget = frame.state.branching, LoopBudget(frame.state.budget)
-        for _ in range(frame.strategy.most_while_rounds):
+        endless = frame.state.budget.endless_loops
+        for _ in range(0 if node in endless else frame.strategy.most_while_rounds):
             frame.loops.append(Loop(frame.mark(), [], []))
             answer = frame.decide(node.test, "while")
             frame.loops.pop()
@@ -79,6 +80,8 @@ def execute_while(frame: Frame, node: ast.While) -> bool:
             if not frame.is_traced and loop_budget.is_exhausted():
                 break
             yield (lambda: True), True
+        else:
+            endless.add(node)
         yield enter, False
 
     return _unroll(frame, rounds(), node)

@@ -17,6 +17,7 @@ from dynlint.infer.domain.values import (
     Dict,
     External,
     Seq,
+    Tensor,
     Value,
     tensor_in,
 )
@@ -94,6 +95,10 @@ def _matches(
             if not subject.is_complete or len(leading) < len(patterns):
                 return None
             return answer if len(patterns) == len(subject.items) else False
+        case ast.MatchSequence() if isinstance(subject, (Dict, Tensor)):
+            return False
+        case ast.MatchMapping() if isinstance(subject, (Seq, Tensor)):
+            return False
         case ast.MatchMapping(keys, patterns) if type(subject) is Dict:
             wanted_keys = [frame.evaluate(each) for each in keys]
             are_there = {containers.has_key(subject, each) for each in wanted_keys}

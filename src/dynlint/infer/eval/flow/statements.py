@@ -83,6 +83,8 @@ def _return(frame: Frame, node: ast.Return) -> bool:
     value = frame.evaluate(node.value) if node.value else NONE
     if frame.state.calls.guards_asked > asked and value in (TRUE, FALSE):
         frame.guard_answer = value
+    if frame.is_outermost:
+        frame.library.check_leaving(frame, value, node.value or node)
     frame.result = join(frame.result, value) if frame.result else value
     frame.returns += 1
     frame.exits += 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
 from dataclasses import replace
 
 from dynlint.infer.domain.conditions import Condition
@@ -13,6 +14,7 @@ from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.roots import Compiler
 from dynlint.infer.domain.summary import Edge, Summary
 from dynlint.infer.domain.values import (
+    CLOCK,
     NONE,
     Arguments,
     Class,
@@ -23,6 +25,8 @@ from dynlint.infer.domain.values import (
     Method,
     OneOf,
     Partial,
+    Suspended,
+    Unknown,
     Value,
     Wrapped,
     lost_with,
@@ -31,6 +35,7 @@ from dynlint.infer.eval.objects import containers, exposure, instances, iteratio
 from dynlint.infer.eval.state import raising
 from dynlint.infer.eval.state.budget import MAX_STEPS
 from dynlint.infer.eval.state.frame import Frame, Wanted
+from dynlint.infer.eval.state.run import Subgraph
 
 _MAX_DEPTH = 600
 _USUAL_DEPTH = 30
@@ -140,8 +145,18 @@ def _call(frame: Frame, callee: Value, arguments: Arguments, node: ast.AST) -> V
     if type(callee) is OneOf:
         options = [each for each in callee.options if each is not NONE]
         return frame.strategy.call_any(frame, options, arguments, node)
+    if type(callee) is Wrapped and callee.role == "context":
+        frame.emit(Construct(node, "generator-context"))
+        is_lazy = frame.strategy.suspends_generators
+        return (
+            Suspended(callee.inner, arguments)
+            if is_lazy
+            else call(frame, callee.inner, arguments, node)
+        )
     if isinstance(callee, (Wrapped, Compiler)):
         return frame.library.call_method(frame, callee, "__call__", arguments, node)
+    if known := type(callee) is Unknown and frame.library.apply(frame, "call", callee, node):
+        return known
     cause = lost_with(callee)
     frame.leave_gap(node, "call", cause)
     raising.note_library_call(frame, arguments)
@@ -152,10 +167,26 @@ def _call(frame: Frame, callee: Value, arguments: Arguments, node: ast.AST) -> V
     return cause
 
 
-def call_without_effects(
+def call_watched(
+    frame: Frame,
+    callee: Value,
+    arguments: Arguments,
+    node: ast.AST,
+    on_change: Callable[[Frame, ast.AST], None],
+) -> Value:
+    """Calls `on_change` wherever the call changes an object that is older than itself."""
+    running = frame.state.calls
+    outer, running.subgraph = running.subgraph, Subgraph(next(CLOCK), on_change)
+    try:
+        return call(frame, callee, arguments, node)
+    finally:
+        running.subgraph = outer
+
+
+def call_and_mark_effects(
     frame: Frame, callee: Value, arguments: Arguments, node: ast.AST, construct: str
 ) -> Value:
-    """Call code that becomes a graph of its own, and mark where it changes outside state."""
+    """Finds the changes of outside state afterwards, since a call's summary may be an old one."""
     before = len(frame.edges)
     result = call(frame, callee, arguments, node)
     marked: dict[Summary[Event], Summary[Event]] = {}

@@ -15,7 +15,8 @@ from dynlint.infer.domain.values import (
     Unknown,
     Value,
 )
-from dynlint.infer.eval.objects import declarations
+from dynlint.infer.eval.objects import declarations, generators
+from dynlint.infer.eval.state import support
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.semantic.syntax import is_generator
 
@@ -32,12 +33,15 @@ def run_body(frame: Frame, function: Function) -> None:
     node = function.node
     if isinstance(node, ast.Lambda):
         frame.result = frame.evaluate(node.body)
+        if frame.is_outermost:
+            frame.library.check_leaving(frame, frame.result, node.body)
     elif frame.execute(node.body):
         frame.result = join(frame.result, NONE) if frame.result else NONE
-    if frame.yielded:
-        frame.result = frame.yielded
-    elif frame.result is NONE and is_generator(function.module.facts, node):
-        frame.result = Seq("iterator", (), live=True)
+    if frame.yielded or (frame.result is NONE and is_generator(function.module.facts, node)):
+        generator = frame.result = frame.yielded or Seq("iterator", (), live=True)
+        generator.maker = support.kind_made_in(frame, "generator")
+        if generators.holds_back(frame) and generator in frame.state.heap.unrun:
+            generators.hold_back(frame, generator)
     elif isinstance(node, ast.AsyncFunctionDef):
         frame.result = frame.unknown(Why.RESULT, node)
     elif frame.guard_answer and not node.args.args:
@@ -49,7 +53,9 @@ def run_body(frame: Frame, function: Function) -> None:
 def declared_result(frame: Frame, function: Function, result: Value) -> Value:
     """Fills in an unknown result from the function's annotation."""
     node = function.node
-    if type(result) is not Unknown or isinstance(node, ast.Lambda) or node.returns is None:
+    if type(result) is not Unknown or result.kind:
+        return result
+    if isinstance(node, ast.Lambda) or node.returns is None:
         return result
     said = declarations.declared(frame.scope_of(function.module), node.returns)
     return frame.strategy.as_declared(said, result.as_role())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from typing import Literal
 
 from dynlint.infer.domain.lattice import join_all
 from dynlint.infer.domain.reasons import Why
@@ -31,7 +32,7 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.objects import classes, members, protocols
 from dynlint.infer.eval.scopes import names
-from dynlint.infer.eval.state import narrowing, raising
+from dynlint.infer.eval.state import narrowing, raising, support
 from dynlint.infer.eval.state.frame import Frame
 
 MODULE_DICT = "types.ModuleType.__dict__"
@@ -43,7 +44,7 @@ def evaluate_attribute(frame: Frame, node: ast.Attribute) -> Value:
     is_narrowed = type(base) is ast.Name and base.id in frame.paths
     if is_narrowed and (path := narrowing.path_of(node)) in frame.variables:
         return frame.variables[path]
-    if type(owner) is Unknown:
+    if type(owner) is Unknown and not owner.kind:
         owner = frame.library.learn(frame, node, owner)
     return attribute(frame, owner, node.attr, node)
 
@@ -66,7 +67,7 @@ def attribute(frame: Frame, owner: Value, name: str, node: ast.AST) -> Value:
         return _of_class(frame, owner, name, node)
     if type(owner) is Super:
         return _of_super(frame, owner, name, node)
-    if type(owner) is Unknown and frame.is_traced:
+    if type(owner) is Unknown and frame.is_traced and not owner.kind:
         protocols.fall_through(frame, "get-attribute", owner, node)
     return frame.library.attribute(frame, owner, name, node) or absent(frame, name, node)
 
@@ -96,6 +97,8 @@ def _of_class(frame: Frame, cls: Class, name: str, node: ast.AST) -> Value:
 
 def _of_super(frame: Frame, parent: Super, name: str, node: ast.AST) -> Value:
     receiver = parent.receiver
+    if type(receiver) is Tensor and receiver.kind and not name.startswith("__"):
+        support.check_form(frame, "tensor subclass", "attribute-of-super", node, "get-attribute")
     if not isinstance(receiver, (Instance, Class)):
         return lost_with(receiver)
     cls = receiver.cls if isinstance(receiver, Instance) else receiver
@@ -129,29 +132,51 @@ def put(frame: Frame, owner: Value, name: str, value: Value, node: ast.AST) -> N
     for option in options:
         if type(option) is Instance and option.pending:
             frame.finish(option)
-        if frame.is_traced and not _takes_attributes(option, name):
+        if type(option) is Instance and option.is_module:
+            frame.state.budget.changes += 1
+        if frame.is_traced and type(option) is Tensor:
+            _check_tensor(frame, option, "set", name, node)
+        elif frame.is_traced and not _takes_attributes(option):
             protocols.fall_through(frame, "set-attribute", option, node)
         frame.strategy.set_attribute(frame, option, name, value, node)
     frame.state.rejoin(depth)
 
 
-def _takes_attributes(owner: Value, name: str) -> bool:
+def _takes_attributes(owner: Value) -> bool:
     """Whether Dynamo is known to replay the store. Rules judge some of these stores further."""
     if type(owner) is Instance:
-        return owner.cls is not None or owner.is_module or owner.is_temporary
-    if type(owner) is Tensor:
-        return not owner.traits & Trait.NUMPY and name not in ("real", "imag", "names")
-    if type(owner) is Function:
-        return isinstance(owner.closure, Frame) and owner.closure.is_traced
+        return (
+            owner.is_module
+            or (owner.cls is not None and not classes.builtin_base(owner.cls))
+            or (owner.is_temporary and not owner.cls and owner.external.startswith("torch."))
+        )
     return isinstance(owner, (Class, Namespace))
+
+
+def _check_tensor(
+    frame: Frame, tensor: Tensor, access: Literal["set", "delete"], name: str, node: ast.AST
+) -> None:
+    """A tensor's own attributes each have a form, and all others share one."""
+    subject = "array" if tensor.traits & Trait.NUMPY else "tensor"
+    form = f"{access}.{name}" if name in ("real", "imag", "grad", "names") else access
+    support.check_form(
+        frame, subject, form, node, "set-attribute" if access == "set" else "delete-attribute"
+    )
 
 
 def delete(frame: Frame, owner: Value, name: str, node: ast.AST) -> None:
     options = [uncompiled(each) for each in options_of(owner) if each is not NONE]
     depth = frame.state.fork() if len(options) > 1 else frame.state.branching
     for option in options:
-        if type(option) is not Instance:
+        if type(option) is Instance:
+            support.note_change(frame, node, option.born)
+        if type(option) is Tensor:
+            _check_tensor(frame, option, "delete", name, node)
+        elif type(option) is Instance and option.external == "torch.autograd.function.FunctionCtx":
+            support.check_form(frame, "torch.autograd.Function", "deletes-from-context", node)
+        elif type(option) is not Instance:
             protocols.fall_through(frame, "delete-attribute", option, node)
         elif not protocols.call_special(frame, option, "__delattr__", node, Const(name)):
+            protocols.check_modelled(frame, "delete-attribute", option, node)
             frame.call(Method(option, "__delattr__"), Arguments([Const(name)]), node)
     frame.state.rejoin(depth)

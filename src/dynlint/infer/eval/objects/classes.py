@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import sys
 
 from dynlint.infer.domain.values import (
     Arguments,
@@ -18,8 +19,10 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.eval.objects import members
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.semantic.spelling import true_name
+from dynlint.torchdb.tables import names
 
 _MAX_ANCESTORS = 40
+_INERT_BASES = ("abc.", "collections.abc.", "enum.", "typing.")
 _RECORD_DECORATORS = frozenset({"dataclass", "define", "frozen"})
 
 
@@ -76,6 +79,15 @@ def decorator_names(cls: Class) -> list[str]:
     """The last word of each of the class's decorators, as its maker spells it."""
     called = [d.func if isinstance(d, ast.Call) else d for d in cls.node.decorator_list]
     return [true_name(cls.module, each) for each in called]
+
+
+def builtin_base(cls: Class) -> str:
+    """The class of the standard library's that it extends, if Dynamo must know how that acts."""
+    for base in cls.externals:
+        is_inert = base in names("plain-bases") or base.startswith(_INERT_BASES)
+        if base.partition(".")[0] in sys.stdlib_module_names and not is_inert:
+            return "" if base.endswith(("Error", "Exception", "Warning")) else base
+    return ""
 
 
 def is_enum(cls: Class) -> bool:

@@ -44,7 +44,7 @@ class _Named(NamedTuple):
 
 
 def key_of(value: Value, any_object: bool = True) -> Hashable:
-    """What stands for it in `Dict.entries`, or NO_KEY."""
+    """The key that stands for a value in `Dict.entries`, or NO_KEY."""
     if type(value) is Const:
         native: Hashable = value.value
         return native
@@ -81,7 +81,7 @@ def item_at(source: Seq, index: int) -> Value:
 
 
 def any_of(sources: list[Seq]) -> Seq:
-    """One that stands for each of them."""
+    """One sequence that stands for each of `sources`."""
     merged = sources[0]
     for source in sources[1:]:
         merged = merge_sequences(merged, source)
@@ -219,7 +219,7 @@ def copy_of(value: Value) -> Value:
         return value
     made = Dict(dict(value.entries), value.keys, value.rest, live=value.live)
     made.maybe, made.factory = value.maybe, value.factory
-    return made
+    return made.made_by(value.maker)
 
 
 def values_in(source: Seq | Dict) -> list[Value]:

@@ -23,10 +23,12 @@ from dynlint.infer.domain.values import (
     Unknown,
     Value,
     options_of,
+    tensor_in,
 )
 from dynlint.infer.eval.objects import classes
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.semantic.module import Module
+from dynlint.semantic.syntax import literal_of
 from dynlint.torchdb.tables import kinds
 
 SAYS_NOTHING = Unknown(Why.ELEMENT)
@@ -56,6 +58,13 @@ def declared(frame: Frame, annotation: ast.expr) -> Value:
         origin = frame.origin(annotation, "it is annotated so")
         known[annotation] = _read(frame.scope_of(frame.module), annotation, origin)
     return known[annotation]
+
+
+def declared_for(frame: Frame, parameter: ast.arg, annotation: ast.expr) -> Value:
+    """What a parameter's annotation says. A `torch.Size` is often annotated as a tensor."""
+    said = declared(frame, annotation)
+    is_doubtful = parameter.arg.rpartition("_")[2] == "shape" and tensor_in(said)
+    return SAYS_NOTHING if is_doubtful else said
 
 
 def _read(frame: Frame, node: ast.expr, origin: Origin) -> Value:
@@ -108,7 +117,7 @@ def _of_external(frame: Frame, name: str, parts: list[ast.expr], origin: Origin)
         return inner[0]
     if kind == "dict":
         return Dict({}, inner[0] if len(inner) == 2 else STR, inner[-1])
-    if kind == "tuple" and len(inner) > 1 and getattr(parts[-1], "value", None) is not ...:
+    if kind == "tuple" and len(inner) > 1 and literal_of(parts[-1]) is not ...:
         return Seq("tuple", inner, SAYS_NOTHING)
     return Seq("list", (), inner[0])
 
@@ -145,7 +154,7 @@ def unseen_argument(frame: Frame, parameter: ast.arg, default: Value | None, why
     said: Value = Unknown(why, frame.origin(parameter), name)
     assert type(said) is Unknown
     if parameter.annotation:
-        said = filled(declared(frame, parameter.annotation), said)
+        said = filled(declared_for(frame, parameter, parameter.annotation), said)
     if default is None:
         return said
     if type(default) is not Const:

@@ -14,6 +14,7 @@ from dynlint.infer.domain.roots import uncompiled
 from dynlint.infer.domain.values import (
     Arguments,
     Class,
+    Const,
     Dict,
     Instance,
     Seq,
@@ -24,8 +25,6 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.state.frame import Frame
 
-_MAX_NESTING = 3
-
 
 def expose(frame: Frame, given: Arguments, node: ast.AST, callee: str) -> None:
     if not frame.is_traced:  # else the call is a gap in itself
@@ -35,11 +34,12 @@ def expose(frame: Frame, given: Arguments, node: ast.AST, callee: str) -> None:
 
 def modules_in(given: Arguments) -> Iterator[Instance | Class]:
     for value in (*given.positional, *given.keywords.values()):
-        yield from _modules_in(value, 0)
+        yield from _modules_in(value, set())
 
 
-def _modules_in(value: Value, depth: int) -> Iterator[Instance | Class]:
-    for option in map(uncompiled, options_of(value) if depth < _MAX_NESTING else ()):
+def _modules_in(value: Value, seen: set[Value]) -> Iterator[Instance | Class]:
+    seen.add(value)
+    for option in map(uncompiled, options_of(value)):
         held: Iterable[Value] = ()
         if (type(option) is Instance and option.is_module) or (
             type(option) is Class and any(n.startswith("torch.nn.") for n in option.externals)
@@ -49,15 +49,16 @@ def _modules_in(value: Value, depth: int) -> Iterator[Instance | Class]:
             held = held_by(option)
         elif type(option) is Dict:
             held = option.entries.values()
-        for each in dict.fromkeys(held):
-            yield from _modules_in(each, depth + 1)
+        for each in held:
+            if type(each) is not Const and each not in seen:
+                yield from _modules_in(each, seen)
 
 
 def _mark(exposed: dict[Value, Unknown], value: Value, cause: Unknown) -> None:
     if value not in exposed:
         exposed[value] = cause
         if type(value) is Instance and value.contents:
-            for child in _modules_in(value.contents, 0):
+            for child in _modules_in(value.contents, set()):
                 _mark(exposed, child, cause)
 
 

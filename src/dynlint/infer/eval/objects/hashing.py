@@ -9,6 +9,8 @@ from dynlint.infer.domain.events import KeyUse
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
     Const,
+    External,
+    Instance,
     Tensor,
     Trait,
     Unknown,
@@ -17,8 +19,8 @@ from dynlint.infer.domain.values import (
     scalar_with,
     tensor_in,
 )
-from dynlint.infer.eval.objects import protocols
-from dynlint.infer.eval.state import pinning
+from dynlint.infer.eval.objects import classes, protocols
+from dynlint.infer.eval.state import pinning, support
 from dynlint.infer.eval.state.frame import Frame
 
 
@@ -34,7 +36,15 @@ def note_key(
         frame.emit(KeyUse(node, container, hashed, access))
     for part in held_by(key):
         if own := protocols.call_special(frame, part, "__hash__", node):
-            if number := scalar_with(own, Trait.READ):
-                frame.leave_gap(node, "hash", Unknown(Why.CAPTURED, number.origin))
-        elif type(part) is Unknown:
+            if scalar_with(own, Trait.READ):
+                support.check_form(frame, "python", "hash-of-read-number", node, "hash")
+        elif type(part) is Unknown and part.kind == "new formatted text" and access == "read":
+            support.check_form(frame, "python", "key-of-tensor-text", node, "hash")
+        elif scalar_with(part, Trait.READ) and access == "write":
+            frame.leave_gap(node, "hash", frame.unknown(Why.CAPTURED, node))
+        elif type(part) is External and part.name.endswith("()"):
+            frame.library.apply(frame, "hash", part, node)
+        elif type(part) is Unknown or (
+            type(part) is Instance and part.cls and classes.builtin_base(part.cls)
+        ):
             protocols.fall_through(frame, "hash", part, node)

@@ -12,6 +12,7 @@ from dynlint.infer.domain.values import (
     Instance,
     Method,
     Value,
+    constant,
     unwrapped,
 )
 from dynlint.infer.eval.objects import classes, members, records
@@ -34,6 +35,8 @@ def construct(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> 
 
 
 def construct_anew(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> Value:
+    if known := frame.library.construct(frame, cls, arguments, node):
+        return known
     if maker := members.member(frame, cls.mro, "__new__"):
         made = frame.call(unwrapped(maker), arguments.after(cls), node)
     else:
@@ -51,7 +54,7 @@ def _member_for(frame: Frame, cls: Class, wanted: Value, node: ast.AST) -> Value
     for each in found:
         assert each.member
         value = members.own_member(frame, cls, each.member[1])
-        if wanted.value in (each.value, getattr(value, "value", each.value)):
+        if wanted.value in (each.value, constant(value, each.value)):
             return each
     return raising.fail(frame, "ValueError", node)
 

@@ -31,7 +31,7 @@ from dynlint.infer.domain.values import (
     options_of,
     tensor_in,
 )
-from dynlint.infer.eval.objects import classes, containers, members, protocols, records
+from dynlint.infer.eval.objects import classes, containers, generators, members, protocols, records
 from dynlint.infer.eval.scopes import effects
 from dynlint.infer.eval.state.frame import Frame
 
@@ -41,6 +41,8 @@ _MAX_INDEXED = 128
 def as_sequence(frame: Frame, value: Value, node: ast.AST) -> Seq | None:
     """What iterating over one value gives; None for a value that can't be iterated."""
     if type(value) is Seq:
+        if value.maker:
+            generators.take(frame, value, node)
         return value
     if type(value) is Dict:
         return containers.view(value, "keys")
@@ -64,7 +66,7 @@ def as_sequence(frame: Frame, value: Value, node: ast.AST) -> Seq | None:
 def _of_instance(frame: Frame, instance: Instance, node: ast.AST) -> Seq | None:
     if iterator := protocols.call_special(frame, instance, "__iter__", node):
         if type(iterator) is Seq:
-            return iterator
+            return as_sequence(frame, iterator, node)
         depth = frame.state.fork()
         element = protocols.call_special(frame, iterator, "__next__", node)
         frame.state.rejoin(depth)
@@ -91,20 +93,22 @@ def _by_index(frame: Frame, instance: Instance, node: ast.AST) -> Seq | None:
 
 
 def elements(frame: Frame, value: Value, node: ast.AST) -> Seq:
-    """In order, as far as that is known."""
-    if type(value) is Seq:
+    """The elements of an iterable, in order as far as that is known."""
+    if type(value) is Seq and not value.maker:
         return value
     sources = [s for option in options_of(value) if (s := as_sequence(frame, option, node))]
     return containers.any_of(sources) if sources else Seq("list", (), UNTRACKED)
 
 
 def length(frame: Frame, value: Value, node: ast.AST) -> Value:
-    """Of anything but a tensor."""
+    """The `len` of anything but a tensor."""
     if type(value) is OneOf:
         options = [each for each in value.options if each is not NONE and type(each) is not Tensor]
         found = [length(frame, each, node) for each in options]
         return INT if tensor_in(value) or not found else join_all(found)
     if type(value) is Seq:
+        if value.maker.startswith("dict."):
+            protocols.fall_through(frame, "length", value, node)
         return Const(len(value.items)) if value.is_complete else INT
     if type(value) is Dict:
         return Const(len(value.entries)) if value.live and value.is_complete else INT

@@ -10,7 +10,10 @@ from dynlint.infer.domain.values import (
     Arguments,
     Const,
     Dict,
+    External,
     Instance,
+    Method,
+    Partial,
     Value,
     Wrapped,
     constant,
@@ -19,7 +22,7 @@ from dynlint.infer.domain.values import (
     tensor_in,
 )
 from dynlint.infer.eval.objects import members
-from dynlint.infer.eval.state import raising
+from dynlint.infer.eval.state import raising, support
 from dynlint.infer.eval.state.frame import Frame
 
 COMPUTED = "*"
@@ -40,6 +43,8 @@ def get(frame: Frame, instance: Instance, name: str, node: ast.AST) -> Value:
     fallback = members.special_method(frame, instance, "__getattr__")
     inherited = frame.library.attribute(frame, instance, name, node)
     if fallback and (inherited is None or reason_of(inherited) == Why.IMPORT):
+        if type(fallback) is Partial and isinstance(fallback.function, (External, Method)):
+            support.check_form(frame, "python", "builtin-as-getattr", node, "get-attribute")
         return frame.call(fallback, Arguments([Const(name)]), node)
     return inherited or absent(frame, instance, name, node)
 
@@ -81,7 +86,7 @@ def _may_be_absent(frame: Frame) -> None:
 
 
 def absent(frame: Frame, instance: Instance, name: str, node: ast.AST) -> Value:
-    """It is certain only where every store to the instance was seen."""
+    """Raises `AttributeError`, which is certain only if every store to the instance was seen."""
     if COMPUTED in instance.attributes or not instance.is_exact_class:
         _may_be_absent(frame)
         return instance.attributes.get(COMPUTED) or frame.unknown(Why.PLAIN, node, name)

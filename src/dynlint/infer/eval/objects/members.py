@@ -15,14 +15,18 @@ from dynlint.infer.domain.values import (
     UNMODELLED,
     Arguments,
     Class,
+    Const,
+    External,
     Function,
     Instance,
     OneOf,
     Partial,
+    Unknown,
     Value,
     Wrapped,
 )
 from dynlint.infer.eval.scopes import names
+from dynlint.infer.eval.state import support
 from dynlint.infer.eval.state.frame import END_OF_SCOPE, Frame
 
 _LOCKING_PYTHONS = ("python3.8", "python3.9", "python3.10", "python3.11")
@@ -68,15 +72,18 @@ def own_member(frame: Frame, cls: Class, name: str, before: int = END_OF_SCOPE) 
             cls.members[key] = CIRCULAR
             body = body_frame(frame, cls, statement.lineno)
             with frame.state.at_import():
-                cls.members[key] = body.bind_name(statement, name)
+                made = cls.members[key] = body.bind_name(statement, name)
+                if type(made) is Instance and (hook := special_method(body, made, "__set_name__")):
+                    body.call(hook, Arguments([cls, Const(name)]), statement)
         return cls.members[key]
 
     return names.combine(bindings, before, evaluate)
 
 
 def is_accessor(statement: ast.stmt, *kinds: str) -> bool:
-    decorators = getattr(statement, "decorator_list", ())
-    return bool(decorators) and any(getattr(each, "attr", "") in kinds for each in decorators)
+    return type(statement) is ast.FunctionDef and any(
+        type(each) is ast.Attribute and each.attr in kinds for each in statement.decorator_list
+    )
 
 
 def member(frame: Frame, mro: list[Class], name: str) -> Value | None:
@@ -103,7 +110,11 @@ def bind(frame: Frame, found: Value, receiver: Instance | Class, node: ast.AST) 
                 return found
             if found.role == "cached" and frame.is_traced and _takes_a_lock(frame):
                 frame.emit(Construct(node, "cached-property"))
+            if type(found.inner) is Partial and type(found.inner.function) is External:
+                support.check_form(frame, "python", "builtin-as-getter", node, "get-attribute")
             return frame.call(found.inner, Arguments([receiver]), node)
+    if type(found) is Unknown and found.subject == "functools.partialmethod":
+        support.check_form(frame, "python", "partialmethod", node, "get-attribute")
     if type(found) is Instance and (getter := special_method(frame, found, "__get__")):
         is_instance = isinstance(receiver, Instance)
         owner = (receiver.cls if isinstance(receiver, Instance) else receiver) or UNMODELLED
@@ -114,7 +125,7 @@ def bind(frame: Frame, found: Value, receiver: Instance | Class, node: ast.AST) 
 
 
 def _takes_a_lock(frame: Frame) -> bool:
-    """`cached_property` does through Python 3.11, which an environment's folders may rule out."""
+    """Whether `cached_property` may take a lock, as it does through Python 3.11."""
     folders = [PurePath(each).parent.name for each in frame.state.resolver.project.search_paths]
     pythons = [each for each in folders if each.startswith("python3.")]
     return not pythons or any(each in _LOCKING_PYTHONS for each in pythons)
@@ -129,7 +140,7 @@ def special_method(frame: Frame, instance: Instance, name: str) -> Value | None:
 
 
 def before_torch(instance: Instance) -> list[Class]:
-    """Its classes but the mixins that are listed after a module's base, and so come after it."""
+    """The instance's classes that come before torch's `Module` in its resolution order."""
     mro = instance.cls.mro if instance.cls else []
     if instance.is_module:
         last = max(
@@ -138,7 +149,10 @@ def before_torch(instance: Instance) -> list[Class]:
         )
         own = mro[last].bases if last < len(mro) else []
         before = itertools.takewhile(lambda base: type(base) is Class, own)
-        mro = [*mro[: last + 1], *(each for base in before for each in getattr(base, "mro", ()))]
+        mro = [
+            *mro[: last + 1],
+            *(each for base in before if type(base) is Class for each in base.mro),
+        ]
     return mro
 
 

@@ -98,6 +98,19 @@ def bind(
     return bound
 
 
+def are_wrong(function: Function, arguments: Arguments) -> bool:
+    """Whether Python certainly refuses to call the function with these."""
+    (parameters, by_place), spec = signature_of(function), function.node.args
+    count, named = len(arguments.positional), arguments.keywords
+    unfilled = parameters[min(count, by_place) :]
+    if count > by_place and not spec.vararg:
+        return True
+    if not spec.kwarg and not named.keys() <= {name for name, _, _ in unfilled}:
+        return True
+    is_whole = not (arguments.more or arguments.open)
+    return is_whole and any(name not in named and not default for name, _, default in unfilled)
+
+
 def is_never_passed(frame: Frame, options: Dict, key: Value) -> bool:
     """Of a constructor's `**options`: the class's own file builds it, and never with this keyword.
 
@@ -161,11 +174,11 @@ def _with_evidence(
 ) -> Value:
     """Fill in what the caller doesn't know from the annotation, or from how it is used."""
     unknown = unknown_in(value)
-    if unknown is None:
+    if unknown is None or unknown.kind:
         return value
     said: Value | None = None
     if parameter.annotation:
-        said = declarations.declared(frame, parameter.annotation)
+        said = declarations.declared_for(frame, parameter, parameter.annotation)
         said = None if type(said) is Unknown else declarations.filled(said, unknown.as_role())
     if said is None and traced:
         said = frame.library.evidence(frame, function, parameter, has_role(value, "input"))

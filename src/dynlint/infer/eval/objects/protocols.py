@@ -27,6 +27,7 @@ from dynlint.infer.domain.values import (
     Arguments,
     Const,
     Dict,
+    External,
     Instance,
     Scalar,
     Seq,
@@ -35,7 +36,8 @@ from dynlint.infer.domain.values import (
     Value,
     options_of,
 )
-from dynlint.infer.eval.objects import members
+from dynlint.infer.eval.objects import classes, members
+from dynlint.infer.eval.state import support
 from dynlint.infer.eval.state.frame import Frame
 
 _NOT_FOR_INPUTS: tuple[PythonProtocol, ...] = ("enter", "raise", "truth")
@@ -49,15 +51,19 @@ def call_special(
     return method and frame.call(method, Arguments(list(arguments)), node)
 
 
-def fall_through(frame: Frame, protocol: PythonProtocol, value: Value, node: ast.AST) -> Unknown:
-    """Leaves a gap unless the operation is known to trace, and gives its unknown result."""
+def fall_through(
+    frame: Frame, protocol: PythonProtocol, value: Value, node: ast.AST, operation: str = ""
+) -> Value:
+    """Leaves a gap unless the tables know the operation, and gives what is known of its result.
+
+    `operation` is its column in those tables, where that says more than `protocol`.
+    """
     cause = value if type(value) is Unknown else frame.unknown(Why.FORM, node)
-    if not frame.is_traced:
-        return cause.as_role() if cause is value else UNMODELLED
     if cause.why == Why.INPUT and protocol not in _NOT_FOR_INPUTS:
         return cause.as_role()  # tensors and plain data take all the others
-    if not frame.library.supports(frame, protocol, value, node):
-        frame.leave_gap(node, protocol, cause)
+    if known := frame.library.apply(frame, operation or protocol, value, node):
+        return known
+    frame.leave_gap(node, protocol, cause)
     return cause.as_role() if cause is value else UNMODELLED
 
 
@@ -67,3 +73,37 @@ def check_operands(frame: Frame, protocol: PythonProtocol, node: ast.AST, *value
         for option in options_of(value):
             if not isinstance(option, (Tensor, Const, Scalar, Seq, Dict)):
                 fall_through(frame, protocol, option, node)
+
+
+def is_opaque(value: Value) -> bool:
+    """Whether it is an object of which only the table of operations can say anything."""
+    return (type(value) is Unknown and bool(value.kind)) or (
+        type(value) is External and "()" in value.name
+    )
+
+
+def change(
+    frame: Frame, node: ast.AST, holder: ast.AST | None, old: Seq | Dict, new: Seq | Dict
+) -> None:
+    """Gives a container new contents. `holder` is the expression that named it."""
+    if old.live or old.stored:  # no other container's age is known
+        support.note_change(frame, node, old.born)
+    if type(old) is Dict and old.live and old.born < frame.state.calls.trace_began:
+        frame.state.calls.changed_older_dict = True
+    if type(old) is Dict and old.maker and type(new) is Dict and old.entries != new.entries:
+        is_removal = len(new.entries) < len(old.entries)
+        fall_through(frame, "delete-item" if is_removal else "set-item", old, node)
+    frame.strategy.change(frame, holder, old, new)
+
+
+def check_modelled(frame: Frame, operation: str, value: Value, node: ast.AST) -> None:
+    """Judges an operation on a value whose result is modelled, though Dynamo may refuse it.
+
+    A dict's view is a list here, for one. An operation that has no cell fails uncompiled too.
+    """
+    if type(value) is Instance:
+        is_modelled = not value.is_module and (not value.cls or classes.builtin_base(value.cls))
+    else:
+        is_modelled = type(value) is Seq and value.maker
+    if is_modelled and frame.is_traced:
+        frame.library.apply(frame, operation, value, node)

@@ -22,6 +22,7 @@ from dynlint.infer.domain.values import (
 from dynlint.infer.eval.objects import declarations, members
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.semantic.spelling import true_name
+from dynlint.semantic.syntax import literal_of
 
 
 class Field(NamedTuple):
@@ -30,12 +31,13 @@ class Field(NamedTuple):
 
     def option(self, name: str) -> ast.expr | None:
         """A keyword of its `field(...)`."""
-        keywords = getattr(self.statement.value, "keywords", ())
+        made = self.statement.value
+        keywords = made.keywords if isinstance(made, ast.Call) else []
         return next((each.value for each in keywords if each.arg == name), None)
 
     @property
     def is_given(self) -> bool:
-        return getattr(self.option("init"), "value", True) is not False
+        return literal_of(self.option("init")) is not False
 
     @property
     def is_passed_on(self) -> bool:
@@ -49,7 +51,7 @@ def is_record(instance: Instance) -> bool:
 
 
 def is_also_a_dict(cls: Class) -> bool:
-    """As the output classes of model libraries are, which are indexed by field or by place."""
+    """Whether a record is also an `OrderedDict`, as the output classes of model libraries are."""
     return "collections.OrderedDict" in cls.externals
 
 
@@ -105,7 +107,7 @@ def _left_over(instance: Instance, given: Arguments) -> Arguments:
 
 def _value_of(frame: Frame, name: str, field: Field, arguments: Arguments, place: int) -> Value:
     value = arguments.get(place, name)
-    if value is not None and type(value) is not Unknown:
+    if value is not None and (type(value) is not Unknown or value.kind):
         return value
     default = default_of(frame, field)
     if value is None and default and not arguments.open and not arguments.more:
@@ -122,6 +124,19 @@ def _present(instance: Instance) -> Dict:
     made = Dict(held, live=True)
     made.maybe = frozenset(name for name, value in held.items() if is_none(value) is None)
     return made if held or not instance.attributes else Dict({}, STR, UNTRACKED, live=True)
+
+
+def ordered_fields(left: Value, right: Value) -> tuple[Seq, Seq] | None:
+    """What two records of one class are ordered by."""
+    if type(left) is not Instance or type(right) is not Instance or left.cls is not right.cls:
+        return None
+    if not left.cls or not left.cls.is_record:
+        return None
+    own = fields(left.cls)
+    one, other = (
+        Seq("tuple", [each.attributes.get(n, UNTRACKED) for n in own]) for each in (left, right)
+    )
+    return one, other
 
 
 def as_tuple(instance: Instance) -> Seq | None:

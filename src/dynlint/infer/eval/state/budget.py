@@ -42,6 +42,8 @@ class Budget:
         self.steps = self._other_steps = 0
         self.models = 0
         """How many modules have been built, compiled or traced."""
+        self.changes = 0
+        """How many attributes of modules have been set."""
         self.repeats = 0
         """How many compiled calls were just like one that had been traced."""
         self.novelties = 0
@@ -49,11 +51,13 @@ class Budget:
         self.allowance: Allowance | None = None
         """Set while uncompiled code runs that is given up on if it only takes time."""
         self.spent_in_package: Counter[str] = Counter()
+        self.endless_loops: set[ast.While] = set()
+        """Those that have used up their rounds once, so that nested ones don't multiply."""
         self._spent_in: Counter[ast.AST] = Counter()
         self._calls: Counter[ast.AST] = Counter()
         self._useful: set[ast.AST] = set()
         self.followed_with: defaultdict[ast.AST, set[Value]] = defaultdict(set)
-        """The modules that each slow function was given in the calls that were followed."""
+        """The modules that each slow function was given, and left alone, in a followed call."""
 
     def is_spent(self) -> bool:
         """Counts a step."""

@@ -8,9 +8,10 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from dynlint.infer.domain.conditions import Conditions
 from dynlint.infer.domain.events import Event, GapEvent
-from dynlint.infer.domain.reasons import PythonProtocol, Reason, Use, Why
+from dynlint.infer.domain.reasons import Reason, Use, Why
 from dynlint.infer.domain.summary import UNTRACED, Edge, Summary, Tracer
 from dynlint.infer.domain.values import (
+    CLOCK,
     UNMODELLED,
     Arguments,
     Class,
@@ -52,7 +53,7 @@ class Library(Protocol):
     ) -> Value: ...
 
     def attribute(self, frame: Frame, owner: Value, name: str, node: ast.AST, /) -> Value | None:
-        """None if it certainly has none."""
+        """The attribute, or None if the owner certainly lacks it."""
 
     def store(self, frame: Frame, owner: Value, name: str, value: Value, node: ast.AST, /) -> bool:
         """Whether the library took the attribute for its own."""
@@ -60,7 +61,7 @@ class Library(Protocol):
     def operate(
         self, frame: Frame, node: ast.AST, op: Operator, left: Value, right: Value | None, /
     ) -> Value | None:
-        """None leaves it to Python."""
+        """The result of an operator, or None to leave the operator to Python."""
 
     def item(self, frame: Frame, node: ast.AST, base: Value, index: Value, /) -> Value: ...
 
@@ -88,10 +89,19 @@ class Library(Protocol):
     def instantiate(self, frame: Frame, cls: Class, origin: Origin | None, /) -> Value:
         """An object whose `__init__` has not run."""
 
-    def supports(
-        self, frame: Frame, protocol: PythonProtocol, value: Value, node: ast.AST, /
-    ) -> bool:
-        """Whether tables say what comes of this operation, on a value with no source to read."""
+    def apply(self, frame: Frame, operation: str, value: Value, node: ast.AST, /) -> Value | None:
+        """Judges an operation on a value with no source to read. None if no table knows it."""
+
+    def check_leaving(self, frame: Frame, value: Value, node: ast.AST, /) -> None:
+        """Judges a value that compiled code returns, or stores where it outlives the call."""
+
+    def begin_trace(self, frame: Frame, node: ast.AST, /) -> None:
+        """Judges the state that torch is in when a compiled call starts."""
+
+    def construct(
+        self, frame: Frame, cls: Class, given: Arguments, node: ast.AST, /
+    ) -> Value | None:
+        """Hears of the making of an object. None leaves that to Python."""
 
     def intercept(
         self, frame: Frame, names: list[str], given: Arguments, node: ast.AST, /
@@ -118,6 +128,8 @@ class Strategy(Protocol):
     longest_display: int
     """Uncompiled lists and dicts that are written with more items than this are left unknown."""
     most_while_rounds: int
+    suspends_generators: bool
+    """Whether a generator runs only as far as it is read. Otherwise its call runs all of it."""
 
     def sequence(self, kind: str, items: Iterable[Value], rest: Value | None, /) -> Seq: ...
 
@@ -158,6 +170,11 @@ class Strategy(Protocol):
     def call_function(
         self, frame: Frame, function: Function, given: Arguments, node: ast.AST, /
     ) -> Value: ...
+
+    def call_subgraph(
+        self, frame: Frame, callee: Value, given: Arguments, node: ast.AST, effect: str, /
+    ) -> Value:
+        """Makes a call in which a change of outside state is a `Construct` of the kind `effect`."""
 
     def call_any(
         self, frame: Frame, options: list[Value], given: Arguments, node: ast.AST, /
@@ -210,6 +227,7 @@ class Frame(Variables):
 
     __slots__ = (
         "before",
+        "born",
         "branching",
         "conditions",
         "depth",
@@ -219,6 +237,7 @@ class Frame(Variables):
         "function",
         "guard_answer",
         "is_concrete",
+        "is_outermost",
         "is_partial",
         "is_traced",
         "library",
@@ -266,6 +285,7 @@ class Frame(Variables):
         """In a module or class body, only earlier lines have bound their names."""
         self.branching = state.branching
         """The undecided branches that were open when it began."""
+        self.born = next(CLOCK)
         self.depth = 0
         """Eager calls since the last constructor."""
         self.variables, self.leftovers, self.trail = {}, {}, []
@@ -281,6 +301,8 @@ class Frame(Variables):
         self.edges: list[Edge] = []
         self.result: Value | None = None
         self.is_partial = False
+        self.is_outermost = False
+        """A concrete run's compiled code returns from it to uncompiled code."""
         self.returns = 0
         self.exits = 0
         """How many paths have left by `return`, `break` or `continue`."""
@@ -332,6 +354,13 @@ class Frame(Variables):
                 event.frame = summary
         self.trail, self.seen, self.edges, self.events = [], {}, [], {}
         return summary
+
+    def split_off(self) -> Summary[Event]:
+        """What the call has done since it began, or since the last part was split off."""
+        trail, seen = self.trail, self.seen
+        part = self.summarise()
+        self.trail, self.seen = trail, seen
+        return part
 
     def origin(self, node: ast.AST, why: str = "") -> Origin:
         return (self.module, node, why)

@@ -6,6 +6,8 @@ it takes what it held before and what it holds now.
 
 from __future__ import annotations
 
+import ast
+from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 from dynlint.infer.domain.lattice import join, join_optional, merge_sequences
@@ -35,6 +37,8 @@ class Heap:
         self.regions: list[_Region] = []
         self.exposed: dict[Value, Unknown] = {}
         """Objects that were handed to code which isn't read, and which it may have changed."""
+        self.unrun: dict[Seq, list[Callable[[Any, ast.AST], None]]] = {}
+        """For a generator, what a frame does to get each element, and then to reach the end."""
         self.addresses: dict[Value, int] = {}
         """What `id` has given for each object."""
         self.cyclic: list[_Cyclic] = []
@@ -60,7 +64,7 @@ class Heap:
                 _put(held, _either(before, _state(held)) if keep else before)
 
     def touch(self, held: Mutable) -> None:
-        """Call before changing it."""
+        """Saves an object's state for the open branch. Call it before changing the object."""
         if self.regions:
             opened, before = self.regions[-1]
             if held.born < opened and held not in before:
@@ -72,7 +76,7 @@ class Heap:
         _put(held, _state(changed))
 
     def set(self, held: Dict | Instance | Class, key: Any, value: Value | None) -> None:
-        """None deletes the entry or attribute."""
+        """Sets an entry or an attribute. A value of None deletes it."""
         self.touch(held)
         table = held.entries if isinstance(held, Dict) else held.attributes
         if value is None:

@@ -71,7 +71,7 @@ def _known_truth(frame: Frame, test: ast.expr) -> bool | None:
 
 
 def _note_condition(frame: Frame, test: ast.expr, value: Value, holds: bool) -> None:
-    """A test of data is a break in its own right, and no choice of the user's."""
+    """Adds the test to the frame's conditions, unless it reads data, which no user chooses."""
     if switch := switch_of(value):
         is_off = bool(switch.default) is not holds
         frame.conditions += (Condition(test, holds, switch.name, is_off),)

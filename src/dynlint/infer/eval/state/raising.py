@@ -46,7 +46,7 @@ def throw(frame: Frame, exception: Value) -> bool:
 def fail(
     frame: Frame, error: str, node: ast.AST, why: Reason = Why.RAISES, name: str = ""
 ) -> Value:
-    """An error of Python's own. If nothing catches it, the likelier fault is dynlint's."""
+    """Raises a builtin error. If nothing catches it, the code is taken to be misread."""
     throw(frame, External(f"builtins.{error}"))
     return frame.unknown(why, node, name)
 
@@ -75,6 +75,11 @@ def catches(classes: Value, exception: Value) -> bool:
         if type(wanted) is External and any(_inherits(name, wanted.name) for name in names):
             return True
     return False
+
+
+def is_builtin_exception(name: str) -> bool:
+    found = vars(builtins).get(name.removeprefix("builtins."))
+    return isinstance(found, type) and issubclass(found, BaseException)
 
 
 def _inherits(name: str, ancestor: str) -> bool:

@@ -56,6 +56,14 @@ class Catcher:
         """It is open around a call that isn't read, and which may raise anything."""
 
 
+class Subgraph(NamedTuple):
+    """A running body, such as that of `checkpoint`, which must not change older objects."""
+
+    opened: int
+    on_change: Callable[[Any, ast.AST], None]
+    """Is given the frame and the node that change one."""
+
+
 @dataclass(slots=True)
 class Imports:
     """The globals of modules. A name is bound when it is first read, and not at the import."""
@@ -98,6 +106,15 @@ class Calls:
     """The functions that have been called."""
     user_call: CompileSite | None = None
     """The user's uncompiled call that led into the library code that is now running."""
+    latest: CompileSite | None = None
+    """The uncompiled call that began last."""
+    trace_began: int = 0
+    """When the running compiled call began."""
+    changed_older_dict: bool = False
+    """Whether that call has changed a dict that it didn't make."""
+    subgraph: Subgraph | None = None
+    at_yield: dict[ast.AST, Callable[[Value], None]] = field(default_factory=dict)
+    """The body of the `with` that each running `contextmanager` function yields to."""
     guards_asked: int = 0
     """How often code has asked whether it is being compiled."""
     depth: int = 0

@@ -8,7 +8,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any, cast
 
 from dynlint.infer.domain import measures, sizes
+from dynlint.infer.domain.events import Construct
 from dynlint.infer.domain.lattice import kept
+from dynlint.infer.domain.roots import CompileSite
 from dynlint.infer.domain.values import (
     STR,
     Arguments,
@@ -19,6 +21,7 @@ from dynlint.infer.domain.values import (
     Namespace,
     Scalar,
     Seq,
+    Tensor,
     Unknown,
     Value,
     constant,
@@ -30,13 +33,14 @@ from dynlint.infer.eval.objects import (
     classes,
     containers,
     declarations,
+    generators,
     instances,
     iteration,
     lookup,
     members,
 )
 from dynlint.infer.eval.scopes import effects, guards, names
-from dynlint.infer.eval.state import narrowing, raising
+from dynlint.infer.eval.state import narrowing, raising, support
 from dynlint.infer.eval.state.budget import MAX_STEPS, LoopBudget
 from dynlint.infer.eval.state.frame import Frame, Wanted
 from dynlint.infer.eval.strategies import concrete_calls
@@ -53,6 +57,7 @@ class ConcreteStrategy:
     is_concrete = True
     longest_display = sys.maxsize
     most_while_rounds = 300
+    suspends_generators = True
 
     call_function = staticmethod(concrete_calls.call_function)
     call_any = staticmethod(calls.call_each)
@@ -67,7 +72,10 @@ class ConcreteStrategy:
 
     def sequence(self, kind: str, items: Iterable[Value], rest: Value | None) -> Seq:
         made = Seq(kind, items, rest, live=True)
-        return containers.as_set(made) if kind == "set" else made
+        if kind != "set":
+            return made
+        has_tensors = any(type(each) is Tensor for each in made.items)
+        return containers.as_set(made).made_by(generators.SET_OF_TENSORS if has_tensors else "")
 
     def mapping(
         self, frame: Frame, entries: dict[Any, Value], keys: Value | None, rest: Value | None
@@ -90,7 +98,8 @@ class ConcreteStrategy:
             lookup.put_plainly(frame, old.owner, STR, old.rest, node or frame.module.source.tree)
 
     def rounds(self, frame: Frame, value: Value, node: ast.AST) -> Iterator[tuple[Value, bool]]:
-        source, budget = iteration.elements(frame, value, node), frame.state.budget
+        is_lazy, budget = value in frame.state.heap.unrun, frame.state.budget
+        source = value if is_lazy and type(value) is Seq else iteration.elements(frame, value, node)
         is_counting = all(type(constant(item)) is int for item in source.items)
         most = _MAX_DEFAULT_ROUNDS if is_counting and frame.state.by_default else _MAX_ROUNDS
         done, limit = 0, budget.steps + _MAX_STEPS_OF_A_LOOP
@@ -100,10 +109,14 @@ class ConcreteStrategy:
         ):
             if loop_budget and loop_budget.is_exhausted():
                 break
+            if is_lazy:
+                generators.run(frame, source, node, done + 1)
             yield source.items[done], True
             done += 1
             if reads := frame.state.compilation.reads:  # the next round replaces what this one saw
                 reads.evaluated.update(frame.seen.values())
+        if is_lazy:
+            generators.run(frame, source, node)
         if source.items[done:] or source.rest:
             left = source.like(source.items[done:], source.rest)
             yield (is_counting and _any_count(left)) or containers.any_item(left), False
@@ -115,10 +128,20 @@ class ConcreteStrategy:
         return False
 
     def call_uncompiled(self, frame: Frame, callee: Value, node: ast.Call, use: Wanted) -> Value:
-        return calls.call(frame, callee, calls.evaluate_arguments(frame, node), node)
+        given = calls.evaluate_arguments(frame, node)
+        frame.state.calls.latest = CompileSite(frame.module, node)
+        return calls.call(frame, callee, given, node)
+
+    def call_subgraph(
+        self, frame: Frame, callee: Value, given: Arguments, node: ast.AST, effect: str
+    ) -> Value:
+        def mark(inner: Frame, changer: ast.AST) -> None:
+            inner.emit(Construct(changer, effect), effect)
+
+        return calls.call_watched(frame, callee, given, node, mark)
 
     def as_declared(self, said: Value, unknown: Unknown) -> Value:
-        """An object's class is not enough, since which object it is matters too."""
+        """Fills in the unknown from its annotation, unless that only names an object's class."""
         return unknown if type(said) is Instance else declarations.filled(said, unknown)
 
     def construct(self, frame: Frame, cls: Class, given: Arguments, node: ast.AST) -> Value:
@@ -141,6 +164,8 @@ class ConcreteStrategy:
                 reads.written.setdefault((owner, name), owner.attributes.get(name))
                 if isinstance(owner, Instance):
                     reads.note_attribute(owner, name, None)
+        if frame.is_traced:
+            _check_store(frame, owner, value, node)
         if type(owner) is Instance and name == "__class__" and type(value) is Class:
             owner.cls = value
         elif type(owner) is Instance and name == lookup.COMPUTED:
@@ -188,3 +213,10 @@ def _any_count(left: Seq) -> Scalar | None:
         return None
     ends = [end for each in counts for end in sizes.bounds(measures.dim_of(each))]
     return Scalar("int", size=sizes.within(min(ends), max(ends)))
+
+
+def _check_store(frame: Frame, owner: Value, value: Value, node: ast.AST) -> None:
+    if isinstance(owner, (Instance, Class, Namespace)):
+        support.note_change(frame, node, 0 if isinstance(owner, Namespace) else owner.born)
+    if type(owner) is not Instance or not owner.is_temporary:
+        frame.library.check_leaving(frame, value, node)

@@ -10,6 +10,7 @@ from dynlint.infer.domain.summary import UNTRACED
 from dynlint.infer.domain.values import Arguments, Dict, Function, Instance, Value
 from dynlint.infer.eval.functions import running
 from dynlint.infer.eval.objects import exposure, parameters
+from dynlint.infer.eval.state import support
 from dynlint.infer.eval.state.budget import Abandoned, Allowance
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.semantic.syntax import is_generator
@@ -134,7 +135,7 @@ def _run(frame: Frame, function: Function, arguments: Arguments, node: ast.AST) 
                 if calls.user_call is None or not state.resolver.is_library(frame.module.path)
                 else (*calls.user_call, "")
             )
-        # What an idle function does to these modules has been seen in its earlier calls.
+        # A function that left these modules alone in its earlier calls is taken to do so again.
         if not (
             is_idle and budget.followed_with[function.node] >= {*exposure.modules_in(arguments)}
         ):
@@ -142,7 +143,10 @@ def _run(frame: Frame, function: Function, arguments: Arguments, node: ast.AST) 
         return running.declared_result(frame, function, cause)
     callee = frame.enter(function.module, tracer, function)
     callee.variables = parameters.bind(frame, function, arguments, tracer not in UNTRACED)
+    if frame.is_traced:
+        _check_call(frame, callee, function, arguments, node)
     depth, steps, models, user_call = state.branching, budget.steps, budget.models, calls.user_call
+    changes = budget.changes
     calls.entered.add(function.node)
     if tracer == "eager" and (watched := state.compilation.uncompiled_calls):
         called = receiver if receiver and function.name.endswith(".forward") else function
@@ -154,7 +158,8 @@ def _run(frame: Frame, function: Function, arguments: Arguments, node: ast.AST) 
         running.run_body(callee, function)
     finally:
         if tracer == "eager":
-            budget.note(function.node, budget.steps - steps, models, exposure.modules_in(arguments))
+            unchanged = exposure.modules_in(arguments) if budget.changes == changes else ()
+            budget.note(function.node, budget.steps - steps, models, unchanged)
         calls.stack.pop()
         calls.user_call = user_call
         state.rejoin(depth)
@@ -166,3 +171,15 @@ def _run(frame: Frame, function: Function, arguments: Arguments, node: ast.AST) 
         callee.trail, callee.seen = [], {}
     assert result
     return result
+
+
+def _check_call(
+    frame: Frame, callee: Frame, function: Function, arguments: Arguments, node: ast.AST
+) -> None:
+    callee.is_outermost = frame.function is None and frame.tracer == "dynamo"
+    if callee.is_outermost and is_generator(function.module.facts, function.node):
+        latest = frame.state.calls.latest
+        place = latest.node if latest and latest.module is frame.module else node
+        support.check_form(frame, "python", "generator-as-root", place)
+    elif frame.state.calls.catchers and parameters.are_wrong(function, arguments):
+        support.check_form(frame, "python", "wrong-arguments", node, "call")

@@ -10,6 +10,7 @@ from dynlint.infer.domain.lattice import as_scalar, kept, sequence
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import Class, Const, Dict, Instance, Seq, Unknown, Value, constant
 from dynlint.infer.eval.flow import exceptions
+from dynlint.infer.eval.functions import calls
 from dynlint.infer.eval.objects import declarations, iteration
 from dynlint.infer.eval.scopes import names, registries
 from dynlint.infer.eval.state import narrowing
@@ -24,10 +25,12 @@ class SummaryStrategy:
     is_concrete = False
     longest_display = 64
     most_while_rounds = 0
+    suspends_generators = False
 
     call_uncompiled = staticmethod(summary_calls.call_uncompiled)
     call_function = staticmethod(summary_calls.call_function)
     call_any = staticmethod(summary_calls.call_any)
+    call_subgraph = staticmethod(calls.call_and_mark_effects)
     construct = staticmethod(shared_objects.construct)
     get_attribute = staticmethod(shared_objects.get)
     as_declared = staticmethod(declarations.filled)

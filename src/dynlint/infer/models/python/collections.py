@@ -9,6 +9,7 @@ from dynlint.infer.domain import sizes
 from dynlint.infer.domain.events import Branch, Construct
 from dynlint.infer.domain.lattice import (
     as_scalar,
+    join,
     join_all,
     join_optional,
     known_bool,
@@ -39,10 +40,18 @@ from dynlint.infer.domain.values import (
     options_of,
     scalar_with,
     tensor_in,
+    traits_of,
 )
-from dynlint.infer.eval.expressions import conditions, folding, operators
-from dynlint.infer.eval.objects import containers, iteration, members, protocols, records
-from dynlint.infer.eval.state import raising
+from dynlint.infer.eval.expressions import comparisons, conditions, folding, operators
+from dynlint.infer.eval.objects import (
+    containers,
+    generators,
+    iteration,
+    members,
+    protocols,
+    records,
+)
+from dynlint.infer.eval.state import raising, support
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Handler, LibraryModel
 from dynlint.infer.models.torch import results
@@ -66,8 +75,24 @@ def _collection(kind: str) -> Handler:
 MODEL.on("list", "collections.deque")(_collection("list"))
 MODEL.on("tuple")(_collection("tuple"))
 MODEL.on("set", "frozenset")(_collection("set"))
-MODEL.on("iter")(_collection("iterator"))
 MODEL.on("torch.Size")(_collection("shape"))
+
+
+@MODEL.on("iter")
+def _iter(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    source = arguments.first
+    if type(source) is Seq and source.kind == "iterator":
+        return source
+    return _collection("iterator")(frame, arguments, node)
+
+
+@MODEL.on("collections.deque")
+def _bounded_deque(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    if (arguments.get(1, "maxlen") or NONE) is NONE:
+        return None
+    held = iteration.element_of(frame, arguments.first, node) if arguments.positional else UNTRACKED
+    made = frame.sequence("list", (), held if arguments.positional else None)
+    return made.made_by(support.kind_made_in(frame, "bounded collections.deque"))
 
 
 @MODEL.on("len")
@@ -111,6 +136,10 @@ def _slice(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 
 @MODEL.on("enumerate")
 def _enumerate(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return generators.hand_on(frame, arguments.first, lambda: _numbered(frame, arguments, node))
+
+
+def _numbered(frame: Frame, arguments: Arguments, node: ast.AST) -> Seq:
     source, start = (
         frame.strategy.in_order(frame, arguments.first, node),
         arguments.get(1, "start") or Const(0),
@@ -126,7 +155,11 @@ def _enumerate(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 @MODEL.on("zip")
 def _zip(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     """Where one source's length is known, the others are taken to be as long."""
-    sources = [frame.strategy.in_order(frame, value, node) for value in arguments.positional]
+    sources: list[Seq] = []
+    for value in arguments.positional:  # a generator is read no further than an earlier source
+        shortest = min((len(each.items) for each in sources if each.rest is None), default=None)
+        start = value if shortest is None else generators.first(frame, value, shortest, node)
+        sources.append(frame.strategy.in_order(frame, start, node))
     more = arguments.more and iteration.element_of(frame, arguments.more, node)
     lengths = [len(source.items) for source in sources if source.rest is None]
     count = min(lengths) if lengths else max((len(each.items) for each in sources), default=0)
@@ -178,8 +211,14 @@ def _reversed(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None
 
 @MODEL.on("itertools.islice")
 def _islice(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
-    source = frame.strategy.in_order(frame, arguments.first, node)
     bounds = [constant(bound, "") for bound in arguments.positional[1:4]]
+    stop = bounds[-1] if len(bounds) in (1, 2) else None
+    start = (
+        generators.first(frame, arguments.first, stop, node)
+        if type(stop) is int and stop >= 0
+        else arguments.first
+    )
+    source = frame.strategy.in_order(frame, start, node)
     if (
         source.rest
         or not bounds
@@ -210,13 +249,24 @@ def _flatten(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 @MODEL.on("next")
 def _next(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     source = arguments.first
+    if type(source) is Unknown and source.kind:
+        return protocols.fall_through(frame, "iterate", source, node, "next")
+    if own := protocols.call_special(frame, source, "__next__", node):
+        return own
+    if type(source) is Seq:
+        generators.take(frame, source, node, 1, "next")
     if type(source) is Seq and source.live and source.items:
         first = source.items[0]
-        frame.strategy.change(frame, None, source, source.like(source.items[1:], source.rest))
+        protocols.change(frame, node, None, source, source.like(source.items[1:], source.rest))
         return first
     if type(source) is Seq and source.live and source.rest is None:
         return arguments.get(1) or raising.fail(frame, "StopIteration", node, Why.ELEMENT)
-    return join_all([iteration.element_of(frame, source, node), *arguments.positional[1:]])
+    element = (
+        containers.any_item(source)
+        if type(source) is Seq
+        else iteration.element_of(frame, source, node)
+    )
+    return join_all([element, *arguments.positional[1:]])
 
 
 @MODEL.on("map")
@@ -332,6 +382,9 @@ def _ordering(form: str) -> Handler:
             elif scalar_with(ranking, Trait.SIZE):
                 kind = "sorted-by-size" if form == "sorted" else "extreme-by-size"
                 frame.emit(Construct(node, kind))
+        elif objects := [each for each in held_by(source) if type(each) is Instance]:
+            order = comparisons.compare(frame, node, ast.Lt(), objects[0], objects[-1])
+            conditions.test_truth(frame, order, form, node, node)
         elif tensor and form == "sorted":
             frame.emit(Branch(node, form, node, tensor))
         elif tensor and tensor is source:
@@ -365,7 +418,9 @@ def make_dict(frame: Frame, arguments: Arguments, node: ast.AST) -> Dict:
 
 @MODEL.on("collections.Counter")
 def _counter(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    return Dict({}, Unknown(Why.PLAIN), INT)
+    return Dict({}, Unknown(Why.PLAIN), INT).made_by(
+        support.kind_made_in(frame, "collections.Counter")
+    )
 
 
 def entries_of(frame: Frame, source: Value, node: ast.AST) -> Value:
@@ -409,3 +464,67 @@ def _defaultdict(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 @MODEL.on("weakref.WeakKeyDictionary", "weakref.WeakValueDictionary")
 def _weak_dict(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return make_dict(frame, arguments, node)
+
+
+@MODEL.on("itertools.accumulate")
+def _accumulate(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    source = frame.strategy.in_order(frame, arguments.first, node)
+    function = arguments.get(1, "func") or External("operator.add")
+    totals = [each for each in [arguments.keywords.get("initial", NONE)] if each is not NONE]
+    for each in (*source.items, *filter(None, [source.rest])):
+        totals.append(frame.call(function, Arguments([totals[-1], each]), node) if totals else each)
+    if source.rest is None:
+        return frame.sequence("iterator", totals)
+    last = frame.call(function, Arguments([totals[-1], source.rest]), node)
+    return frame.sequence("iterator", totals[:-1], join(totals[-1], last))
+
+
+def _selection(form: str) -> Handler:
+    def select(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+        """Which elements are kept isn't followed, but each test is."""
+        data, other = arguments.at(form != "compress"), arguments.at(form == "compress")
+        element = iteration.element_of(frame, data, node)
+        if form == "compress":
+            test = iteration.element_of(frame, other, node)
+        else:
+            test = element if other is NONE else frame.call(other, Arguments([element]), node)
+        conditions.test_truth(frame, test, "filter", node, node)
+        return frame.sequence("iterator", (), element)
+
+    return select
+
+
+for _form in ("compress", "dropwhile", "filterfalse", "takewhile"):
+    MODEL.on(f"itertools.{_form}")(_selection(_form))
+
+
+@MODEL.on("itertools.groupby")
+def _group(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    element, key = (
+        iteration.element_of(frame, arguments.first, node),
+        arguments.get(1, "key") or NONE,
+    )
+    label = element if key is NONE else frame.call(key, Arguments([element]), node)
+    if tensor_in(label):
+        support.check_form(frame, "python", "groupby-of-tensors", node, "call")
+    elif not as_scalar(label) or traits_of(label):
+        frame.leave_gap(node, "compare", frame.unknown(Why.FORM, node))
+    return frame.sequence("iterator", (), Seq("tuple", [label, Seq("iterator", (), element)]))
+
+
+@MODEL.on("itertools.pairwise")
+def _pairwise(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    source = frame.strategy.in_order(frame, arguments.first, node)
+    pairs = [Seq("tuple", pair) for pair in itertools.pairwise(source.items)]
+    rest = source.rest and Seq("tuple", [containers.any_item(source), source.rest])
+    return frame.sequence("iterator", pairs, rest)
+
+
+@MODEL.on("itertools.starmap")
+def _starmap(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    def apply(row: Value) -> Value:
+        spread = iteration.elements(frame, row, node)
+        return frame.call(arguments.first, Arguments([*spread.items], {}, spread.rest), node)
+
+    rows = frame.strategy.in_order(frame, arguments.at(1), node)
+    return frame.sequence("iterator", map(apply, rows.items), rows.rest and apply(rows.rest))

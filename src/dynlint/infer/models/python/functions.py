@@ -24,6 +24,7 @@ from dynlint.infer.domain.values import (
     Wrapped,
     attributes_of,
 )
+from dynlint.infer.eval.flow import contexts
 from dynlint.infer.eval.objects import classes, parameters, records
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import LibraryModel
@@ -35,6 +36,7 @@ MODEL = LibraryModel()
 EMPTY = External("inspect.Parameter.empty")
 _BODY = "the function"
 _NAMES = ("__name__", "__qualname__")
+_BIND = "types.FunctionType.__get__()"
 _DISPATCHER = "functools.singledispatch()"
 
 
@@ -43,7 +45,7 @@ def _partial(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return Partial(arguments.first, arguments.without_first())
 
 
-@MODEL.on("types.MethodType")
+@MODEL.on("types.MethodType", _BIND)
 def _method_type(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return Partial(arguments.first, Arguments(arguments.positional[1:2]))
 
@@ -95,7 +97,8 @@ def dispatch(frame: Frame, generic: Value, arguments: Arguments, node: ast.AST) 
             if ast.unparse(named) != f"{function.node.name}.register":
                 continue
             annotated = [each.annotation for each in statement.args.args[:1]]
-            wanted = next(filter(None, [*getattr(decorator, "args", ()), *annotated]), None)
+            named_classes = decorator.args if isinstance(decorator, ast.Call) else []
+            wanted = next(filter(None, [*named_classes, *annotated]), None)
             answer = wanted and types.is_instance(frame, arguments.first, scope.evaluate(wanted))
             if answer is not False:
                 found.append(Function(statement, function.module, None, None))
@@ -105,7 +108,7 @@ def dispatch(frame: Frame, generic: Value, arguments: Arguments, node: ast.AST) 
 
 
 def attribute(frame: Frame, owner: Value, name: str, node: ast.AST) -> Value | None:
-    """Of a function, be it bound, partial or decorated."""
+    """An attribute of a function, be it bound, partial or decorated."""
     if type(owner) is Wrapped and owner.role == "dispatch" and name == "register":
         return External(f"{_DISPATCHER}.register")
     if type(owner) is Function and name in owner.attributes:
@@ -120,11 +123,7 @@ def attribute(frame: Frame, owner: Value, name: str, node: ast.AST) -> Value | N
         is_inner = name in ("fget", "__func__", "__wrapped__")
         return owner.inner if is_inner else frame.library.attribute(frame, owner.inner, name, node)
     if name in ("__call__", "__get__"):
-        return (
-            owner
-            if name == "__call__"
-            else Partial(External("types.MethodType"), Arguments([owner]))
-        )
+        return owner if name == "__call__" else Partial(External(_BIND), Arguments([owner]))
     if name == "__annotations__" and type(owner) is Function:
         return _annotations(frame, owner)
     if name == "__code__" and type(owner) is Function:
@@ -178,7 +177,7 @@ def store(owner: Value, name: str, value: Value) -> None:
 
 
 def class_attribute(frame: Frame, cls: Class, name: str, node: ast.AST) -> Value | None:
-    """One that neither its body nor an ancestor's binds."""
+    """An attribute of a class that neither its body nor an ancestor's binds."""
     if name in _NAMES:
         return Const(cls.name)
     if name == "__module__":
@@ -320,6 +319,11 @@ def _unwrap(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return wrappers.innermost(arguments.first) or arguments.first
 
 
-@MODEL.on("contextlib.nullcontext", "contextlib.suppress")
+@MODEL.on("contextlib.nullcontext")
 def _idle_context(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return Seq("iterator", [arguments.get(0) or NONE])
+
+
+@MODEL.on(contexts.SUPPRESS)
+def _suppress(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return Partial(External(contexts.SUPPRESS), arguments)

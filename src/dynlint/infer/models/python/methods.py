@@ -23,8 +23,8 @@ from dynlint.infer.domain.values import (
     tensor_in,
 )
 from dynlint.infer.eval.expressions import comparisons, conditions, folding, subscripts
-from dynlint.infer.eval.objects import containers, hashing, iteration, parameters
-from dynlint.infer.eval.state import raising
+from dynlint.infer.eval.objects import containers, hashing, iteration, parameters, protocols
+from dynlint.infer.eval.state import raising, support
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import note
 from dynlint.infer.models.python import collections
@@ -47,7 +47,7 @@ _REORDERS = (
 def _change(frame: Frame, node: ast.AST, old: Seq | Dict, new: Seq | Dict) -> None:
     method = node.func if isinstance(node, ast.Call) else None
     receiver = method.value if isinstance(method, ast.Attribute) else None
-    frame.strategy.change(frame, receiver, old, new)
+    protocols.change(frame, node, receiver, old, new)
 
 
 def call_protocol(
@@ -81,6 +81,8 @@ def call_sequence_method(
     first = arguments.first
     if source.stored:
         note(frame, f"{source.kind}.{name}", arguments, node, source)
+    if name in ("count", "index", "remove"):
+        comparisons.compare_objects(frame, node, source, first)
     if name == "rotate":
         note(frame, "collections.deque().rotate", arguments, node, source)
     if name == "remove" and source.kind == "list":
@@ -204,9 +206,7 @@ def call_dict_method(
     if name in ("keys", "values", "items"):
         iteration.has_key(frame, source, UNMODELLED)
         found = containers.view(source, name)
-        return (
-            Seq("set", found.items, found.rest, live=True)
-            if name == "keys" and found.live
-            else found
-        )
+        if name == "keys" and found.live:
+            found = Seq("set", found.items, found.rest, live=True)
+        return found.made_by(support.kind_made_in(frame, f"dict.{name}"))
     return containers.copy_of(source) if name == "copy" else UNMODELLED

@@ -193,5 +193,5 @@ def _choice(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return iteration.element_of(frame, arguments.first, node)
 
 
-for _name in ("int", "float", "abs", "round", "divmod", "ord", "chr", "bin", "hex"):
+for _name in ("int", "float", "complex", "abs", "round", "divmod", "ord", "chr", "bin", "hex"):
     MODEL.on(_name)(folded(getattr(builtins, _name)))

@@ -8,11 +8,11 @@ from dynlint.infer.domain.lattice import join, known_bool, one_of_many, switch_o
 from dynlint.infer.domain.reasons import Reason, Why
 from dynlint.infer.domain.values import (
     BOOL,
-    INT,
     NONE,
     STR,
     TRUE,
     UNMODELLED,
+    UNTRACKED,
     Arguments,
     Class,
     Const,
@@ -23,6 +23,7 @@ from dynlint.infer.domain.values import (
     Method,
     Namespace,
     OneOf,
+    Partial,
     Scalar,
     Seq,
     Super,
@@ -35,23 +36,44 @@ from dynlint.infer.domain.values import (
     name_of,
     tensor_in,
 )
-from dynlint.infer.eval.objects import attributes, iteration, lookup, members, records
-from dynlint.infer.eval.state import pinning
+from dynlint.infer.eval.objects import (
+    attributes,
+    containers,
+    iteration,
+    lookup,
+    members,
+    protocols,
+    records,
+)
+from dynlint.infer.eval.state import pinning, support
 from dynlint.infer.eval.state.frame import Frame
-from dynlint.infer.models import externals
-from dynlint.infer.models.handlers import LibraryModel
+from dynlint.infer.models import externals, operations
+from dynlint.infer.models.handlers import Handler, LibraryModel
 from dynlint.infer.models.python import methods
 from dynlint.torchdb.known import is_known_name
 from dynlint.torchdb.tables import names
 
 MODEL = LibraryModel()
 _FIRST_ADDRESS = 1 << 46
+_DECORATED = "contextlib.ContextDecorator()()"
 _OF_OBJECT = frozenset(dir(object)) - {"__doc__"}
 _OF_MAPPINGS = ("get", "keys", "values", "items", "__contains__", "update", "pop", "setdefault")
 
 
 @MODEL.on("id")
 def _id(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    address, owner = _address(frame, arguments), arguments.first
+    is_new = (
+        owner.is_temporary
+        if type(owner) is Instance
+        else isinstance(owner, (Seq, Dict)) and not owner.stored
+    )
+    if is_new and frame.is_traced:
+        frame.state.of(operations.Addresses).of_new_objects.add(address)
+    return address
+
+
+def _address(frame: Frame, arguments: Arguments) -> Value:
     if isinstance(arguments.first, (Instance, Function, Class)) and frame.strategy.same_object(
         arguments.first, arguments.first
     ):
@@ -59,7 +81,7 @@ def _id(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
         return Const(known.setdefault(arguments.first, _FIRST_ADDRESS + len(known)))
     tensor = tensor_in(arguments.first)
     kept = tensor.traits & (Trait.INPUT | Trait.STATE) if tensor else 0
-    return Scalar("int", Trait.ADDRESS | kept, tensor.origin) if tensor else INT
+    return Scalar("int", Trait.ADDRESS | kept, tensor.origin) if tensor else Scalar("int")
 
 
 @MODEL.on("hasattr")
@@ -164,13 +186,19 @@ def _super(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return UNMODELLED
 
 
-@MODEL.on("types.SimpleNamespace", "argparse.Namespace")
-def _namespace(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    made = Instance(None, "", frame.origin(node), False)
-    made.is_temporary, made.is_exact_class = frame.is_traced, not arguments.open
-    for name, value in arguments.keywords.items():
-        attributes.put(frame, made, name, value, node)
-    return made
+def _namespace(maker: str) -> Handler:
+    def make(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+        made = Instance(None, maker, frame.origin(node), False)
+        made.is_temporary, made.is_exact_class = frame.is_traced, not arguments.open
+        for name, value in arguments.keywords.items():
+            frame.strategy.set_attribute(frame, made, name, value, node)
+        return made
+
+    return make
+
+
+for _maker in ("types.SimpleNamespace", "argparse.Namespace"):
+    MODEL.on(_maker)(_namespace(_maker))
 
 
 @MODEL.on("object")
@@ -231,6 +259,11 @@ def call_inherited(
         if instance.is_module and type(instance.contents) is Dict:
             frame.state.heap.set(instance.contents, key, None)
     elif type(held) is Dict:
+        is_missing = name == "__getitem__" and containers.has_key(held, first) is not True
+        if is_missing and (
+            own := protocols.call_special(frame, instance, "__missing__", node, first)
+        ):
+            return containers.entry(held, first, own)
         return methods.call_dict_method(frame, held, name, arguments, node)
     elif type(held) is Seq:
         name = "extend" if name == "__init__" and arguments.positional else name
@@ -241,6 +274,21 @@ def call_inherited(
         return TRUE if name == "__bool__" else instance
     elif name in _OF_MAPPINGS and members.special_method(frame, instance, "__getitem__"):
         return _as_mapping(frame, instance, name, arguments, node)
+    elif name in ("_replace", "_asdict") and instance.cls and records.is_record(instance):
+        values = {
+            each: instance.attributes.get(each, UNTRACKED) for each in records.fields(instance.cls)
+        }
+        given = Arguments([], values | arguments.keywords, None, arguments.open)
+        return frame.call(
+            instance.cls if name == "_replace" else External("builtins.dict"), given, node
+        )
+    elif (
+        name == "__call__"
+        and instance.cls
+        and "contextlib.ContextDecorator" in instance.cls.externals
+    ):
+        support.check_form(frame, "python", "context-decorator", node, "call")
+        return Partial(External(_DECORATED), Arguments([instance, first]))
     elif name in ("__repr__", "__str__"):
         return STR
     elif name not in ("__init__", "__exit__", "__post_init__", "__init_subclass__"):
@@ -280,7 +328,7 @@ def _as_mapping(
 
 @MODEL.on("eval")
 def _eval(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
-    """Settings often name a class so."""
+    """Evaluates a dotted name, which is how settings often pick a class."""
     parts = str(constant(arguments.first, "")).split(".")
     if not all(map(str.isidentifier, parts)):
         return None
@@ -288,3 +336,33 @@ def _eval(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     for part in parts[1:]:
         found = frame.attribute(found, part, node)
     return found
+
+
+@MODEL.on(_DECORATED)
+def _call_decorated(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    manager, function, *rest = arguments.positional
+    support.check_form(frame, "python", "context-decorator", node, "call")
+    protocols.call_special(frame, manager, "__enter__", node)
+    result = frame.call(
+        function, Arguments(rest, arguments.keywords, arguments.more, arguments.open), node
+    )
+    protocols.call_special(frame, manager, "__exit__", node, NONE, NONE, NONE)
+    return result
+
+
+@MODEL.on("builtins.object.__setattr__", traces=True)
+def _set_plainly(frame: Frame, arguments: Arguments, node: ast.AST) -> None:
+    """It is how a frozen dataclass sets a field. On any other object it is a gap."""
+    if not (type(arguments.first) is Instance and records.is_record(arguments.first)):
+        frame.leave_gap(node, "call", frame.unknown(Why.FORM, node))
+
+
+@MODEL.on("weakref.ref")
+def _weak_reference(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    is_object = type(arguments.first) is Instance and len(arguments.positional) == 1
+    return Partial(External("weakref.ref()()"), arguments) if is_object else None
+
+
+@MODEL.on("weakref.ref()()")
+def _referent(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return arguments.first

@@ -163,3 +163,9 @@ def _copied(frame: Frame, value: Value, copies: dict[Value, Value] | None) -> Va
         contents = value.contents and _copied(frame, value.contents, copies)
         made.contents = contents if isinstance(contents, (Seq, Dict)) else None
     return made
+
+
+@MODEL.on("dataclasses.astuple")
+def _astuple(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    values = _values(frame, arguments.first, node)
+    return None if values is None else frame.sequence("tuple", values.values())

@@ -22,11 +22,14 @@ from dynlint.infer.domain.values import (
     has_role,
     held_by,
     name_of,
+    size_of,
+    type_of_scalar,
 )
 from dynlint.infer.eval.expressions import operators, sizing
 from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import Handler, LibraryModel
+from dynlint.semantic.syntax import last_word
 from dynlint.source.syntax.nodes import walk
 from dynlint.torchdb.tables import names
 
@@ -72,7 +75,7 @@ def _len(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
 
 
 def _is_whole(size: sizes.Dim | None) -> bool:
-    """Of a float. Only an exact quotient is more than one opaque term."""
+    """Whether a float size is a whole number, as an exact quotient of sizes is."""
     return isinstance(size, sizes.Size) and (size.is_axis or not sizes.is_atom(size))
 
 
@@ -124,7 +127,7 @@ def _extreme(is_max: bool) -> Handler:
         if not number or arguments.keywords or not all(map(sizing.is_number, given)):
             return None
         size = reduce(sizes.largest if is_max else sizes.smallest, map(measures.dim_of, given))
-        is_float = any(getattr(each, "type", "") == "float" for each in given)
+        is_float = any(type_of_scalar(each) == "float" for each in given)
         return measures.number_for(size, number.origin, "float" if is_float else "int")
 
     return pick
@@ -168,12 +171,12 @@ def _product(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     factors = list(given.items)
     if given.rest and given.shape and given.shape.rest is not None:
         factors.append(measures.number_for(given.shape.rest, frame.origin(node)))
-    elif given.rest or not any(getattr(each, "size", None) is not None for each in factors):
+    elif given.rest or not any(size_of(each) is not None for each in factors):
         return None
     total: Value = Const(1)
     for factor in factors:
         total = operators.binary(frame, node, ast.Mult(), total, factor)
-    if getattr(getattr(node, "func", None), "attr", "") == "numel":
+    if isinstance(node, ast.Call) and last_word(node.func) == "numel":
         pinning.pin(frame, node, "numel", total)
     return total
 

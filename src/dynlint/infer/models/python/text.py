@@ -10,12 +10,14 @@ from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import (
     BOOL,
     INT,
+    NONE,
     STR,
     Arguments,
     Const,
     External,
     Scalar,
     Seq,
+    Slice,
     Trait,
     Value,
     constant,
@@ -23,8 +25,9 @@ from dynlint.infer.domain.values import (
     tensor_in,
 )
 from dynlint.infer.eval.expressions import folding, formatting, sizing
-from dynlint.infer.eval.state import pinning
+from dynlint.infer.eval.state import pinning, support
 from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models import operations
 from dynlint.infer.models.handlers import Handler, LibraryModel
 
 MODEL = LibraryModel()
@@ -41,6 +44,9 @@ def _regex(frame: Frame, callee: External, arguments: Arguments, node: ast.AST) 
     known = _is_quick(arguments) and folding.fold(
         frame, getattr(re, callee.name[3:]), arguments.positional, arguments.keywords
     )
+    if callee.name == "re.compile":
+        operations.note_made(frame, known or NONE)
+        return known or support.opaque(frame, callee.name, node)
     return known or frame.unknown(Why.PLAIN, node)
 
 
@@ -58,7 +64,7 @@ def _is_quick(arguments: Arguments) -> bool:
 
 
 def call_method(frame: Frame, text: Value, name: str, arguments: Arguments, node: ast.AST) -> Value:
-    """Of a string, or of any other constant."""
+    """Calls a method of a string, or of any other constant."""
     if name == "format" and ":" in str(constant(text, "")):
         for tensor in filter(None, map(tensor_in, arguments.positional)):
             frame.emit(Format(node, tensor, "format"))
@@ -68,6 +74,8 @@ def call_method(frame: Frame, text: Value, name: str, arguments: Arguments, node
         return sized
     if name == "bit_length":
         pinning.pin(frame, node, "constant", text)
+    if type(text) is Slice:  # `indices`
+        return Seq("tuple", [INT] * 3)
     if name in _SPLITS:
         return Seq("list", (), STR)
     if name in ("startswith", "endswith") or name.startswith("is"):
@@ -99,6 +107,8 @@ def _of_constant(
 def _as_text(conversion: formatting.Conversion) -> Handler:
     def convert(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
         if number := scalar_with(arguments.first, Trait.READ):
+            if conversion == "str" and number.type != "str":
+                support.check_form(frame, "python", "text-of-read-number", node, "format")
             return Scalar("str", Trait.READ, number.origin)
         if not arguments.positional:
             return Const("")

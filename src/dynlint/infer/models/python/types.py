@@ -33,14 +33,15 @@ from dynlint.infer.domain.values import (
     Unknown,
     Value,
     Wrapped,
+    constant,
     held_by,
     is_a_module,
     lost_with,
     name_of,
     options_of,
 )
-from dynlint.infer.eval.objects import members
-from dynlint.infer.eval.state import narrowing
+from dynlint.infer.eval.objects import classes, members
+from dynlint.infer.eval.state import narrowing, support
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models import externals
 from dynlint.infer.models.handlers import LibraryModel
@@ -64,6 +65,8 @@ _ALSO_PASSES = {
     "partial": {"partial", "callable"},
     "type": {"type", "callable"},
 }
+_CONTAINERS = ("builtins.list", "builtins.tuple", "builtins.dict", "builtins.str", "torch.Tensor")
+"""No object that is followed by its maker's name is one of these."""
 _NUMBER_TESTS = frozenset({"bool", "int", "float", "number"})
 _OF_CALLABLES = {Function: "function", Wrapped: "function", Partial: "partial", Class: "type"}
 _TYPES_OF_CALLABLES = {
@@ -149,6 +152,12 @@ def _is_a(frame: Frame, value: Value, wanted: Value) -> bool | None:
         return kind == "none"
     if type(value) is Compiler and value.target:
         return name_of(wanted) == "torch.nn.Module" and type(value.target) is Instance
+    if type(value) is Class and name_of(wanted) in ("enum.EnumMeta", "enum.EnumType"):
+        return classes.is_enum(value)
+    if type(value) is Class and type(wanted) is Class:
+        return value.metaclass is not None and wanted in value.metaclass.mro
+    if name_of(value).endswith("()") and name_of(wanted) in _CONTAINERS:
+        return False
     if type(value) is Instance:
         return _instance_is_a(frame, value, wanted, kind)
     if type(value) is Tensor:
@@ -163,6 +172,8 @@ def _is_a(frame: Frame, value: Value, wanted: Value) -> bool | None:
 def _tensor_is_a(frame: Frame, tensor: Tensor, wanted: Value, kind: str | None) -> bool | None:
     if tensor.traits & Trait.GUESSED:
         return None
+    if type(wanted) is Class and type(tensor.kind) is Class:
+        return wanted in tensor.kind.mro
     if type(wanted) is Class:
         may_be = wanted.opaque_base or TENSOR_CLASS.name in wanted.externals
         return None if may_be else False
@@ -317,8 +328,12 @@ def _is_class(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 @MODEL.on("type")
 def type_of(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     value = arguments.first
+    if len(arguments.positional) == 3:
+        return _new_class(frame, arguments, node) or lost_with(value)
     if type(value) is Instance and value.cls:
         return value.cls
+    if type(value) is Tensor and type(value.kind) is Class:
+        return value.kind
     if type(value) is OneOf or len(arguments.positional) != 1:
         return lost_with(value)
     if kind := _TYPES_OF_CALLABLES.get(_own_kind(value)):
@@ -347,3 +362,22 @@ def type_of(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     if own in ("list", "tuple", "set", "dict", "int", "float", "str"):
         return External(f"builtins.{own}")
     return frame.unknown(Why.PLAIN, node)
+
+
+def _new_class(frame: Frame, given: Arguments, node: ast.AST) -> Class | None:
+    """Of `type(name, (), members)`. Such a class has no body."""
+    name, bases, held = given.positional
+    if (
+        type(held) is not Dict
+        or not held.is_complete
+        or held_by(bases)
+        or not isinstance(node, ast.Call)
+    ):
+        return None
+    support.check_form(frame, "python", "class-by-type", node, "call")
+    empty = ast.copy_location(ast.parse("class _: pass").body[0], node)
+    assert isinstance(empty, ast.ClassDef)
+    empty.name, empty.body = str(constant(name, "")), []
+    made = classes.define_class(frame, empty)
+    made.attributes.update(held.entries)
+    return made

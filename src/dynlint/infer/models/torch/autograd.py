@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import itertools
 
 from dynlint.infer.domain.conditions import TRAINING, Condition
 from dynlint.infer.domain.events import Apply, Construct
@@ -21,11 +22,11 @@ from dynlint.infer.domain.values import (
     Value,
     Wrapped,
 )
-from dynlint.infer.eval.functions import calls
 from dynlint.infer.eval.objects import members
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.torch.compiled import settings
 from dynlint.infer.models.torch.gradients import tracking
+from dynlint.infer.models.torch.restrictions import views
 from dynlint.torchdb.tables import names
 
 CONTEXT = "torch.autograd.function.FunctionCtx"
@@ -37,6 +38,11 @@ def is_function(cls: Class) -> bool:
 
 def apply(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> Value:
     frame.emit(Apply(node, cls, arguments))
+    tensors = [each for each in arguments.positional if type(each) is Tensor]
+    if any(views.may_be_same(frame, *pair) for pair in itertools.combinations(tensors, 2)):
+        frame.leave_gap(
+            node, "call", frame.unknown(Why.FORM, node)
+        )  # a rule hears of one name twice
     context = Instance(None, CONTEXT, None, False)
     context.is_temporary = True
     saved = Tensor(frame.origin(node, "it was saved for the backward pass"))
@@ -58,7 +64,7 @@ def apply(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> Valu
 
 
 def _trace_backward(frame: Frame, cls: Class, context: Instance, node: ast.AST) -> None:
-    """Dynamo traces it only where gradients flow, and so not from another backward."""
+    """Follows `backward`, which Dynamo traces only where gradients flow."""
     if frame.name.endswith(".backward") or settings.lacks_gradients(frame):
         return
     held = frame.conditions
@@ -71,12 +77,12 @@ def _trace_backward(frame: Frame, cls: Class, context: Instance, node: ast.AST) 
     if defined:
         backward = frame.attribute(cls, "backward", node)
         given = Arguments([context, gradient], more=gradient)
-        calls.call_without_effects(frame, backward, given, node, "backward-effect")
+        frame.strategy.call_subgraph(frame, backward, given, node, "backward-effect")
     frame.conditions = held
 
 
 def context_attribute(frame: Frame, context: Instance, name: str, node: ast.AST) -> Value:
-    """Its methods, such as `save_for_backward`, give nothing."""
+    """An attribute of a Function's `ctx` that its `forward` didn't set."""
     if name == "saved_variables":
         frame.emit(Construct(node, "saved-variables"))
         return context.attributes["saved_tensors"]

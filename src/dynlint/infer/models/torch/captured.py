@@ -14,7 +14,7 @@ _AXES = ("dim", "dims", "axis")
 
 
 def check(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
-    """Of a call of torch's in compiled code. A method's receiver is its first argument."""
+    """Leaves a gap where a torch call may refuse what data decides. A receiver comes first."""
     for keyword in _AXES if given.keywords else ():
         if _holds_a_read_number(given.keywords.get(keyword)):
             note(frame, "axis argument", Arguments([], {keyword: given.keywords[keyword]}), node)
@@ -29,7 +29,7 @@ def check(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
 
 
 def check_python(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
-    """Of a builtin or one of numpy's functions."""
+    """Leaves a gap where a builtin or numpy is given a number that was read from a tensor."""
     is_refusing = name.startswith("numpy.") or name in names("refuses-captured-number")
     if is_refusing and any(map(_holds_a_read_number, given.positional)):
         frame.leave_gap(node, "call", frame.unknown(Why.CAPTURED, node, name))

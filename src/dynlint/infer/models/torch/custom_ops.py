@@ -8,6 +8,7 @@ from typing import cast
 from dynlint.semantic.mentions import calls_naming, nodes_on, rows_naming
 from dynlint.semantic.module import Module
 from dynlint.semantic.spelling import true_name
+from dynlint.semantic.syntax import literal_of
 
 _REGISTERS_A_FAKE = ("register_fake", "impl_abstract", "register_meta", "_register_fake")
 
@@ -38,14 +39,14 @@ def is_defined_without_fake(module: Module, operator: str) -> bool:
     about = [
         call
         for _, call in calls_naming(module, ("define", "impl"))
-        if len(call.args) > 1 and getattr(call.args[0], "value", None) == operator
+        if len(call.args) > 1 and literal_of(call.args[0]) == operator
     ]
     kernels = [call.args[1] for call in about if true_name(module, call.func) == "impl"]
     schemas = [call.args[1] for call in about if true_name(module, call.func) == "define"]
     return (
-        any(str(getattr(each, "value", "")).endswith("-> Tensor") for each in schemas)
+        any(str(literal_of(each)).endswith("-> Tensor") for each in schemas)
         and bool(kernels)
-        and all(str(getattr(each, "value", "")).lower() in ("cpu", "cuda") for each in kernels)
+        and all(str(literal_of(each)).lower() in ("cpu", "cuda") for each in kernels)
         and not _may_register(module, "", operator)
     )
 
@@ -62,7 +63,9 @@ def lacks_fake(definition: ast.AST, home: Module, caller: Module) -> bool:
 
 
 def _may_register(module: Module, function: str, operator: str) -> bool:
-    others = {getattr(each, "name", "") for each in operators_in(module)} - {function}
+    others = {each.name for each in operators_in(module) if isinstance(each, ast.FunctionDef)} - {
+        function
+    }
     nodes = [node for _, node in nodes_on(module, rows_naming(module, _REGISTERS_A_FAKE))]
     for_others: list[ast.AST] = []
     for node in nodes:

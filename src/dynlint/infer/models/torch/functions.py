@@ -27,6 +27,7 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.expressions import operators
 from dynlint.infer.eval.objects import iteration
+from dynlint.infer.eval.state import support
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import LibraryModel
 from dynlint.infer.models.torch import arithmetic, results
@@ -157,7 +158,11 @@ def _distribution(
     short = callee.name.rpartition(".")[2]
     if short in names("distribution-tensors"):
         return Tensor(frame.origin(node))
-    return External(f"{callee.name}()", frame.origin(node)) if short[:1].isupper() else None
+    if not short[:1].isupper():
+        return None
+    if frame.is_traced:
+        support.check_making(frame, callee.name, node)
+    return External(f"{callee.name}()", frame.origin(node))
 
 
 @MODEL.on("torch.finfo", "torch.iinfo")
@@ -184,3 +189,8 @@ def _as_short_tuple(
 ) -> Value | None:
     count = Const(_TUPLE_LENGTHS[callee.name.rpartition(".")[2]])
     return _as_tuple(frame, given.after(count), node)
+
+
+@MODEL.on("torch.Generator().manual_seed")
+def _seeded(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return External("torch.Generator()", frame.origin(node))

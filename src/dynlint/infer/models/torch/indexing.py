@@ -48,7 +48,7 @@ def item_of_unknown(frame: Frame, node: ast.AST, base: Unknown, index: Value) ->
 
 
 def _is_tensor_index(node: ast.AST, index: Value) -> bool:
-    if type(getattr(node, "slice", None)) is ast.Tuple and type(index) is Seq:
+    if isinstance(node, ast.Subscript) and type(node.slice) is ast.Tuple and type(index) is Seq:
         return any(type(i) is Slice or constant(i, 0) in (None, ...) for i in index.items)
     tensor = tensor_in(index)
     return tensor is not None and (tensor.dtype == "bool" or bool(tensor.rank))

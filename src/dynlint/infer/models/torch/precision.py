@@ -50,7 +50,7 @@ def _named(value: Value) -> str | None:
 
 
 def are_equal(frame: Frame, left: Value, right: Value) -> bool | None:
-    """Of two dtypes."""
+    """Whether two dtypes are equal, if that is known."""
     wanted = _named(left) or _named(right)
     if wanted and _named(left) and _named(right):
         return _named(left) == _named(right)

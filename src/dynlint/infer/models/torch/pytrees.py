@@ -26,7 +26,7 @@ _MAX_NESTING = 6
 
 
 def _leaves(tree: Value, depth: int = 0) -> list[Value] | None:
-    """Any other object may be registered as a node, so it makes the whole unknown."""
+    """The leaves of a tree, or None if it holds an object, which may be registered as a node."""
     if isinstance(tree, (Tensor, Const)):
         return [tree]
     if depth == _MAX_NESTING or not isinstance(tree, (Seq, Dict)) or not tree.is_complete:

@@ -23,8 +23,10 @@ from dynlint.infer.domain.values import (
     Tensor,
     Trait,
     Value,
+    held_by,
     name_of,
     options_of,
+    scalar_with,
     tensor_in,
 )
 from dynlint.infer.eval.state.frame import Frame
@@ -107,6 +109,8 @@ def result_of(
         made = arithmetic.elementwise(frame, node, operands, dtype)
         return made if subject else Tensor(origin, dtype)
     made = Tensor(origin, dtype, _rank(name, subject, arguments, has_dim), _traits(name, subject))
+    if name in _FROM_SHAPE and scalar_with((held_by(arguments.first) or [NONE])[0], Trait.RAGGED):
+        made.traits |= Trait.RAGGED
     if name == "repeat_interleave" and tensor_in(arguments.get(0, "repeats")):
         made.traits |= 0 if "output_size" in arguments.keywords else Trait.RAGGED
     if kind == "pair" or (name in _PAIR_WITH_DIM and has_dim):

@@ -26,13 +26,13 @@ from dynlint.infer.domain.values import (
     unknown_in,
 )
 from dynlint.infer.eval.expressions import subscripts
-from dynlint.infer.eval.functions import calls
 from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import check_traceable, note
 from dynlint.infer.models.torch import captured, results
 from dynlint.infer.models.torch.compiled import settings
 from dynlint.infer.models.torch.gradients import tracking
+from dynlint.infer.models.torch.restrictions import arguments as operator_arguments
 from dynlint.infer.models.torch.shapes import boundary, following
 from dynlint.torchdb.tables import names, return_kinds
 
@@ -105,6 +105,10 @@ def call_method(
         frame.leave_gap(node, "call", cause)
         return cause
     note(frame, f"Tensor.{name}", arguments, node, tensor)
+    if arguments.keywords:
+        operator_arguments.check_keywords(frame, name, arguments.keywords, node)
+    if "generator" in arguments.keywords:
+        note(frame, "generator argument", arguments, node)
     if frame.is_traced:
         captured.check(frame, f"Tensor.{name}", arguments.after(tensor), node)
     if name == "type" and not (arguments.positional or arguments.keywords):
@@ -144,7 +148,7 @@ def _measured(frame: Frame, tensor: Tensor, method: str, node: ast.AST) -> Value
 
 
 def _is_made_real(tensor: Tensor) -> bool:
-    """The class "float" holds complex tensors too, which these calls don't make unasked."""
+    """Whether the call that made a tensor shows that it isn't complex, as a "float" may be."""
     match tensor.dtype == "float" and tensor.origin and tensor.origin[1]:
         case ast.Call(ast.Attribute(attr="rand" | "randn" | "ones" | "zeros" | "float"), _, []):
             return True
@@ -170,7 +174,7 @@ def _register_hook(frame: Frame, tensor: Tensor, hook: Value, node: ast.AST) -> 
         return External("Parameter.register_hook()", frame.origin(node))
     if frame.tracer == "dynamo":  # it traces an intermediate tensor's hook into the backward graph
         gradient = Arguments([Tensor(frame.origin(node), "float")])
-        calls.call_without_effects(frame, hook, gradient, node, "tensor-hook-effect")
+        frame.strategy.call_subgraph(frame, hook, gradient, node, "tensor-hook-effect")
     return External("Tensor.register_hook()", frame.origin(node))
 
 

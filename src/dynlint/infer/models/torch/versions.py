@@ -38,7 +38,7 @@ def as_text(frame: Frame) -> Const:
 
 
 def attribute(version: Const, name: str) -> Value | None:
-    """Of a parsed version."""
+    """An attribute of a parsed version."""
     if type(version.value) is not _Version:
         return None
     if name == "release":

@@ -101,6 +101,7 @@ def _trace(
         timeline = state.compilation.timeline = Timeline() if site else None
         for cause in state.compilation.set_up_gaps:
             entry.emit(GapEvent(node, "set-up", cause), cause)
+        entry.library.begin_trace(entry, node)
         if request.mode == "export" and site:
             boundary.note_inputs(entry, given, node)
         entry.result = _run(entry, subject.callee, given, node, varying)
@@ -171,7 +172,7 @@ def _as_input(value: Value, copies: dict[Value, Value], depth: int = 0) -> Value
         return value if is_kept else Scalar(value.type, switch=value.switch)
     if type(value) is Unknown:
         why = Why.INPUT if value.why == Why.PLAIN else value.why
-        return Unknown(why, value.origin, value.subject, "input")
+        return Unknown(why, value.origin, value.subject, "input", value.kind)
     if type(value) is OneOf:
         return OneOf([_as_input(option, copies, depth) for option in value.options], value.switch)
     if type(value) is Seq and depth < _MAX_NESTING:

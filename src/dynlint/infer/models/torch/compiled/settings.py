@@ -86,7 +86,7 @@ def environment(frame: Frame) -> Dict:
         settings.entries[ENVIRONMENT] = frame.mapping(known)
     table = settings.entries[ENVIRONMENT]
     assert type(table) is Dict
-    table.born = settings.born
+    table.born, table.maker = settings.born, ENVIRONMENT
     return table
 
 
@@ -307,3 +307,9 @@ def is_on(frame: Frame, kind: str) -> Value:
     if type(device_type(frame)) is Const:
         return known_bool(kind == "cpu")
     return Scalar("bool", switch=Switch("the device", kind == "cpu"))
+
+
+def changed_flags(frame: Frame) -> list[str]:
+    """The names of all Dynamo's flags that the program has set, to whatever value."""
+    keys = frame.state.compilation.settings.entries
+    return [key.removeprefix(_FLAG) for key in keys if key.startswith(_FLAG)]

@@ -162,8 +162,6 @@ def call_wrapped(frame: Frame, callee: Wrapped, arguments: Arguments, node: ast.
     elif role == "script":
         note(frame, "torch.jit.script()", arguments, node)
         return Tensor(frame.origin(node), traits=Trait.GUESSED)
-    elif role == "context":
-        frame.emit(Construct(node, "generator-context"))
     elif isinstance(callee, Obscured):
         frame.leave_gap(node, "call", callee.cause)
     elif isinstance(callee, settings.Patched):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer.domain.values import (
+    TRUE,
     Arguments,
     External,
     Function,
@@ -23,6 +24,7 @@ from dynlint.infer.models.torch.nn import submodules
 from dynlint.torchdb.tables import names, prefixes
 
 MODEL = LibraryModel(concrete_only=True)
+RECOMPUTES = "a hook that sets its weight"
 _PARAMETRIZATION = "parametrization of "
 
 
@@ -55,8 +57,22 @@ def run_within(frame: Frame, layer: Instance, given: Arguments, node: ast.AST) -
             if type(members.member(frame, layer.cls.mro, name)) is Wrapped:
                 frame.attribute(layer, name, node)
     if layer.external.startswith(tuple(names("composite-layers"))):
-        parts = {**layer.attributes, **submodules.table_of(layer).entries}
-        for name in sorted(names("layer-parts").intersection(parts)):
-            part = parts[name]
-            if isinstance(part, (Function, Partial)) or (type(part) is Instance and part.cls):
-                frame.call(part, alike, node)
+        run_parts(frame, layer, given, node)
+
+
+def run_parts(frame: Frame, layer: Instance, given: Arguments, node: ast.AST) -> None:
+    """Calls the parts of a composite layer that the user has replaced."""
+    parts = {**layer.attributes, **submodules.table_of(layer).entries}
+    for name in sorted(names("layer-parts").intersection(parts)):
+        part = parts[name]
+        if isinstance(part, (Function, Partial)) or (type(part) is Instance and part.cls):
+            frame.call(part, Arguments([given.first], more=given.first), node)
+
+
+@MODEL.on_any(lambda name: name.startswith(prefixes("recompute-weights")))
+def _recompute(frame: Frame, callee: External, given: Arguments, node: ast.AST) -> Value | None:
+    layer = given.at(0, "module")
+    if type(layer) is not Instance or not layer.is_module:
+        return None
+    frame.state.heap.set(layer, RECOMPUTES, None if "remove" in callee.name else TRUE)
+    return layer

@@ -8,6 +8,7 @@ from functools import cache
 from dynlint.infer.domain.conditions import TRAINING, Condition
 from dynlint.infer.domain.lattice import join, truth
 from dynlint.infer.domain.reasons import Why
+from dynlint.infer.domain.summary import WITH_DYNAMO
 from dynlint.infer.domain.values import (
     NONE,
     Arguments,
@@ -19,13 +20,18 @@ from dynlint.infer.domain.values import (
     Trait,
     Unknown,
     Value,
+    constant,
+    reason_of,
     tensor_in,
 )
 from dynlint.infer.eval.objects import containers
+from dynlint.infer.eval.state import support
 from dynlint.infer.eval.state.frame import Frame, Loop
-from dynlint.infer.models.handlers import LibraryModel, check_traceable, note
+from dynlint.infer.models.handlers import LibraryModel, call_replacement, check_traceable, note
 from dynlint.infer.models.torch import captured, functions, results
-from dynlint.infer.models.torch.nn import submodules
+from dynlint.infer.models.torch.nn import attention, submodules
+from dynlint.infer.models.torch.restrictions import arguments as operator_arguments
+from dynlint.infer.models.torch.restrictions import surroundings, unusual
 from dynlint.infer.models.torch.shapes import following
 from dynlint.torchdb.tables import names, return_kinds, table
 
@@ -109,11 +115,13 @@ def attribute(frame: Frame, layer: Instance, name: str, node: ast.AST) -> Value 
         weight = Tensor(frame.origin(node, why), "", None, submodules.PARAMETER)
         made = following.of_attribute(frame, layer, name, weight)
         return made if name == "weight" else join(made, NONE)
-    return None
+    return attention.attribute(frame, layer, name, node)
 
 
 def forward(frame: Frame, layer: Instance, arguments: Arguments, node: ast.AST) -> Value:
     name = layer.external
+    if patched := call_replacement(frame, f"{name}.forward", arguments.after(layer), node):
+        return patched
     if name == "torch.nn.Sequential":
         return _run_in_order(frame, layer, arguments.at(0, "input"), node)
     if name == "torch.nn.Identity":
@@ -135,6 +143,7 @@ def forward(frame: Frame, layer: Instance, arguments: Arguments, node: ast.AST) 
     check_traceable(frame, f"{name}()", node)
     if frame.is_traced:
         captured.check(frame, name, arguments, node)
+        _check_forms(frame, layer, arguments, node)
     if name in names("recurrent-layers"):
         output = Tensor(frame.origin(node), "float")
         both = Seq("tuple", [output, Seq("tuple", [output, output]) if "LSTM" in name else output])
@@ -148,6 +157,34 @@ def forward(frame: Frame, layer: Instance, arguments: Arguments, node: ast.AST) 
             frame.call(inner, Arguments(arguments.positional), node)
     made = results.result_of(frame, kind, name, tensor_in(arguments.first), arguments, node)
     return following.of_layer(frame, layer, arguments, made, node)
+
+
+def _check_forms(frame: Frame, layer: Instance, given: Arguments, node: ast.AST) -> None:
+    if frame.tracer not in WITH_DYNAMO:
+        return
+    if not layer.cls:
+        operator_arguments.check_layer(frame, layer, node)
+    attention.check_masks(frame, layer, given, node)
+    surroundings.note_operator(frame, node)
+    for value in given.positional:
+        if type(value) is Tensor:
+            unusual.check_use(frame, value, node)
+        elif reason_of(value) == Why.OPAQUE:
+            frame.leave_gap(node, "pass", value)
+    if "InstanceNorm" in layer.external and _is_of_another_width(layer, given.first):
+        support.check_form(frame, "torch.nn layer", "other-width", node, "call")
+
+
+def _is_of_another_width(norm: Instance, given: Value) -> bool:
+    """An `InstanceNorm` without parameters takes any number of channels, but warns."""
+    width, shape = (
+        constant(norm.attributes.get("num_features")),
+        given.shape if type(given) is Tensor else None,
+    )
+    channels = (
+        shape.at(-1 - int(norm.external[-2])) if shape and norm.external[-2].isdigit() else None
+    )
+    return width == 0 or (type(width) is int and type(channels) is int and width != channels)
 
 
 def _missing_forward(frame: Frame, layer: Instance, node: ast.AST) -> Unknown:

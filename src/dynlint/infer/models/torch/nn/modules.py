@@ -39,18 +39,19 @@ from dynlint.infer.domain.values import (
     tensor_in,
 )
 from dynlint.infer.eval.objects import attributes, containers, exposure, iteration, lookup, members
-from dynlint.infer.eval.state import pinning
+from dynlint.infer.eval.state import pinning, support
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.eval.strategies import shortcuts
 from dynlint.infer.models.handlers import LibraryModel, note
 from dynlint.infer.models.torch import autograd, tensors
-from dynlint.infer.models.torch.compiled import compiling
-from dynlint.infer.models.torch.nn import additions, layers, submodules
+from dynlint.infer.models.torch.compiled import compiling, settings
+from dynlint.infer.models.torch.nn import additions, attention, layers, submodules
 from dynlint.semantic.spelling import imported_packages
 from dynlint.torchdb.tables import kinds, names, return_kinds
 
 MODEL = LibraryModel()
 HANDLE = "torch.utils.hooks.RemovableHandle()"
+_GLOBAL_HOOK = "torch.nn.modules.module.register_module_"
 _EITHER_MODE = Scalar("bool", switch=Switch(TRAINING, False))
 _OF_CONTAINERS = frozenset(
     {"append", "extend", "insert", "update", "values", "items", "keys", "pop"}
@@ -61,6 +62,8 @@ _OF_CONTAINERS = frozenset(
 class Hooks:
     removed: set[ast.AST] = field(default_factory=set)
     """Registrations that uncompiled code undoes."""
+    of_all: dict[ast.AST, tuple[str, Value]] = field(default_factory=dict)
+    """The global hooks, which run with every module."""
     registered: Dict = field(default_factory=lambda: Dict({}, live=True))
     """Each module and registration of a hook. The heap notes those that only some paths ran."""
 
@@ -164,24 +167,32 @@ def _call(frame: Frame, module: Instance, arguments: Arguments, node: ast.AST) -
             frame.leave_gap(node, "call", cause)
         if members.special_method(frame, module, "_call_impl"):
             frame.leave_gap(node, "call", frame.unknown(Why.FORM, node))
-    if module.hooks:
-        _run_hooks(frame, module, arguments, None, node)
+        if additions.RECOMPUTES in module.attributes:
+            support.note_change(frame, node, module.born)
+    hooks = frame.state.of(Hooks).of_all | module.hooks
+    if hooks:
+        _run_hooks(frame, module, hooks, arguments, None, node)
     result = frame.call(frame.attribute(module, "forward", node), arguments, node)
-    if module.hooks:
-        _run_hooks(frame, module, arguments, result, node)
+    if hooks:
+        _run_hooks(frame, module, hooks, arguments, result, node)
     return result
 
 
 def _run_hooks(
-    frame: Frame, module: Instance, arguments: Arguments, result: Value | None, node: ast.AST
+    frame: Frame,
+    module: Instance,
+    hooks: dict[ast.AST, tuple[str, Value]],
+    arguments: Arguments,
+    result: Value | None,
+    node: ast.AST,
 ) -> None:
-    """Those that come before `forward`, or after it if there is a `result`."""
+    """Runs the hooks that come before `forward`, or those after it if there is a `result`."""
     state, conditions = frame.state, frame.conditions
     passed = Seq("tuple", arguments.positional, arguments.more)
-    for made, (when, hook) in list(module.hooks.items()):
+    for made, (when, hook) in hooks.items():
         if made in state.of(Hooks).removed or (when == "after") is (result is None):
             continue
-        if (module, made) in state.of(Hooks).registered.maybe:
+        if not state.of(Hooks).registered.maybe.isdisjoint([(module, made), made]):
             frame.conditions += (Condition(made, True, HOOKED),)
         if when == "backward" and frame.function:  # the root's own is outside the graph
             note(frame, "Module.backward_hook()", arguments, node, module)
@@ -202,6 +213,9 @@ def call_method(
         additions.run_within(frame, module, arguments, node)
     if name in ("forward", "_conv_forward"):
         return layers.forward(frame, module, arguments, node)
+    if name in attention.STEPS:
+        additions.run_parts(frame, module, arguments, node)
+        return Tensor(frame.origin(node), "float")
     if name in ("__call__", "_call_impl", "_wrapped_call_impl"):
         return call(frame, module, arguments, node)
     note(frame, f"Module.{name}", arguments, node, module)
@@ -268,7 +282,7 @@ def _as_container(
 
 
 def _set_mode(frame: Frame, module: Instance, name: str, given: Arguments, node: ast.AST) -> None:
-    """A class is judged in both modes, but for the parts that it sets itself."""
+    """Follows `train` and `eval` down through the submodules."""
     if name == "eval":
         frame.call(frame.attribute(module, "train", node), Arguments([FALSE]), node)
     elif name == "train" and ("train", module) not in frame.state.calls.stack:  # it may hold itself
@@ -283,7 +297,7 @@ def _set_mode(frame: Frame, module: Instance, name: str, given: Arguments, node:
 
 
 def _apply(frame: Frame, module: Instance, function: Value, node: ast.AST) -> None:
-    """In a constructor it nearly always sets weights, which matter to nothing here."""
+    """Follows `Module.apply`, except in a constructor, where it nearly always only sets weights."""
     if frame.is_traced:
         inside = submodules.listed(frame, module, "children", node) or NONE
         frame.call(
@@ -331,3 +345,18 @@ def _remove_hook(frame: Frame, callee: External, arguments: Arguments, node: ast
     if callee.origin and frame.tracer == "eager":
         frame.state.of(Hooks).removed.add(callee.origin[1])
     return NONE
+
+
+@MODEL.on_any(lambda name: name.replace(_GLOBAL_HOOK, "register_", 1) in kinds("hooks"))
+def _register_global_hook(frame: Frame, callee: External, given: Arguments, node: ast.AST) -> Value:
+    hooks, when = (
+        frame.state.of(Hooks),
+        kinds("hooks")[callee.name.replace(_GLOBAL_HOOK, "register_", 1)],
+    )
+    hooks.of_all[node] = (when, given.at(0, "hook"))
+    frame.state.heap.set(hooks.registered, node, given.at(0, "hook"))
+    hooks.removed.discard(node)
+    settings.put(
+        frame, "global hooks", Const(len(hooks.of_all))
+    )  # no older trace stands for a call
+    return External(HANDLE, frame.origin(node))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import itertools
 from collections.abc import Iterator
+from functools import partial
 
 from dynlint.infer.domain.lattice import join_all
 from dynlint.infer.domain.roots import uncompiled
@@ -27,8 +28,10 @@ from dynlint.infer.domain.values import (
     tensor_in,
 )
 from dynlint.infer.eval.expressions import subscripts
-from dynlint.infer.eval.objects import containers, iteration, lookup
+from dynlint.infer.eval.objects import containers, generators, iteration, lookup
+from dynlint.infer.eval.state import support
 from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.handlers import note
 from dynlint.infer.models.torch.gradients import tracking
 from dynlint.infer.models.torch.nn import parameters
 from dynlint.torchdb.tables import names
@@ -136,6 +139,29 @@ def _has_parameters(frame: Frame, module: Instance) -> bool:
 
 def listed(frame: Frame, module: Instance, name: str, node: ast.AST) -> Value | None:
     """The result of a method that lists parameters or submodules."""
+    found = _listed(frame, module, name, node)
+    if found and found.kind == "iterator":
+        found.maker = support.kind_made_in(frame, "generator")
+        if generators.holds_back(frame):
+            frame.state.heap.unrun[found] = [
+                *[_pass] * len(found.items),
+                partial(_meet_all, module),
+            ]
+    return found
+
+
+def _pass(frame: Frame, node: ast.AST) -> None:
+    """Taking the first few meets no further module."""
+
+
+def _meet_all(module: Instance, frame: Frame, node: ast.AST) -> None:
+    """Dynamo refuses a recurrent layer even if it only passes through one."""
+    for _, each in descendants(frame, module):
+        if type(each) is Instance and each.external in names("recurrent-layers"):
+            note(frame, f"{each.external}().attribute", Arguments(), node, each)
+
+
+def _listed(frame: Frame, module: Instance, name: str, node: ast.AST) -> Seq | None:
     kind = name.removeprefix("named_")
     with_names = kind != name or name == "items"
     if kind == "parameters" and tracking.is_on(frame):

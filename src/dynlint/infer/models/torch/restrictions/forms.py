@@ -10,7 +10,6 @@ import ast
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.summary import WITH_DYNAMO
 from dynlint.infer.domain.values import (
-    NONE,
     Arguments,
     Const,
     Dict,
@@ -21,21 +20,23 @@ from dynlint.infer.domain.values import (
     Trait,
     Value,
     held_by,
+    name_of,
     scalar_with,
     tensor_in,
     unknown_in,
 )
+from dynlint.infer.eval.state import support
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.torchdb.tables import names
-
-_MASKS = ("mask", "src_mask", "tgt_mask")
 
 
 def check_call(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
     first = given.first
     match name, node:
-        case "builtins.next", ast.Call(args=[ast.Attribute(), *_]):  # it outlives the call
-            is_odd = type(first) is Seq
+        case _ if name.endswith(".kl_divergence"):  # it traces only once an eager call has run
+            is_odd = True
+        case "builtins.iter", _:
+            is_odd = len(given.positional) > 1
         case "copy.copy", _:
             is_odd = bool(tensor_in(first) or unknown_in(first, "input"))
         case "numpy.array" | "numpy.asarray", _:
@@ -47,15 +48,19 @@ def check_call(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None
             is_odd = any(tensor_in(each) or scalar_with(each, Trait.READ) for each in held)
         case _ if name.startswith("math."):
             is_odd = bool(scalar_with(first, Trait.RANDOM))
+        case "builtins.issubclass", _:
+            if any(name_of(each).startswith("typing.") for each in held_by(given.at(1))):
+                support.check_form(frame, "python", "issubclass-of-alias", node, "call")
+            is_odd = False
         case _:
-            is_odd = name.startswith("torch.") and given.keywords.get("generator", NONE) is not NONE
+            is_odd = False
     if is_odd and frame.tracer in WITH_DYNAMO:
         _leave_gap(frame, node)
 
 
 def check_method(frame: Frame, receiver: Value, name: str, given: Arguments, node: ast.AST) -> None:
     if type(receiver) is Instance and name == "__call__":
-        _check_module(frame, receiver, given, node)
+        _check_module(frame, receiver, node)
     elif type(receiver) is Tensor and name == "tolist":  # only one of integers is captured
         if not receiver.dtype and not receiver.traits & Trait.NUMPY:
             _leave_gap(frame, node)
@@ -84,18 +89,9 @@ def _is_odd_index(part: Value) -> bool:
     return False
 
 
-def _check_module(frame: Frame, module: Instance, given: Arguments, node: ast.AST) -> None:
+def _check_module(frame: Frame, module: Instance, node: ast.AST) -> None:
     if module.cls and "torch.jit.ScriptModule" in module.cls.externals:  # it scripts its layers
         _leave_gap(frame, node)
-    elif module.external.startswith("torch.nn.Transformer") and not module.cls:
-        is_stack = not module.external.endswith("Layer")
-        if is_stack and not any(key.endswith("is_causal") for key in given.keywords):
-            for mask in filter(None, map(given.keywords.get, _MASKS)):
-                frame.leave_gap(node, "call", mask)
-    elif module.external and not module.cls:
-        for setting in map(module.attributes.get, names("layer-numbers")):
-            if type(setting) is Tensor and not setting.traits & Trait.NUMPY:
-                _leave_gap(frame, node)
 
 
 def _is_no_number(value: Value) -> bool:

@@ -1,0 +1,1 @@
+"""What Dynamo refuses although the call itself is one that it knows."""

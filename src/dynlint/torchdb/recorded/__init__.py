@@ -1,0 +1,1 @@
+"""Tables that were written from runs of small programs, one cell for each."""
