@@ -4,7 +4,7 @@ import argparse
 
 import torch
 import torch.nn.functional as F
-from model import Classifier
+from classifier import Classifier
 
 parser = argparse.ArgumentParser()
 parser.add_argument("--width", type=int, default=16)

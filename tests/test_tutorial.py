@@ -29,7 +29,7 @@ def test_the_commands_print_what_is_shown(with_torch, tmp_path):
     commands, status = 0, 0
     for language, text in blocks(PAGE):
         if language == "diff":
-            insert_line(demo / "model.py", text)
+            insert_line(demo / "classifier.py", text)
         elif language == "console" and (with_torch or "dynlint confirm" not in text):
             for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
                 done = subprocess.run(
@@ -46,7 +46,7 @@ def test_the_commands_print_what_is_shown(with_torch, tmp_path):
 
 def test_the_quoted_code_is_the_examples():
     [quoted] = (text for language, text in blocks(PAGE) if language == "python")
-    source = (ROOT / "examples/model.py").read_text(encoding="utf-8")
+    source = (ROOT / "examples/classifier.py").read_text(encoding="utf-8")
     assert quoted.replace("\n", "\n    ").rstrip() in source
 
 

@@ -35,7 +35,7 @@ def as_run_by(command: Command, program: Module, run: ProgramRun, analysis: Anal
             *REFUSED_COMMAND,
             "unchecked",
             "error",
-            f"this would refuse `{command.text}`: {reason}",
+            f"the program would refuse `{command.text}`: {reason}",
             module.source.locate(node),
             suggestion="correct the command",
         )

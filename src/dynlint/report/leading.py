@@ -34,7 +34,7 @@ def sections(report: Report) -> Iterator[Section]:
         yield f"{count} in compiled code, {_TIERS[-tier]}:", findings
     # What could not be checked may be on a compiled path for all that is known.
     if unchecked := [f for f in report.findings if f.effect == "unchecked" and not f.sites]:
-        yield "Problems with the files themselves:", unchecked
+        yield "Problems with files, comments or commands:", unchecked
     if report.show_all and (others := _unreached(report)):
         yield f"{counted(len(others), 'finding')} {_UNREACHED}:", others
 
