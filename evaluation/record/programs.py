@@ -1,6 +1,6 @@
 """Run each program of a batch under the installed torch, and record whether it gets to its end.
 
-    python -m tests.conformance.programs.record BATCH... [--backend NAME] [--check]
+    python -m evaluation.record.programs BATCH... [--backend NAME] [--check]
 
 A batch holds KIND/NAME.py. Each program runs twice, each time in a process of its own: uncompiled,
 which must succeed, and as written. A compile call that names no backend gets `--backend`, so that
