@@ -6,8 +6,10 @@ branding:
 
 inputs:
   paths:
-    description: Files and folders to lint, separated by white space. Quote a name that has spaces.
-    default: .
+    description: >-
+      Files and folders to lint, separated by white space. Quote a name that has spaces. By default,
+      what the commands in the settings reach, or else the working directory.
+    default: ""
   args:
     description: More flags for dynlint, written like paths. No shell expands them.
     default: ""

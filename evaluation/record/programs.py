@@ -24,12 +24,24 @@ from unittest import mock
 
 import numpy as np
 import torch
+from torch._dynamo import exc
 
-from tests.conformance.observe import quiet
-from tests.conformance.record import describe, work_quickly
+from tests.conformance.observe import error_line, quiet
+from tests.conformance.record import describe, recording, work_quickly
 
 SECONDS = 300
 Outcome = dict[str, Any]
+REFUSALS = (exc.Unsupported, exc.UserError, exc.TorchRuntimeError, exc.UncapturedHigherOrderOpError)
+
+
+def failure(error: Exception, program: Path) -> Outcome:
+    """Torch names the failing line only if tracing refused it, so only then is there a row."""
+    reason = describe(error).replace(str(program), program.name).partition(" 0x")[0]
+    outcome = {"passed": False, "reason": reason.partition(" filename:")[0]}
+    is_later = any(each in reason.lower() for each in ("backend compiler", "recompile"))
+    if isinstance(error, REFUSALS) and not is_later and (row := error_line(error, program)):
+        outcome |= {"row": row, "stage": "dynamo"}
+    return outcome
 
 
 def run(program: Path, backend: str | None, pipe: Connection) -> None:
@@ -47,11 +59,10 @@ def run(program: Path, backend: str | None, pipe: Connection) -> None:
     np.random.seed(0)
     torch.manual_seed(0)
     try:
-        with quiet(), mock.patch.object(torch, "compile", compile_):
+        with quiet(), recording(), mock.patch.object(torch, "compile", compile_):
             runpy.run_path(str(program), run_name="__main__")
     except Exception as error:
-        reason = describe(error).replace(str(program), program.name).partition(" 0x")[0]
-        pipe.send({"passed": False, "reason": reason.partition(" filename:")[0]})
+        pipe.send(failure(error, program))
     else:
         pipe.send({"passed": True})
 

@@ -103,6 +103,14 @@ def test_a_table_in_the_summary_leaves_the_findings_in_the_sarif_file(run, tmp_p
     assert len(json.loads((tmp_path / "a.sarif").read_text())["runs"][0]["results"]) == 1
 
 
+def test_with_no_paths_only_what_the_commands_reach_can_fail_the_job(run, tmp_path):
+    (tmp_path / "net.py").write_text(MODEL)
+    (tmp_path / "train.py").write_text("import torch\ntorch.compile(torch.sin)(torch.ones(2))\n")
+    assert run(REAL).returncode == 1
+    (tmp_path / "dynlint.toml").write_text('commands = ["python train.py"]\n')
+    assert run(REAL).returncode == 0
+
+
 def test_since_narrows_the_annotations_and_leads_the_summary(run, tmp_path):
     (tmp_path / "old.py").write_text(MODEL)
     author = "-c user.name=a -c user.email=a@example.invalid"
