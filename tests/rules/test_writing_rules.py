@@ -9,7 +9,8 @@ import tomli
 from dynlint import api
 from dynlint.cli.main import run
 
-PAGE = (Path(__file__).parents[2] / "docs/writing-rules.md").read_text(encoding="utf-8")
+ROOT = Path(__file__).parents[2]
+PAGE = (ROOT / "docs/writing-rules.md").read_text(encoding="utf-8")
 
 
 def blocks(language):
@@ -64,8 +65,9 @@ def test_the_example_entry_point_is_in_the_group_that_is_loaded(tmp_path, monkey
     assert "ACME101" in capsys.readouterr().out
 
 
-def test_the_recipes_that_the_page_names_exist():
-    named = re.findall(r'rule\.offers\("(.*?)"\)', PAGE)
+def test_the_recipes_that_the_contributors_guide_names_exist():
+    guide = (ROOT / "CONTRIBUTING.md").read_text(encoding="utf-8")
+    named = re.findall(r'rule\.offers\("(.*?)"\)', guide)
     assert named
     api.Rule("ACME1", "any", "A page.").offers(*named)
 
