@@ -24,7 +24,7 @@ GROUPS = {
     "DYN7": "The set-up and the backward pass",
 }
 INTRODUCTION = """\
-Rules are grouped by cure, so each name has one piece of advice. `dynlint rule NAME` explains one in
+Each rule covers the problems that share one cure. `dynlint rule NAME` explains a rule in
 the terminal. [Select rules](../configuration.md#selecting-rules) by code, prefix or name, or
 [write your own](../writing-rules.md)."""
 

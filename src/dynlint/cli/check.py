@@ -23,7 +23,7 @@ _ABOUT = (
     " cure them. It needs no torch, and runs none of your code."
 )
 _COMMANDS = (
-    ("[check] [PATH ...]", "Check files, notebooks or folders; - is standard input. Default: ."),
+    ("[check] [PATH ...]", "Check files, notebooks or folders; - is standard input."),
     ("init", "Set this repository up: settings, a commit hook and a baseline."),
     ("rule [NAME]", "List the rules, or explain one."),
     ("triage LOG", "Explain a Dynamo log or traceback."),

@@ -64,7 +64,7 @@ def _reported(setting: Setting, code: str, findings: Sequence[Finding]) -> Repor
 def describe_modes(rows: Sequence[Reported]) -> str:
     """A sentence and a Markdown table."""
     lines = [
-        "This example is reported as follows. The rule's other forms may differ.",
+        "dynlint reports this example as follows. Other code under this rule may differ.",
         "",
         "| Under | On torch | Effect |",
         "|---|---|---|",

@@ -18,7 +18,7 @@ _USES: dict[Use, str] = {
     "number": "takes a number from `{}`",
     "size": "needs the actual size in `{}`",
     "index": "indexes with `{}`",
-    "iterate": "goes through `{}`",
+    "iterate": "iterates over `{}`",
     "enter": "enters `{}`",
     "get-item": "reads `{}`",
     "set-item": "sets `{}`",
@@ -38,7 +38,7 @@ _USES: dict[Use, str] = {
     "leave": "hands `{}` to uncompiled code",
 }
 _CONFIRM = "run the model under `dynlint confirm`"
-_GIVE_IT = f"give the value plainly, in the command or its config file; or {_CONFIRM}"
+_GIVE_IT = f"write out the value in the command or its config file; or {_CONFIRM}"
 _HINT = "annotate it, or describe what makes it under `hints`"
 _CAUSES = {
     Why.PLAIN: (
@@ -57,7 +57,7 @@ _CAUSES = {
         "name the model's class, or give the name as a literal",
     ),
     Why.CAPTURED: ("with a number or a size that data decides", _CONFIRM),
-    Why.SIZE: ("which may vary, for all that is known", _CONFIRM),
+    Why.SIZE: ("which may vary from call to call", _CONFIRM),
     Why.FORM: ("in a form that isn't known to trace", _CONFIRM),
     Why.EXPOSED: (
         "which `{}` was given, and may have changed",

@@ -1,9 +1,9 @@
 """Python state that changes on every call.
 
 Dynamo bakes a module's Python ints, and the lengths of its lists, into the graph. A counter or a
-growing list makes each call compile again, until the limit is reached and the code stays eager.
-So does a list that is drained, and an int or a string that differs among many blocks that are
-compiled one by one. Under `fullgraph=True` the limit is an exception, so there these are errors.
+growing list makes each call compile again, until the limit is reached and the code stays eager. So
+does a list that shrinks. If many blocks are compiled one by one, so does an int or a string that
+differs between them. Under `fullgraph=True` the limit is an exception, so there these are errors.
 Through torch 2.9, export also refuses code that stores tensors or new attributes on the module.
 
 Keep counters in a buffer and update it in place; `persistent=False` keeps it out of the

@@ -1,10 +1,10 @@
 """A `state_dict` passes between a compiled module and a plain one.
 
 The wrapper that `torch.compile` returns holds the model as `_orig_mod`, so every key of its
-`state_dict` starts with `_orig_mod.`. A plain model can't load such a checkpoint, nor the wrapper a
-plain one: `load_state_dict` raises, or with `strict=False` loads nothing. Saving is not reported in
-a project that names the prefix anywhere, as it does to strip it. Nor can the wrapper of a
-`Sequential` be indexed.
+`state_dict` starts with `_orig_mod.`. A plain model can't load such a checkpoint, and the wrapper
+can't load a plain one: `load_state_dict` raises, or with `strict=False` loads nothing. Saving isn't
+reported if the project mentions the prefix anywhere, since it probably strips it. This rule also
+reports indexing the wrapper of a `Sequential`, which raises.
 
 Save and load through the original model, which shares its weights with the wrapper. Or use
 `model.compile()`, which leaves the keys alone.

@@ -3,10 +3,11 @@
 `x.item()` and the length of `x[mask]` are exported as symbols with no example value. torch's own
 operations take them. `int`, `float`, `bool`, `len`, most of `math`, and `min` and `max` of floats
 need the actual number, and export ends with "Could not guard on data-dependent expression" or
-"Could not extract specialized integer". So does a loss of two selections that were made apart,
-since it compares their lengths.
+"Could not extract specialized integer". A loss on two tensors that were masked separately fails
+too, since it compares their lengths.
 
-Drop the conversion, read `.shape[0]` for `len`, and index both tensors with one mask variable.
+Drop the conversion, use `.shape[0]` in place of `len`, and index both tensors with one mask
+variable.
 """
 
 import ast

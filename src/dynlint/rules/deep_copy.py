@@ -1,6 +1,6 @@
 """`copy.deepcopy` in compiled code.
 
-Dynamo can't deep-copy tensors or modules. Plain data traces from torch 2.12.
+Dynamo can't deep-copy tensors or modules. From torch 2.12 it can deep-copy plain data.
 
 Use `.clone()` for a tensor, `list(...)` or `dict(...)` for a container, and copy modules in
 `__init__`.

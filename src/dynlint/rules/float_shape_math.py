@@ -1,10 +1,10 @@
 """A size is computed through floats or numpy.
 
-With dynamic shapes a size is a symbol. Integer arithmetic keeps it one. `int(h * w / 4)` makes an
-export pin the sizes or fail, and so does any `int()` of a size in non-strict export. `round`,
-`math.floor` and `math.ceil` do the same through torch 2.5. numpy and `math.log` need
-the actual number, and compile once for each size. `int(np.prod(shape))` splits the graph even when
-shapes are fixed.
+With dynamic shapes a size is a symbol. Integer arithmetic keeps it symbolic. `int(h * w / 4)` makes
+an export pin the sizes or fail, and so does any `int()` of a size in non-strict export. `round`,
+`math.floor` and `math.ceil` do the same through torch 2.5. numpy and `math.log` need the actual
+number, and compile once for each size. `int(np.prod(shape))` splits the graph even when shapes are
+fixed.
 
 Use `//`, `(n + d - 1) // d` to round up, `math.prod`, or `-1` in `view`.
 """

@@ -1,4 +1,4 @@
-"""A `Fraction` or `Decimal` is computed with in compiled code.
+"""Arithmetic on a `Fraction` or `Decimal` in compiled code.
 
 Through torch 2.10 Dynamo can't turn a `Fraction` into an `int` or a `float`. On every release it
 can't round one with `math.ceil`, combine one with a dynamic size, or use `Decimal`. Such values

@@ -1,9 +1,9 @@
 """A hook is registered or removed in compiled code.
 
-Hooks that are in place before compiling are traced with the module. Changing them while it runs is
-not: registering a module hook, calling `handle.remove()`, or keeping a tensor hook's handle. The
-usual case is a hook that does something once and then removes itself. Module backward hooks split
-the graph too.
+Hooks that are in place before compiling are traced with the module. Changing them while it runs
+splits the graph: registering a module hook, calling `handle.remove()`, or keeping a tensor hook's
+handle. The usual case is a hook that does something once and then removes itself. Module backward
+hooks split the graph too.
 
 Run the one-off step before compiling, and register lasting hooks in `__init__`.
 """

@@ -1,8 +1,8 @@
 """An operator that the ONNX exporter has no translation for.
 
-`torch.export` takes the call, and the exporter then stops with "No ONNX function found". This is
-reported under `--mode onnx`, and for `torch.onnx.export` sites that go through `torch.export`.
-Some calls are translated only for fixed sizes: adaptive pooling keeps its example's window, and is
+`torch.export` accepts the call, and the exporter then stops with "No ONNX function found". This is
+reported under `--mode onnx`, and for `torch.onnx.export` calls that go through `torch.export`. Some
+calls are translated only for fixed sizes: adaptive pooling keeps its example's window, and is
 silently wrong at other sizes.
 
 Write it with other operators, pass a `custom_translation_table`, or do it outside the model.

@@ -5,7 +5,7 @@ compiles the forward pass, whether or not anything calls `backward`. So code tha
 if it changes in place a value that a gradient needs, or uses an operator that has no derivative.
 The backend also refuses a view that is made under an `inference_mode` which the compiled code
 enters itself, and a change to one of two inputs that share memory but differ in type or in
-`requires_grad`. `backend="eager"` does none of this, and is never reported.
+`requires_grad`. `backend="eager"` has none of these limits.
 
 Make the change out of place, or `detach` what needs no gradient. For inference, call the compiled
 code under `torch.no_grad()`.

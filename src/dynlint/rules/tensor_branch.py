@@ -6,7 +6,7 @@ and builtins that compare or test tensors, such as `any` and `sorted`. Where `.i
 data-dependent size is captured into the graph, a branch on it fails in the same way.
 
 Compute both sides and pick with `torch.where`, use `torch.cond` if a side is costly, or keep the
-condition in Python values: sizes, flags and settings are free to branch on.
+condition in Python values: a branch on a size, a flag or a setting doesn't split the graph.
 """
 
 from dynlint.api import (

@@ -1,7 +1,7 @@
 """A mode, a transform or a flag under which Dynamo can't trace.
 
-Dynamo won't compile under a `TorchDispatchMode`, which `FlopCounterMode` is too. Nor can compiled
-code be called from `torch.func.grad` or `vmap`, under forward-mode autograd, or while `torch.fx` or
+Dynamo won't compile under a `TorchDispatchMode`, such as `FlopCounterMode`. Nor can compiled code
+be called from `torch.func.grad` or `vmap`, under forward-mode autograd, or while `torch.fx` or
 `torch.jit` traces. With `torch._dynamo.config.trace_numpy` off, it can't use numpy.
 
 Use the mode with the uncompiled model. Put a transform inside what you compile, as in

@@ -2,10 +2,11 @@
 
 Non-strict export, the default from torch 2.8, records the operations on fake tensors. It can't see
 where a tensor's `.data` came from, and ends with "We found a fake tensor in the exported program
-constant's list". `shape_as_tensor` has no data to give.
-A parameter's stand-in lacks the attributes that your code put on the parameter.
+constant's list". `shape_as_tensor` has no data to give. A fake parameter lacks the attributes that
+your code put on the real one.
 
-Use `.detach()` for `.data`, or change state under `torch.no_grad()`. Read sizes from `.shape`.
+Use `.detach()` in place of `.data`, or change state under `torch.no_grad()`. Read sizes from
+`.shape`.
 """
 
 from dynlint.api import (

@@ -1,9 +1,9 @@
 """An operation on an object that Dynamo has no model of.
 
 Dynamo models tensors and Python's common containers, and reads any class that is written in Python.
-Of most other objects it can only pass a reference along: it can't index an `array.array`, subtract
-dates, read a `multiprocessing.Value`, or set an attribute on a function or on `os.environ`. Nor
-does it follow some of Python's rarer hooks, such as a `__getattr__` that is a builtin.
+Most other objects it can only pass along. It can't index an `array.array`, subtract dates, read a
+`multiprocessing.Value`, or set an attribute on a function or on `os.environ`. It also doesn't
+follow some of Python's rarer special methods, such as a `__getattr__` that is a builtin.
 
 Do the operation before the compiled call, or keep what it needs in a plain attribute, a list or a
 tensor.

@@ -1,11 +1,12 @@
 """A torch call that Dynamo doesn't trace.
 
 Some of torch acts on storage or on global settings, and has no place in a graph: `data_ptr`,
-`resize_`, backend switches and the like. Nor can an input be reshaped in place, an empty `out=`
-tensor grow, or a Function leave out of its results a tensor that it marked dirty.
+`resize_`, backend switches and the like. Compiled code also can't reshape an input in place or
+resize an empty `out=` tensor, and an `autograd.Function` must return each tensor that it marks
+dirty.
 
-Make the call outside the compiled code, or use the traceable form, such as `sdpa_kernel` for
-`sdp_kernel` or a new tensor for `resize_`.
+Make the call outside the compiled code, or use the traceable form, such as `sdpa_kernel` in place
+of `sdp_kernel`, or a new tensor in place of `resize_`.
 """
 
 import ast

@@ -3,9 +3,9 @@
 Dynamo reads Python bytecode. It can't follow C extensions, locks or imports, and it skips parts of
 the standard library; which parts differs by release.
 
-Most such calls work on settings: make them once in `__init__` or at import, and keep the result. Or
-mark a helper with `torch.compiler.assume_constant_result`. Wrap an extension that works on
-tensors in a `torch.library.custom_op`.
+Most such calls depend only on settings, so make them once in `__init__` or at import, and keep the
+result. Or mark a helper with `torch.compiler.assume_constant_result`. Wrap an extension that works
+on tensors in a `torch.library.custom_op`.
 """
 
 from dynlint.api import Call, Problem, Rule, Trait, Verdict, is_fixed, is_listed, tensor_in

@@ -2,9 +2,9 @@
 
 Dynamo converts each argument, attribute and global when compiled code first uses it, and builds
 each result again after the graph has run. It can't take in a generator, most other iterators or a
-dict's views, a quantized or strided nested tensor, or a numpy array that holds objects or runs
-backwards. It can't hand back some objects that exist only in the trace, and it can't compile a
-generator function.
+dict's views, a quantized or strided nested tensor, or a numpy array that holds objects or has
+negative strides. It can't hand back some objects that exist only in the trace, and it can't compile
+a generator function.
 
 Turn an iterator into a list before the call. Copy a reversed array, and keep text in a list. Return
 tensors and plain data.

@@ -2,10 +2,11 @@
 
 `torch.compile(model)` leaves `model` as it is and returns a wrapper. Only a call of that wrapper is
 compiled. Its other methods, such as `generate`, are the original's, and inside them `self` is the
-original too. The program then runs correctly, uncompiled and without a word.
+original too. The program then runs correctly, but uncompiled and with no warning.
 
 Call the wrapper. For a method that calls `self(...)`, use `model.compile()`, which compiles in
-place, or compile the method itself. The site's verdict is `unknown`, since no graph is ever made.
+place, or compile the method itself. The compile call's verdict is `unknown`, since no graph is ever
+made.
 """
 
 from dynlint.api import Problem, Rule, SetUpFault

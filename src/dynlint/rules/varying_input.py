@@ -2,9 +2,9 @@
 
 Dynamo keeps a graph for each form of the values that the code reads. Sizes, and most ints and
 floats, become symbols once they have changed, and then one graph serves them all. These don't:
-strings, bools, functions, the length of a list, the keys of a dict, a module's or a global int, the
-shape of a parameter, any size under `dynamic=False`, and a symbol whose value the code needs,
-as `range(n)` or `alpha=lr` does. After 8 graphs the code runs uncompiled, and under
+strings, bools, functions, the length of a list, the keys of a dict, an int on a module or in a
+global, the shape of a parameter, any size under `dynamic=False`, and a symbol whose value the code
+needs, as `range(n)` or `alpha=lr` does. After 8 graphs the code runs uncompiled, and under
 `fullgraph=True` the call raises.
 
 dynlint counts the graphs that a program's own calls need. Where the value comes from data, the
