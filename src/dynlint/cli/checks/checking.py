@@ -37,7 +37,7 @@ def carry_out(values: Mapping[str, Any]) -> int:
 
         # Refused now, before a long run and before any file is changed.
         flag = "--statistics" if invocation.statistics else "--readiness"
-        layout_for(output_format, flag)
+        layout_for(output_format, flag, *([] if invocation.statistics else ["html"]))
 
     outcome = (
         _compare(workspace, batch, invocation) if invocation.compares else _run(batch, invocation)

@@ -22,9 +22,10 @@ _LAYOUTS: dict[str, Layout] = {
 }
 
 
-def layout_for(output_format: str, table: str) -> Layout:
+def layout_for(output_format: str, table: str, *others: str) -> Layout:
+    """`others` are the formats that show this table in a way of their own."""
     if output_format not in _LAYOUTS:
-        formats = ", ".join(_LAYOUTS)
+        formats = ", ".join([*_LAYOUTS, *others])
         raise UsageError(f"{table} cannot be written as {output_format}; use one of {formats}")
     return _LAYOUTS[output_format]
 
