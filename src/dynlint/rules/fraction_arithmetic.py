@@ -1,8 +1,8 @@
 """Arithmetic on a `Fraction` or `Decimal` in compiled code.
 
 Through torch 2.10 Dynamo can't turn a `Fraction` into an `int` or a `float`. On every release it
-can't round one with `math.ceil`, combine one with a dynamic size, or use `Decimal`. Such values
-often arrive unseen, as a constructor argument from a config.
+can't round one with `math.ceil`, combine one with a dynamic size, or compute with a `Decimal`.
+Such values often arrive unseen, as a constructor argument from a config.
 
 Compute the plain number once, in `__init__`.
 """
@@ -83,7 +83,8 @@ def _problem(event: Call | Operation, number: External, needs: str, node: ast.AS
     advice = f"compute `{event.code()}` once in `__init__`, as a plain int or float"
     if not is_fixed(event):
         advice = f"write `{event.code()}` on ints, with a numerator and a denominator and `//`"
-    needs = "decimal" if number.name == _DECIMAL else needs
+    if number.name == _DECIMAL:
+        needs = "decimal-comparison" if needs == "fraction-comparison" else "decimal"
     return Problem(f"this computes with a {kind}", needs, advice, None, (node, number))
 
 

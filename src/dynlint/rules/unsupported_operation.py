@@ -81,6 +81,14 @@ _FORMS = {
         "can't give an exception keywords",
         "pass the arguments of `{}` by position",
     ),
+    "own-exception-init": (
+        "can't run an exception's own `__init__`",
+        "raise a built-in exception in place of `{}`",
+    ),
+    "sorted-objects": (
+        "can't sort objects by their own order",
+        "give `{}` a `key` that returns a number or a string",
+    ),
     "class-assignment": (
         "can't change an object's class",
         "make a new object in place of setting `{}`",
@@ -116,7 +124,7 @@ _FORMS = {
     ),
     "tensor-with-object": (
         "hands this operator to the tensor, and not to the object",
-        "put the object first in `{}`, or call its method by name",
+        "call the object's method by name in place of `{}`",
     ),
     "repr-of-tensor": (
         "can't take the `repr` of a tensor",

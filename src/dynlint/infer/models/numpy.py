@@ -103,6 +103,12 @@ def call_function(frame: Frame, callee: External, arguments: Arguments, node: as
     return Seq("tuple", (), made) if is_tuple or returns_more else made
 
 
+@MODEL.on_value("numpy.True_")
+@MODEL.on_value("numpy.False_")
+def _truth_value(frame: Frame, node: ast.AST) -> Value:
+    return Tensor(None, "bool", 0, Trait.NUMPY)
+
+
 @MODEL.on_any(lambda name: name.startswith(_ON_ARRAYS) and "()" not in name)
 def _array_library(frame: Frame, callee: External, given: Arguments, node: ast.AST) -> Value | None:
     """Without Dynamo, what they make of an array is real data too."""
@@ -186,7 +192,7 @@ def item(array: Tensor, index: Value, made: Value) -> Value:
     """Of a subscript in uncompiled code."""
     slices = [each for each in held_by(index) if type(each) is Slice]
     if array.kind == OF_OBJECTS and not slices:
-        return Unknown(Why.PLAIN)
+        return Unknown(Why.OPAQUE, array.origin, "numpy.ndarray")
     steps = [constant(each.bounds[2]) for each in slices]
     if type(made) is Tensor and slices:
         made.kind = (

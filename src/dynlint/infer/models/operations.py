@@ -46,6 +46,7 @@ from dynlint.infer.eval.objects import classes, containers, generators, members,
 from dynlint.infer.eval.state import support
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.torch.restrictions import unusual
+from dynlint.source.syntax.nodes import walk
 from dynlint.torchdb.calls import listing_of
 from dynlint.torchdb.recorded.cells import Cell, outcome_of, outcomes_of
 from dynlint.torchdb.spelling import public_name
@@ -63,6 +64,8 @@ _OF_BUILTINS = {
 }
 _RULED = ("bool", "float", "int", "max", "copy", "id")
 """Rules judge these, where they are given a tensor or a number."""
+_FLOAT_LIMITS = ("eps", "max", "min", "tiny", "resolution")
+"""Each is a numpy scalar, which Dynamo holds as a tensor."""
 _BY_SPECIAL_METHOD = {
     "__len__": "length",
     "__contains__": "contains",
@@ -187,6 +190,8 @@ def attribute(frame: Frame, owner: Unknown, name: str, node: ast.AST) -> Value:
     """Reads an attribute of an object that the table lists."""
     if f".{name}()" in outcomes_of("operations", owner.kind):
         return Method(owner, name)
+    if owner.kind == "numpy.finfo" and name in _FLOAT_LIMITS and not frame.is_traced:
+        return Tensor(frame.origin(node), "float", 0, Trait.NUMPY | Trait.CONSTANT)
     return protocols.fall_through(frame, "get-attribute", owner, node, f".{name}")
 
 
@@ -247,6 +252,8 @@ def _check_leaving(frame: Frame, value: Value, node: ast.AST, seen: set[Value]) 
         elif type(option) is Instance and option.is_temporary:
             held = [*option.attributes.values(), *filter(None, [option.contents])]
             _check_new_object(frame, option, node)
+        elif type(option) is Function and isinstance(option.closure, Frame):
+            held = _closed_over(option, option.closure)
         elif type(option) is Suspended:
             support.check_form(frame, "python", "context-manager-leaves", node, "leave")
         elif type(option) is Partial and type(owner := option.arguments.first) is Instance:
@@ -263,6 +270,11 @@ def _check_leaving(frame: Frame, value: Value, node: ast.AST, seen: set[Value]) 
         for each in held:
             if each not in seen:
                 _check_leaving(frame, each, node, seen)
+
+
+def _closed_over(function: Function, scope: Frame) -> list[Value]:
+    named = [n.id for n in walk(function.node) if type(n) is ast.Name] if scope.is_traced else []
+    return [scope.variables[name] for name in named if name in scope.variables]
 
 
 def _check_iterator(frame: Frame, iterator: Seq, is_nested: bool, node: ast.AST) -> None:
@@ -292,9 +304,10 @@ def _check_new_object(frame: Frame, made: Instance, node: ast.AST) -> None:
 
 
 def _check_opaque(frame: Frame, value: Value, node: ast.AST) -> None:
-    """Devices and dtypes leave freely, and rules judge the handles of hooks."""
+    """Devices and dtypes leave freely, and rules judge the handles of hooks that are kept."""
     name = name_of(value)
-    is_judged = name.startswith(("torch.device()", "torch.dtype()")) or "hook" in name
+    is_kept_hook = "hook" in name and not isinstance(node, ast.Return)
+    is_judged = name.startswith(("torch.device()", "torch.dtype()")) or is_kept_hook
     if not is_judged and not apply(frame, "leave", value, node):
         frame.leave_gap(node, "leave", frame.unknown(Why.FORM, node))
 

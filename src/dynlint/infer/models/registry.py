@@ -222,6 +222,7 @@ class Libraries:
                 is_followed = isinstance(answer, (Tensor, Seq))
                 if is_followed:
                     answer = following.of_call(frame, name, given, answer, node)
+                    answer = unusual.passed_through(frame, name, given, answer)
                 if "out" in given.keywords and name.startswith("torch."):
                     arguments.check_size_of_out(frame, given.keywords["out"], answer, node)
                 return answer
@@ -438,7 +439,7 @@ class Libraries:
             externals.store(frame, owner, name, value, node)
         elif type(owner) is Tensor and name == "requires_grad" and tracking.is_on(frame):
             tracking.set_requires_grad(frame, owner, value)
-        functions.store(owner, name, value)
+        functions.store(frame, owner, name, value, node)
         return True
 
     def operate(

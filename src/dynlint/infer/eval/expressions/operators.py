@@ -72,6 +72,8 @@ def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Va
             frame.leave_gap(node, "number", Unknown(Why.CAPTURED, number.origin))
         for shown in held_by(right) if frame.is_traced else ():
             formatting.as_text(frame, shown, "str", node)
+    if frame.is_traced and type(op) is ast.Mult and _repeats_text_by_data(left, right):
+        frame.leave_gap(node, "number", frame.unknown(Why.CAPTURED, node))
     if type(left) is Scalar and type(right) is Scalar:
         return _on_scalars(op, left, right)
     if type(left) is Instance or type(right) is Instance:
@@ -114,6 +116,13 @@ def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Va
     return _on_scalars(op, left, right)
 
 
+def _repeats_text_by_data(*operands: Value) -> bool:
+    scalars = [scalar for scalar in map(as_scalar, operands) if scalar]
+    return any(each.type == "str" for each in scalars) and any(
+        each.traits & Trait.READ for each in scalars
+    )
+
+
 def is_unread(value: Value) -> bool:
     """Whether it is unknown, or an attribute of a library's object."""
     return type(value) is Unknown or (type(value) is External and "()." in value.name)
@@ -142,7 +151,7 @@ def _on_opaque(
 def _on_objects(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Value) -> Value:
     for receiver, other, prefix in ((left, right, ""), (right, left, "r")):
         if own := protocols.call_special(frame, receiver, f"__{prefix}{_word(op)}__", node, other):
-            if prefix and type(other) is Tensor:
+            if type(other) is Tensor:
                 support.check_form(frame, "python", "tensor-with-object", node, "operator")
             return own
     if known := frame.library.operate(frame, node, op, left, right):

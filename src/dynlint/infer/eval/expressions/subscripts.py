@@ -164,7 +164,10 @@ def read(frame: Frame, node: ast.AST, base: Value, index: Value) -> Value:
         return base
     if type(base) is Class:
         is_member = classes.is_enum(base) and type(constant(index)) is str
-        return frame.attribute(base, constant(index), node) if is_member else base  # Generic[T]
+        if is_member:
+            return frame.attribute(base, constant(index), node)
+        support.leave_unrecorded(frame, node, "get-item")
+        return base  # Generic[T]
     if type(base) is Unknown and base.kind:
         return protocols.fall_through(frame, "get-item", base, node)
     protocols.check_operands(frame, "get-item", node, base)

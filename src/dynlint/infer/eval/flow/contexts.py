@@ -23,8 +23,10 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.flow import exceptions
 from dynlint.infer.eval.objects import containers, generators, members, protocols
+from dynlint.infer.eval.state import support
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.semantic.syntax import is_generator
+from dynlint.source.syntax.nodes import walk
 
 SUPPRESS = "contextlib.suppress"
 
@@ -115,5 +117,25 @@ def _leave(frame: Frame, manager: Value, node: ast.expr) -> None:
     if type(manager) is Instance:
         method = members.special_method(frame, manager, "__exit__") or Method(manager, "__exit__")
         frame.call(method, Arguments([NONE, NONE, NONE]), node)
+        if frame.is_traced and _may_swallow(method):
+            support.leave_unrecorded(frame, node, "catch")
     elif not frame.is_traced:
         frame.library.apply(frame, "exit", manager, node)
+
+
+def _may_swallow(method: Value) -> bool:
+    """Whether an `__exit__` may hide an error, which a tracer can't do for an operator's."""
+    function = method.function if type(method) is Partial else method
+    results = [
+        each.value
+        for each in (walk(function.node) if type(function) is Function else ())
+        if type(each) is ast.Return and each.value
+    ]
+    return not all(map(_is_false_or_passed_on, results))
+
+
+def _is_false_or_passed_on(result: ast.expr) -> bool:
+    match result:
+        case ast.Constant(None | False) | ast.Call(ast.Attribute(attr="__exit__")):
+            return True
+    return False

@@ -21,13 +21,14 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.eval.flow import branches
 from dynlint.infer.eval.functions import calls
-from dynlint.infer.eval.objects import protocols
+from dynlint.infer.eval.objects import members, protocols
 from dynlint.infer.eval.scopes import guards, names
 from dynlint.infer.eval.state import narrowing, raising, support
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.eval.state.run import Catcher
 
 _CAUGHT = "the exception being handled"
+_FAILED = External("builtins.AssertionError")
 _IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 _ENDS_THE_TRACE = [
     External(f"builtins.{name}")
@@ -43,7 +44,7 @@ def execute_raise(frame: Frame, node: ast.Raise) -> bool:
 def raise_concretely(frame: Frame, node: ast.Raise | ast.Assert) -> bool:
     """Raises into the nearest handler. With none, uncompiled code is taken to have been misread."""
     is_assert = isinstance(node, ast.Assert)
-    exception = External("builtins.AssertionError") if is_assert else _exception_of(frame, node)
+    exception = _FAILED if is_assert else _exception_of(frame, node)
     if raising.throw(frame, exception) or frame.state.branching > frame.branching:
         return False
     if frame.is_traced:
@@ -67,6 +68,8 @@ def _exception_of(frame: Frame, node: ast.Raise | ast.Assert) -> Value:
     if given.keywords:
         form = "own-exception-keywords" if type(cls) is Class else "exception-keywords"
         support.check_form(frame, "python", form, raised, "raise")
+    elif type(cls) is Class and members.member(frame, cls.mro, "__init__"):
+        support.check_form(frame, "python", "own-exception-init", raised, "raise")
     elif type(cls) is Unknown:
         protocols.fall_through(frame, "raise", cls, raised)
     made = frame.call(cls, given, raised) if type(cls) is Class else cls
@@ -77,6 +80,9 @@ def execute_assert(frame: Frame, node: ast.Assert) -> bool:
     literal = node.msg is None or isinstance(node.msg, ast.Constant)
     held = frame.conditions
     answer = frame.decide(node.test, "assert" if literal else "assert-branch")
+    catchers = frame.state.calls.catchers if answer is not True else ()
+    if any(raising.catches(classes, _FAILED) for each in catchers for classes in each.classes):
+        support.leave_unrecorded(frame, node, "raise")  # Dynamo never hands it to a handler
     if answer is False:
         return frame.strategy.execute_raise(frame, node)
     if answer is None:

@@ -176,6 +176,8 @@ def delete(frame: Frame, owner: Value, name: str, node: ast.AST) -> None:
             support.check_form(frame, "torch.autograd.Function", "deletes-from-context", node)
         elif type(option) is not Instance:
             protocols.fall_through(frame, "delete-attribute", option, node)
+        elif option.cls and members.member(frame, option.cls.mro, name):  # perhaps a property
+            support.leave_unrecorded(frame, node, "delete-attribute")
         elif not protocols.call_special(frame, option, "__delattr__", node, Const(name)):
             protocols.check_modelled(frame, "delete-attribute", option, node)
             frame.call(Method(option, "__delattr__"), Arguments([Const(name)]), node)

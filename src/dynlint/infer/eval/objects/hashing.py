@@ -34,6 +34,8 @@ def note_key(
     hashed = tensor_in(key) or scalar_with(key, Trait.ADDRESS)
     if hashed and not (type(hashed) is Tensor and hashed.traits & Trait.NUMPY):
         frame.emit(KeyUse(node, container, hashed, access))
+    elif hashed:
+        support.leave_unrecorded(frame, node, "hash")
     for part in held_by(key):
         if own := protocols.call_special(frame, part, "__hash__", node):
             if scalar_with(own, Trait.READ):

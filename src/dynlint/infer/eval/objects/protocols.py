@@ -36,7 +36,7 @@ from dynlint.infer.domain.values import (
     Value,
     options_of,
 )
-from dynlint.infer.eval.objects import classes, members
+from dynlint.infer.eval.objects import classes, containers, members
 from dynlint.infer.eval.state import support
 from dynlint.infer.eval.state.frame import Frame
 
@@ -88,6 +88,9 @@ def change(
     """Gives a container new contents. `holder` is the expression that named it."""
     if old.live or old.stored:  # no other container's age is known
         support.note_change(frame, node, old.born)
+    if frame.is_traced and old.live and old.born < frame.state.calls.trace_began:
+        for each in {*containers.values_in(new)} - {*containers.values_in(old)}:
+            frame.library.check_leaving(frame, each, node)
     if type(old) is Dict and old.live and old.born < frame.state.calls.trace_began:
         frame.state.calls.changed_older_dict = True
     if type(old) is Dict and old.maker and type(new) is Dict and old.entries != new.entries:

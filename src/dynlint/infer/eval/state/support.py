@@ -32,6 +32,12 @@ def check_form(
     check(frame, Cell("forms", subject, form), node, use)
 
 
+def leave_unrecorded(frame: Frame, node: ast.AST, use: Use = "call") -> None:
+    """Of a form that no table lists."""
+    if frame.tracer in WITH_DYNAMO:
+        frame.leave_gap(node, use, frame.unknown(Why.FORM, node))
+
+
 def kind_made_in(frame: Frame, name: str) -> str:
     """Dynamo models many objects only if it sees them made, so those have rows of their own."""
     return f"new {name}" if frame.is_traced else name

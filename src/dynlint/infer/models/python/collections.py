@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import itertools
+from collections.abc import Callable
 
 from dynlint.infer.domain import sizes
 from dynlint.infer.domain.events import Branch, Construct
@@ -62,8 +63,8 @@ _MAX_REPEATS = 16
 _KEPT_BY_EXTREMES = Trait.NUMPY | Trait.CONSTANT | Trait.SIZE
 
 
-def _collection(kind: str) -> Handler:
-    def collect(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+def _collection(kind: str) -> Callable[[Frame, Arguments, ast.AST], Seq]:
+    def collect(frame: Frame, arguments: Arguments, node: ast.AST) -> Seq:
         if not arguments.positional:
             return frame.sequence(kind, ())
         source = iteration.elements(frame, without_none(arguments.first), node)
@@ -83,7 +84,12 @@ def _iter(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     source = arguments.first
     if type(source) is Seq and source.kind == "iterator":
         return source
-    return _collection("iterator")(frame, arguments, node)
+    made = _collection("iterator")(frame, arguments, node)
+    is_recorded = type(source) is Dict or (
+        type(source) is Seq and source.kind == "list" and not source.maker
+    )
+    # Dynamo takes some iterators that were made outside, and refuses others.
+    return made if is_recorded or frame.is_traced else made.made_by("unrecorded iterator")
 
 
 @MODEL.on("collections.deque")
@@ -107,6 +113,8 @@ def _len(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 def _range(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     for bound in arguments.positional:
         frame.leave_gap(node, "number", bound)
+        if type(bound) is Instance:
+            support.leave_unrecorded(frame, node, "number")
     known = not arguments.more and folding.fold(
         frame,
         lambda *bounds: list(range(*bounds)[: folding.MAX_LENGTH + 1]),
@@ -385,6 +393,8 @@ def _ordering(form: str) -> Handler:
         elif objects := [each for each in held_by(source) if type(each) is Instance]:
             order = comparisons.compare(frame, node, ast.Lt(), objects[0], objects[-1])
             conditions.test_truth(frame, order, form, node, node)
+            if form == "sorted":
+                support.check_form(frame, "python", "sorted-objects", node, "call")
         elif tensor and form == "sorted":
             frame.emit(Branch(node, form, node, tensor))
         elif tensor and tensor is source:

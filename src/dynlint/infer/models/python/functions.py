@@ -170,10 +170,14 @@ def _from_code(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return made
 
 
-def store(owner: Value, name: str, value: Value) -> None:
+def store(frame: Frame, owner: Value, name: str, value: Value, node: ast.AST) -> None:
     function = owner.inner if isinstance(owner, Wrapped) else owner
     if type(function) is Function:
         function.attributes[name] = value
+        is_own = not frame.state.resolver.is_library(frame.module.path)
+        if is_own and name in ("__code__", "__defaults__", "__kwdefaults__"):
+            cause = frame.unknown(Why.PATCHED, node, f"{function.name}.{name}")
+            frame.state.compilation.set_up_gaps.append(cause)
 
 
 def class_attribute(frame: Frame, cls: Class, name: str, node: ast.AST) -> Value | None:

@@ -7,7 +7,6 @@ import itertools
 
 from dynlint.infer.domain.conditions import TRAINING, Condition
 from dynlint.infer.domain.events import Apply, Construct
-from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.summary import WITH_DYNAMO
 from dynlint.infer.domain.values import (
     BOOL,
@@ -23,6 +22,7 @@ from dynlint.infer.domain.values import (
     Wrapped,
 )
 from dynlint.infer.eval.objects import members
+from dynlint.infer.eval.state import support
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.torch.compiled import settings
 from dynlint.infer.models.torch.gradients import tracking
@@ -40,9 +40,9 @@ def apply(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> Valu
     frame.emit(Apply(node, cls, arguments))
     tensors = [each for each in arguments.positional if type(each) is Tensor]
     if any(views.may_be_same(frame, *pair) for pair in itertools.combinations(tensors, 2)):
-        frame.leave_gap(
-            node, "call", frame.unknown(Why.FORM, node)
-        )  # a rule hears of one name twice
+        support.leave_unrecorded(frame, node)  # a rule hears of one name twice
+    if _is_class_method(members.member(frame, cls.mro, "forward")):
+        support.leave_unrecorded(frame, node)
     context = Instance(None, CONTEXT, None, False)
     context.is_temporary = True
     saved = Tensor(frame.origin(node, "it was saved for the backward pass"))
@@ -63,6 +63,10 @@ def apply(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> Valu
     return Tensor(frame.origin(node), traits=Trait.GUESSED) if type(result) is Unknown else result
 
 
+def _is_class_method(defined: Value | None) -> bool:
+    return type(defined) is Wrapped and defined.role == "class"
+
+
 def _trace_backward(frame: Frame, cls: Class, context: Instance, node: ast.AST) -> None:
     """Follows `backward`, which Dynamo traces only where gradients flow."""
     if frame.name.endswith(".backward") or settings.lacks_gradients(frame):
@@ -72,8 +76,8 @@ def _trace_backward(frame: Frame, cls: Class, context: Instance, node: ast.AST) 
         frame.conditions += (Condition(node, True, TRAINING, True),)
     gradient = Tensor(frame.origin(node, "it is a gradient"), "float")
     defined = members.member(frame, cls.mro, "backward")
-    if not defined or (type(defined) is Wrapped and defined.role == "class"):
-        frame.leave_gap(node, "call", frame.unknown(Why.FORM, node))
+    if not defined or _is_class_method(defined):
+        support.leave_unrecorded(frame, node)
     if defined:
         backward = frame.attribute(cls, "backward", node)
         given = Arguments([context, gradient], more=gradient)

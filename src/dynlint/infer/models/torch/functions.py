@@ -115,9 +115,8 @@ def _buffer(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
 
 def _as_state(frame: Frame, arguments: Arguments, node: ast.AST, trait: int) -> Tensor:
     data = tensor_in(arguments.get(0, "data")) or Tensor(None)
-    return Tensor(
-        frame.origin(node), data.dtype, data.rank, trait | data.traits & Trait.SPARSE, data.shape
-    )
+    traits = trait | data.traits & Trait.SPARSE
+    return Tensor(frame.origin(node), data.dtype, data.rank, traits, data.shape, kind=data.kind)
 
 
 @MODEL.on("einops.pack")

@@ -15,6 +15,7 @@ from dynlint.infer.domain.values import (
     Arguments,
     Const,
     External,
+    Function,
     Method,
     Scalar,
     Seq,
@@ -26,7 +27,7 @@ from dynlint.infer.domain.values import (
     unknown_in,
 )
 from dynlint.infer.eval.expressions import subscripts
-from dynlint.infer.eval.state import pinning
+from dynlint.infer.eval.state import pinning, support
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import check_traceable, note
 from dynlint.infer.models.torch import captured, results
@@ -34,6 +35,7 @@ from dynlint.infer.models.torch.compiled import settings
 from dynlint.infer.models.torch.gradients import tracking
 from dynlint.infer.models.torch.restrictions import arguments as operator_arguments
 from dynlint.infer.models.torch.shapes import boundary, following
+from dynlint.source.syntax.nodes import walk
 from dynlint.torchdb.tables import names, return_kinds
 
 DEVICE = External("torch.device()")
@@ -175,6 +177,9 @@ def _register_hook(frame: Frame, tensor: Tensor, hook: Value, node: ast.AST) -> 
     if frame.tracer == "dynamo":  # it traces an intermediate tensor's hook into the backward graph
         gradient = Arguments([Tensor(frame.origin(node), "float")])
         frame.strategy.call_subgraph(frame, hook, gradient, node, "tensor-hook-effect")
+        body = walk(hook.node) if type(hook) is Function else ()
+        if any(type(n) is ast.Attribute and n.attr in ("is_contiguous", "stride") for n in body):
+            support.leave_unrecorded(frame, node)  # a gradient's strides aren't known yet
     return External("Tensor.register_hook()", frame.origin(node))
 
 

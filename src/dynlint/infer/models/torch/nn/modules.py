@@ -47,6 +47,7 @@ from dynlint.infer.models.torch import autograd, tensors
 from dynlint.infer.models.torch.compiled import compiling, settings
 from dynlint.infer.models.torch.nn import additions, attention, layers, submodules
 from dynlint.semantic.spelling import imported_packages
+from dynlint.source.syntax.nodes import walk
 from dynlint.torchdb.tables import kinds, names, return_kinds
 
 MODEL = LibraryModel()
@@ -125,11 +126,21 @@ def attribute(frame: Frame, module: Instance, name: str, node: ast.AST) -> Value
     if name in kinds("hooks") or any(name in names(group) for group in methods):
         return Method(module, name)
     if name in names("module-attributes"):
+        if name.endswith("_hooks") and _is_stored_into(frame, node):
+            exposure.expose(frame, Arguments([module]), node, name)
         held = Tensor(frame.origin(node), traits=Trait.STATE)
         return Dict({}, STR, held if name in ("_parameters", "_buffers") else UNMODELLED)
     if module.external == "torch.nn.MultiheadAttention" and not name.startswith("__"):
         return frame.unknown(Why.PLAIN, node, name)
     return None if submodules.is_list(module) else table.rest
+
+
+def _is_stored_into(frame: Frame, node: ast.AST) -> bool:
+    holder = frame.function.node if frame.function else frame.module.source.tree
+    return any(
+        type(each) is ast.Subscript and each.value is node and type(each.ctx) is ast.Store
+        for each in walk(holder)
+    )
 
 
 def store(frame: Frame, module: Instance, name: str, value: Value) -> bool:
@@ -319,10 +330,8 @@ def _register(
     if value is not NONE:
         traits = Trait.BUFFER if method == "register_buffer" else Trait.PARAMETER
         tensor = tensor_in(value) or Tensor(None)
-        origin = frame.origin(node)
-        made = Tensor(
-            origin, tensor.dtype, tensor.rank, tensor.traits & Trait.SPARSE | traits, tensor.shape
-        )
+        origin, traits = frame.origin(node), tensor.traits & Trait.SPARSE | traits
+        made = Tensor(origin, tensor.dtype, tensor.rank, traits, tensor.shape, kind=tensor.kind)
         value = join(made, NONE) if NONE in options_of(value) else made
     attributes.put(frame, module, name if type(name) is str else lookup.COMPUTED, value, node)
 

@@ -185,7 +185,10 @@ def _listed(frame: Frame, module: Instance, name: str, node: ast.AST) -> Seq | N
         return None
     part = "items" if with_names else "keys" if kind == "keys" else "values"
     found = containers.view(_with_attributes(module), part)
-    return frame.sequence("iterator" if kind == "children" else "list", found.items, found.rest)
+    if kind == "children":
+        return frame.sequence("iterator", found.items, found.rest)
+    made = frame.sequence("list", found.items, found.rest)
+    return made if frame.is_traced else made.made_by(f"dict.{kind}")
 
 
 def _with_attributes(module: Instance) -> Dict:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from dynlint.core.options import Request
-from dynlint.infer.domain.lattice import as_scalar, join
+from dynlint.infer.domain.lattice import as_scalar, join, truth
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.roots import Root
 from dynlint.infer.domain.summary import WITH_DYNAMO
@@ -73,6 +73,8 @@ def _checkpoint(frame: Frame, callee: External, arguments: Arguments, node: ast.
     passed = Arguments(arguments.positional[1:], keywords, arguments.more, arguments.open)
     if contexts := arguments.keywords.get("context_fn"):
         _check_contexts(frame, contexts, node)
+    if truth(arguments.keywords.get("debug", NONE)) is not False:
+        support.leave_unrecorded(frame, node)
     return frame.strategy.call_subgraph(frame, arguments.first, passed, node, "checkpoint-effect")
 
 

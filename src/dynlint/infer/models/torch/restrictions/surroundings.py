@@ -127,6 +127,27 @@ def call_mode(frame: Frame, mode: Instance, name: str, node: ast.AST) -> None:
         )
 
 
+@MODEL.on("contextlib.ExitStack().enter_context")
+def _enter_context(frame: Frame, given: Arguments, node: ast.AST) -> None:
+    """When the stack leaves a mode isn't followed, so any later trace may be under it."""
+    manager = given.first
+    bases = manager.cls.externals if type(manager) is Instance and manager.cls else []
+    name = manager.subject if type(manager) is Unknown else name_of(manager).removesuffix("()")
+    outcome = outcome_of(Cell("forms", "around", name))
+    if _DISPATCH_MODE in bases or _FUNCTION_MODE in bases or (outcome and outcome.fails):
+        _taint(frame, "enter_context", node)
+
+
+@MODEL.on("torch._dynamo.disallow_in_graph", "torch._dynamo.forbid_in_graph")
+def _disallow(frame: Frame, given: Arguments, node: ast.AST) -> Value:
+    _taint(frame, "disallow_in_graph", node)
+    return given.first
+
+
+def _taint(frame: Frame, subject: str, node: ast.AST) -> None:
+    frame.state.compilation.set_up_gaps.append(frame.unknown(Why.PATCHED, node, subject))
+
+
 def note_operator(frame: Frame, node: ast.AST) -> None:
     """Each active `TorchFunctionMode` is asked to run it."""
     for method in frame.state.of(_Around).function_modes:

@@ -24,6 +24,7 @@ from dynlint.infer.domain.values import (
     Unknown,
     Value,
     Wrapped,
+    held_by,
     name_of,
     tensor_in,
     unwrapped,
@@ -173,6 +174,16 @@ def _nest(frame: Frame, given: Arguments, node: ast.AST) -> Value | None:
 @MODEL.on("torch.quantize_per_tensor", "torch.quantize_per_channel")
 def _quantize(frame: Frame, given: Arguments, node: ast.AST) -> Value | None:
     return None if frame.is_traced else Tensor(frame.origin(node), kind="quantized tensor")
+
+
+def passed_through(frame: Frame, function: str, given: Arguments, made: Value) -> Value:
+    """Of a call of one of torch's functions, which keeps the subclass of its first operand."""
+    if frame.is_traced or not function.startswith("torch."):
+        return made
+    for operand in held_by(given.first):
+        if type(operand) is Tensor and type(operand.kind) is Class:
+            return passed_on(frame, operand, "", made)
+    return made
 
 
 def passed_on(frame: Frame, source: Tensor, method: str, made: Value) -> Value:
