@@ -283,6 +283,8 @@ class Judge:
             message = f"{place}, {message}"
             called = quote(node.func if isinstance(node, ast.Call) else node)
             moved = f"call `{called}` outside the compiled code, or replace it"
+            if all(self._is_foreign(edge.callee) for edge in occurrence.path):
+                moved = "compile only the submodules that trace, as this model is the library's"
             suggestion = f"{moved}\nto mend the library itself, {suggestion}"
         effect = occurrence.harm.effect
         follows = problem.follows or evidence.consequence(effect, occurrence.root.request.mode)

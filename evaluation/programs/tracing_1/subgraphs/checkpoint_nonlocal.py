@@ -1,0 +1,22 @@
+from torch import nn
+from torch.utils.checkpoint import checkpoint
+import torch
+
+
+class Model(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.proj = nn.Linear(8, 8)
+
+    def forward(self, x):
+        calls = 0
+        def block(t):
+            nonlocal calls
+            calls += 1
+            return self.proj(t)
+        return checkpoint(block, x, use_reentrant=False) * calls
+
+
+model = Model()
+compiled = torch.compile(model, fullgraph=True)
+out = compiled(torch.randn(4, 8))

@@ -1,0 +1,21 @@
+from torch import nn
+from torch.utils.checkpoint import checkpoint
+import torch
+
+
+class Model(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.proj = nn.Linear(8, 8)
+
+    def forward(self, x):
+        seen = set()
+        def block(t):
+            seen.add("block")
+            return self.proj(t)
+        return checkpoint(block, x, use_reentrant=False)
+
+
+model = Model()
+compiled = torch.compile(model, fullgraph=True)
+out = compiled(torch.randn(4, 8))

@@ -1,0 +1,18 @@
+from torch import nn
+import pathlib
+import torch
+
+
+class Model(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.proj = nn.Linear(8, 8)
+        self.source = pathlib.Path("a.png")
+
+    def forward(self, x):
+        return x + 1 if self.source.suffix == ".png" else x
+
+
+model = Model()
+compiled = torch.compile(model, fullgraph=True)
+out = compiled(torch.randn(4, 8))

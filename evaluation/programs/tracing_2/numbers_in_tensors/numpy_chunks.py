@@ -1,0 +1,18 @@
+from torch import nn
+import numpy as np
+import torch
+
+
+class Model(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.proj = nn.Linear(8, 8)
+        self.parts = np.gcd(8, 2)
+
+    def forward(self, x):
+        return x.chunk(self.parts, 1)
+
+
+model = Model()
+compiled = torch.compile(model, fullgraph=True)
+out = compiled(torch.randn(4, 8))

@@ -1,0 +1,19 @@
+from torch import nn
+import numpy as np
+import torch
+
+
+class Model(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.proj = nn.Linear(8, 8)
+        self.gains = {1: 2.0}
+        self.pick = np.int64(1)
+
+    def forward(self, x):
+        return x * self.gains[self.pick]
+
+
+model = Model()
+compiled = torch.compile(model, fullgraph=True)
+out = compiled(torch.randn(4, 8))

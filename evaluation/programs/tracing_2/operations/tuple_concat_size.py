@@ -1,0 +1,9 @@
+import torch
+
+
+def step(x):
+    return x.new_zeros(x.shape[:1] + (2,))
+
+
+compiled = torch.compile(step, fullgraph=True)
+out = compiled(torch.randn(4, 8))

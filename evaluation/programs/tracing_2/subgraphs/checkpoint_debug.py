@@ -1,0 +1,17 @@
+from torch import nn
+from torch.utils.checkpoint import checkpoint
+import torch
+
+
+class Model(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.proj = nn.Linear(8, 8)
+
+    def forward(self, x):
+        return checkpoint(self.proj, x, use_reentrant=False, debug=True)
+
+
+model = Model()
+compiled = torch.compile(model, fullgraph=True)
+out = compiled(torch.randn(4, 8))

@@ -1,0 +1,21 @@
+from torch import nn
+from torch.utils.checkpoint import checkpoint
+import torch
+
+
+class Model(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.proj = nn.Linear(8, 8)
+
+    def forward(self, x):
+        cache = {}
+        def block(t):
+            cache["keys"] = self.proj(t)
+            return t + 1
+        return checkpoint(block, x, use_reentrant=False)
+
+
+model = Model()
+compiled = torch.compile(model, fullgraph=True)
+out = compiled(torch.randn(4, 8))

@@ -1,0 +1,20 @@
+from torch import nn
+from torch.utils.checkpoint import checkpoint
+import torch
+
+SEEN = {}
+
+
+class Model(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.proj = nn.Linear(8, 8)
+
+    def forward(self, x):
+        return checkpoint(self.proj, x, use_reentrant=False)
+
+
+model = Model()
+model.proj.register_forward_hook(lambda module, args, output: SEEN.update(last=output))
+compiled = torch.compile(model, fullgraph=True)
+out = compiled(torch.randn(4, 8))

@@ -1,0 +1,18 @@
+from torch import nn
+from torch.utils.checkpoint import checkpoint
+import torch
+
+
+class Model(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.proj = nn.Linear(8, 8)
+        self.head = nn.LazyLinear(2)
+
+    def forward(self, x):
+        return checkpoint(self.head, x, use_reentrant=False)
+
+
+model = Model()
+compiled = torch.compile(model, fullgraph=True)
+out = compiled(torch.randn(4, 8))
