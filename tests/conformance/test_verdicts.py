@@ -1,4 +1,11 @@
-"""dynlint agrees with what real torch did, and the stored verdicts are whole."""
+"""dynlint agrees with what real torch did, and the stored verdicts are whole.
+
+misses/ lists each cell where it doesn't, so that a new miss can't hide behind a new hit. To write
+the lists anew, run this file with DYNLINT_UPDATE_SNAPSHOTS=1, and read the diff.
+"""
+
+import os
+from pathlib import Path
 
 import pytest
 
@@ -15,13 +22,7 @@ from tests.conformance.verdicts import (
     write_verdicts,
 )
 
-# Raise these as dynlint improves. Never lower them.
-FOUND_FLOOR = 0.957
-QUIET_FLOOR = 0.991
-DYNAMIC_EXPORT_FOUND_FLOOR = 0.883
-DYNAMIC_EXPORT_QUIET_FLOOR = 1.0
-AXES_FOUND_FLOOR = 0.957
-AXES_QUIET_FLOOR = 0.928
+MISSES = Path(__file__).with_name("misses")
 
 # Every mode on both sides of the change to non-strict export, and the oldest releases; the test
 # adds the newest. `python -m tests.conformance.score` judges all columns.
@@ -46,28 +47,32 @@ def verdicts():
     return read_verdicts()
 
 
+def check_misses(result, name):
+    listed, found = MISSES / f"{name}.txt", result.describe().splitlines()[:-1]
+    if os.environ.get("DYNLINT_UPDATE_SNAPSHOTS"):
+        listed.write_text("".join(f"{line}\n" for line in found), encoding="utf-8")
+    assert found == listed.read_text(encoding="utf-8").splitlines()
+
+
 def test_dynlint_agrees_with_recorded_torch(verdicts):
     columns = [*QUICK_COLUMNS, (columns_of(verdicts)[-1][0], "fullgraph")]
     result = score(verdicts, columns)
     assert {(cell.release, cell.mode) for cell in result.cells} == set(columns)
-    assert result.found >= FOUND_FLOOR, result.describe()
-    assert result.quiet >= QUIET_FLOOR, result.describe()
+    check_misses(result, "releases")
 
 
 def test_dynlint_agrees_with_recorded_export_of_dynamic_sizes(verdicts):
     columns = [each for each in columns_of(verdicts) if each[1] == EXPORT_DYNAMIC]
     result = score(without_slow_cells(verdicts), columns)
     assert result.cells
-    assert result.found >= DYNAMIC_EXPORT_FOUND_FLOOR, result.describe()
-    assert result.quiet >= DYNAMIC_EXPORT_QUIET_FLOOR, result.describe()
+    check_misses(result, "dynamic_export")
 
 
 def test_dynlint_agrees_with_recorded_export_and_onnx_once_it_knows_the_axes(verdicts):
     chosen = {name: each for name, each in verdicts.items() if name.startswith("varying/")}
     result = score_with_axes(chosen, [("2.13", mode) for mode in VARYING])
     assert {cell.mode for cell in result.cells} == set(VARYING)
-    assert result.found >= AXES_FOUND_FLOOR, result.describe()
-    assert result.quiet >= AXES_QUIET_FLOOR, result.describe()
+    check_misses(result, "stated_axes")
 
 
 def test_every_case_is_recorded_under_every_release(verdicts):

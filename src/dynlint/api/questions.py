@@ -107,13 +107,13 @@ def holds_tensor(value: Value | None, depth: int = 0) -> bool:
 
 
 def is_never_emptied(call: Call) -> bool:
-    """Whether `call` adds to a global's or a module's list, which nothing resets or shrinks."""
+    """Whether `call` adds to a list that outlives it, and that nothing resets or shrinks."""
     match call.node:
         case ast.Call(func=ast.Attribute(value=held)) | ast.AugAssign(target=held):
             held = held.value if isinstance(held, ast.Subscript) else held
             if isinstance(held, ast.Attribute):
                 owner = call.value_of(held.value)
-                if not isinstance(owner, Instance) or not owner.is_module:
+                if not isinstance(owner, Instance) or not _outlives_calls(owner):
                     return False
                 if held.attr in owner.restarted:
                     return False
@@ -121,8 +121,13 @@ def is_never_emptied(call: Call) -> bool:
             if not name:
                 return False
             changes = changes_of(facts.module_of(call), name)
-            return len(changes.assignments) <= 1 and not changes.shrinks
+            resets = [each for each in changes.assignments if not isinstance(each, ast.AugAssign)]
+            return len(resets) <= 1 and not changes.shrinks
     return False
+
+
+def _outlives_calls(owner: Instance) -> bool:
+    return owner.is_module or (owner.is_exact_class and not owner.is_temporary)
 
 
 def is_graph_input(event: Event, node: ast.AST) -> bool:

@@ -90,12 +90,12 @@ def wrapped(call: Call) -> Problem:
     return Problem(message, "outer-wrapper" if is_outermost else "training-step", advice)
 
 
-@rule.on_call("torch.distributed.all_*", "torch.distributed.reduce_scatter_tensor")
+@rule.on_call("torch.distributed.*")
 def waited_for(call: Call) -> Problem | None:
     if constant(call.arguments.keywords.get("async_op")) is not True:
         return None
     advice = f"drop `async_op` from `{call.callee}`; the compiler overlaps it by itself"
-    return Problem(f"`{call.callee}` is asynchronous", "training-step", advice)
+    return Problem(f"`{call.callee}` is asynchronous", "async-collective", advice)
 
 
 @rule.on_call("torch.nn.utils.clip_grad_norm_")

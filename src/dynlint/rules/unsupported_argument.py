@@ -43,10 +43,6 @@ _FORMS = {
         "this `out=` tensor isn't contiguous",
         "drop `out=` from `{}`, and use `copy_` on what it returns",
     ),
-    "async_op": (
-        "Dynamo can't trace a collective with `async_op=True`",
-        "drop it from `{}`; the compiler overlaps the work itself",
-    ),
     "message-of-tensor": (
         "the message of this check closes over a tensor",
         "let the message of `{}` use only constants",

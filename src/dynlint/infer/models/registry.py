@@ -72,14 +72,13 @@ from dynlint.infer.models.python import (
     namespaces,
     numbers,
     objects,
-    patches,
     records,
     sizes,
     special_methods,
     text,
     types,
 )
-from dynlint.infer.models.system import environment, files, paths
+from dynlint.infer.models.system import environment, files, patches, paths
 from dynlint.infer.models.torch import (
     arithmetic,
     autograd,

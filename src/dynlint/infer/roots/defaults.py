@@ -18,6 +18,8 @@ from dynlint.infer.models.torch.compiled import concrete, wrappers
 from dynlint.semantic.module import Module
 from dynlint.torchdb.tables import return_kinds
 
+_WRAPPERS = ("DistributedDataParallel", "FullyShardedDataParallel", "fully_shard")
+
 
 def requests_by_class(general: Frame) -> dict[ast.AST, Request]:
     """Of the classes that are roots by themselves, and can be called."""
@@ -82,4 +84,8 @@ def partly_followed(traces: list[Traced], home: Module) -> set[ast.AST]:
             )
         return known[called]
 
-    return {each.model.node for each in traces if each.model and is_partial(each.entry)}
+    # Only a concrete run follows the wrappers of distributed training.
+    has_wrapper = any(word in home.source.text for word in _WRAPPERS)
+    return {
+        each.model.node for each in traces if each.model and (has_wrapper or is_partial(each.entry))
+    }

@@ -156,8 +156,8 @@ def check_layer(frame: Frame, layer: Instance, node: ast.AST) -> None:
 def check_keywords(frame: Frame, name: str, keywords: dict[str, Value], node: ast.AST) -> None:
     if _NOTICED.isdisjoint(keywords) or frame.tracer not in WITH_DYNAMO:
         return
-    if (is_async := truth(keywords.get("async_op", NONE))) is not False:
-        support.check_form(frame, _SUBJECT, "async_op" if is_async else "", node, "call")
+    if truth(keywords.get("async_op", NONE)) is not False:
+        support.leave_unrecorded(frame, node)
     if name.startswith("torch.distributions.") and truth(keywords.get("validate_args", NONE)):
         support.check_form(frame, "torch.nn layer", "validates", node, "call")
     generator = keywords.get("generator", NONE)
