@@ -39,7 +39,7 @@ from dynlint.semantic.module import Module
 from dynlint.torchdb.tables import names, prefixes
 
 Forms = dict[Source, Form]
-_MAX_ITEMS = 64
+_MAX_UNREAD_ENTRIES = 64
 _MAX_DEPTH = 40
 _CONTAINERS = ("torch.nn.ModuleList", "torch.nn.ModuleDict")
 _DEFINITIONS = (Function, Class, External, Namespace, Wrapped)
@@ -106,7 +106,7 @@ def expand(source: Source, value: Value, depth: int = 0) -> None:
     elif type(value) is Tensor and value.shape and not sources.has_fixed_shape(value):
         for place in range(len(value.shape.dims)):
             source.child("axis", place)
-    for key, each in held[:_MAX_ITEMS] if depth < sources.MAX_NESTING else ():
+    for key, each in held if depth < sources.MAX_NESTING else ():
         expand(source.child("item", key), each, depth + 1)
 
 
@@ -186,7 +186,7 @@ class Recorder:
         elif type(value) is Function:
             self._visit_closure(source, value, depth + 1)
         elif type(before) is Seq:
-            for place, item in enumerate(before.items[:_MAX_ITEMS]):
+            for place, item in enumerate(before.items):
                 self._visit(source.child("item", place), item, is_used, depth + 1)
         elif type(before) is Dict:
             self._visit_dict(source, before, is_used, value in self._listed, depth + 1)
@@ -204,7 +204,7 @@ class Recorder:
         looked_up = self._reads.evaluated.intersection(held.entries.values())
         self._visit_keys(source, held, is_used and is_listed, depth)
         for place, (key, value) in enumerate(held.entries.items()):
-            if place < _MAX_ITEMS or value in looked_up:
+            if place < _MAX_UNREAD_ENTRIES or is_listed or value in looked_up:
                 is_read = is_used and (value in looked_up or is_listed)
                 self._visit(source.child("item", key), value, is_read, depth)
 
