@@ -88,7 +88,7 @@ def describe(gap: GapEvent) -> Gap:
     node, cause = gap.node, gap.cause
     location = gap.frame.module.source.locate(node)
     if isinstance(node, (ast.Raise, ast.Assert)):
-        return Gap("raises an exception with these arguments", location, _CONFIRM)
+        return Gap("may raise an exception here, which would end the trace", location, _CONFIRM)
     if gap.use == "set-up" and cause.origin:
         module, done, _ = cause.origin
         reason = f"`{quote(done)}` changes what is compiled later, in a way that isn't followed"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from dynlint.infer.domain import measures, sizes
@@ -41,6 +41,8 @@ from dynlint.infer.domain.values import (
 )
 
 MAX_OPTIONS = 12
+_MAX_TWINS = 3
+_MAX_TWIN_NESTING = 4
 _SCALARS = {int: INT, float: FLOAT, bool: BOOL, str: STR}
 _CALLABLES = frozenset({Function, Partial, Class})
 _OBJECTS = _CALLABLES | {Seq, Dict, Instance, Namespace, Wrapped}
@@ -66,11 +68,37 @@ def join(left: Value, right: Value) -> Value:
 
 
 def _bounded(options: list[Value]) -> Value:
+    if len(options) > _MAX_TWINS and type(newest := options[-1]) is Instance:
+        # A loop that may replace an object makes one more each round. The latest stand for all.
+        twins = [each for each in options if _are_twins(each, newest, 0)]
+        options = [each for each in options if each not in twins[:-_MAX_TWINS]]
     if len(options) > MAX_OPTIONS:
         options = options[:MAX_OPTIONS]
         options += [] if Unknown in map(type, options) else [TOO_LARGE]
     joined = OneOf(options)
     return joined if joined.weight <= MAX_WEIGHT else TOO_LARGE
+
+
+def _are_twins(one: Value, other: Value, depth: int) -> bool:
+    """Whether one line made both, and nothing that is known tells their contents apart."""
+    if type(one) is Instance and type(other) is Instance and one is not other:
+        is_alike = one.cls is other.cls and not one.is_module and not one.contents
+        made_at = {each.origin and each.origin[1] for each in (one, other)}
+        return (
+            is_alike and len(made_at) == 1 and _hold_twins(one.attributes, other.attributes, depth)
+        )
+    if type(one) is Dict and type(other) is Dict and one is not other:
+        is_alike = one.is_complete is other.is_complete
+        return is_alike and _hold_twins(one.entries, other.entries, depth)
+    return one.key() == other.key()
+
+
+def _hold_twins(one: Mapping[Any, Value], other: Mapping[Any, Value], depth: int) -> bool:
+    return (
+        depth < _MAX_TWIN_NESTING
+        and one.keys() == other.keys()
+        and all(_are_twins(held, other[key], depth + 1) for key, held in one.items())
+    )
 
 
 def join_all(values: Iterable[Value]) -> Value:

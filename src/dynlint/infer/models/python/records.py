@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from keyword import iskeyword
 
 from dynlint.infer.domain.lattice import known_bool
 from dynlint.infer.domain.values import (
@@ -24,12 +25,13 @@ from dynlint.infer.domain.values import (
     constant,
     held_by,
 )
-from dynlint.infer.eval.objects import containers, members, records
+from dynlint.infer.eval.objects import classes, containers, members, records
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import LibraryModel
 
 MODEL = LibraryModel()
 _INITIALISER = "dataclasses.dataclass().__init__"
+_FIELD = "dataclasses.field"
 _MISSING = External("dataclasses.MISSING")
 
 
@@ -62,6 +64,43 @@ def _dataclass(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     if "__init__" not in cls.bindings:
         cls.attributes["__init__"] = Wrapped("method", External(_INITIALISER))
     return cls
+
+
+@MODEL.on(_FIELD)
+def _field(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    """Of one that a function makes. In a class's body, its syntax is read instead."""
+    if frame.function is None:
+        return None
+    made = Instance(None, _FIELD, frame.origin(node), False)
+    made.attributes.update(arguments.keywords)
+    return made
+
+
+@MODEL.on("dataclasses.make_dataclass")
+def _make_dataclass(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
+    """Defines the class that a user would have written, closed over the fields' defaults."""
+    listed = arguments.at(1, "fields")
+    is_plain = frame.function and arguments.keywords.keys().isdisjoint({"bases", "namespace"})
+    if not is_plain or type(listed) is not Seq or not listed.is_complete:
+        return None
+    scope, lines = frame.enter(frame.module, frame.tracer, frame.function), []
+    for place, each in enumerate(listed.items):
+        name, *rest = each.items if type(each) is Seq and each.items else [each]
+        if not str(constant(name)).isidentifier() or iskeyword(constant(name)):
+            return None
+        default = rest[1] if len(rest) > 1 else None
+        is_field = type(default) is Instance and default.external == _FIELD
+        options = default.attributes if type(default) is Instance and is_field else {}
+        keyword = "default_factory" if "default_factory" in options else "default"
+        default = options.get(keyword) if is_field else default
+        scope.variables[f"_{place}"] = default or NONE
+        lines.append(f"{constant(name)}: object" + f" = field({keyword}=_{place})" * bool(default))
+    definition = ast.parse("class _: pass;" + ";".join(lines)).body[0]
+    assert isinstance(definition, ast.ClassDef)
+    definition.name = str(constant(arguments.at(0, "cls_name"), ""))
+    for part in ast.walk(definition):
+        ast.copy_location(part, node)
+    return _dataclass(frame, Arguments([classes.define_class(scope, definition)]), node)
 
 
 @MODEL.on(_INITIALISER)
