@@ -277,10 +277,14 @@ def _closed_over(function: Function, scope: Frame) -> list[Value]:
     return [scope.variables[name] for name in named if name in scope.variables]
 
 
+def _is_store(node: ast.AST) -> bool:
+    return isinstance(node, ast.Attribute) and type(node.ctx) is ast.Store
+
+
 def _check_iterator(frame: Frame, iterator: Seq, is_nested: bool, node: ast.AST) -> None:
     """Dynamo runs a generator to its end, and hands back what it gave."""
     generators.run(frame, iterator, node)
-    is_stored = isinstance(node, ast.Attribute) and type(node.ctx) is ast.Store
+    is_stored = _is_store(node)
     is_generator = iterator.maker == "new generator"
     if is_generator and iterator.rest and len(iterator.items) >= _ENDLESS:
         support.check_form(frame, "python", "endless-generator-leaves", node, "leave")
@@ -306,7 +310,7 @@ def _check_new_object(frame: Frame, made: Instance, node: ast.AST) -> None:
 def _check_opaque(frame: Frame, value: Value, node: ast.AST) -> None:
     """Devices and dtypes leave freely, and rules judge the handles of hooks that are kept."""
     name = name_of(value)
-    is_kept_hook = "hook" in name and not isinstance(node, ast.Return)
+    is_kept_hook = "hook" in name and _is_store(node)
     is_judged = name.startswith(("torch.device()", "torch.dtype()")) or is_kept_hook
     if not is_judged and not apply(frame, "leave", value, node):
         frame.leave_gap(node, "leave", frame.unknown(Why.FORM, node))

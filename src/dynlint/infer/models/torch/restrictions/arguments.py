@@ -149,8 +149,18 @@ def check_layer(frame: Frame, layer: Instance, node: ast.AST) -> None:
                 continue
             if number.traits & Trait.NUMPY:
                 support.check(frame, Cell("numbers", layer.external, f"{setting}:numpy"), node)
+                if _is_narrow_float(number):
+                    support.leave_unrecorded(frame, node)
             elif setting in names("layer-numbers"):
                 frame.leave_gap(node, "call", frame.unknown(Why.FORM, node))
+
+
+def _is_narrow_float(number: Tensor) -> bool:
+    """The cells were recorded with `np.float64`, which unlike the others is a Python float too."""
+    match number.origin and number.origin[1]:
+        case ast.Attribute() | ast.Call(ast.Attribute(attr="float32" | "float16")):
+            return number.dtype == "float"
+    return False
 
 
 def check_keywords(frame: Frame, name: str, keywords: dict[str, Value], node: ast.AST) -> None:
