@@ -86,7 +86,7 @@ class Verdicts:
         for gap in called.events.values():
             if (
                 type(gap) is GapEvent
-                and gap.node not in failing
+                and not _holds_any(gap.node, failing)
                 and self.may_hide_a_break(gap, root)
             ):
                 off = [c for c in switched_off(conditions_of(path, gap)) if c.switch != TRAINING]
@@ -130,6 +130,12 @@ class Verdicts:
 
     def models(self) -> tuple[Readiness, ...]:
         return tuple(map(_conclude, self._builders.values()))
+
+
+def _holds_any(node: ast.AST, failing: set[ast.AST]) -> bool:
+    """The trace ends at a blocker, before a call that takes its result is made."""
+    parts = ast.walk(node) if failing and isinstance(node, ast.Call) else [node]
+    return not failing.isdisjoint(parts)
 
 
 def hits_recompile_limit(match: RuleMatch, effect: str, root: Traced) -> bool:

@@ -489,6 +489,11 @@ def _accumulate(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return frame.sequence("iterator", totals[:-1], join(totals[-1], last))
 
 
+def _is_assigned(frame: Frame, node: ast.AST) -> bool:
+    body = ast.walk(frame.function.node) if frame.function else ()
+    return any(type(each) is ast.Assign and each.value is node for each in body)
+
+
 def _selection(form: str) -> Handler:
     def select(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
         """Which elements are kept isn't followed, but each test is."""
@@ -498,7 +503,10 @@ def _selection(form: str) -> Handler:
             test = iteration.element_of(frame, other, node)
         else:
             test = element if other is NONE else frame.call(other, Arguments([element]), node)
-        conditions.test_truth(frame, test, "filter", node, node)
+        if tensor_in(test) and _is_assigned(frame, node):
+            support.leave_unrecorded(frame, node)  # it is tested only if and where it is read
+        else:
+            conditions.test_truth(frame, test, "filter", node, node)
         return frame.sequence("iterator", (), element)
 
     return select

@@ -63,6 +63,10 @@ def _parameters(layer: str) -> dict[str, Value | None]:
     }
 
 
+_PRIVATE_BASES = ("._BatchNorm", "._InstanceNorm", "._NormBase", "._ConvNd", "._ConvTransposeNd")
+"""Those that users extend, and that make the weights."""
+
+
 def initialise(frame: Frame, layer: Instance, arguments: Arguments, node: ast.AST) -> None:
     name = layer.external
     if submodules.is_container(layer):
@@ -104,9 +108,11 @@ def _keep(frame: Frame, layer: Instance, parameter: str, value: Value) -> None:
 def attribute(frame: Frame, layer: Instance, name: str, node: ast.AST) -> Value | None:
     if layer.external in names("recurrent-layers") and not name.startswith("__"):
         note(frame, f"{layer.external}().attribute", Arguments(), node, layer)
-    if name in names("layer-tensors") and layer.external in return_kinds():
+    is_base = layer.external.endswith(_PRIVATE_BASES)
+    if name in names("layer-tensors") and (is_base or layer.external in return_kinds()):
         if (
             layer.external not in names("layers-with-parameters")
+            and not is_base
             and "Norm" not in layer.external
             and "Lazy" not in layer.external
         ):
