@@ -45,7 +45,7 @@ def failure(error: Exception, program: Path) -> Outcome:
 
 
 def run(program: Path, backend: str | None, pipe: Connection) -> None:
-    """With no backend, the program's own compile calls do nothing."""
+    """With no backend, the program's own compile calls do nothing, and its exports only run."""
     real = torch.compile
 
     def compile_(model: Any = None, **options: Any) -> Any:
@@ -55,6 +55,8 @@ def run(program: Path, backend: str | None, pipe: Connection) -> None:
             return (lambda function: function) if model is None else model
         return real(model, **{"backend": backend, **options})
 
+    if backend is None:
+        torch.export.export = lambda model, args, kwargs=None, **_: model(*args, **kwargs or {})
     random.seed(0)
     np.random.seed(0)
     torch.manual_seed(0)

@@ -98,7 +98,9 @@ PINS = {
 }
 """For each kind in sizes.toml, statements and then what is returned."""
 UNDER_COMPILE = ("refused", "real", "formatted", "lowered", "rate")
-"""The kinds that only a program's own calls meet. test_uses.py has their samples."""
+"""The kinds that only a program's own calls meet. evaluation/programs has samples."""
+OF_A_SITE = ("example", "unshaped", "one", "sliced", "indexed", "divided", "matched", "asserted")
+"""The kinds that hang on an export's example and its ranges. test_ranges.py has their samples."""
 LAYERS = """\
 self.recurrent, self.linear = nn.GRU(4, 3), nn.Linear(12, 3)
 self.heads = nn.ModuleDict({"of12": nn.ReLU(), "of20": nn.Tanh()})

@@ -13,6 +13,7 @@ from dynlint.torchdb.tables import table
 from tests.sizes.samples import (
     EXAMPLE,
     HARMLESS,
+    OF_A_SITE,
     OTHER,
     PINS,
     SITES,
@@ -71,7 +72,7 @@ def serves_other_sizes(sample, tracer):
 
 
 def test_every_kind_has_a_sample_and_every_forced_parameter_exists():
-    assert {*PINS, *UNDER_COMPILE} == set(table("sizes")["pins"])
+    assert {*PINS, *UNDER_COMPILE, *OF_A_SITE} == set(table("sizes")["pins"])
     for kind, section in table("sizes")["forced"].items():
         assert kind in PINS
         for parameters, names in section.items():

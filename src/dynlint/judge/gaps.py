@@ -17,6 +17,8 @@ _USES: dict[Use, str] = {
     "truth": "tests `{}`",
     "number": "takes a number from `{}`",
     "size": "needs the actual size in `{}`",
+    "range": "puts a guard on a size in `{}`",
+    "export": "takes or returns an object in `{}`",
     "index": "indexes with `{}`",
     "iterate": "iterates over `{}`",
     "enter": "enters `{}`",
@@ -58,6 +60,11 @@ _CAUSES = {
     ),
     Why.CAPTURED: ("with a number or a size that data decides", _CONFIRM),
     Why.SIZE: ("which may vary from call to call", _CONFIRM),
+    Why.RANGE: ("which may not hold for the whole range of its `Dim`", _CONFIRM),
+    Why.PYTREE: (
+        "whose class `{}` isn't known to be registered",
+        "register `{}` by name, as with `torch.export.register_dataclass`",
+    ),
     Why.FORM: ("in a form that isn't known to trace", _CONFIRM),
     Why.EXPOSED: (
         "which `{}` was given, and may have changed",

@@ -36,11 +36,20 @@ rule.in_logs(
 )
 
 _NEVER = parse_verdict({"compile": "none"})
+_IN_EXPORT = parse_verdict({"compile": "none", "export": "all"})
 
 
 @rule.on(Pin)
 def pinned(pin: Pin) -> Problem | None:
     return pin_problem(pin, rule)
+
+
+@rule.on_call(*[f"{o}.{name}" for o in ("torch", "Tensor") for name in ("amax", "amin", "aminmax")])
+def without_dim(call: Call) -> Problem | None:
+    if call.frame.tracer != "onnx" or not call.has_exactly(call.name.startswith("torch.")):
+        return None
+    advice = f"use `max()` or `min()` in place of `{call.code()}`, or give it a `dim`"
+    return Problem(f"`{call.callee}` has no ONNX translation without a `dim`", _IN_EXPORT, advice)
 
 
 @rule.on_call(where=lambda name: bool(lacks_translation(name)))

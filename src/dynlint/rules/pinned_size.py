@@ -2,8 +2,8 @@
 
 `len(x)`, `range(n)`, a loop over a tensor, `unbind`, `split` and a recurrent layer's sequence all
 need the actual number. Export then fails, or gives a program that takes only its example's size.
-`torch.compile` compiles again for each size. This is reported only where the axes that vary are
-known: from the compile call, or from `--dynamic-axes`.
+`torch.compile` compiles again for each size. Export also pins a size of 0 or 1 in the example.
+This is reported only where the varying axes are known: from the call, or from `--dynamic-axes`.
 
 Read sizes from `.shape`, and work on a whole axis at once.
 """

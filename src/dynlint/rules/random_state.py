@@ -23,6 +23,7 @@ from dynlint.api import (
     number_parameters,
     numbers_given,
     on_real_data,
+    parse_verdict,
     scalar_with,
     tensor_in,
 )
@@ -57,6 +58,9 @@ rule.in_logs(
 )
 
 
+_IN_EXPORT = parse_verdict({"compile": "all", "export": "all"})
+
+
 @rule.on_listed
 def listed(call: Call, verdict: Verdict) -> Problem:
     advice = f"draw with torch's own random operations, or do `{call.code()}` before the call"
@@ -77,6 +81,15 @@ def drawn_alone(call: Call) -> Problem | None:
         return None
     advice = f"give `{call.callee}` a size, or draw with torch"
     return Problem(f"`{call.callee}` returns a Python number", "numpy-scalar-draw", advice)
+
+
+@rule.on_call("random.randint", "random.randrange", "random.uniform")
+def exported(call: Call) -> Problem | None:
+    """Dynamo makes the number an input of the graph, which an export may not gain."""
+    if call.frame.tracer != "strict-export":
+        return None
+    advice = f"draw with torch in place of `{call.code()}`, or pass the number in"
+    return Problem(f"strict export can't take a number from `{call.callee}`", _IN_EXPORT, advice)
 
 
 @rule.on(Branch)

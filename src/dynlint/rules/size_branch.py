@@ -4,6 +4,9 @@ Export keeps the side that its example takes. `torch.export` then refuses sizes 
 side, and an ONNX file silently gives wrong results for them. A branch that only raises is harmless,
 and so is one that every size in the declared range takes the same way.
 
+A named `Dim` is stricter: export fails unless its whole range passes every guard. That includes
+your asserts, and torch's own guards for a slice, an index, a `view`, or a size that could be 1.
+
 Do the same for every size: pad by `-n % patch`, which may be zero, or use `min` and `max`.
 Otherwise state the range, as in `Dim("length", max=512)`.
 """

@@ -58,6 +58,9 @@ def check(fault: SetUpFault) -> Problem | None:
     elif fault.kind == "original-called":
         message = f"the compiled wrapper is never called, and `{fault.subject}` runs in its place"
         advice = f"keep what `{fault.code()}` returns, and call that"
+    elif fault.kind == "torch-layer":
+        message = f"`.compile()` finds nothing to trace in torch's own `{fault.subject}`"
+        advice = f"call `torch.compile` in place of `{fault.code()}`, and use what it returns"
     else:
         return None
     return Problem(message, "set-up-mistake", advice, follows="leaves the code uncompiled")

@@ -109,6 +109,15 @@ def use_by_torch(
 
 
 @cache
+def use_of_axes(name: str) -> SymbolUse:
+    """What a call was seen to do when the sizes of its tensors were symbols."""
+    name = public_name(name)
+    return next(
+        (u for u in _WORST_FIRST if releases_listing("symbols", f"axes-{u}.{name}")), "kept"
+    )
+
+
+@cache
 def listed_use(group: str, name: str) -> bool:
     return name.removeprefix("builtins.") in table("sizes")["uses"][group].split()
 

@@ -16,7 +16,7 @@ from torch.utils._pytree import tree_leaves
 
 from dynlint.torchdb.traceable import is_known_to_trace
 from tests.conformance.generate.api_probes import api_probes
-from tests.conformance.generate.traceable import KNOWN_PROBES
+from tests.conformance.generate.traceable import KNOWN_PROBES, distribution_probes
 from tests.conformance.observe import quiet
 from tests.conformance.record import describe, first_cause, work_quickly
 from tests.conformance.tables.disagreements import MINOR
@@ -91,7 +91,9 @@ def find_untranslated(is_wanted: Callable[[str], bool]) -> tuple[set[str], dict[
     work_quickly()
     registry = _registration.ONNXRegistry.from_torchlib()
     reasons = {}
-    probes = [each for each in api_probes() if is_wanted(each.subject) and computes_tensors(each)]
+    torch.distributions.Distribution.set_default_validate_args(False)
+    calls = [*api_probes(), *distribution_probes()]
+    probes = [each for each in calls if is_wanted(each.subject) and computes_tensors(each)]
     with mock.patch.object(_registration.ONNXRegistry, "from_torchlib", lambda *_, **__: registry):
         for batch in batches(probes, registry):
             reasons |= {probe.subject: lack_in(error) for probe, error in failures(batch)}

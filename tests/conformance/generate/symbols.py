@@ -1,21 +1,34 @@
-"""Find what each number argument does with a symbol: keeps it, pins it, or breaks the graph."""
+"""Find what each call does with a symbol: keeps it, pins it, or breaks the graph.
+
+The symbol is a number argument, or else the sizes of the tensors.
+"""
 
 from __future__ import annotations
 
 import ast
+import collections
 import contextlib
 import itertools
 import multiprocessing
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 import torch
+from torch._dispatch.python import enable_python_dispatcher
 from torch._dynamo.utils import counters
+from torch._subclasses.fake_tensor import FakeTensorMode
+from torch.fx.experimental.symbolic_shapes import ShapeEnv
 
+from dynlint.torchdb.sizes import shape_rule
+from tests.conformance.generate.api_probes import api_probes
+from tests.conformance.generate.traceable import distribution_probes
+from tests.conformance.observe import quiet
 from tests.conformance.tables.probes import Probe, argument_probes
-from tests.conformance.tables.tracing import inputs
+from tests.conformance.tables.tracing import inputs, load
 
+CRASH_WITHOUT_DATA = (".apply_", ".map_", ".map2_")
 MODEL = """
 class Model(torch.nn.Module):
     def __init__(self):
@@ -90,8 +103,41 @@ def names_for(probe: Probe) -> list[str]:
     return [f"{outcome}.{probe.subject.replace(' ', '.')}" for outcome in outcomes(probe)]
 
 
+def on_fake_tensors(probe: Probe, is_symbolic: bool) -> str:
+    model, sizes = load(probe, "result"), ShapeEnv()
+    module = sys.modules["probe"]
+    mode = FakeTensorMode(allow_non_fake_inputs=True, shape_env=sizes)
+
+    def faked(tensors: tuple[torch.Tensor, ...]) -> list[torch.Tensor]:
+        return [mode.from_tensor(each, static_shapes=not is_symbolic) for each in tensors]
+
+    given = faked(inputs())
+    vars(module)["given"] = faked(vars(module).get("given", ()))
+    try:
+        with mode, enable_python_dispatcher():
+            model(*given)
+    except Exception:
+        return "broken"
+    return "pinned" if any(each.is_number for each in sizes.replacements.values()) else "kept"
+
+
+def with_varying_axes(probes: list[Probe]) -> set[str]:
+    """Only the calls that keep their tensors' sizes in none of their probes are listed."""
+    torch.distributions.Distribution.set_default_validate_args(False)
+    found: dict[str, set[str]] = collections.defaultdict(set)
+    for probe in (each for each in probes if not each.subject.endswith(CRASH_WITHOUT_DATA)):
+        with contextlib.suppress(Exception):  # a probe that this release can't set up
+            if on_fake_tensors(probe, is_symbolic=False) == "kept":
+                found[probe.subject].add(on_fake_tensors(probe, is_symbolic=True))
+    worst = {name: max(seen) for name, seen in found.items() if seen and "kept" not in seen}
+    return {f"axes-{outcome}.{name}" for name, outcome in worst.items()}
+
+
+@quiet()
 def find_outcomes(is_wanted: Callable[[str], bool]) -> tuple[set[str], dict[str, str]]:
     probes = [each for each in argument_probes() if is_wanted(f"int-kept.{each.subject}")]
-    names_for(probes[0])  # so that no child has to import what torch loads lazily
+    list(map(names_for, probes[:1]))  # so that no child has to import what torch loads lazily
     with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as pool:
-        return {name for found in pool.imap(names_for, probes, 40) for name in found}, {}
+        names = {name for found in pool.imap(names_for, probes, 40) for name in found}
+    calls = [p for p in (*api_probes(), *distribution_probes()) if not shape_rule(p.subject)]
+    return names | with_varying_axes([p for p in calls if is_wanted(f"axes-kept.{p.subject}")]), {}

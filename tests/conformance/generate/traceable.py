@@ -23,6 +23,12 @@ class Survey(NamedTuple):
     """Torch's words, for the names that broke in some probe."""
 
 
+def distribution_probes() -> list[Probe]:
+    """Those of the methods of `torch.distributions`, which `api_probes` doesn't reach."""
+    known = call_probes(KNOWN_PROBES)
+    return [each for each in known if each.statement.startswith("result = D.")]
+
+
 def survey(probes: Sequence[Probe], apart: bool) -> Survey:
     found = Survey(set(), {})
     for (probe, _), outcome in sweep([(probe, "fullgraph") for probe in probes], apart):

@@ -33,6 +33,16 @@ class SizeGuard(NamedTuple):
     """The kind of pin, or "" for a branch."""
 
 
+class RangeGuard(NamedTuple):
+    """What torch asks of a size: `size <= other`, `size == other`, or `size % other == 0`."""
+
+    kind: str
+    """The kind of pin, if the answer differs within a declared range."""
+    size: sizes.Dim
+    how: Literal["<=", "==", "%"]
+    other: sizes.Dim
+
+
 @dataclass
 class Varying:
     """The symbols of the trace that is under way."""
@@ -46,6 +56,10 @@ class Varying:
     """Axes given to `mark_dynamic`, which it is an error to pin."""
     bounded: frozenset[sizes.Axis] = frozenset()
     """Those that were also given a range, all of which one graph must serve."""
+    ranges: dict[sizes.Axis, tuple[float, float]] = field(default_factory=dict)
+    """The least and the most of each named `Dim`, all of which an export must serve."""
+    of_one: list[sizes.Dim] = field(default_factory=list)
+    """Sizes that an export declares to vary, and that are 0 or 1 in its example."""
     floats: set[sizes.Axis] = field(default_factory=set)
     """The symbols that stand for floats, which far fewer operations take."""
     backend: Value | None = None

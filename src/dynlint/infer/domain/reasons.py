@@ -7,7 +7,7 @@ from typing import Final, Literal
 Reason = Literal[
     "plain", "opaque", "input", "import", "name", "attribute", "element", "result", "unlisted",
     "decorator", "choice", "captured", "form", "exposed", "patched", "size", "raises", "cycle",
-    "limit", "skipped", "flag",
+    "limit", "skipped", "flag", "range", "pytree",
 ]  # fmt: skip
 
 PythonProtocol = Literal[
@@ -20,7 +20,7 @@ PythonProtocol = Literal[
 Use = (
     PythonProtocol
     | Literal["call", "number", "index", "size", "catch", "statement", "pass", "leave"]
-    | Literal["set-up", "backward", "unused"]
+    | Literal["set-up", "backward", "unused", "range", "export"]
 )
 """What compiled code does where a gap is left."""
 
@@ -45,6 +45,8 @@ class Why:
     PATCHED: Final = "patched"  # set-up code changed torch, or ran code that isn't known
     FLAG: Final = "flag"  # set-up code set a flag of Dynamo's whose effect isn't known
     SIZE: Final = "size"  # it comes from a shape that wasn't followed
+    RANGE: Final = "range"  # a guard on a size may not hold for all of a declared range
+    PYTREE: Final = "pytree"  # a class crosses the boundary of an export, and may not be registered
     RAISES: Final = "raises"  # the code that should give it raises
     CYCLE: Final = "cycle"  # it depends on itself
     LIMIT: Final = "limit"  # a bound on depth, size or steps was hit

@@ -74,6 +74,7 @@ class BackwardFault(RunEvent):
 SetUpKind = Literal[
     "other-method", "original-called", "compiled-keys-saved", "plain-keys-loaded",
     "compiled-keys-loaded", "backend", "mode", "option", "flag", "mode-and-options", "indexed",
+    "torch-layer",
 ]  # fmt: skip
 
 

@@ -109,6 +109,8 @@ def _apply_to_distribution(frame: Frame, maker: str, operation: str, node: ast.A
     """Its cells are judged as for one that compiled code made, which is the usual case."""
     kind = public_name(maker)
     kind = f"new {kind}" if outcome_of(Cell("operations", f"new {kind}", operation)) else kind
+    if not outcome_of(Cell("operations", kind, operation)):
+        return None
     return operations.apply(frame, operation, Unknown(Why.OPAQUE, kind=kind), node)
 
 

@@ -9,13 +9,15 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from typing import TypeGuard
 
 from dynlint.infer.domain import measures, sizes
 from dynlint.infer.domain.conditions import APART, UNLESS, Condition
 from dynlint.infer.domain.events import GapEvent
-from dynlint.infer.domain.pins import Pin, SizeGuard, Varying
+from dynlint.infer.domain.pins import Pin, RangeGuard, SizeGuard, Varying
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.values import Scalar, Value, held_by
+from dynlint.infer.eval.state import ranges
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.source.syntax.nodes import walk
 from dynlint.torchdb.sizes import forces, pin_kind
@@ -54,9 +56,10 @@ def _guard(frame: Frame, varying: Varying, node: ast.AST, kind: str, value: Valu
 def _report(frame: Frame, varying: Varying, node: ast.AST, kind: str, number: Scalar) -> None:
     event, size = Pin(node, kind, number, varying), number.size or 0
     is_fatal = not varying.is_counted or event.is_refused or event.is_marked
-    if not is_fatal and varying.basis != "asked":
+    # `dynamic=True` speaks of sizes. A float, such as a layer's `eps`, matters only if it changes.
+    if not is_fatal and (varying.basis != "asked" or sizes.axes_of(size) <= varying.floats):
         return
-    if kind != "branch":
+    if kind != "branch" and forces(kind, frame.tracer, frame.state.options.releases[-1]):
         _forget_inner(frame, node)
     held = frame.conditions
     if sizes.is_relative(size) and not pin_kind(kind).fails and not varying.is_declared:
@@ -146,13 +149,23 @@ def _note_branch(frame: Frame, whole: ast.AST, operand: ast.AST, value: Value) -
     if passes is None:
         pin(frame, whole, "branch", value)
         return
-    for test in _required(whole, passes):
-        sides = [held_by(frame.value_of(each)) for each in (test.left, *test.comparators)]
-        if test is operand and len(sides[0]) == len(sides[1]):
-            for one, other in (*zip(*sides, strict=True), *zip(*sides[::-1], strict=True)):
-                dim = measures.dim_of(one)
-                if sizes.bounds(dim)[0] > 0 and sizes.is_fixed(measures.dim_of(other)):
-                    fix_by(frame, whole, "checked", one)
+    for test, holds in _implied(whole, passes):
+        if test is operand and _is_equality(test, holds) and len(test.ops) == 1:
+            _fix_equal_sizes(frame, whole, test)
+    if (
+        type(value) is Scalar
+        and value.size is not None
+        and (Pin, whole, "checked") not in frame.events
+    ):
+        ranges.note(frame, whole, RangeGuard("asserted", value.size, "==", 0))
+
+
+def _fix_equal_sizes(frame: Frame, whole: ast.AST, test: ast.Compare) -> None:
+    left, right = (held_by(frame.value_of(each)) for each in (test.left, *test.comparators))
+    pairs = [*zip(left, right, strict=True)] if len(left) == len(right) else []
+    for one, other in (*pairs, *(pair[::-1] for pair in pairs)):
+        if sizes.bounds(measures.dim_of(one))[0] > 0 and sizes.is_fixed(measures.dim_of(other)):
+            fix_by(frame, whole, "checked", one)
 
 
 def _is_never_zero(number: Scalar) -> bool:
@@ -160,21 +173,32 @@ def _is_never_zero(number: Scalar) -> bool:
 
 
 def is_required(frame: Frame, test: ast.AST) -> bool:
-    """Whether the function raises unless `test` holds."""
-    checks = _checks(frame)
-    negated = [each for each in checks if type(each) is ast.UnaryOp and each.operand is test]
-    return checks.get(test, False) or any(not checks[each] for each in negated)
+    """Whether the function raises unless `test` holds, or an equality with it on the left."""
+    return any(
+        (answer and each is test) or (_is_equality(each, answer) and each.left is test)
+        for check, passes in _checks(frame).items()
+        for each, answer in _implied(check, passes)
+    )
 
 
-def _required(test: ast.AST, holds: bool) -> Iterator[ast.Compare]:
-    """The equalities that follow if `test` is `holds`."""
+def _is_equality(test: ast.AST, holds: bool) -> TypeGuard[ast.Compare]:
+    equal, unequal = (ast.Eq, ast.Is), (ast.NotEq, ast.IsNot)
+    return type(test) is ast.Compare and isinstance(test.ops[0], equal if holds else unequal)
+
+
+def _implied(test: ast.AST, holds: bool) -> Iterator[tuple[ast.AST, bool]]:
+    """The parts of `test` whose answers follow if it is `holds`."""
     match test:
         case ast.UnaryOp(ast.Not(), operand):
-            yield from _required(operand, not holds)
+            yield from _implied(operand, not holds)
         case ast.BoolOp(op, values) if isinstance(op, ast.And) is holds:
-            yield from (found for each in values for found in _required(each, holds))
-        case ast.Compare(ops=[ast.Eq() | ast.NotEq() as op]) if isinstance(op, ast.Eq) is holds:
-            yield test
+            yield from (found for each in values for found in _implied(each, holds))
+        case ast.Call(ast.Name(name), [ast.GeneratorExp(each) | ast.ListComp(each)]) if name == (
+            "all" if holds else "any"
+        ):
+            yield from _implied(each, holds)
+        case _:
+            yield test, holds
 
 
 def _checks(frame: Frame) -> dict[ast.AST, bool]:

@@ -189,6 +189,10 @@ class ConcreteStrategy:
 
     def global_value(self, frame: Frame, module: Module, name: str, before: int) -> Value | None:
         earlier = [each for each in module.bindings.of(name) if each.statement.lineno < before]
+        if module is frame.state.imports.script:
+            # The script runs its assignments in order, so `f = compile(f)` has yet to replace `f`.
+            defined = [each for each in earlier if not isinstance(each.statement, ast.Assign)]
+            earlier = defined or earlier
 
         def bound(statement: ast.stmt) -> Value:
             if (

@@ -157,9 +157,20 @@ def _str(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
 
 @MODEL.on("isinstance")
 def _isinstance(frame: Frame, arguments: Arguments, node: ast.AST) -> None:
+    """Without Dynamo a symbol is no Python number, so the code goes where eager mode never does."""
     classes = {name_of(each) for each in held_by(arguments.at(1))}
     is_for_numbers = classes & _NUMBER_CLASSES and "torch.SymInt" not in classes
-    if _sized(frame, arguments.first) and is_for_numbers and pinning.is_required(frame, node):
+    if not (is_for_numbers and _sized(frame, arguments.first)):
+        return
+    if pinning.is_required(frame, node):
+        pinning.pin(frame, node, "type", arguments.first)
+    elif frame.tracer in WITHOUT_DYNAMO and measures.varying_in(arguments.first):
+        pinning.may_pin(frame, node)
+
+
+@MODEL.on("type")
+def _type(frame: Frame, arguments: Arguments, node: ast.AST) -> None:
+    if _sized(frame, arguments.first) and pinning.is_required(frame, node):
         pinning.pin(frame, node, "type", arguments.first)
 
 

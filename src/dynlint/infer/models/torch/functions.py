@@ -32,6 +32,7 @@ from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import LibraryModel
 from dynlint.infer.models.torch import arithmetic, results
 from dynlint.infer.models.torch.compiled import settings
+from dynlint.infer.models.torch.shapes import uses
 from dynlint.torchdb.tables import names, return_kinds
 
 MODEL = LibraryModel()
@@ -155,6 +156,7 @@ def _distribution(
     frame: Frame, callee: External, arguments: Arguments, node: ast.AST
 ) -> Value | None:
     short = callee.name.rpartition(".")[2]
+    uses.by_distribution(frame, callee, arguments, node)
     if short in names("distribution-tensors"):
         return Tensor(frame.origin(node))
     if not short[:1].isupper():

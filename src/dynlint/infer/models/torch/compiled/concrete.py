@@ -24,6 +24,7 @@ from dynlint.infer.domain.values import (
     Unknown,
     Value,
 )
+from dynlint.infer.eval.state import pinning
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.eval.state.reads import Reads
 from dynlint.infer.models.torch.compiled import tracing
@@ -44,7 +45,8 @@ def _with_named_axes(
 ) -> tuple[Arguments, Varying | None]:
     branching, axes = frame.state.branching, frame.state.options.varying_axes
     if seeding.has_marks(given):
-        return seeding.as_marked(frame, callee, given), Varying("declared", branching)
+        varying = Varying("declared", branching)
+        return seeding.as_marked(frame, callee, given, varying), varying
     if axes:
         return seeding.as_set(frame, callee, given, axes), Varying("allowed", branching)
     return seeding.without_shapes(frame, callee, given), None
@@ -106,7 +108,7 @@ def _trace(
             boundary.note_inputs(entry, given, node)
         entry.result = _run(entry, subject.callee, given, node, varying)
         if request.mode == "export":
-            boundary.note_outputs(entry, entry.result)
+            boundary.note_outputs(entry, entry.result, node)
         if not site and not has_base:
             entry.events.clear()  # what happens on entry has no line of its own
         state.compilation.timeline = outer
@@ -135,6 +137,8 @@ def _run(
     if varying:
         varying.branching = state.branching
     state.compilation.traced = callee
+    for size in varying.of_one if varying else ():
+        pinning.pin(entry, node, "example", measures.number_for(size, None))
     result = entry.call(callee, given, node)
     state.rejoin(depth, keep=not is_copy)
     state.budget.steps = steps + state.budget.steps // 2

@@ -85,6 +85,20 @@ def note_item(frame: Frame, wrapper: Compiler, node: ast.AST) -> None:
         _report(frame, {"": wrapper}, event, frame.place(node))
 
 
+def note_compiled_in_place(frame: Frame, module: Instance, wrapper: Value) -> None:
+    """Dynamo starts only in code that isn't torch's, and a layer such as `Linear` has none."""
+    if type(wrapper) is not Compiler or not tracking.is_on(frame):
+        return
+    held = tracking.modules_in(module)
+    if all(each.cls is None and each.is_exact_class for each in held):
+        site = Place(wrapper.site.module, None, wrapper.site.node)
+        event = SetUpFault(site.node, "torch-layer", module.external.rpartition(".")[2], [])
+        root = Root(module, wrapper.request, site=wrapper.site, compiler=wrapper)
+        late_events.attach(frame, root, event, site)
+        gap = GapEvent(site.node, "unused", frame.unknown(Why.FORM, site.node))
+        late_events.attach(frame, root, gap, site)
+
+
 def watch(frame: Frame, wrapper: Compiler) -> None:
     """From here on, notes whether what it compiles is run uncompiled."""
     if watched := _watched(wrapper):

@@ -42,9 +42,7 @@ def call(frame: Frame, root: Root, node: ast.AST, site: Arguments | None) -> Val
     if frame.state.by_default or (root.compiler and is_switched_off(frame, root.compiler)):
         return None
     if site and root.arguments:
-        root = root._replace(
-            arguments=seeding.as_declared(frame, root.target, root.arguments, site)
-        )
+        root = root._replace(arguments=seeding.as_declared(frame, root, root.arguments, site))
     return run(frame, root, node)
 
 

@@ -30,7 +30,7 @@ def trace(frame: Frame, root: Root) -> Iterator[Traced]:
             entry = frame.enter(subject.module, tracer)
             entry.result = entry.call(subject.callee, subject.arguments, subject.node)
             if request.mode == "export":
-                boundary.note_outputs(entry, entry.result)
+                boundary.note_outputs(entry, entry.result, subject.node)
             entry.events.clear()  # what happens on entry has no line of its own
             if entry.edges:
                 yield subject.traced(entry, request, releases)

@@ -44,7 +44,7 @@ from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.eval.strategies import shortcuts
 from dynlint.infer.models.handlers import LibraryModel, note
 from dynlint.infer.models.torch import autograd, tensors
-from dynlint.infer.models.torch.compiled import compiling, settings
+from dynlint.infer.models.torch.compiled import compiling, misuse, settings
 from dynlint.infer.models.torch.nn import additions, attention, layers, submodules
 from dynlint.semantic.spelling import imported_packages
 from dynlint.source.syntax.nodes import walk
@@ -239,6 +239,7 @@ def call_method(
     elif name == "compile":
         made = compiling.ask(frame, External("torch.compile"), arguments.after(module), node)
         module.compiled = made
+        misuse.note_compiled_in_place(frame, module, made)
     elif name == "apply":
         _apply(frame, module, arguments.first, node)
         return module

@@ -21,7 +21,7 @@ from dynlint.infer.domain.values import (
     constant,
     held_by,
 )
-from dynlint.infer.eval.state import pinning
+from dynlint.infer.eval.state import pinning, ranges
 from dynlint.infer.eval.state.frame import Frame, Operator
 from dynlint.infer.models.torch.gradients import tracking
 from dynlint.infer.models.torch.shapes import algebra, einops, factories, layouts, uses, windows
@@ -185,6 +185,7 @@ def _apply(
         return result
     is_taken = all(each.rest is None for each in uncertain)
     _note_forced(frame, [call for _, call in sizes.likely(outcomes, is_taken)], node)
+    _note_guards(frame, outcomes[0][1], node)
     if len(outcomes) < len(shared):
         _narrow(frame, bound.get("input"), [rank for rank, _ in outcomes])
     if outcomes[0][1][0] is None:
@@ -213,6 +214,16 @@ def _note_forced(frame: Frame, calls: list[Operands], node: ast.AST) -> None:
         (pinning.fix_by if kind in ("layer", "broadcast", "viewed") else pinning.pin)(
             frame, node, kind, size
         )
+
+
+def _note_guards(frame: Frame, outcome: _Outcome, node: ast.AST) -> None:
+    varying, (result, call) = frame.state.compilation.varying, outcome
+    if varying is None or not varying.ranges:
+        return
+    for guard in call.guards:
+        ranges.note(frame, node, guard)
+    for dims in result if isinstance(result, list) else [result]:
+        ranges.note_sizes(frame, node, dims or ())
 
 
 def _narrow(frame: Frame, subject: Value | None, ranks: list[int]) -> None:

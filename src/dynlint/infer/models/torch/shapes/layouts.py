@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import reduce
+from itertools import takewhile
 
 from dynlint.infer.domain import measures, sizes
+from dynlint.infer.domain.pins import RangeGuard
 from dynlint.infer.domain.sizes import Dim, Dims
 from dynlint.infer.domain.values import Seq, tensor_in
 from dynlint.infer.models.torch.shapes.operands import (
@@ -19,10 +23,25 @@ from dynlint.infer.models.torch.shapes.operands import (
 _MAX_PIECES = 64
 
 
-def _with_inferred(whole: Dims | None, wanted: Dims) -> Dims:
+def _without(dims: Sequence[Dim], others: Sequence[Dim]) -> Iterable[Dim]:
+    return (Counter(dims) - Counter(others)).elements()
+
+
+def _guard_leading(call: Operands, whole: Dims, wanted: Dims) -> None:
+    """In `x.view(2, -1)`, torch asks whether the first axis itself splits in two."""
+    before = [*takewhile(lambda dim: isinstance(dim, int), whole)]
+    leading = sizes.product(takewhile(lambda dim: isinstance(dim, int) and dim > 0, wanted))
+    call.guards.append(RangeGuard("divided", sizes.product(whole[: len(before) + 1]), "%", leading))
+
+
+def _with_inferred(call: Operands, whole: Dims | None, wanted: Dims) -> Dims:
+    others = [dim for dim in wanted if dim != -1]
+    if whole and not call.forced and any(map(sizes.varies, whole)):
+        had, given = (sizes.product(_without(a, b)) for a, b in ((whole, others), (others, whole)))
+        call.guards.append(RangeGuard("divided", had, "%" if -1 in wanted else "==", given))
+        _guard_leading(call, whole, wanted)
     if -1 not in wanted:
         return wanted
-    others = [dim for dim in wanted if dim != -1]
     found = sizes.unknown() if whole is None else sizes.inferred(whole, others)
     return replaced(wanted, wanted.index(-1), found)
 
@@ -32,7 +51,7 @@ def view(call: Operands) -> Result:
     whole, wanted = call.dims_of(call.need("input")), call.sizes("size")
     if whole and all(isinstance(dim, int) and dim > 0 for dim in wanted):
         call.force("viewed", sizes.product(whole))
-    return _with_inferred(whole, wanted)
+    return _with_inferred(call, whole, wanted)
 
 
 @rule
@@ -76,7 +95,7 @@ def flatten(call: Operands) -> Result:
 def unflatten(call: Operands) -> Result:
     x = call.x
     axis = call.axis("dim", len(x))
-    return replaced(x, axis, *_with_inferred((x[axis],), call.sizes("unflattened_size")))
+    return replaced(x, axis, *_with_inferred(call, (x[axis],), call.sizes("unflattened_size")))
 
 
 @rule
@@ -208,6 +227,7 @@ def chunk(call: Operands) -> Result:
         raise Lost
     if call.name == "chunk" and sizes.varies(x[axis]):
         call.force("chunked", x[axis])
+        call.guards.append(RangeGuard("divided", x[axis], "%", count))
     if count != 0 and x[axis] % count == 0:
         return _pieces(count, replaced(x, axis, x[axis] // count))
     if isinstance(x[axis], int) and isinstance(count, int) and count and call.name == "chunk":
@@ -237,7 +257,9 @@ def select(call: Operands) -> Result:
 
 @rule
 def narrow(call: Operands) -> Result:
-    return replaced(call.x, call.axis("dim", len(call.x), -1), call.size("length"))
+    axis, start = call.axis("dim", len(call.x), -1), call.given.get("start")
+    call.take(call.size("length") + (measures.dim_of(start) if start else 0), call.x[axis])
+    return replaced(call.x, axis, call.size("length"))
 
 
 @rule

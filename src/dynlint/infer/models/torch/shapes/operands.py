@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from dynlint.infer.domain import measures, sizes
+from dynlint.infer.domain.pins import RangeGuard
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.sizes import Dim, Dims
 from dynlint.infer.domain.values import (
@@ -39,6 +40,8 @@ class Operands:
         """Arguments were spread into it, so one that is missing may have been given."""
         self.forced: list[tuple[str, Dim]] = []
         """Sizes that the call pins, each with the kind of pin."""
+        self.guards: list[RangeGuard] = []
+        """What else the call asks of its sizes."""
 
     def get(self, name: str) -> Value | None:
         if name not in self.given and self.is_open:
@@ -123,6 +126,12 @@ class Operands:
         for dim, other in ((a, b), (b, a)):
             if sizes.varies(dim) and isinstance(other, int) and other > 1:
                 self.force("broadcast", dim)
+        if a != b and sizes.varies(a) and sizes.varies(b):
+            self.guards.append(RangeGuard("matched", a, "==", b))
+
+    def take(self, count: Dim, length: Dim) -> None:
+        """The call needs an axis of this length to hold `count` elements."""
+        self.guards.append(RangeGuard("indexed", count, "<=", length))
 
     def force(self, kind: str, dim: Dim) -> None:
         if not sizes.is_fixed(dim):

@@ -11,9 +11,11 @@ from typing import Literal, NamedTuple
 from dynlint.core.options import VaryingAxes
 from dynlint.infer.domain import measures, sizes
 from dynlint.infer.domain.lattice import join_all
-from dynlint.infer.domain.roots import uncompiled
+from dynlint.infer.domain.pins import Varying
+from dynlint.infer.domain.roots import Root, uncompiled
 from dynlint.infer.domain.sizes import Atom, Axis, Dim, Shape
 from dynlint.infer.domain.values import (
+    FALSE,
     NONE,
     Arguments,
     Const,
@@ -41,6 +43,7 @@ from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.eval.state.reads import stored_on
 from dynlint.infer.models.handlers import LibraryModel
 from dynlint.infer.models.torch.shapes import input_heuristics
+from dynlint.semantic.syntax import last_word
 from dynlint.torchdb.tables import kinds
 
 MODEL = LibraryModel(concrete_only=True)
@@ -49,6 +52,10 @@ _AXIS_OF_IMAGES = 3
 """Whoever names an axis this far along has very likely named the last."""
 _MAX_NESTING = 3
 _FREE = ("torch.export.Dim.AUTO", "torch.export.Dim.DYNAMIC")
+_DEFERRING = (
+    "prefer_deferred_runtime_asserts_over_guards",
+    "allow_complex_guards_as_runtime_asserts",
+)
 _UNPLACED = ""
 """In place of an input's name, until a `Dim` or a mark reaches a root."""
 
@@ -69,15 +76,38 @@ def _range(frame: Frame, arguments: Arguments) -> Dim:
     return sizes.varying(axis, low if is_int[0] else 2, high if is_int[1] else math.inf)
 
 
-@MODEL.on("torch.export.Dim", "torch.export.dynamic_shapes.Dim", *_FREE)
+@dataclass
+class _Declared:
+    """What the program has said of the axes that its exports vary."""
+
+    by_name: dict[object, Dim] = field(default_factory=dict)
+    """The named `Dim`s. Two of one name are the same size."""
+    of_one: set[Dim] = field(default_factory=set)
+    """The sizes that the latest export's example gives as 0 or 1."""
+    needs_whole_ranges: bool = False
+    """The latest export is refused if a guard narrows the range of a named `Dim`."""
+
+
+@MODEL.on(*_FREE)
+def _free_dim(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
+    return measures.number_for(_range(frame, arguments), frame.origin(node))
+
+
+@MODEL.on("torch.export.Dim", "torch.export.dynamic_shapes.Dim")
 def _dim(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     """It is a size, so that `4 * dim + 1` is one too."""
-    return measures.number_for(_range(frame, arguments), frame.origin(node))
+    size = _range(frame, arguments)
+    limits = [arguments.keywords.get(each, NONE) for each in ("min", "max")]
+    if all(type(each) is Const for each in limits) and not arguments.open:
+        name = constant(arguments.get(0, "name")) or object()
+        size = frame.state.of(_Declared).by_name.setdefault((name, sizes.bounds(size)), size)
+    return measures.number_for(size, frame.origin(node))
 
 
 @MODEL.on("torch.export.dims")
 def _dims(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    return frame.sequence("tuple", [_dim(frame, arguments, node) for _ in arguments.positional])
+    each_alone = [Arguments([name], arguments.keywords) for name in arguments.positional]
+    return frame.sequence("tuple", [_dim(frame, each, node) for each in each_alone])
 
 
 MarkKind = Literal["static", "maybe", "dynamic", "bounded"]
@@ -248,13 +278,24 @@ def has_marks(arguments: Arguments, unplaced: bool = False) -> bool:
     return any(not unplaced or a.input == _UNPLACED for dim in dims for a in sizes.axes_of(dim))
 
 
-def as_marked(frame: Frame, target: Value, arguments: Arguments) -> Arguments:
+def as_marked(frame: Frame, target: Value, arguments: Arguments, varying: Varying) -> Arguments:
     """Names each `Dim` and each mark for the first axis of an input that has it."""
     named: dict[Atom, Dim] = {}
+    declared = frame.state.of(_Declared)
+
+    def placed(dim: Dim, axis: Axis) -> Dim:
+        made = _named(dim, axis, named)
+        if dim in declared.of_one:
+            varying.of_one.append(made)
+        whole = declared.by_name.values() if declared.needs_whole_ranges else ()
+        if any(sizes.axes_of(each) == sizes.axes_of(dim) for each in whole):
+            [first] = sizes.axes_of(made)
+            varying.ranges.setdefault(first, sizes.bounds(made))
+        return made
 
     def rename(tensor: Tensor, name: str) -> Value:
         def renamed(dims: sizes.Dims) -> sizes.Dims:
-            return tuple(_named(dim, Axis(name, n), named) for n, dim in enumerate(dims))
+            return tuple(placed(dim, Axis(name, n)) for n, dim in enumerate(dims))
 
         return tensor.with_shape(tensor.shape and tensor.shape.mapped(renamed))
 
@@ -328,9 +369,11 @@ class _Unread(Exception):
     """The site's description of its shapes isn't wholly known."""
 
 
-def as_declared(frame: Frame, target: Value, examples: Arguments, site: Arguments) -> Arguments:
+def as_declared(frame: Frame, root: Root, examples: Arguments, site: Arguments) -> Arguments:
     """Marks the examples as `dynamic_shapes` or `dynamic_axes` says, if that can be read."""
-    inputs = inputs_of(frame, target, examples)
+    inputs, declared = inputs_of(frame, root.target, examples), frame.state.of(_Declared)
+    declared.of_one = set()
+    declared.needs_whole_ranges = not _is_lenient(root, site)
     shapes, axes = (site.keywords.get(name, NONE) for name in ("dynamic_shapes", "dynamic_axes"))
     try:
         if shapes is not NONE:
@@ -344,6 +387,14 @@ def as_declared(frame: Frame, target: Value, examples: Arguments, site: Argument
     except _Unread:
         return examples
     return rebuilt(examples, values)
+
+
+def _is_lenient(root: Root, site: Arguments) -> bool:
+    """The ONNX exporter and `draft_export` narrow a range and try again."""
+    call = root.site.node if root.site else None
+    is_draft = isinstance(call, ast.Call) and last_word(call.func) == "draft_export"
+    defers = any(constant(site.keywords.get(name, FALSE)) is not False for name in _DEFERRING)
+    return root.request.onnx or is_draft or defers
 
 
 def _onnx_names(site: Arguments, inputs: list[Input]) -> list[str]:
@@ -387,7 +438,11 @@ def _marked(frame: Frame, value: Value, spec: Value, shared: dict[str, Dim]) -> 
         raise _Unread
     axes = {place: _declared(frame, each, shared) for place, each in by_axis.items()}
     tensor = value if type(value) is Tensor else Tensor(value.origin)
-    return _with_axes(tensor, {place: dim for place, dim in axes.items() if dim is not None})
+    varied = {place: dim for place, dim in axes.items() if dim is not None}
+    if tensor.shape and not tensor.shape.ways:
+        small = (dim for place, dim in varied.items() if tensor.shape.at(place) in (0, 1))
+        frame.state.of(_Declared).of_one.update(small)
+    return _with_axes(tensor, varied)
 
 
 def _declared(frame: Frame, spec: Value, shared: dict[str, Dim]) -> Dim | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import reduce
 
 from dynlint.infer.domain import measures, sizes
+from dynlint.infer.domain.pins import RangeGuard
 from dynlint.infer.domain.sizes import Dim, Dims
 from dynlint.infer.domain.values import NONE, Seq, Slice, Value, constant, tensor_in
 from dynlint.infer.models.torch.shapes.algebra import together
@@ -29,15 +30,30 @@ def subscript(call: Operands) -> Result:
         elif constant(part) is ...:
             kept += [left.pop(0) for _ in range(spare)]
         elif type(part) is Slice:
-            kept.append(_sliced(left.pop(0), *part.bounds))
+            length = left.pop(0)
+            kept.append(_sliced(length, *part.bounds))
+            _guard_slice(call, length, part, kept)
         else:
-            left.pop(0)
+            length = left.pop(0)
+            if is_number(part):
+                place = measures.dim_of(part)
+                call.take(-place if _is_from_the_end(place) else place + 1, length)
             if picked := _picked(call, part):
                 picks.append((len(kept), picked))
     if picks:  # Indices that stand apart put their axes first.
-        place = picks[0][0] if picks[0][0] == picks[-1][0] else 0
-        kept[place:place] = reduce(together, [dims for _, dims in picks])
+        at = picks[0][0] if picks[0][0] == picks[-1][0] else 0
+        kept[at:at] = reduce(together, [dims for _, dims in picks])
     return (*kept, *left)
+
+
+def _guard_slice(call: Operands, length: Dim, part: Slice, kept: list[Dim]) -> None:
+    """Torch asks if each bound is within the axis, and later if the result is contiguous."""
+    for bound in (measures.dim_of(each) for each in part.bounds[:2] if each is not NONE):
+        reach = -bound if _is_from_the_end(bound) else bound
+        call.guards.append(RangeGuard("sliced", reach, "<=", length))
+        call.guards.append(RangeGuard("sliced", 0, "<=", reach))
+    if any(dim != 1 for dim in kept[:-1]):
+        call.guards.append(RangeGuard("whole", kept[-1], "==", length))
 
 
 def _picked(call: Operands, index: Value) -> Dims:

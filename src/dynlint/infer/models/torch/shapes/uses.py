@@ -7,13 +7,23 @@ functions. Any other use may pin the symbol, which is a gap once it could matter
 from __future__ import annotations
 
 import ast
+from dataclasses import dataclass, field
 
 from dynlint.infer.domain import measures, sizes
 from dynlint.infer.domain.pins import Pin, Varying
-from dynlint.infer.domain.values import Arguments, Scalar, Seq, Value, constant
-from dynlint.infer.eval.state import pinning
+from dynlint.infer.domain.values import (
+    Arguments,
+    External,
+    Origin,
+    Scalar,
+    Seq,
+    Value,
+    constant,
+    held_by,
+)
+from dynlint.infer.eval.state import pinning, ranges
 from dynlint.infer.eval.state.frame import Frame, Operator
-from dynlint.torchdb.sizes import listed_use, shape_rule, use_by_python, use_by_torch
+from dynlint.torchdb.sizes import listed_use, shape_rule, use_by_python, use_by_torch, use_of_axes
 
 _OPERATORS_OF_FLOATS = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.cmpop)
 
@@ -34,6 +44,7 @@ def by_torch(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
     varying = frame.state.compilation.varying
     if varying is None or not frame.is_traced or name.startswith(("numpy.", "builtins.")):
         return
+    _by_axes(frame, name, given, node)
     positional = given.positional[name.startswith("Tensor.") :]
     places: dict[int | str, Value] = {**dict(enumerate(positional)), **given.keywords}  # type: ignore[dict-item]
     for place, value in places.items():
@@ -49,6 +60,45 @@ def by_torch(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
             pinning.pin(frame, node, "refused" if use == "broken" else "constant", value)
         elif use is None and not shape_rule(name):
             pinning.may_pin(frame, node)
+
+
+def _varying_axes(given: Arguments) -> list[sizes.Dim]:
+    values = [*given.positional, *given.keywords.values()]
+    shapes = [measures.shape_of(each) for value in values for each in held_by(value)]
+    return [dim for shape in shapes if shape for dim in shape.dims if sizes.varies(dim)]
+
+
+def _by_axes(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
+    """A shape rule knows what its own call pins. For the others, there are recorded runs."""
+    if not shape_rule(name):
+        _use_axes(frame, name, _varying_axes(given), node)
+
+
+def _use_axes(frame: Frame, name: str, axes: list[sizes.Dim], node: ast.AST) -> None:
+    use = use_of_axes(name) if axes else "kept"
+    if use == "broken":
+        pinning.pin(frame, node, "unshaped", measures.number_for(axes[0], frame.origin(node)))
+    elif use == "pinned":
+        pinning.may_pin(frame, node)
+    elif not name.startswith("torch.distributions."):
+        ranges.note_unfollowed(frame, node, axes)
+
+
+@dataclass
+class _Distributions:
+    axes: dict[Origin | None, list[sizes.Dim]] = field(default_factory=dict)
+    """The varying sizes of each one's parameters, by where it was made."""
+
+
+def by_distribution(frame: Frame, callee: External, given: Arguments, node: ast.AST) -> None:
+    """Of making one, or of calling one of its methods."""
+    if frame.state.compilation.varying is None or not frame.is_traced:
+        return
+    made = frame.state.of(_Distributions).axes
+    if callee.name.rpartition(".")[2][:1].isupper():
+        made[frame.origin(node)] = _varying_axes(given)
+    else:
+        _use_axes(frame, callee.name, made.get(callee.origin, []), node)
 
 
 def _pin_float(frame: Frame, varying: Varying, node: ast.AST, value: Value) -> None:
@@ -72,9 +122,9 @@ def by_operator(
 
 
 def by_python(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
-    """Of anything but torch, under Dynamo. A method is named like "int.bit_length"."""
+    """Of anything but torch. A method is named like "int.bit_length"."""
     varying = frame.state.compilation.varying
-    if varying is None or not varying.is_counted or name.startswith(("torch.", "einops.")):
+    if varying is None or name.startswith(("torch.", "einops.")):
         return
     values = [*given.positional, *given.keywords.values()]
     is_deep = listed_use("looks-inside", name)
@@ -82,6 +132,8 @@ def by_python(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
     if not measures.varying_in(numbers):
         return
     use = use_by_python(name)
+    if not varying.is_counted and use != "pinned":  # the table's failures are Dynamo's
+        use = "kept" if use == "kept" or listed_use("kept-by-export", name) else None
     if use == "kept" and _is_float(varying, numbers) and listed_use("pins-floats", name):
         _pin_float(frame, varying, node, numbers)
     elif use in ("pinned", "broken"):

@@ -100,13 +100,18 @@ def _add_hook(frame: Frame, module: Value, kind: str, node: ast.AST) -> None:
         frame.call(Method(module, "register_forward_pre_hook"), Arguments([hook]), node)
 
 
+def _is_entered_at_forward(module: Value) -> bool:
+    """`torch.compile` wraps torch's own layers in a function that calls them, hooks and all."""
+    return type(module) is Instance and (
+        bool(module.cls or module.compiled)
+        or kinds("model-wrappers").get(module.external) == "checkpoint"
+    )
+
+
 @MODEL.on(_HOOK, traces=True)
 def _run_hook(frame: Frame, given: Arguments, node: ast.AST) -> Value:
     kind, module = constant(given.first), given.at(1)
-    # Torch's own layers are compiled through a function that calls them, hooks and all.
-    is_outside = (
-        module is frame.state.compilation.traced and type(module) is Instance and module.cls
-    )
+    is_outside = module is frame.state.compilation.traced and _is_entered_at_forward(module)
     if kind != "fully_shard" or not is_outside:
         note(frame, f"wrapper {kind}", Arguments(), node, module)
     return NONE

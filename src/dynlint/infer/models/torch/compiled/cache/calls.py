@@ -388,6 +388,8 @@ class _Call:
             value = self.observed[source]
             if source not in trace.guards.checked or source.kind == "axis":
                 continue
+            if (given := self._written(source)) and data.is_among_literals(given, frame.function):
+                continue
             if type(value) is Scalar and value.type not in ("str", "bool"):
                 kind = float if data.may_be_a_float(value) else int
                 is_free = not is_static and symbols.may_be_a_symbol(frame, source, kind)
@@ -403,6 +405,14 @@ class _Call:
         elif numbers or tensors:
             for guard in self._pins_among(numbers, tensors, limit):
                 self.blame.report_pin(guard, limit, is_certain=False)
+
+    def _written(self, source: Source) -> ast.expr | None:
+        """The expression that the calling line gives for an argument."""
+        if source.kind != "argument" or not isinstance(self.node, ast.Call):
+            return None
+        written = [*self.node.args, *(each.value for each in self.node.keywords)]
+        is_plain = len(written) == len(self.names) and ast.Starred not in map(type, written)
+        return written[self.names.index(source.key)] if is_plain else None
 
     def _pins_among(
         self, numbers: list[Source], tensors: list[Source], limit: int

@@ -14,6 +14,7 @@ from dynlint.infer.domain import measures, sizes
 from dynlint.infer.domain.values import (
     BOOL,
     Const,
+    Function,
     Scalar,
     Seq,
     Tensor,
@@ -24,7 +25,8 @@ from dynlint.infer.domain.values import (
 )
 from dynlint.infer.models.torch.compiled.cache import sources
 from dynlint.infer.models.torch.compiled.cache.sources import Observed, Source
-from dynlint.semantic.syntax import last_word
+from dynlint.semantic.syntax import is_name, last_word, literal_of
+from dynlint.source.syntax.nodes import walk
 
 
 @dataclass
@@ -68,6 +70,25 @@ def _may_differ(old: Value, new: Value, limit: int) -> bool:
             new.shape is None or measures.shape_of(old) != new.shape
         )
     return type(new) is Unknown and has_role(new, "input")
+
+
+def is_among_literals(argument: ast.expr, caller: Function | None) -> bool:
+    """Whether the caller picks it from a few literals, as in `dim = -1 if is_tall else -2`."""
+    if isinstance(argument, ast.IfExp):
+        return all(is_among_literals(each, caller) for each in (argument.body, argument.orelse))
+    if isinstance(argument, ast.UnaryOp):
+        return is_among_literals(argument.operand, caller)
+    if not isinstance(argument, ast.Name):
+        return type(literal_of(argument)) in (int, float, str)
+    name, nodes = argument.id, walk(caller.node) if caller else []
+    given = [e.value for e in nodes if type(e) is ast.Assign and is_name(e.targets[0], name)]
+    bindings = [
+        each
+        for each in nodes
+        if (type(each) is ast.arg and each.arg == name)
+        or (type(each) is ast.Name and each.id == name and type(each.ctx) is ast.Store)
+    ]
+    return len(bindings) == len(given) > 0 and all(is_among_literals(e, None) for e in given)
 
 
 def may_be_a_float(number: Scalar) -> bool:

@@ -1,0 +1,13 @@
+import collections
+
+import torch
+from torch import nn
+from torch.export import Dim, export
+
+
+class Net(nn.Module):
+    def forward(self, x):
+        return collections.OrderedDict(best=x.max())
+
+
+export(Net().eval(), (torch.randn(5, 3),), dynamic_shapes=({0: Dim.DYNAMIC},))

@@ -1,0 +1,11 @@
+import torch
+from torch import nn
+from torch.export import Dim, export
+
+
+class Net(nn.Module):
+    def forward(self, x):
+        return torch.distributions.Beta(x.exp(), x.exp(), validate_args=False).rsample()
+
+
+export(Net().eval(), (torch.randn(5, 3),), dynamic_shapes=({0: Dim.DYNAMIC},))

@@ -1,0 +1,14 @@
+import torch
+from torch import nn
+
+layer = nn.Linear(4, 4)
+
+
+@torch.no_grad()
+def weights(x, mask):
+    p = layer(x).softmax(-1)
+    p.masked_fill_(mask, 0)
+    return p
+
+
+torch.compile(weights, fullgraph=True)(torch.randn(2, 4), torch.ones(2, 4, dtype=torch.bool))

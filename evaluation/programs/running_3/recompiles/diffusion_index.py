@@ -1,0 +1,13 @@
+import torch
+
+alphas = torch.linspace(0.9, 0.1, 30)
+
+
+def denoise(x, t):
+    return x * alphas[t]
+
+
+denoise = torch.compile(denoise, fullgraph=True)
+x = torch.randn(2, 4)
+for t in reversed(range(30)):
+    x = denoise(x, t)
