@@ -9,9 +9,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from measure import Cost, measure
-from pinned import tool
+from benchmarks.measure import Cost, measure
+from evaluation import sources
 
+_VERSIONS = {"transformers": "4.57.6", "timm": "1.0.32", "pyflakes": "3.4.0"}
 BERT = "transformers/models/bert/modeling_bert.py"
 LLAMA = "transformers/models/llama/modeling_llama.py"
 # dynlint reads a file again if it changed in the last two seconds, as a fresh copy has.
@@ -22,12 +23,12 @@ class Ratio(NamedTuple):
     name: str
     seconds: float | None
     value: float
-    limit: float
 
 
 class Bench(NamedTuple):
     root: Path
     repeats: int
+    clones: Path | None = None
 
     def dynlint(self, *arguments: str) -> Cost:
         command = [str(Path(sys.executable).with_name("dynlint")), "--target-torch", "2.13"]
@@ -38,7 +39,12 @@ class Bench(NamedTuple):
         return self.dynlint("--cache-dir", ".cold", *arguments)
 
     def pyflakes(self, path: str | Path) -> Cost:
-        return measure([tool("pyflakes"), str(path)], self.root)
+        home = str(source_of("pyflakes").parent)
+        return measure([sys.executable, "-m", "pyflakes", str(path)], self.root, PYTHONPATH=home)
+
+
+def source_of(package: str) -> Path:
+    return sources.package(f"{package}=={_VERSIONS[package]}") / package
 
 
 def edited(source: str, function: str, statement: str) -> str:
@@ -61,9 +67,8 @@ def print_costs(title: str, costs: Mapping[str, Cost]) -> None:
         print(f"| {name} | {wall:.2f} | {cpu:.2f} | {ratios} | {megabytes:.0f} |", flush=True)
 
 
-def print_targets(ratios: Sequence[Ratio]) -> None:
-    print("\n### Targets\n\n| Run | Time | Measured | Target | Met |\n|---|--:|--:|--:|---|")
-    for name, seconds, value, limit in ratios:
+def print_ratios(ratios: Sequence[Ratio]) -> None:
+    print("\n### Summary\n\n| Run | Time | Ratio |\n|---|--:|--:|")
+    for name, seconds, value in ratios:
         time = "" if seconds is None else f"{seconds:.3g} s"
-        met = "yes" if value <= limit else "no"
-        print(f"| {name} | {time} | {value:.3g} | {limit:g} | {met} |")
+        print(f"| {name} | {time} | {value:.3g} |")

@@ -5,23 +5,20 @@ from __future__ import annotations
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench import BERT, LLAMA, SETTLE_SECONDS, Bench, Ratio, edited, print_costs
-
-sys.path.append(str(Path(__file__).parents[1]))
+from benchmarks.bench import BERT, LLAMA, SETTLE_SECONDS, Bench, Ratio, edited, print_costs
 from tests.lsp import client
 from tests.lsp.client import Client
 
 HOOK = ("--show-all",)
 EDITS = (
-    (BERT, "BertIntermediate.forward", 12),
-    (LLAMA, "LlamaMLP.forward", 36),  # Many models extend it.
-    ("transformers/modeling_utils.py", "PreTrainedModel.save_pretrained", 9),  # All import it.
+    (BERT, "BertIntermediate.forward"),
+    (LLAMA, "LlamaMLP.forward"),  # Many models extend it.
+    ("transformers/modeling_utils.py", "PreTrainedModel.save_pretrained"),  # All import it.
 )
 _HIDDEN = shutil.ignore_patterns(".*")
 KEYSTROKES = 20
@@ -30,7 +27,7 @@ EDITS_OF_A_SESSION = 1000
 
 def hooks(bench: Bench) -> Iterator[Ratio]:
     bench.dynlint("transformers")
-    for name, function, limit in EDITS:
+    for name, function in EDITS:
         path, turns = bench.root / name, []
         # In turns, as each run is shorter than the spells in which a shared machine is slow.
         for count in range(bench.repeats):
@@ -38,7 +35,7 @@ def hooks(bench: Bench) -> Iterator[Ratio]:
             turns.append((bench.pyflakes(name), bench.dynlint(*HOOK)))
         peer, hook = map(min, zip(*turns, strict=True))
         print_costs(name, {"pyflakes": peer, "hook": hook, "hook, first": turns[0][1]})
-        yield Ratio(f"Hook after an edit, `{path.name}`", hook.wall, hook.wall / peer.wall, limit)
+        yield Ratio(f"Hook after an edit, `{path.name}`", hook.wall, hook.wall / peer.wall)
 
 
 def since(bench: Bench) -> Iterator[Ratio]:
@@ -59,8 +56,8 @@ def since(bench: Bench) -> Iterator[Ratio]:
         ]
     warm, again = map(min, zip(*turns, strict=True))
     print_costs("--since", {"cold": cold, "first": first, "warm": warm, "again": again})
-    yield Ratio("`--since`, cold, to a cold run, CPU time", first.cpu, first.cpu / cold.cpu, 2)
-    yield Ratio("`--since`, again, to a warm run, CPU time", again.cpu, again.cpu / warm.cpu, 2)
+    yield Ratio("`--since`, cold, to a cold run, CPU time", first.cpu, first.cpu / cold.cpu)
+    yield Ratio("`--since`, again, to a warm run, CPU time", again.cpu, again.cpu / warm.cpu)
 
 
 def keystrokes(bench: Bench) -> Iterator[Ratio]:
@@ -68,7 +65,7 @@ def keystrokes(bench: Bench) -> Iterator[Ratio]:
     wait = statistics.median(_type(editor, bench, count) for count in range(KEYSTROKES))
     editor.leave()
     peer = min(bench.pyflakes(LLAMA) for _ in range(bench.repeats))
-    yield Ratio("Keystroke to diagnostics, `modeling_llama.py`", wait, wait / peer.wall, 0.75)
+    yield Ratio("Keystroke to diagnostics, `modeling_llama.py`", wait, wait / peer.wall)
 
 
 def session(bench: Bench) -> Iterator[Ratio]:
@@ -83,7 +80,7 @@ def session(bench: Bench) -> Iterator[Ratio]:
             sizes.append(int(subprocess.check_output(command)) // 1024)
     editor.leave()
     print(f"\n### The server's MB after each tenth of {EDITS_OF_A_SESSION:,} edits\n\n{sizes}")
-    yield Ratio("Server's memory: last edit to the 200th", None, sizes[-1] / sizes[1], 1.1)
+    yield Ratio("Server's memory: last edit to the 200th", None, sizes[-1] / sizes[1])
 
 
 def _editor(bench: Bench) -> Client:

@@ -1,7 +1,7 @@
 """Applies the rewrites to copies of real packages, and judges the result.
 
-    python benchmarks/fixed_models.py [NAME ...]   graph breaks and outputs, before and after
-    python benchmarks/fixed_models.py --packages FOLDER ...   all compiles, and is settled
+    python -m benchmarks.fixed_models [NAME ...]   graph breaks and outputs, before and after
+    python -m benchmarks.fixed_models --packages FOLDER ...   all compiles, and is settled
 
 The first form needs torch, and what transformers, kornia and monai import.
 """
@@ -21,7 +21,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pinned import source_of
+from evaluation import sources
 
 ROOT = Path(__file__).resolve().parent.parent
 REQUIREMENTS = {
@@ -149,7 +149,7 @@ def compare_models(names: list[str], scratch: Path) -> bool:
     agree = True
     for name in names:
         package, fixed_path, _ = SUBJECTS[name]
-        original = source_of(package, REQUIREMENTS[package]).parent
+        original = sources.package(REQUIREMENTS[package])
         copy = scratch / original.name
         if not copy.exists():
             shutil.copytree(original, copy)

@@ -23,9 +23,9 @@ class Cost(NamedTuple):
     """The peak of the largest single process."""
 
 
-def measure(command: Sequence[str], folder: Path) -> Cost:
+def measure(command: Sequence[str], folder: Path, **variables: str) -> Cost:
     """Exit status 1 means findings; any other failure ends the benchmark."""
-    environment = dict(os.environ)
+    environment = {**os.environ, **variables}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryFile() as errors:
         start = time.perf_counter()

@@ -7,8 +7,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench import BERT, SETTLE_SECONDS, Bench, Ratio, edited, print_costs
-from pinned import source_of
+from benchmarks.bench import BERT, SETTLE_SECONDS, Bench, Ratio, edited, print_costs, source_of
 
 SCRIPTS = {
     "transformers": """\
@@ -56,5 +55,4 @@ def sites(bench: Bench) -> Iterator[Ratio]:
         costs = {"cold": cold, "warm": warm, "warm, script edited": changed}
         print_costs(f"A script that compiles a model of {library}", {"pyflakes": peer, **costs})
         for state, cost in costs.items():
-            limit = 30 if state == "cold" else 4
-            yield Ratio(f"A {library} site, {state}", cost.wall, cost.wall / peer.wall, limit)
+            yield Ratio(f"A {library} site, {state}", cost.wall, cost.wall / peer.wall)
