@@ -75,17 +75,19 @@ def _usual_call(frame: Frame, cls: Class) -> Arguments:
 def partly_followed(traces: list[Traced], home: Module) -> set[ast.AST]:
     """The classes whose summary run lost the thread where following their defaults may find it."""
     known: dict[Summary[Event], bool] = {}
-
-    def is_partial(called: Summary[Event]) -> bool:
-        if called not in known:
-            known[called] = False
-            known[called] = (called.is_partial and called.module is home) or any(
-                is_partial(each.callee) for each in called.edges
-            )
-        return known[called]
-
     # Only a concrete run follows the wrappers of distributed training.
     has_wrapper = any(word in home.source.text for word in _WRAPPERS)
     return {
-        each.model.node for each in traces if each.model and (has_wrapper or is_partial(each.entry))
+        each.model.node
+        for each in traces
+        if each.model and (has_wrapper or _is_partial(each.entry, home, known))
     }
+
+
+def _is_partial(called: Summary[Event], home: Module, known: dict[Summary[Event], bool]) -> bool:
+    if called not in known:
+        known[called] = False
+        known[called] = (called.is_partial and called.module is home) or any(
+            _is_partial(each.callee, home, known) for each in called.edges
+        )
+    return known[called]

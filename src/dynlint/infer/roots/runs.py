@@ -116,6 +116,7 @@ class Runs:
         if script.state.compilation.has_options:
             left, script = script.state.budget.left, self._start(is_concrete=True)
             script.state.compilation.varies_options = True
+            script.state.budget.is_hurried = not self._shared.options.verdicts
             script.state.budget.restart(min(left, _STEPS_FOR_OTHER_OPTIONS))
             scripts.run_program(script)
         else:

@@ -25,6 +25,7 @@ from dynlint.infer.eval.state.variables import Changes
 
 # Each level of loop may run its body twice.
 _MAX_REPEATED_DEPTH = 3
+_MAX_YIELDS = 16
 
 Enter = Callable[[], bool]
 """Begins a round, or says that there is none."""
@@ -66,6 +67,11 @@ def execute_while(frame: Frame, node: ast.While) -> bool:
         frame.conditions = held
         return True
 
+    def has_yielded_enough() -> bool:
+        """An endless generator is run before it is read, so nothing else would stop it soon."""
+        is_endless = type(node.test) is ast.Constant
+        return is_endless and frame.yielded is not None and len(frame.yielded.items) >= _MAX_YIELDS
+
     def rounds() -> Iterator[tuple[Enter, bool]]:
         depth, loop_budget = frame.state.branching, LoopBudget(frame.state.budget)
         endless = frame.state.budget.endless_loops
@@ -77,7 +83,7 @@ def execute_while(frame: Frame, node: ast.While) -> bool:
                 return
             if answer is None or frame.state.branching > depth or frame.state.budget.is_spent():
                 break
-            if not frame.is_traced and loop_budget.is_exhausted():
+            if not frame.is_traced and (loop_budget.is_exhausted() or has_yielded_enough()):
                 break
             yield (lambda: True), True
         else:
@@ -145,8 +151,9 @@ def _repeat(frame: Frame, enter: Enter, node: ast.For | ast.While) -> bool:
         frame.merge(paths)
         is_settled = all(_settled(old, frame.variables.get(name)) for name, old in before.items())
         # An outer loop's later pass repeats an inner loop once, so that nesting costs little.
-        is_telling = compilation.calls > calls and not any(r.is_later for r in compilation.rounds)
-        if is_settled and not is_telling:
+        if not frame.is_traced and any(each.is_later for each in compilation.rounds):
+            break
+        if is_settled and compilation.calls == calls:
             break
     if frame.returns > returns:
         state.fork()

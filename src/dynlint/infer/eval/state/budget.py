@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import ast
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 from dynlint.infer.domain.values import Origin, Value
@@ -22,6 +22,8 @@ _MAX_WASTE = 2500
 _MIN_CALLS = 2
 _MAX_REPEATS = 12
 _MAX_IDLE_STEPS = 400
+_MAX_COSTLY_REPEATS = 1
+_MAX_DULL_CALLS = 300
 
 
 @dataclass(slots=True)
@@ -44,6 +46,8 @@ class Budget:
         """How many modules have been built, compiled or traced."""
         self.changes = 0
         """How many attributes of modules have been set."""
+        self.eager_calls = 0
+        """How many calls uncompiled code has made, those of libraries included."""
         self.repeats = 0
         """How many compiled calls were just like one that had been traced."""
         self.novelties = 0
@@ -53,6 +57,10 @@ class Budget:
         self.spent_in_package: Counter[str] = Counter()
         self.endless_loops: set[ast.While] = set()
         """Those that have used up their rounds once, so that nested ones don't multiply."""
+        self.is_hurried = False
+        """Whether the run is only for findings under other options, so that no gap matters."""
+        self.seen_once: set[Hashable] = set()
+        """In a hurried run, the slow calls of a module that changed and compiled nothing."""
         self._spent_in: Counter[ast.AST] = Counter()
         self._calls: Counter[ast.AST] = Counter()
         self._useful: set[ast.AST] = set()
@@ -107,17 +115,25 @@ class LoopBudget:
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
         self._repeats, self._novelties, self._dull_rounds = budget.repeats, budget.novelties, 0
-        self._models, self._steps = budget.models, budget.steps
+        self._models, self._steps, self._calls = budget.models, budget.steps, budget.eager_calls
 
-    def is_exhausted(self) -> bool:
-        """Call before each round."""
+    def is_exhausted(self, rounds_left: int = 0) -> bool:
+        """Call before each round. A long loop whose rounds are costly is given fewer of them."""
         budget = self._budget
         if budget.models != self._models:
             self._models, self._steps = budget.models, budget.steps
-        is_new = budget.novelties != self._novelties
-        self._dull_rounds = 0 if is_new else self._dull_rounds + (budget.repeats != self._repeats)
+        if budget.novelties != self._novelties:
+            self._dull_rounds, self._calls = 0, budget.eager_calls
+        else:
+            self._dull_rounds += budget.repeats != self._repeats
         self._repeats, self._novelties = budget.repeats, budget.novelties
-        return self._dull_rounds > _MAX_REPEATS or budget.steps - self._steps > _MAX_IDLE_STEPS
+        is_costly = (
+            rounds_left > _MAX_REPEATS and budget.eager_calls - self._calls > _MAX_DULL_CALLS
+        )
+        return (
+            self._dull_rounds > (_MAX_COSTLY_REPEATS if is_costly else _MAX_REPEATS)
+            or budget.steps - self._steps > _MAX_IDLE_STEPS
+        )
 
 
 class Abandoned(Exception):

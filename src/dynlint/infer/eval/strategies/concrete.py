@@ -51,6 +51,9 @@ _MAX_STEPS_OF_A_LOOP = MAX_STEPS // 10
 """After them one round stands for all that are left."""
 _MAX_DEFAULT_ROUNDS = 12
 """A class's defaults may ask for dozens of equal layers, of which the first few tell all."""
+_MAX_OPTIONAL_ROUNDS = 8
+_ROUNDS_OF_A_LONG_OPTIONAL_LOOP = 3
+"""An option may choose among many such models, and each is built and traced."""
 
 
 class ConcreteStrategy:
@@ -101,13 +104,14 @@ class ConcreteStrategy:
         is_lazy, budget = value in frame.state.heap.unrun, frame.state.budget
         source = value if is_lazy and type(value) is Seq else iteration.elements(frame, value, node)
         is_counting = all(type(constant(item)) is int for item in source.items)
-        most = _MAX_DEFAULT_ROUNDS if is_counting and frame.state.by_default else _MAX_ROUNDS
+        most = _most_counts(frame, len(source.items)) if is_counting else _MAX_ROUNDS
         done, limit = 0, budget.steps + _MAX_STEPS_OF_A_LOOP
         loop_budget = LoopBudget(budget) if is_counting and not frame.is_traced else None
         while (
             done < min(len(source.items), most) and not budget.is_spent() and budget.steps < limit
         ):
-            if loop_budget and loop_budget.is_exhausted():
+            rounds_left = _MAX_ROUNDS if source.rest else len(source.items) - done
+            if loop_budget and loop_budget.is_exhausted(rounds_left):
                 break
             if is_lazy:
                 generators.run(frame, source, node, done + 1)
@@ -129,6 +133,7 @@ class ConcreteStrategy:
 
     def call_uncompiled(self, frame: Frame, callee: Value, node: ast.Call, use: Wanted) -> Value:
         given = calls.evaluate_arguments(frame, node)
+        frame.state.budget.eager_calls += 1
         frame.state.calls.latest = CompileSite(frame.module, node)
         return calls.call(frame, callee, given, node)
 
@@ -208,6 +213,14 @@ class ConcreteStrategy:
 
     def keeps_gap(self, cause: Unknown) -> bool:
         return True
+
+
+def _most_counts(frame: Frame, length: int) -> int:
+    """How many rounds of a loop over ints are run one by one."""
+    state = frame.state
+    if state.budget.is_hurried and state.branching and length > _MAX_OPTIONAL_ROUNDS:
+        return _ROUNDS_OF_A_LONG_OPTIONAL_LOOP
+    return _MAX_DEFAULT_ROUNDS if state.by_default else _MAX_ROUNDS
 
 
 def _any_count(left: Seq) -> Scalar | None:

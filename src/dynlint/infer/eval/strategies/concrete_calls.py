@@ -30,6 +30,7 @@ _STEPS_OF_A_PACKAGE = 3000
 """For all of its calls together. Each later call gets `_STEPS_OF_A_SMALL_CALL`."""
 _STEPS_OF_A_SMALL_CALL = 150
 _STEPS_OF_A_GENERATOR = 1000
+_LONG_FORWARD = 25
 
 
 def _repeated(frame: Frame, activation: _Activation) -> _Activation | None:
@@ -125,7 +126,9 @@ def _run(frame: Frame, function: Function, arguments: Arguments, node: ast.AST) 
             else:
                 frame.leave_gap(node, "call", cause)
         return running.declared_result(frame, function, cause)
-    is_idle = tracer == "eager" and budget.is_exhausted_by(function.node)
+    is_idle = tracer == "eager" and (
+        budget.is_exhausted_by(function.node) or (function, receiver, node) in budget.seen_once
+    )
     if is_idle or budget.is_spent() or len(calls.stack) > MAX_DEPTH:
         cause = frame.unknown(Why.LIMIT, node, function.name)
         frame.leave_gap(node, "call", cause)
@@ -146,7 +149,7 @@ def _run(frame: Frame, function: Function, arguments: Arguments, node: ast.AST) 
     if frame.is_traced:
         _check_call(frame, callee, function, arguments, node)
     depth, steps, models, user_call = state.branching, budget.steps, budget.models, calls.user_call
-    changes = budget.changes
+    changes, compiled_calls = budget.changes, state.compilation.calls
     calls.entered.add(function.node)
     if tracer == "eager" and (watched := state.compilation.uncompiled_calls):
         called = receiver if receiver and function.name.endswith(".forward") else function
@@ -160,6 +163,15 @@ def _run(frame: Frame, function: Function, arguments: Arguments, node: ast.AST) 
         if tracer == "eager":
             unchanged = exposure.modules_in(arguments) if budget.changes == changes else ()
             budget.note(function.node, budget.steps - steps, models, unchanged)
+            if (
+                budget.is_hurried
+                and budget.steps - steps > _LONG_FORWARD
+                and (receiver and receiver.is_module)
+                and (budget.models, budget.changes) == (models, changes)
+                and state.compilation.calls == compiled_calls
+            ):
+                budget.seen_once.add((function, receiver, node))
+                budget.followed_with[function.node].update(exposure.modules_in(arguments))
         calls.stack.pop()
         calls.user_call = user_call
         state.rejoin(depth)
