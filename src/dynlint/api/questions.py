@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from dynlint.infer.domain.cells import number_cell
 from dynlint.infer.domain.events import Call, Event
@@ -63,13 +63,20 @@ def places_given(call: Call) -> Iterator[tuple[int | str, Value]]:
     given: list[tuple[int | str, Value]] = [*enumerate(call.arguments.positional)]
     given += [(len(given), call.arguments.more)] if call.arguments.more else []
     for place, value in (*given, *call.arguments.keywords.items()):
-        yield from ((place, each) for each in (held_by(value) if type(value) is Seq else [value]))
+        for each in held_by(value) if type(value) is Seq else (value,):
+            yield place, each
 
 
-def numbers_given(call: Call) -> Iterator[tuple[int | str, Value, Verdict]]:
-    """What is passed where torch wants a Python number, and whom a tensor there would harm."""
-    for wanted in number_parameters().get(call.name, ()):
-        for place, value in places_given(call):
+def numbers_given(
+    call: Call, where: Callable[[Value], object] | None = None
+) -> Iterator[tuple[int | str, Value, Verdict]]:
+    """What is passed where torch wants a Python number, and whom a tensor there would harm.
+
+    `where` picks the values to give, which saves working out the harm for the others.
+    """
+    given = [each for each in places_given(call) if where is None or where(each[1])]
+    for wanted in number_parameters().get(call.name, ()) if given else ():
+        for place, value in given:
             if place in wanted.positions or place in wanted.keywords:
                 yield place, value, _milder(call, place) or wanted.verdict
 

@@ -122,9 +122,8 @@ def indexed(use: Index) -> Problem | None:
 
 @rule.on_call(where=lambda name: name == "builtins.range" or name in number_parameters())
 def counted(call: Call) -> Problem | None:
-    for place, value, verdict in numbers_given(call):
-        if scalar_with(value, Trait.DRAWN) or _is_uniform(value):
-            return _as_number(call, call.argument_node(place), value, on_real_data(verdict))
+    for place, value, verdict in numbers_given(call, _is_random):
+        return _as_number(call, call.argument_node(place), value, on_real_data(verdict))
     for place, value in enumerate(call.arguments.positional):
         if call.name == "builtins.range" and scalar_with(value, Trait.DRAWN):
             return _as_number(call, call.argument_node(place), value, "random-count")
@@ -136,6 +135,10 @@ def truncated(call: Call) -> Problem | None:
     if not _is_uniform(call.subject):
         return None
     return _as_number(call, call.subject_node, call.subject, "random-to-int")
+
+
+def _is_random(value: Value) -> bool:
+    return bool(scalar_with(value, Trait.DRAWN)) or _is_uniform(value)
 
 
 def _is_uniform(value: Value) -> bool:

@@ -214,9 +214,13 @@ def compared(call: Call) -> Problem | None:
     return Problem(message, "captured-number-decides", "compare them while they are a tensor")
 
 
+def _may_be_data(value: Value) -> bool:
+    return bool(tensor_in(value) or scalar_with(value, Trait.READ))
+
+
 @rule.on_call(where=lambda name: name in number_parameters())
 def argument(call: Call) -> Problem | None:
-    for place, value, verdict in numbers_given(call):
+    for place, value, verdict in numbers_given(call, _may_be_data):
         node = call.argument_node(place)
         advice = f"give Python numbers for `{call.code(node)}`, from `.shape` or the config"
         if tensor := _data(value):

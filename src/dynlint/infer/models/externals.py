@@ -116,7 +116,8 @@ def _apply_to_distribution(frame: Frame, maker: str, operation: str, node: ast.A
 
 def _known_member(frame: Frame, owner: External, name: str) -> Value | None:
     whole = f"{owner.name}.{name}"
-    if patched := frame.state.of(Replaced).by_name.get(canonical(whole)):
+    replaced = frame.state.of(Replaced).by_name
+    if replaced and (patched := replaced.get(canonical(whole))):
         return patched
     if whole in _CONSTANTS:
         return Const(_CONSTANTS[whole])

@@ -12,6 +12,7 @@ from dynlint.infer.roots import requests
 from dynlint.semantic import mentions
 from dynlint.semantic.module import Module
 from dynlint.semantic.syntax import DEFINITIONS, scope_statements
+from dynlint.source.syntax.nodes import walk
 
 Places = list[tuple[ast.stmt, ast.AST]]
 
@@ -26,15 +27,12 @@ def places_in(module: Module) -> Places:
     definitions = [
         s for s, _ in scope_statements(module.source.tree.body) if isinstance(s, DEFINITIONS)
     ]
-    decorators = [
-        (top, node)
-        for top, node in _uses(module, makers)
-        if any(
-            requests.holds(d, [(top, node)])
-            for each in ast.walk(top)
-            for d in getattr(each, "decorator_list", ())
-        )
-    ]
+    uses = _uses(module, makers)
+    applied = {
+        top: [d for each in walk(top) for d in getattr(each, "decorator_list", ())]
+        for top in {top for top, _ in uses}
+    }
+    decorators = [use for use in uses if any(requests.holds(d, [use]) for d in applied[use[0]])]
     places = direct + decorators
     compiled = {
         d.name for d in definitions if any(requests.holds(e, places) for e in d.decorator_list)

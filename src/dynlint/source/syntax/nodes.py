@@ -45,6 +45,8 @@ def walk(root: ast.AST) -> list[ast.AST]:
     """As `ast.walk`, without operators and contexts."""
     found = [root]
     for node in found:
-        if type(node) is not ast.Name:
+        if type(node) is ast.Attribute:  # The commonest kinds need no call.
+            found.append(node.value)
+        elif type(node) is not ast.Name and type(node) is not ast.Constant:
             found += children(node)
     return found

@@ -80,7 +80,7 @@ def binary(frame: Frame, node: ast.AST, op: ast.operator, left: Value, right: Va
         return _on_objects(frame, node, op, left, right)
     if known := _on_opaque(frame, node, op, left, right):
         return known
-    if frame.is_traced:
+    if frame.is_traced and not (type(left) is Tensor and type(right) in (Tensor, Const, Scalar)):
         unread = [each for side in (left, right) for each in options_of(side) if is_unread(each)]
         protocols.check_operands(frame, "operator", node, *unread)
     if tensor_in(left) or tensor_in(right):

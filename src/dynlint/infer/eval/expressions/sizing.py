@@ -62,9 +62,10 @@ _MAX_POWER = 4
 
 def _are_sizes(left: Value, right: Value) -> bool:
     """Whether one is a size and the other a number that no tensor's data decides."""
-    if not any(type(each) is Scalar and each.size is not None for each in (left, right)):
-        return False
-    return is_number(left) and is_number(right)
+    has_size = (type(left) is Scalar and left.size is not None) or (
+        type(right) is Scalar and right.size is not None
+    )
+    return has_size and is_number(left) and is_number(right)
 
 
 def is_number(value: Value) -> bool:

@@ -37,7 +37,8 @@ def run_body(frame: Frame, function: Function) -> None:
             frame.library.check_leaving(frame, frame.result, node.body)
     elif frame.execute(node.body):
         frame.result = join(frame.result, NONE) if frame.result else NONE
-    if frame.yielded or (frame.result is NONE and is_generator(function.module.facts, node)):
+    may_yield = frame.result is NONE and not function.name.endswith("__init__")
+    if frame.yielded or (may_yield and is_generator(function.module.facts, node)):
         generator = frame.result = frame.yielded or Seq("iterator", (), live=True)
         generator.maker = support.kind_made_in(frame, "generator")
         if generators.holds_back(frame) and generator in frame.state.heap.unrun:

@@ -127,7 +127,9 @@ def is_unset(frame: Frame, instance: Instance, name: str) -> bool:
 
 def put(frame: Frame, owner: Value, name: str, value: Value, node: ast.AST) -> None:
     """Sets an attribute of whatever `owner` may be."""
-    options = [uncompiled(each) for each in options_of(owner) if each is not NONE]
+    options: list[Value] = [owner]
+    if type(owner) is not Instance:
+        options = [uncompiled(each) for each in options_of(owner) if each is not NONE]
     depth = frame.state.fork() if len(options) > 1 else frame.state.branching
     for option in options:
         if type(option) is Instance and option.pending:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from dynlint.infer.domain.lattice import join, join_all
@@ -30,6 +31,7 @@ from dynlint.semantic.module import Module
 from dynlint.semantic.syntax import bound_name
 from dynlint.torchdb.tables import canonical, return_kinds
 
+_MANY_STARS = 100
 _BUILTINS: dict[str, Value] = {
     name: External(f"builtins.{name}") for name in dir(builtins) if name[0] != "_"
 }
@@ -213,7 +215,10 @@ def _starred(frame: Frame, module: Module, name: str) -> Value | None:
         return None
     state = frame.state
     stars = [b.statement for b in module.bindings.of("*") if type(b.statement) is ast.ImportFrom]
-    if state.resolver.is_library(module.path):
+    if len(stars) > _MANY_STARS:  # Reading them all takes seconds, so those in use come first.
+        resolve = partial(state.resolver.resolve, module.path)
+        stars.sort(key=lambda each: resolve(each.module or "", each.level) in state.modules)
+    if len(stars) > _MANY_STARS or state.resolver.is_library(module.path):
         stars.sort(key=lambda statement: _likeness(statement.module or "", name))
     for statement in reversed(stars):
         source = module_named(frame, module, statement.module or "", statement.level)

@@ -11,7 +11,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar
 
 from dynlint.core.options import AnalysisOptions
 from dynlint.infer.domain.pins import Varying
@@ -216,7 +216,8 @@ class RunState:
         """State that a library model keeps for the length of the run, made on first use."""
         if kind not in self._parts:
             self._parts[kind] = kind()
-        return cast("_Part", self._parts[kind])
+        part: _Part = self._parts[kind]
+        return part
 
     def module(self, path: str) -> Module | None:
         if path not in self.modules:
@@ -238,7 +239,8 @@ class RunState:
         return self.branching - 1
 
     def rejoin(self, depth: int, keep: bool = True) -> None:
-        self.heap.close(depth, keep)
+        if len(self.heap.regions) > depth:
+            self.heap.close(depth, keep)
         self.branching = depth
 
     @contextmanager

@@ -5,7 +5,17 @@ from __future__ import annotations
 import ast
 
 from dynlint.infer.domain.reasons import Why
-from dynlint.infer.domain.values import Arguments, Tensor, Trait, Value, held_by, scalar_with
+from dynlint.infer.domain.values import (
+    Arguments,
+    OneOf,
+    Scalar,
+    Seq,
+    Tensor,
+    Trait,
+    Value,
+    held_by,
+    scalar_with,
+)
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.infer.models.handlers import note
 from dynlint.torchdb.tables import names
@@ -15,10 +25,13 @@ _AXES = ("dim", "dims", "axis")
 
 def check(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
     """Leaves a gap where a torch call may refuse what data decides. A receiver comes first."""
+    values = [*given.positional, *given.keywords.values()]
+    if not any(map(_has_to_do_with_data, values)):
+        return
     for keyword in _AXES if given.keywords else ():
         if _holds_a_read_number(given.keywords.get(keyword)):
             note(frame, "axis argument", Arguments([], {keyword: given.keywords[keyword]}), node)
-    short, values = name.rpartition(".")[2], [*given.positional, *given.keywords.values()]
+    short = name.rpartition(".")[2]
     is_doubtful = short not in names("takes-captured-number") and any(
         map(_holds_a_read_number, values)
     )
@@ -33,6 +46,15 @@ def check_python(frame: Frame, name: str, given: Arguments, node: ast.AST) -> No
     is_refusing = name.startswith("numpy.") or name in names("refuses-captured-number")
     if is_refusing and any(map(_holds_a_read_number, given.positional)):
         frame.leave_gap(node, "call", frame.unknown(Why.CAPTURED, node, name))
+
+
+def _has_to_do_with_data(value: Value) -> bool:
+    """A quick test, which nearly all arguments fail."""
+    if type(value) is Tensor or type(value) is Scalar:
+        return bool(value.traits & (Trait.RAGGED | Trait.READ | Trait.RANDOM))
+    if type(value) is OneOf:
+        return any(map(_has_to_do_with_data, value.options))
+    return type(value) is Seq and any(scalar_with(each, Trait.READ) for each in held_by(value))
 
 
 def _holds_a_read_number(value: Value | None) -> bool:

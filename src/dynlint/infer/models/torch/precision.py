@@ -31,6 +31,8 @@ def note(frame: Frame, call: str, given: Arguments) -> None:
     for value in (*given.positional, *given.keywords.values()):
         if type(value) is External or type(value) is OneOf:
             made += map(_named, options_of(value))
+    if made == [None] and call not in ("to", "type") and "dtype" not in given.keywords:
+        return
     is_cast = call in ("to", "type") and not frame.is_traced
     if unknown_in(given.keywords.get("dtype") or (given.get(0) if is_cast else None)):
         made += [] if frame.state.resolver.is_library(frame.module.path) else [_ANY]

@@ -5,6 +5,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple
 
 from dynlint.infer.domain.conditions import UNLESS, Condition
 from dynlint.infer.domain.flow import Flow, Storage
@@ -273,20 +275,53 @@ def _is_real(value: Value) -> bool:
     return type(value) is not Tensor or value.dtype not in ("int", "bool")
 
 
-def _flows_in(value: Value | Flow) -> Iterator[Flow | None]:
+def _flows_in(value: Value | Flow) -> list[Flow | None]:
     """None stands for something unknown, which may be a tensor."""
-    for each in [value] if isinstance(value, Flow) else held_by(value):
-        if isinstance(each, Flow):
-            yield each
-        elif type(each) is Tensor and type(value) is not OneOf:
-            yield flow_of(each)
+    if type(value) is Tensor:
+        return [value.flow or flow_of(value)]
+    if isinstance(value, Flow):
+        return [value]
+    found: list[Flow | None] = []
+    for each in held_by(value):
+        if type(each) is Tensor and type(value) is not OneOf:
+            found.append(flow_of(each))
         elif isinstance(each, (Tensor, Unknown)):
-            yield None
+            found.append(None)
+    return found
 
 
 def _any_needs_grad(flows: Iterable[Flow | None]) -> bool | None:
-    answers = {each and each.needs_grad for each in flows}
-    return True if True in answers else None if None in answers else False
+    answer: bool | None = False
+    for each in flows:
+        if each and each.needs_grad:
+            return True
+        if each is None or each.needs_grad is None:
+            answer = None
+    return answer
+
+
+class _Listed(NamedTuple):
+    """What the tables say of an operator."""
+
+    derivative: Derivative
+    stops_gradients: bool
+    reshapes: bool
+    shares_memory: bool
+    is_elementwise: bool
+    is_made_afresh: bool
+
+
+@cache
+def _listed(name: str) -> _Listed:
+    short, rule = name.rpartition(".")[2], shape_rule(name)
+    return _Listed(
+        derivative_of(name) or _PASSES_ON,
+        short in names("stops-gradients") or short.endswith("_like"),
+        short in names("reshapes"),
+        short in names("shares-memory"),
+        rule is not None and rule.kind in ("same", "broadcast") and "Norm" not in name,
+        name == "torch.nn.Linear" or name in names("factories"),
+    )
 
 
 def _apply(
@@ -297,27 +332,30 @@ def _apply(
     node: ast.AST,
     is_in_place: bool = False,
 ) -> Value:
-    short, subject = name.rpartition(".")[2], operands.get("0")
-    by_operand = {who: list(_flows_in(value)) for who, value in operands.items()}
-    first = flow_of(subject) if type(subject) is Tensor else None
-    is_stopped = (
-        short in names("stops-gradients") or short.endswith("_like") or not _is_real(result)
-    )
-    derivative = derivative_of(name) or _PASSES_ON
-    reached = [who for who in by_operand if who in derivative.saves or not derivative.saves]
-    inputs = [each for who in reached for each in by_operand[who]]
+    short, subject, listed = name.rpartition(".")[2], operands.get("0"), _listed(name)
+    derivative = listed.derivative
+    by_operand: dict[Operand, list[Flow | None]] = {}
+    every: list[Flow | None] = []
+    inputs: list[Flow | None] = []
+    for who, value in operands.items():
+        flows = by_operand[who] = _flows_in(value)
+        every += flows
+        if who in derivative.saves or not derivative.saves:
+            inputs += flows
+    first = subject.flow if type(subject) is Tensor else None
+    is_stopped = listed.stops_gradients or not _is_real(result)
     now = next(CLOCK)
-    is_view = derivative.is_view or bool(first and first.is_dense and short in names("reshapes"))
-    is_alias = first and (is_view or is_in_place or short in names("shares-memory"))
+    is_view = derivative.is_view or bool(first and first.is_dense and listed.reshapes)
+    is_alias = first and (is_view or is_in_place or listed.shares_memory)
     flow = Flow(False, first.storage if first and is_alias else Storage(now), now)
     flow.place, flow.is_detached = frame.place(node), short == "detach"
     if not is_stopped and (has_gradients := modes.has_gradients(frame)) is not False:
         flow.needs_grad = _any_needs_grad(inputs) and has_gradients
-        flow.parents = tuple(each for each in inputs if each and each.needs_grad is not False)
-    _note_kind(frame, name, flow, [each for flows in by_operand.values() for each in flows])
+        flow.parents = tuple([each for each in inputs if each and each.needs_grad is not False])
+    _note_kind(frame, listed, flow, every)
     if first and is_alias:
         flow.dtype, flow.is_inference = first.dtype, first.is_inference
-        flow.is_dense = first.is_dense and (is_in_place or short in names("reshapes"))
+        flow.is_dense = first.is_dense and (is_in_place or listed.reshapes)
         flow.is_expanded = short in ("expand", "expand_as", "broadcast_to")
         if derivative.is_view and not first.is_inference and modes.entered_inference_mode(frame):
             frame.state.of(Tracking).faults.append(("inference-view", flow.place))
@@ -330,16 +368,21 @@ def _apply(
     return _carrying(result, flow)
 
 
-def _note_kind(frame: Frame, name: str, flow: Flow, inputs: list[Flow | None]) -> None:
+def _note_kind(frame: Frame, listed: _Listed, flow: Flow, inputs: list[Flow | None]) -> None:
     flow.is_inference = modes.entered_inference_mode(frame)
-    rule = shape_rule(name)
-    is_elementwise = rule is not None and rule.kind in ("same", "broadcast") and "Norm" not in name
-    is_made_afresh = name == "torch.nn.Linear" or name in names("factories")
-    flow.is_dense = is_made_afresh or (is_elementwise and all(f and f.is_dense for f in inputs))
-    flow.is_cheap = is_elementwise and all(each and each.is_cheap for each in inputs)
-    if is_elementwise and frame.is_traced:
-        flow.state = frozenset().union(*(each.state for each in inputs if each))
-        flow.is_only_state = bool(inputs) and all(each and each.is_only_state for each in inputs)
+    flow.is_dense = flow.is_cheap = listed.is_elementwise
+    if listed.is_elementwise:
+        flow.is_only_state = frame.is_traced and bool(inputs)
+        for each in inputs:
+            if each is None:
+                flow.is_dense = flow.is_cheap = flow.is_only_state = False
+                continue
+            flow.is_dense &= each.is_dense
+            flow.is_cheap &= each.is_cheap
+            flow.is_only_state &= each.is_only_state
+            if each.state and frame.is_traced:
+                flow.state |= each.state
+    flow.is_dense |= listed.is_made_afresh
 
 
 def _save(

@@ -13,6 +13,7 @@ from dynlint.infer.domain import measures, sizes
 from dynlint.infer.domain.sizes import Dims, Shape
 from dynlint.infer.domain.values import (
     Arguments,
+    Const,
     Instance,
     Seq,
     Tensor,
@@ -179,8 +180,8 @@ def _apply(
             outcomes.append((rank, (None, call)))
         except (IndexError, ValueError):
             continue
-    fitting = [each for each in outcomes if not _misfits(each[1][1])]
-    outcomes = fitting or outcomes
+    if len(outcomes) > 1:
+        outcomes = [each for each in outcomes if not _misfits(each[1][1])] or outcomes
     if not outcomes:
         return result
     is_taken = all(each.rest is None for each in uncertain)
@@ -196,6 +197,10 @@ def _apply(
 
 def _uncertain(bound: dict[str, Value]) -> Iterator[Shape]:
     for value in bound.values():
+        if type(value) is Const or (
+            type(value) is Tensor and not (value.shape and value.shape.ways)
+        ):
+            continue
         for each in (value, *held_by(value)):
             for inner in (each, *(each.items if type(each) is Seq and each is not value else ())):
                 shape = inner.shape if isinstance(inner, (Tensor, Seq)) else None
@@ -245,6 +250,8 @@ def _shape(ways: list[tuple[int, Dims | None]], is_taken: bool) -> Shape | None:
 
 
 def _shaped(frame: Frame, result: Value, ways: list[tuple[int, Result]], is_taken: bool) -> Value:
+    if len(ways) == 1 and not ways[0][0] and not isinstance(dims := ways[0][1], list):
+        return _with_shape(result, Shape(dims))
     lists = [(rank, found) for rank, found in ways if isinstance(found, list)]
     if not lists:
         return _with_shape(
