@@ -10,6 +10,7 @@ import contextlib
 import gc
 import sys
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -28,6 +29,7 @@ def collect_rarely() -> None:
 @contextlib.contextmanager
 def rare_collections() -> Iterator[None]:
     usual = gc.get_threshold()
+    _between_runs().sweep()
     collect_rarely()
     try:
         yield
@@ -63,6 +65,12 @@ class Sweeper:
         if sys.getallocatedblocks() > self._limit * (_GROWTH_WHILE_BUSY if is_busy else 1):
             gc.collect()
             self._limit = max(sys.getallocatedblocks() * _GROWTH_BEFORE_FULL, self._floor)
+
+
+@cache
+def _between_runs() -> Sweeper:
+    """Frees what earlier runs left in a process that calls `dynlint.check` again and again."""
+    return Sweeper()
 
 
 def swept(projects: Iterable[Item]) -> Iterator[Item]:
