@@ -364,3 +364,17 @@ def test_init_proposes_the_programs_that_compile(project, capsys):
     project(FLAG)
     run(["init"])
     assert 'commands = [\n    "python train.py",\n]' in capsys.readouterr().out
+
+
+def test_a_mended_break_is_pruned_and_one_that_is_out_of_reach_is_kept(project):
+    project(
+        "fit(Checked())", **{"dynlint.toml": 'python = "none"\ncommands = ["python train.py"]\n'}
+    )
+    baseline = Path("dynlint-baseline.jsonl")
+    run(["--write-baseline"])
+    Path("train.py").write_text("from nets import *\nfit(Net())\n")
+    run(["--prune-baseline"])
+    assert "x.sum()" in baseline.read_text()
+    Path("nets.py").write_text(NETS.replace(" and x.sum() > 0", ""))
+    run(["--prune-baseline"])
+    assert "x.sum()" not in baseline.read_text()

@@ -119,7 +119,7 @@ def test_readiness_gives_each_verdict_its_reasons():
         "             ready unless `labels` is given: print-call  models/ops.py:31",
         "unknown      Fusion  models/ops.py:50",
         "             calls fast, which isn't installed (models/ops.py:51); install it",
-        "             fails if `labels` is given: print-call  models/ops.py:31",
+        "             blocked if `labels` is given: print-call  models/ops.py:31",
         "ready        Head  models/ops.py:1",
         "",
         "1 compile call: 1 blocked. 5 model classes: 2 blocked, 1 conditional, 1 unknown, 1 ready.",

@@ -22,7 +22,11 @@ _SECTIONS: dict[Status, tuple[Role, str, str]] = {
     "confirmed": ("error", "Confirmed", "confirmed"),
     "recompiled": ("warning", "Compiled again, within the limit", "recompiled"),
     "traced": ("good", "Predicted, but traced without a break", "traced without a break"),
-    "unreached": ("warning", "Predicted, but not reached in this run", "not reached"),
+    "unreached": (
+        "warning",
+        "Predicted, but not reached, or hidden by an earlier break",
+        "not reached",
+    ),
 }
 """What the user can't know from a plain run comes first."""
 _UNREACHED_SHOWN = 20

@@ -61,8 +61,13 @@ class Sieve:
             self._selections[settings] = selection
         return self._selections[settings]
 
-    def sift(self, analysis: Analysis, inputs: Inputs, in_doubt: bool) -> Sifted:
-        """`in_doubt` means that some code was not read, so a finding may be out of sight."""
+    def sift(
+        self, analysis: Analysis, inputs: Inputs, in_doubt: bool, by_commands: bool = False
+    ) -> Sifted:
+        """`in_doubt` means that some code was not read, so a finding may be out of sight.
+
+        A run `by_commands` is given no file, and may reach any. It too sees only a part of each.
+        """
         shown, hidden = _by_path(analysis.findings), _by_path(analysis.hidden)
         given = {*inputs.files, *inputs.unlisted}
         unchecked = {f.location.path for f in analysis.findings if f.code == UNREADABLE[0]}
@@ -80,8 +85,8 @@ class Sieve:
                 for f in result.findings
             ]
         if self._use_baseline:
-            spelt = cache(baseline.spelling_of)
-            self._apply_baselines(result, complete, inputs.folders, spelt if in_doubt else None)
+            spelt = cache(baseline.spelling_of) if in_doubt or by_commands else None
+            self._apply_baselines(result, complete, inputs.folders, spelt, by_commands)
         result.findings.sort(key=lambda finding: (finding.location, finding.code))
         return result
 
@@ -139,6 +144,7 @@ class Sieve:
         complete: set[str],
         folders: Sequence[str],
         spelt: Callable[[str], str] | None,
+        by_commands: bool,
     ) -> None:
         """With `spelt`, an entry is stale only once its expression has left its file."""
 
@@ -146,6 +152,8 @@ class Sieve:
             return self._finder.for_file(finding.location.path).baseline
 
         def is_judged(entry: Identity) -> bool:
+            if by_commands:
+                return not may_return(entry) and self._may_report(entry.code, entry.path)
             if entry.path not in complete:
                 walked = any(relative_to(entry.path, folder) for folder in folders)
                 return walked and entry.is_orphan

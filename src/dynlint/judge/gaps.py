@@ -49,7 +49,10 @@ _CAUSES = {
     ),
     Why.INPUT: ("which comes from `{}`, of unknown type", "annotate `{}`"),
     Why.NAME: ("and nothing was seen to define `{}`", "import or define `{}`"),
-    Why.ATTRIBUTE: ("and nothing was seen to set `{}`", "set it in `__init__`"),
+    Why.ATTRIBUTE: (
+        "and that object wasn't seen to have `{}`",
+        f"if it is a module's, set it in `__init__`; or {_CONFIRM}",
+    ),
     Why.ELEMENT: ("which comes from a collection whose contents aren't known", _HINT),
     Why.OPAQUE: ("which comes from `{}`, and isn't known to trace in this way", _CONFIRM),
     Why.RESULT: ("whose type isn't known", _HINT),

@@ -63,8 +63,11 @@ def check(use: Index) -> Problem | None:
     base, lined_up = receiver_code(use, "x"), lined_up_mask(use)
     mask = lined_up or "mask"
     assigned = tensor_in(use.assigned)
-    advice = f"keep the shape with `torch.where({mask}, {base}, 0)`"
     if use.access == "read":
+        advice = (
+            f"keep the shape with `torch.where({mask}, {base}, 0)`, and make the code that uses the"
+            " result ignore the filled places"
+        )
         needs = "data-dependent-shape"
     elif use.access == "update":
         needs = "masked-update-by-tensor" if assigned else "data-dependent-shape"

@@ -195,7 +195,7 @@ class Batch:
         # An unread file or a missing package can hide a finding that is still there.
         in_doubt = bool(unread or unlisted or self._not_found(analysis))
         with disk.overlaid(self.overrides):
-            sifted = self._sieve.sift(analysis, self.inputs, in_doubt)
+            sifted = self._sieve.sift(analysis, self.inputs, in_doubt, self.only_commands)
         return Outcome(
             findings=sifted.findings,
             sifted=sifted,

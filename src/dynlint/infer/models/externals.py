@@ -82,8 +82,8 @@ def store(frame: Frame, owner: External, name: str, value: Value, node: ast.AST)
         return
     if not frame.state.branching:
         frame.state.of(Replaced).by_name[whole] = value
-    if name in names("idle-module-methods") or whole.startswith("torch.nn.init."):
-        return  # these only set weights
+    if name in names("idle-module-methods") or whole.startswith(("torch.nn.init.", "sys.std")):
+        return  # these only set weights, or where text goes
     if is_known_name(whole) or whole.startswith(("torch.nn.", "torch.Tensor.")):
         frame.state.compilation.set_up_gaps.append(frame.unknown(Why.PATCHED, node, whole))
 

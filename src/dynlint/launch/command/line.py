@@ -189,7 +189,10 @@ class _Line:
             for file in (inner,) if is_package else (f"{stem}.py", inner):
                 if disk.is_file(file):
                     return file
-        raise UsageError(f"there is no module {module} in the project or on its search path")
+        raise UsageError(
+            f"there is no module {module} in the project or on its search path;"
+            " if an import hook or setup.py maps it, name its file, as in `python tools/train.py`"
+        )
 
     def _installed(self) -> Iterator[Package]:
         """The project is taken to be installed, as by `pip install -e .`."""

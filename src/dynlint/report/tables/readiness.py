@@ -92,7 +92,7 @@ def reasons(model: Readiness, report: Report, most: int | None = _LISTED) -> lis
         lines = [_blocker(each, report.cwd) for each in _by_cause(model.blockers)]
         return _first_few(lines, "more blocker", most)
     gaps = [gap_in_words(gap, report.cwd) for gap in model.gaps]
-    opening = "fails if" if gaps else "ready unless"
+    opening = "blocked if" if gaps else "ready unless"
     conditions = []
     for text, blockers in model.conditions:
         named = [_blocker(each, report.cwd) for each in _by_cause(blockers)[:1]]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from keyword import iskeyword
 
-from dynlint.infer.domain.lattice import known_bool
+from dynlint.infer.domain.lattice import join_all, known_bool
 from dynlint.infer.domain.values import (
     NONE,
     STR,
@@ -17,6 +17,7 @@ from dynlint.infer.domain.values import (
     Dict,
     External,
     Instance,
+    OneOf,
     Partial,
     Seq,
     Unknown,
@@ -179,6 +180,11 @@ def _copied(frame: Frame, value: Value, copies: dict[Value, Value] | None) -> Va
     def inner(held: Value) -> Value:
         return held if copies is None else copies.get(held) or _copied(frame, held, copies)
 
+    if type(value) is OneOf:
+        return join_all(
+            _copied(frame, each, copies) if copies is None else inner(each)
+            for each in value.options
+        )
     made = containers.copy_of(value)
     if type(value) is Instance and not value.is_shared:
         if value.pending:
