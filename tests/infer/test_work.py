@@ -92,6 +92,53 @@ def test_the_models_that_an_option_picks_cost_the_same_at_any_depth(tmp_path):
     assert blocks(12) == blocks(48)
 
 
+def findings_of(tmp_path, source):
+    (tmp_path / "train.py").write_text(textwrap.dedent(source))
+    analyser = Analyser(Project(str(tmp_path)), OPTIONS)
+    analysis = on_deep_stack(lambda: analyser.analyse(str(tmp_path / "train.py")))
+    assert not analysis.errors
+    return [(each.name, each.severity) for each in analysis.findings]
+
+
+PICKED = """
+import argparse, torch
+class Block(torch.nn.Module):
+    def __init__(self, scale):
+        super().__init__()
+        self.scale = scale
+    def forward(self, x):
+        return x * self.scale
+class Net(torch.nn.Module):
+    def __init__(self, depth):
+        super().__init__()
+        self.blocks = torch.nn.ModuleList([Block(depth + n) for n in range(depth)])
+    def forward(self, x, mask=None):
+        for block in self.blocks:
+            x = block(x)
+        return x if mask is None else x * mask
+parser = argparse.ArgumentParser()
+parser.add_argument("--compile", action="store_true")
+parser.add_argument("--size", default="a")
+options = parser.parse_args()
+model = {
+    "a": lambda: Net(12), "b": lambda: Net(13), "c": lambda: Net(14), "d": lambda: Net(15),
+    "e": lambda: Net(16), "f": lambda: Net(17), "g": lambda: Net(18), "h": lambda: Net(19),
+}[options.size]()
+"""
+
+
+def test_every_layer_of_a_picked_model_counts_if_they_are_compiled_one_by_one(tmp_path):
+    script = "if options.compile:\n    for block in model.blocks:\n"
+    script += "        block.compile(fullgraph=True)\nmodel(torch.ones(4))"
+    assert ("changing-state", "error") in findings_of(tmp_path, PICKED + script)
+
+
+def test_the_graphs_of_models_that_exclude_each_other_do_not_add_up(tmp_path):
+    script = "if options.compile:\n    model = torch.compile(model, fullgraph=True)\n"
+    script += "model(torch.ones(4))\nmodel(torch.ones(4), torch.ones(4))"
+    assert findings_of(tmp_path, PICKED + script) == []
+
+
 def test_no_cycle_is_left_to_hold_the_trees_of_model_files(tmp_path):
     analyser = Analyser(Project(str(tmp_path)), OPTIONS)
     paths = [tmp_path / f"model{number}.py" for number in range(3)]

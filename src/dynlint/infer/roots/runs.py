@@ -15,7 +15,7 @@ from dynlint.infer.domain.roots import CompileSite, Root, Traced
 from dynlint.infer.domain.values import Origin
 from dynlint.infer.eval.interpreter import Interpreter
 from dynlint.infer.eval.scopes import names
-from dynlint.infer.eval.state.budget import MAX_TOTAL
+from dynlint.infer.eval.state.budget import MAX_TOTAL, Shortcuts
 from dynlint.infer.eval.state.frame import Frame, Strategy
 from dynlint.infer.eval.state.run import FileContext, RunState
 from dynlint.infer.eval.strategies.concrete import ConcreteStrategy
@@ -114,11 +114,11 @@ class Runs:
         traces = [*script.state.compilation.traces]
         switched_off = script.state.compilation.switched_off
         if script.state.compilation.has_options:
-            left, script = script.state.budget.left, self._start(is_concrete=True)
-            script.state.compilation.varies_options = True
-            script.state.budget.is_hurried = not self._shared.options.verdicts
-            script.state.budget.restart(min(left, _STEPS_FOR_OTHER_OPTIONS))
-            scripts.run_program(script)
+            steps = min(script.state.budget.left, _STEPS_FOR_OTHER_OPTIONS)
+            shortcuts = None if self._shared.options.verdicts else Shortcuts()
+            script = self._with_other_options(steps, shortcuts)
+            if shortcuts and shortcuts.dropped_layers and shortcuts.compiles_parts:
+                script = self._with_other_options(steps, None)
         else:
             traces.clear()
         self.reached_by_program = {
@@ -132,6 +132,14 @@ class Runs:
             for each in script.state.compilation.traces
         ]
         return traces, switched_off - {each.site for each in traces}
+
+    def _with_other_options(self, steps: int, shortcuts: Shortcuts | None) -> Frame:
+        script = self._start(is_concrete=True)
+        script.state.compilation.varies_options = True
+        script.state.budget.restart(steps)
+        script.state.budget.shortcuts = shortcuts
+        scripts.run_program(script)
+        return script
 
     def _by_default(self, asked: dict[ast.AST, Request], steps: int) -> list[Traced]:
         if not asked:

@@ -10,7 +10,7 @@ from __future__ import annotations
 import ast
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dynlint.infer.domain.values import Origin, Value
 
@@ -35,6 +35,18 @@ class Allowance:
     models: int
 
 
+@dataclass(slots=True)
+class Shortcuts:
+    """What a run skips if it only looks for findings under other options, so no gap matters."""
+
+    idle_calls: set[Hashable] = field(default_factory=set)
+    """The slow calls of a module that built and compiled nothing. They aren't made again."""
+    dropped_layers: bool = False
+    """A model that an option picks was built with only its first layers."""
+    compiles_parts: bool = False
+    """A module called compiled code, so the number of its layers may decide a recompile."""
+
+
 class Budget:
     def __init__(self) -> None:
         self.left = MAX_TOTAL
@@ -57,10 +69,7 @@ class Budget:
         self.spent_in_package: Counter[str] = Counter()
         self.endless_loops: set[ast.While] = set()
         """Those that have used up their rounds once, so that nested ones don't multiply."""
-        self.is_hurried = False
-        """Whether the run is only for findings under other options, so that no gap matters."""
-        self.seen_once: set[Hashable] = set()
-        """In a hurried run, the slow calls of a module that changed and compiled nothing."""
+        self.shortcuts: Shortcuts | None = None
         self._spent_in: Counter[ast.AST] = Counter()
         self._calls: Counter[ast.AST] = Counter()
         self._useful: set[ast.AST] = set()

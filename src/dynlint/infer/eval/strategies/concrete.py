@@ -218,7 +218,9 @@ class ConcreteStrategy:
 def _most_counts(frame: Frame, length: int) -> int:
     """How many rounds of a loop over ints are run one by one."""
     state = frame.state
-    if state.budget.is_hurried and state.branching and length > _MAX_OPTIONAL_ROUNDS:
+    is_optional_model = state.branching and frame.name.endswith("__init__")
+    if state.budget.shortcuts and is_optional_model and length > _MAX_OPTIONAL_ROUNDS:
+        state.budget.shortcuts.dropped_layers = True
         return _ROUNDS_OF_A_LONG_OPTIONAL_LOOP
     return _MAX_DEFAULT_ROUNDS if state.by_default else _MAX_ROUNDS
 

@@ -127,7 +127,8 @@ def _run(frame: Frame, function: Function, arguments: Arguments, node: ast.AST) 
                 frame.leave_gap(node, "call", cause)
         return running.declared_result(frame, function, cause)
     is_idle = tracer == "eager" and (
-        budget.is_exhausted_by(function.node) or (function, receiver, node) in budget.seen_once
+        budget.is_exhausted_by(function.node)
+        or bool(budget.shortcuts and (function, receiver, node) in budget.shortcuts.idle_calls)
     )
     if is_idle or budget.is_spent() or len(calls.stack) > MAX_DEPTH:
         cause = frame.unknown(Why.LIMIT, node, function.name)
@@ -163,15 +164,12 @@ def _run(frame: Frame, function: Function, arguments: Arguments, node: ast.AST) 
         if tracer == "eager":
             unchanged = exposure.modules_in(arguments) if budget.changes == changes else ()
             budget.note(function.node, budget.steps - steps, models, unchanged)
-            if (
-                budget.is_hurried
-                and budget.steps - steps > _LONG_FORWARD
-                and (receiver and receiver.is_module)
-                and (budget.models, budget.changes) == (models, changes)
-                and state.compilation.calls == compiled_calls
-            ):
-                budget.seen_once.add((function, receiver, node))
-                budget.followed_with[function.node].update(exposure.modules_in(arguments))
+            if (shortcuts := budget.shortcuts) and receiver and receiver.is_module:
+                if state.compilation.calls > compiled_calls:
+                    shortcuts.compiles_parts = True
+                elif budget.steps - steps > _LONG_FORWARD and budget.models == models:
+                    shortcuts.idle_calls.add((function, receiver, node))
+                    budget.followed_with[function.node].update(exposure.modules_in(arguments))
         calls.stack.pop()
         calls.user_call = user_call
         state.rejoin(depth)

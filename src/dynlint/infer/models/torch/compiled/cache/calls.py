@@ -103,7 +103,12 @@ def call(frame: Frame, root: Root, node: ast.AST) -> Value:
     frame.state.compilation.calls += 1
     _keep_globals(frame)
     targets = [uncompiled(each) for each in options_of(root.target)]
-    return join_all([_Call(frame, root._replace(target=each), node).run() for each in targets])
+    is_a_choice = frame.state.compilation.varies_options and (
+        len(targets) > 1 or any(each.switch == "which" for each in frame.conditions)
+    )
+    return join_all(
+        [_Call(frame, root._replace(target=each), node, is_a_choice).run() for each in targets]
+    )
 
 
 def _keep_globals(frame: Frame) -> None:
@@ -117,7 +122,8 @@ def _keep_globals(frame: Frame) -> None:
 
 
 class _Call:
-    def __init__(self, frame: Frame, root: Root, node: ast.AST) -> None:
+    def __init__(self, frame: Frame, root: Root, node: ast.AST, is_a_choice: bool) -> None:
+        """If the target `is_a_choice` among options, no run also has the graphs of the others."""
         self.frame, self.root, self.node = frame, root, node
         self.function = seeding.function_of(frame, root.target)[0]
         self.arguments = root.arguments or tracing.unseen_call(frame, root.target)
@@ -128,18 +134,19 @@ class _Call:
         given = [*self.arguments.positional, *self.arguments.keywords.values()]
         self.inputs: Inputs = {("target", None): root.target}
         self.inputs.update({("argument", n): v for n, v in zip(self.names, given, strict=True)})
-        self.cache = self._cache()
+        self.cache = self._cache(is_a_choice)
         for step, value in self.inputs.items():
             guards.expand(self.cache.tree.child(*step), value)
         self.observed = sources.observe(frame, self.cache.tree, self.inputs)
         self.limit = limits.limit_for(frame, root)
         self.blame = limits.Call(frame, root, node, self.function, self.observed)
 
-    def _cache(self) -> _Cache:
+    def _cache(self, is_a_choice: bool) -> _Cache:
         """Graphs are kept by code, which all modules of a class share, and all torch's layers."""
         caches, compiler = self.frame.state.of(Caches), self.root.compiler
         is_isolated = compiler is not None and compiler.options.isolates_recompiles
-        key = (self.function and self.function.node, is_isolated and compiler)
+        code = self.function and self.function.node
+        key = (code, is_isolated and compiler, is_a_choice and self.root.target)
         if key not in caches.by_code:
             caches.by_code[key] = _Cache()
         return caches.by_code[key]
