@@ -135,7 +135,7 @@ def test_every_layer_of_a_picked_model_counts_if_they_are_compiled_one_by_one(tm
 
 def test_the_graphs_of_models_that_exclude_each_other_do_not_add_up(tmp_path):
     script = "if options.compile:\n    model = torch.compile(model, fullgraph=True)\n"
-    script += "model(torch.ones(4))\nmodel(torch.ones(4), torch.ones(4))"
+    script += "model(torch.ones(4), None)\nmodel(torch.ones(4), torch.ones(4))"
     assert findings_of(tmp_path, PICKED + script) == []
 
 
