@@ -101,7 +101,9 @@ class Resolver:
             if folder or not parents:
                 folder = folder or folder_of(importer)
                 is_cython = self._is_file(os.path.join(folder, f"{name}.pyx"))
-                return not self.is_library(folder) and (is_cython or has_extension(folder, name))
+                return not self.is_library(folder) and (
+                    is_cython or self._has_extension(folder, name)
+                )
         return False
 
     def installed_version(self, name: str) -> str | None:

@@ -18,7 +18,7 @@ from dynlint.semantic.syntax import DEFINITIONS, scope_statements
 from dynlint.torchdb.tables import names as listed
 
 # A class statement starts its line, so this can't miss one that is inside a definition.
-_INDENTED_CLASS = re.compile(r"[ \t\f]class\b")
+_INDENTED_CLASS = re.compile(r"class(?<=[ \t\f]class)\b")  # A literal first is found soonest.
 
 
 def offers_models(frame: Frame) -> bool:

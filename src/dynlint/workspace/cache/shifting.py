@@ -7,7 +7,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
-# A rewrite's condition may name a line in words, and nothing says in which file.
+from dynlint.workspace.cache import codec
+
+# A rewrite's condition may name, in words, a line of its own file.
 _NAMES_A_LINE = re.compile(r"line(?<!\wline)s? \d")
 
 
@@ -16,8 +18,8 @@ class _Lost(Exception):
 
 
 def shifted(encoded: str, path: str, old: Sequence[int], new: Sequence[int]) -> str | None:
-    """`encoded` is JSON, and the others are a fingerprint's spans. None if it can't be done."""
-    if _NAMES_A_LINE.search(encoded):
+    """`old` and `new` are a fingerprint's spans. None if it can't be done."""
+    if _NAMES_A_LINE.search(codec.part_of(encoded, [path])):
         return None
     starts = old[::2]
 
