@@ -30,6 +30,7 @@ _MAX_ROOTS = 100_000
 _STEPS_OF_A_PLAIN_RUN = 600
 """For each class that its summary run followed only in part."""
 _STEPS_FOR_OTHER_OPTIONS = 20_000
+_FEWEST_STEPS_OF_A_CLASS = 2000
 
 
 def _if_optional(traced: Traced, name: str) -> Traced:
@@ -146,7 +147,13 @@ class Runs:
             return []
         frame = self._start(is_concrete=True, by_default=True)
         own = [cls for cls in classes.model_classes(frame) if cls.node in asked]
-        return [each for cls in own for each in defaults.trace(frame, cls, asked[cls.node], steps)]
+        traces: list[Traced] = []
+        left = MAX_TOTAL  # for the file, so that many huge models can't take minutes
+        for cls in own:
+            share = min(steps, max(left * 2 // 3, _FEWEST_STEPS_OF_A_CLASS))
+            traces += defaults.trace(frame, cls, asked[cls.node], share)
+            left -= share - frame.state.budget.left
+        return traces
 
     def _start(
         self, is_concrete: bool = False, by_default: bool = False, command: Command | None = None
