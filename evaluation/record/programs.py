@@ -1,11 +1,11 @@
 """Run each program of a batch under the installed torch, and record whether it gets to its end.
 
-    python -m evaluation.record.programs BATCH... [--backend NAME] [--check]
+    python -m evaluation.record.programs BATCH... [--backend NAME] [--check [KIND...]]
 
 A batch holds KIND/NAME.py. Each program runs twice, each time in a process of its own: uncompiled,
 which must succeed, and as written. A compile call that names no backend gets `--backend`, so that
 the backward pass is traced as the default backend traces it. `--check` writes nothing, and fails if
-an outcome differs from the record.
+an outcome differs from the record, in the kinds that it names or else in any.
 """
 
 from __future__ import annotations
@@ -25,6 +25,7 @@ from unittest import mock
 import numpy as np
 import torch
 from torch._dynamo import exc
+from torch._inductor import config as inductor
 
 from tests.conformance.observe import error_line, quiet
 from tests.conformance.record import describe, recording, work_quickly
@@ -87,6 +88,7 @@ def outcome_of(program: Path, backend: str | None) -> Outcome:
 def warm_up(backend: str) -> None:
     work_quickly()
     sys.dont_write_bytecode = True
+    inductor.compile_threads = 1  # its pool of threads would be dead in a forked child
     layer = torch.nn.Linear(2, 2)
     torch.compile(lambda x: layer(x).relu(), backend=backend)(torch.ones(2, 2)).sum().backward()
     torch.optim.SGD(layer.parameters()).step()
@@ -98,24 +100,27 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("batches", nargs="+", type=Path)
     parser.add_argument("--backend", default="aot_eager")
-    parser.add_argument("--check", action="store_true")
+    parser.add_argument("--check", nargs="*", metavar="KIND")
     options = parser.parse_args()
+    is_check = options.check is not None
     warm_up(options.backend)
     faults = 0
     for batch in (each.resolve() for each in options.batches):
         record, outcomes = batch / "recorded.json", {}
-        stored = json.loads(record.read_text()) if options.check else {}
+        stored = json.loads(record.read_text()) if is_check else {}
         for program in sorted(batch.glob("*/*.py")):
             name = program.relative_to(batch).as_posix()
-            if not options.check and not (eager := outcome_of(program, None))["passed"]:
+            if options.check and program.parent.name not in options.check:
+                continue
+            if not is_check and not (eager := outcome_of(program, None))["passed"]:
                 print(f"{name} fails uncompiled: {eager['reason']}")
                 faults += 1
                 continue
             outcomes[name] = outcome_of(program, options.backend)
-            if options.check and outcomes[name]["passed"] != stored[name]["passed"]:
+            if is_check and outcomes[name]["passed"] != stored[name]["passed"]:
                 print(f"{batch.name}/{name} differs from its record: {outcomes[name]}")
                 faults += 1
-        if not options.check:
+        if not is_check:
             rows = [f" {json.dumps(name)}: {json.dumps(each)}" for name, each in outcomes.items()]
             record.write_text("{\n" + ",\n".join(rows) + "\n}\n")
     return int(faults > 0)
