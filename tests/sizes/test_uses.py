@@ -4,7 +4,6 @@ import functools
 import itertools
 import math
 import random
-import types
 
 import pytest
 
@@ -33,11 +32,15 @@ CALLS = {
 }
 
 
+class Holder:
+    pass
+
+
 def use_of(call):
     import torch
 
     modules = {each.__name__: each for each in (functools, itertools, math, random)}
-    scope = {**modules, "holder": types.SimpleNamespace()}
+    scope = {**modules, "holder": Holder()}
     exec(f"def run(x):\n    n = x.shape[0]\n    {call}\n    return x + 1", scope)
     graphs = []
     torch._dynamo.reset()
