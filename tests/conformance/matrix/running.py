@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import itertools
 import multiprocessing
 import os
 import signal
@@ -23,6 +24,7 @@ FORK = multiprocessing.get_context("fork")
 SECONDS_PER_RUN = 120
 RUNS_PER_CHILD = 200  # children never collect garbage
 _FILE = "probe.py"
+_NUMBERS = itertools.count()
 _PLAIN = (int, float, complex, bool, str, bytes, type(None), np.number)
 
 
@@ -35,7 +37,8 @@ class Outcome(NamedTuple):
 
 
 def _execute(source: str) -> None:
-    module = sys.modules["probe"] = ModuleType("probe")
+    name = f"probe{next(_NUMBERS)}"  # torch 2.8 remembers a module by its name
+    module = sys.modules[name] = ModuleType(name)
     torch.manual_seed(0)
     exec(compile(source, _FILE, "exec", dont_inherit=True), vars(module))
 
