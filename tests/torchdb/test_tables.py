@@ -43,6 +43,10 @@ def test_every_capability_harms_something_and_is_named_by_a_rule():
     assert sorted(table("capabilities").keys() - named) == []
 
 
+def test_no_set_of_names_hides_a_class_of_operators():
+    assert table("semantics")["names"].keys().isdisjoint(table("operators"))
+
+
 def test_every_flag_in_a_verdict_is_documented():
     manual = (ROOT / "docs/configuration.md").read_text(encoding="utf-8")
     for name, entry in ENTRIES.items():

@@ -31,6 +31,11 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN412", "torch-mode", __doc__, BAD, GOOD)
+rule.in_logs(
+    cause="Dynamo does not trace under this mode or transform",
+    rewrite="call the uncompiled model under it, or apply the transform inside the compiled code",
+    line=r"FlopCounterMode|Torch(?:Dispatch|Function)Mode",
+)
 
 
 @rule.on(Unsupported)

@@ -30,6 +30,10 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN413", "unsupported-argument", __doc__, BAD, GOOD)
+rule.in_logs(
+    cause="Dynamo cannot trace this call with this argument",
+    rewrite="pass plain Python numbers and tensors, and leave out rare keywords",
+)
 
 _FORMS = {
     "object": (

@@ -39,6 +39,10 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN307", "unsupported-operation", __doc__, BAD, GOOD)
+rule.in_logs(
+    cause="Dynamo cannot trace this operation on this kind of object",
+    rewrite="do it outside the compiled code, and pass in the result",
+)
 
 _VERBS = {
     "iterate": "go through",

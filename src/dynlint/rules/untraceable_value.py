@@ -39,6 +39,10 @@ class Model(torch.nn.Module):
 """
 
 rule = Rule("DYN308", "untraceable-value", __doc__, BAD, GOOD)
+rule.in_logs(
+    cause="Dynamo cannot take this kind of value into compiled code, or hand it back",
+    rewrite="pass and return tensors, numbers, and lists or dicts of them",
+)
 
 _CURES = {
     "reversed array": "call `.copy()` on the array before the compiled call",

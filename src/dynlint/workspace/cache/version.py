@@ -17,7 +17,7 @@ _CODE_SUFFIXES = (".py", ".toml")
 
 def code_version(store: Store) -> str:
     """Changes with Python, and with dynlint's code and tables even between releases."""
-    files = sorted(path for folder in dynlint.__path__ for path in _code_files(folder))
+    files = sorted(_code_files(os.path.dirname(dynlint.__file__)))
     # libcst builds some fixes. Its version is known without importing it.
     libcst = find_spec("libcst")
     if libcst is not None and libcst.origin:

@@ -87,7 +87,7 @@ def _make_dataclass(frame: Frame, arguments: Arguments, node: ast.AST) -> Value 
     scope, lines = frame.enter(frame.module, frame.tracer, frame.function), []
     for place, each in enumerate(listed.items):
         name, *rest = each.items if type(each) is Seq and each.items else [each]
-        if not str(constant(name)).isidentifier() or iskeyword(constant(name)):
+        if not str(constant(name, "")).isidentifier() or iskeyword(str(constant(name))):
             return None
         default = rest[1] if len(rest) > 1 else None
         is_field = type(default) is Instance and default.external == _FIELD

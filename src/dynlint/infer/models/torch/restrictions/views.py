@@ -34,5 +34,5 @@ def is_view(value: Value) -> bool:
         case ast.Subscript() | ast.Attribute(attr="T" | "mT" | "data" | "real" | "imag"):
             return True
         case ast.Call(ast.Attribute(attr=name)):
-            return name in names("views")
+            return name in names("may-share-memory")
     return False
