@@ -24,7 +24,7 @@ class Binding(NamedTuple):
 class Bindings:
     """The bindings of one scope, with star imports under "*". They are found on demand."""
 
-    __slots__ = ("_found", "_is_whole", "_known", "_outline", "_read", "_scope")
+    __slots__ = ("_found", "_is_whole", "_known", "_outline", "_queries", "_read", "_scope")
 
     def __init__(self, scope: ast.Module | ast.ClassDef) -> None:
         self._scope = scope
@@ -32,6 +32,8 @@ class Bindings:
         self._known: dict[str, list[Binding]] = {}
         self._found: dict[str, list[Binding]] = {}
         """Unlike `_known`, each may lack the bindings in statements that are not yet `_read`."""
+        self._queries: dict[str, str] = {}
+        """What a look-up of each name logs."""
         self._read: set[ast.stmt] = set()
         self._is_whole = self._outline is None
         if self._is_whole:
@@ -42,7 +44,11 @@ class Bindings:
         if self._outline is None:
             return found or ()
         if found is not None or self._is_whole:
-            self._outline.note(NAMING, name)
+            if name in self._queries:
+                self._outline.log.append(self._queries[name])
+            else:
+                self._outline.note(NAMING, name)
+                self._queries[name] = self._outline.log[-1]
             return found or ()
         unread = [each for each in self._outline.naming(name) if each not in self._read]
         if unread:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import string
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -26,6 +27,7 @@ __all__ = ["MAX_BYTES", "SourceFile", "Unreadable", "read_bytes", "read_lines", 
 MAX_BYTES = 10 * 1024 * 1024
 MAX_NOTEBOOK_BYTES = 200 * 1024 * 1024
 """The limit for a notebook with its outputs. Its code alone is held to `MAX_BYTES`."""
+_NAME_CHARACTERS = frozenset(f"_{string.ascii_letters}{string.digits}")
 
 
 class CellStart(NamedTuple):
@@ -71,8 +73,11 @@ class SourceFile:
     def _lines(self) -> list[str]:
         return self._text.split("\n")
 
-    def find(self, word: str) -> Iterator[tuple[int, int]]:
-        """The line of each occurrence of `word` in `text`, and the offset of its end."""
+    def find(self, word: str, is_whole: bool = False) -> Iterator[tuple[int, int]]:
+        """The line of each occurrence of `word` in `text`, and the offset of its end.
+
+        With `is_whole`, those that are only part of a longer name are left out.
+        """
         if self.outline:
             self.outline.note(queries.FIND, word)
         text, row, counted = self._text, 1, 0
@@ -80,7 +85,9 @@ class SourceFile:
         while found >= 0:
             row += text.count("\n", counted, found)
             counted = found + len(word)
-            yield row, counted
+            edges = text[found - 1 : found] + text[counted : counted + 1] if is_whole else ""
+            if _NAME_CHARACTERS.isdisjoint(edges):
+                yield row, counted
             found = text.find(word, counted)
 
     def locate(self, node: ast.AST) -> Location:

@@ -42,7 +42,7 @@ def changes_of(module: Module, name: str) -> Changes:
 
 def mentions(module: Module, name: str) -> Iterator[ast.stmt]:
     """At least the statements whose own expressions spell `name`. Only those are parsed."""
-    rows = sorted({row for row, _ in module.source.find(name)})
+    rows = sorted({row for row, _ in module.source.find(name, is_whole=True)})
     return _statements_on(module.source.tree, rows)
 
 
