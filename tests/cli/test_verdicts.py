@@ -3,7 +3,7 @@
 import pytest
 
 from dynlint.core.findings import Analysis
-from dynlint.core.readiness import Gap, Proviso, Readiness
+from dynlint.core.readiness import Caveat, Gap, Readiness
 from tests.cli.projects import CLEAN, MODEL, write
 from tests.workspace.samples import at
 
@@ -33,7 +33,7 @@ def test_the_verdicts_decide_the_exit_code(cli, source, flags, plain, required):
 
 
 @pytest.mark.parametrize(
-    "doubt", [{"conditions": (Proviso("training"),)}, {"gaps": (Gap("lost", at(2), "hint"),)}]
+    "doubt", [{"conditions": (Caveat("training"),)}, {"gaps": (Gap("lost", at(2), "hint"),)}]
 )
 def test_only_require_ready_fails_on_a_doubt_and_says_why(cli, monkeypatch, doubt):
     model = Readiness("Net", at(1, str(write("model.py", CLEAN).absolute())), (), **doubt)

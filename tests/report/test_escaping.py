@@ -15,7 +15,7 @@ from dynlint.core.changes import Changes, VerdictChange
 from dynlint.core.findings import Note, Step
 from dynlint.core.fixes import Edit, Fix
 from dynlint.core.overview import ModuleVerdict, Overview, Stop
-from dynlint.core.readiness import Blocker, Gap, Proviso, Readiness
+from dynlint.core.readiness import Blocker, Caveat, Gap, Readiness
 from dynlint.core.targets import Target
 from dynlint.project.keys import OUTPUT_FORMATS
 from dynlint.report.render import render
@@ -49,7 +49,7 @@ def everywhere(text, copies=1):
     )
     blockers, stops = (Blocker("tensor-branch", place, text),), (Stop("tensor-branch", place),)
     overview = Overview(stops=stops, modules=(ModuleVerdict(text, text, "blocked", stops),))
-    doubts = (Proviso(text, blockers),), (Gap(text, place, text),)
+    doubts = (Caveat(text, blockers),), (Gap(text, place, text),)
     site = Readiness(text, place, blockers, "site", *doubts, text, overview=overview)
     return report(
         *[item] * copies,

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from dynlint.core.errors import UsageError
-from dynlint.core.readiness import Blocker, Gap, Proviso, Readiness
+from dynlint.core.readiness import Blocker, Caveat, Gap, Readiness
 from dynlint.core.targets import Target
 from dynlint.report.summary import summary
 from dynlint.report.tables.readiness import render_readiness
@@ -16,7 +16,7 @@ def line(row):
     return at(row, 1, row, 2)
 
 
-LABELS = Proviso("`labels` is given", (Blocker("print-call", line(31)),))
+LABELS = Caveat("`labels` is given", (Blocker("print-call", line(31)),))
 IN_LIBRARY = Blocker("tensor-branch", at(12, 1, 12, 2, "/env/tv/crop.py"), "inside tv's crop")
 NOT_INSTALLED = Gap("calls fast, which isn't installed", line(51), "install it")
 MODELS = (

@@ -10,7 +10,7 @@ from tests.rewrite.examples import EXAMPLES
 from tests.rewrite.fixing import findings_in, fixed, model
 from tests.rewrite.test_custom_op import CALLS, TOP
 from tests.rewrite.test_effects import COUNTED
-from tests.rewrite.test_suggestions import INIT, RAGGED, SUGGESTIONS
+from tests.rewrite.test_suggestions import INIT, SUGGESTIONS, UNBACKED
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -42,7 +42,7 @@ def test_every_recipe_has_an_example_that_real_torch_runs(tmp_path, monkeypatch)
 
     monkeypatch.setattr(building, "recipe", watched)
     sources = [each.source for each in EXAMPLES.values()]
-    sources += [model(body, INIT) for body, *_ in [*SUGGESTIONS.values(), (RAGGED,)]]
+    sources += [model(body, INIT) for body, *_ in [*SUGGESTIONS.values(), (UNBACKED,)]]
     sources.append(model(CALLS["distances"][0], top=TOP))
     for source in sources:
         findings_in(tmp_path, source)

@@ -104,7 +104,7 @@ SUGGESTIONS = {
     "stored metric": ("self.peak = y.max().item()\nreturn x * 2", "y.max().detach() if", True),
     "recurrent layer": ("return self.gru(x)[0]", "config.allow_rnn = True", True),
 }
-RAGGED = """
+UNBACKED = """
 x = x * 2
 rows = []
 for row in y:
@@ -128,7 +128,7 @@ def test_its_diff_leaves_no_finding(name, tmp_path):
 
 
 def test_a_block_that_reads_data_in_a_loop_is_fenced_off(tmp_path):
-    after = suggested(RAGGED, tmp_path)[1]
+    after = suggested(UNBACKED, tmp_path)[1]
     assert "@torch.compiler.disable\n    def _forward_eagerly(self, y, rows):" in after
     assert "rows = []\n        self._forward_eagerly(y, rows)\n        return" in after
     assert [each.name for each in findings_in(tmp_path, after)] == ["deliberate-break"]
@@ -138,7 +138,7 @@ def test_a_block_that_reads_data_in_a_loop_is_fenced_off(tmp_path):
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", [*SUGGESTIONS, "fence"])
 def test_its_diff_runs_and_compiles(name, tmp_path, monkeypatch, torch):
-    body, _, keeps_numbers = SUGGESTIONS.get(name, (RAGGED, "", True))
+    body, _, keeps_numbers = SUGGESTIONS.get(name, (UNBACKED, "", True))
     modules = []
     for number, source in enumerate(suggested(body, tmp_path)):
         torch.manual_seed(0)

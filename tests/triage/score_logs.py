@@ -129,7 +129,7 @@ def score(jobs: Iterable[Job], folder: Path) -> tuple[Counter[tuple[str, str]], 
             if is_right(job, named, problems):
                 counts[job.form, way] += 1
                 continue
-            got = [(p.place and p.place.row, p.rule, p.sighting.said[:90]) for p in problems]
+            got = [(p.place and p.place.row, p.rule, p.event.said[:90]) for p in problems]
             wanted = {row: rules_for(job.case, row) for row in named}
             misses.append(f"{way} {job.case} {job.form}: wanted {wanted}, got {got}")
     return counts, misses

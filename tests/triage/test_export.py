@@ -37,8 +37,8 @@ def guard(test, row=12, place="app/nets/net.py"):
 
 def test_a_violation_alone_names_the_dimension_and_no_rule():
     [problem] = problems_in(violation())
-    assert (problem.kind, problem.rule, problem.sighting.exact) == ("dynamic-shape", None, False)
-    assert problem.sighting.said.endswith(PINNED)
+    assert (problem.kind, problem.rule, problem.event.exact) == ("dynamic-shape", None, False)
+    assert problem.event.said.endswith(PINNED)
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_the_guard_and_the_violation_are_one_problem_at_the_guards_line(line):
     others = guard("s1 > 3", 11), guard("Eq(s1, 9)", 7, "_refs/__init__.py")
     [problem] = problems_in(guards(*others, line) + violation())
     assert (problem.rule, problem.place[:2]) == (PIN, ("app/nets/net.py", 12))
-    assert "(batch)! the guard Eq(L['x'].size()[0], 4)" in problem.sighting.said
+    assert "(batch)! the guard Eq(L['x'].size()[0], 4)" in problem.event.said
 
 
 def test_a_range_is_blamed_only_on_guards_of_the_axis_that_is_named():
@@ -97,7 +97,7 @@ def test_an_error_inside_an_exported_model_is_at_the_models_line(error, kind, ru
     below = frame(NET, 12, "gate", "y = f(x)") + frame(f"{TORCH}/_dynamo/eval_frame.py", 1, "f", "")
     [problem] = problems_in(raised(error, below))
     assert (problem.kind, problem.rule, problem.place.row) == (kind, rule, 12)
-    assert problem.sighting.exact
+    assert problem.event.exact
 
 
 SUMMARY = "WARNING: 3 issue(s) found during export, and it was not sound.\n"

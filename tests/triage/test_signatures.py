@@ -110,7 +110,7 @@ def test_a_failed_lowering_names_its_operator_and_the_next_step():
     log = backend_failure("LoweringException: AssertionError: \n  target: aten.nonzero.default")
     [problem] = problems_in(log + f"Original traceback:\n{user_stack()}")
     assert (problem.kind, problem.rule, problem.place.row) == ("backend", None, 12)
-    assert problem.sighting.operator == "aten.nonzero.default"
+    assert problem.event.operator == "aten.nonzero.default"
     assert "aot_eager" in problem.advice.rewrite
 
 

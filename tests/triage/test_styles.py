@@ -76,7 +76,7 @@ def test_a_log_without_its_message_gives_the_line_but_no_rule():
 def test_a_log_without_its_end_does_not_blame_the_callers_line():
     log = failure("Unsupported: call_function Thing() [] {}").replace("model(batch)", "print(f(x))")
     [problem] = problems_in(log[: log.index("from user code")])
-    assert (problem.rule, problem.sighting.exact) == (None, False)
+    assert (problem.rule, problem.event.exact) == (None, False)
 
 
 def test_a_traceback_cut_before_its_exception_is_unknown():

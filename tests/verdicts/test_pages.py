@@ -60,7 +60,7 @@ def test_verdicts(snippet, tmp_path):
     said = {at: models[at].verdict if at in models else None for at in expected}
     assert said == {at: verdict for at, (verdict, _) in expected.items()} != {}, models
     for at, (_, phrases) in expected.items():
-        words = [proviso.text for proviso in models[at].conditions]
+        words = [caveat.text for caveat in models[at].conditions]
         words += [f"{gap.reason}; {gap.remedy}" for gap in models[at].gaps]
         assert [phrase for phrase in phrases if phrase not in "\n".join(words)] == [], words
     blockers = {place(each.location, tmp_path) for at in expected for each in models[at].blockers}

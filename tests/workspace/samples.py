@@ -1,6 +1,6 @@
 """A result with every field filled in."""
 
-from dynlint.core.findings import Analysis, Entry, Finding, Handoff, Note, Step
+from dynlint.core.findings import Analysis, Finding, IndirectCall, IndirectCallee, Note, Step
 from dynlint.core.fixes import Edit, Fix
 from dynlint.core.locations import Location, Position
 from dynlint.core.options import Request
@@ -31,7 +31,9 @@ FINDING = Finding(
 )
 MODEL = Readiness("Net", at(1), (Blocker("tensor-branch", at(3)),))
 CALLS = tuple(
-    Handoff(Entry("/p/losses.py", name, Request("export")), (Step("Net.forward", at(row)),))
+    IndirectCall(
+        IndirectCallee("/p/losses.py", name, Request("export")), (Step("Net.forward", at(row)),)
+    )
     for name, row in (("first", 1), ("second", 1), ("third", 2))
 )
-ANALYSIS = Analysis((FINDING,), (Finding(*FINDING[:5], at(4)),), (MODEL,), handoffs=CALLS)
+ANALYSIS = Analysis((FINDING,), (Finding(*FINDING[:5], at(4)),), (MODEL,), indirect_calls=CALLS)

@@ -16,8 +16,8 @@ from dynlint.filter.suppress import FileSuppressions
 from dynlint.source.file import Unreadable, read_bytes
 from dynlint.triage.frames import Frame
 from dynlint.triage.grouping import group
+from dynlint.triage.occurrences import LoggedEvent
 from dynlint.triage.problems import Problem, explain, localise
-from dynlint.triage.sightings import Sighting
 from dynlint.triage.sources import Sources
 from dynlint.triage.statics import Statics
 
@@ -58,14 +58,14 @@ def compare(run: Run, sifted: Sifted, rules: Sequence[RuleInfo], folder: str) ->
     localise(run.breaks, sources)
     for repeats in run.breaks:
         # The probe also sees errors that Dynamo recovers from, and then logs as breaks.
-        breaks = [each for each in repeats.sightings if each.signature.kind != "user-error"]
-        repeats.sightings = breaks or repeats.sightings
+        breaks = [each for each in repeats.occurrences if each.signature.kind != "user-error"]
+        repeats.occurrences = breaks or repeats.occurrences
 
     confirmed, missed, is_placed = _pins(run.guards, statics, sources)
     for problem in explain(run.breaks, statics):
         if predictions := _predictions(problem, statics):
             confirmed.update(predictions)
-        elif is_placed and "Constraints violated" in problem.sighting.said:
+        elif is_placed and "Constraints violated" in problem.event.said:
             continue  # The guards say which line it was.
         elif problem.kind in ("break", "dynamic-shape"):
             # The probe drops repeats, so its count says nothing.
@@ -110,8 +110,8 @@ def real_breaks(results: Sequence[Result]) -> list[Result]:
     return sorted(lines.values(), key=lambda each: each.place or ("", 0))
 
 
-def _explained(sighting: Sighting, statics: Statics, sources: Sources) -> Problem:
-    groups, _ = group([sighting])
+def _explained(event: LoggedEvent, statics: Statics, sources: Sources) -> Problem:
+    groups, _ = group([event])
     localise(groups, sources)
     return explain(groups, statics)[0]
 
@@ -138,7 +138,7 @@ def _pins(
 
 def _predictions(problem: Problem, statics: Statics) -> list[Finding]:
     """The findings that predicted this break."""
-    if problem.place is None or not problem.sighting.exact:
+    if problem.place is None or not problem.event.exact:
         return []
     if problem.kind in ("backend", "user-error", "recompile"):
         return []
@@ -150,7 +150,7 @@ def _predictions(problem: Problem, statics: Statics) -> list[Finding]:
     if breaking := [finding for finding in here if finding.effect == "break"]:
         return breaking[:1]
     # A finding on a call, of deepcopy or into a library, covers the breaks in what that runs.
-    callers = (finding for frame in problem.sighting.stack[:-1] for finding in statics.at(frame))
+    callers = (finding for frame in problem.event.stack[:-1] for finding in statics.at(frame))
     return [each for each in callers if each.name in _COVER_CALLEES or each.is_in_library]
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dynlint.triage.entries import read_entries
 from dynlint.triage.frames import Frame
-from dynlint.triage.sightings import Sighting, read_sighting
+from dynlint.triage.occurrences import LoggedEvent, read_event
 
 
 class Logged(NamedTuple):
@@ -21,26 +21,26 @@ class Recompiled(NamedTuple):
     function: Frame
     times: int
     """The most in any one process."""
-    failures: list[Sighting]
+    failures: list[LoggedEvent]
     """The first guard that failed each time, without repeats."""
-    limit: Sighting | None
+    limit: LoggedEvent | None
     """Dynamo's warning, if the function hit the limit."""
 
 
 def read_recompiles(records: Iterable[Logged]) -> list[Recompiled]:
     counts: dict[Frame, Counter[str]] = {}
-    failures: dict[Frame, dict[str, Sighting]] = {}
-    limits: dict[Frame, Sighting] = {}
+    failures: dict[Frame, dict[str, LoggedEvent]] = {}
+    limits: dict[Frame, LoggedEvent] = {}
     for process, text, is_limit in records:
         for entry in read_entries(text.split("\n")):
-            if not entry.place or not (sighting := read_sighting(entry)):
+            if not entry.place or not (event := read_event(entry)):
                 continue
             # The call that hits the limit is logged as a recompile, but compiles nothing.
             counts.setdefault(entry.place, Counter())[process] += -1 if is_limit else 1
             if is_limit:
-                limits[entry.place] = sighting
+                limits[entry.place] = event
             else:
-                failures.setdefault(entry.place, {}).setdefault(sighting.said, sighting)
+                failures.setdefault(entry.place, {}).setdefault(event.said, event)
     return [
         Recompiled(f, max(0, *times.values()), [*failures.get(f, {}).values()], limits.get(f))
         for f, times in counts.items()

@@ -69,7 +69,7 @@ class InternalError(NamedTuple):
     message: str
 
 
-class Entry(NamedTuple):
+class IndirectCallee(NamedTuple):
     """A function of a table, and how the code that calls through the table is compiled."""
 
     path: str
@@ -77,8 +77,8 @@ class Entry(NamedTuple):
     request: Request
 
 
-class Handoff(NamedTuple):
-    entry: Entry
+class IndirectCall(NamedTuple):
+    entry: IndirectCallee
     way: tuple[Step, ...]
 
 
@@ -90,7 +90,7 @@ class Analysis(NamedTuple):
     """Findings that hold only for releases outside the target."""
     models: tuple[Readiness, ...] = ()
     errors: tuple[InternalError, ...] = ()
-    handoffs: tuple[Handoff, ...] = ()
+    indirect_calls: tuple[IndirectCall, ...] = ()
     """Functions that it reaches through tables, which are analysed on their own."""
     has_roots: bool = False
     sites: tuple[Location, ...] = ()

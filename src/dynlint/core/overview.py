@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 from dynlint.core.locations import Location
 from dynlint.core.options import Mode
 
-Verdict = Literal["ready", "blocked", "conditional", "unknown"]
-VERDICTS: tuple[Verdict, ...] = ("blocked", "unknown", "conditional", "ready")
+ReadinessVerdict = Literal["ready", "blocked", "conditional", "unknown"]
+VERDICTS: tuple[ReadinessVerdict, ...] = ("blocked", "unknown", "conditional", "ready")
 """The worst first."""
 FULLGRAPH = ("fullgraph",)
 
@@ -42,7 +42,7 @@ class ModuleVerdict(NamedTuple):
     name: str
     """As in `named_modules`, from its parent. A run of equal layers is one, as "layers.0-5"."""
     class_name: str
-    verdict: Verdict
+    verdict: ReadinessVerdict
     stops: tuple[Stop, ...] = ()
     """Those that lie in none of its submodules."""
     children: tuple[ModuleVerdict, ...] = ()

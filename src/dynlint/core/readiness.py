@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from dynlint.core.locations import Location
-from dynlint.core.overview import Overview, Verdict
+from dynlint.core.overview import Overview, ReadinessVerdict
 
 
 class Blocker(NamedTuple):
@@ -17,7 +17,7 @@ class Blocker(NamedTuple):
     """Such as "inside torchvision's RandomCrop.get_params"."""
 
 
-class Proviso(NamedTuple):
+class Caveat(NamedTuple):
     """Something that may be switched on, and what fails then."""
 
     text: str
@@ -40,7 +40,7 @@ class Readiness(NamedTuple):
     location: Location
     blockers: tuple[Blocker, ...]
     kind: Literal["class", "site"] = "class"
-    conditions: tuple[Proviso, ...] = ()
+    conditions: tuple[Caveat, ...] = ()
     gaps: tuple[Gap, ...] = ()
     command: str = ""
     """The command that the verdict is for, if the user gave one."""
@@ -50,7 +50,7 @@ class Readiness(NamedTuple):
     """For a compile call."""
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> ReadinessVerdict:
         if self.blockers:
             return "blocked"
         return "unknown" if self.gaps else "conditional" if self.conditions else "ready"

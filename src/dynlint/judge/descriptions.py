@@ -40,7 +40,7 @@ _REASONS = {
     Why.SKIPPED: "`{}` is uncompiled code that wasn't followed",
 }
 _TRAITS = (
-    (Trait.RAGGED, "its size depends on data"),
+    (Trait.UNBACKED, "its size depends on data"),
     (Trait.READ, "read from a tensor"),
     (Trait.SIZE, "computed from a size"),
     (Trait.RANDOM, "random"),

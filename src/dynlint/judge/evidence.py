@@ -32,7 +32,7 @@ _CONSEQUENCES = {
     "dynamic-shape": "pins a size, or fails, when input sizes vary",
 }
 _SCALAR_KINDS = (
-    (Trait.RAGGED, "depends on a size that the data decides"),
+    (Trait.UNBACKED, "depends on a size that the data decides"),
     (Trait.READ, "is read from a tensor"),
     (Trait.RANDOM, "is random"),
     (Trait.ADDRESS, "is a tensor's address"),
@@ -87,7 +87,7 @@ def trace(path: Path, event: Event, location: Location) -> tuple[Step, ...]:
     return (*steps, Step(event.frame.name, location))
 
 
-def cost(path: Path, event: Event, effect: Effect, exact: bool) -> tuple[int, list[Note]]:
+def cost(path: Path, event: Event, effect: Effect, is_concrete: bool) -> tuple[int, list[Note]]:
     """In a concrete run, a test that wasn't decided hangs on what the program leaves open."""
     notes: list[Note] = []
     weight = 0
@@ -98,7 +98,7 @@ def cost(path: Path, event: Event, effect: Effect, exact: bool) -> tuple[int, li
         weight = 1
         notes.append(Note("it is called from a loop, so it splits the graph on every round"))
     gates = conditions_of(path, event)
-    open_tests = [gate for gate in gates if exact and gate.switch in ("", HOOKED)]
+    open_tests = [gate for gate in gates if is_concrete and gate.switch in ("", HOOKED)]
     conditions = list(dict.fromkeys(map(_condition, switched_off(gates) or open_tests)))
     if conditions:
         notes.append(Note(f"it runs only {' and '.join(conditions[:3])}"))

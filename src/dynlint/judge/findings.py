@@ -7,7 +7,14 @@ from collections.abc import Hashable
 
 from dynlint.api.draft import without_partial_cures
 from dynlint.api.rule import Rule
-from dynlint.core.findings import MAX_EXPRESSION, Analysis, Entry, Finding, Handoff, Note
+from dynlint.core.findings import (
+    MAX_EXPRESSION,
+    Analysis,
+    Finding,
+    IndirectCall,
+    IndirectCallee,
+    Note,
+)
 from dynlint.core.fixes import Fix
 from dynlint.core.locations import Location
 from dynlint.core.options import AnalysisOptions
@@ -31,7 +38,7 @@ from dynlint.judge.problems import (
 from dynlint.judge.reach import Called, Path, Reach
 from dynlint.judge.verdicts import Verdicts, hits_recompile_limit
 from dynlint.semantic.resolve import Resolver
-from dynlint.torchdb.verdicts import Harm, harms
+from dynlint.torchdb.verdicts import Impact, harms
 
 # A hook on an unseen module may be a profiler's, so only its removing itself is reported.
 _HARMS_ANY_COMPILE = "hook-handle"
@@ -46,12 +53,12 @@ class Judge:
         self._reach = Reach(self._is_wanted, self._is_foreign)
         self._verdicts = Verdicts(problems, options.releases[-1], self._place_of)
         self._overviews = Overviews(problems, self._verdicts, self._reported_at)
-        self._handoffs: dict[Entry, Handoff] = {}
+        self._indirect_calls: dict[IndirectCallee, IndirectCall] = {}
         self._shown: dict[Hashable, list[Occurrence]] = {}
         self._hidden: dict[Hashable, list[Occurrence]] = {}
         self._excused: dict[Hashable, list[Occurrence]] = {}
         """What would break, but for a site's mode or the flags that its program sets."""
-        self._in_general: dict[Hashable, list[Event]] = {}
+        self._in_summary: dict[Hashable, list[Event]] = {}
         self._missing: set[str] = set()
         self._of_known_sizes: set[CompileSite | None] = set()
         """Sites whose traces had fixed sizes, so that only a summary run foresees other sizes."""
@@ -81,7 +88,7 @@ class Judge:
             tuple(hidden),
             tuple(each for each in models if self._options.verdicts or each.kind == "site"),
             tuple(self._problems.errors),
-            tuple(self._handoffs.values()),
+            tuple(self._indirect_calls.values()),
             bool(roots),
             tuple(sorted({each.location for each in models if each.kind == "site"})),
             tuple(sorted(self._missing)),
@@ -126,10 +133,12 @@ class Judge:
             if type(event) is GapEvent and not self._is_foreign(called):
                 self._missing.update(filter(None, [gaps.package_of(event)]))
             elif type(event) is Dispatch and not self._is_foreign(called):
-                entries = [Entry(f.module.path, f.name, root.request) for f in event.functions]
-                if new := [entry for entry in entries if entry not in self._handoffs]:
+                entries = [
+                    IndirectCallee(f.module.path, f.name, root.request) for f in event.functions
+                ]
+                if new := [entry for entry in entries if entry not in self._indirect_calls]:
                     way = evidence.trace(path, event, called.module.source.locate(event.node))
-                    self._handoffs.update({entry: Handoff(entry, way) for entry in new})
+                    self._indirect_calls.update({entry: IndirectCall(entry, way) for entry in new})
 
     def _record(self, match: RuleMatch, root: Traced, path: Path, is_told: bool) -> None:
         is_foreign = self._is_foreign(match.event.frame)
@@ -137,16 +146,16 @@ class Judge:
             return
         key = self._key(match, root, path)
         situation = self._problems.situation(match.event, root, match.problem)
-        is_general = not root.is_concrete or type(match.event) is Pin
-        if is_general and not is_foreign and harms(match.verdict, situation):
-            self._in_general.setdefault(key, []).append(match.event)
+        is_summary = not root.is_concrete or type(match.event) is Pin
+        if is_summary and not is_foreign and harms(match.verdict, situation):
+            self._in_summary.setdefault(key, []).append(match.event)
         found = harms_of(match, root, path, situation)
         foresees = root.site in self._of_known_sizes and root.request.mode != "export"
         for effect, releases in [
             h for h in found if is_told or (foresees and h.effect == "dynamic-shape")
         ]:
             if affected := releases & root.releases:
-                harm = Harm(effect, affected.intersection(self._options.releases))
+                harm = Impact(effect, affected.intersection(self._options.releases))
                 kept = self._shown if harm.releases else self._hidden
                 kept.setdefault(key, []).append(Occurrence(match, harm, root, path))
         if root.site and is_told and not self._touches_target(found):
@@ -157,7 +166,7 @@ class Judge:
             if self._touches_target(usual):
                 self._excused.setdefault(key, []).append(Occurrence(match, usual[0], root, path))
 
-    def _touches_target(self, found: tuple[Harm, ...]) -> bool:
+    def _touches_target(self, found: tuple[Impact, ...]) -> bool:
         return any(self._options.releases[-1] in harm.releases for harm in found)
 
     def _is_optional_within(self, path: Path, event: Event) -> bool:
@@ -245,7 +254,7 @@ class Judge:
         return self._outline(told)._replace(
             severity="error" if self._is_error(told) else "warning",
             releases=tuple(sorted(releases)),
-            fix=self._fix(rule, self._in_general.get(key, [])),
+            fix=self._fix(rule, self._in_summary.get(key, [])),
             evidence=(*notes, *_older_harm(told, occurrences)),
             trace=evidence.trace(told.path, event, location),
             roots=tuple(sorted({occurrence.root.name for occurrence in certain or blamed})),
@@ -262,10 +271,10 @@ class Judge:
             return None
         unique, releases = list(dict.fromkeys(events)), self._options.releases
         pins = [each for each in unique if type(each) is Pin]
-        general = [each for each in unique if type(each) is not Pin]
+        summary = [each for each in unique if type(each) is not Pin]
         try:
-            fix = rule.fix_for(general or pins, releases) if unique else None
-            if fix and fix.grade == "suggestion" and general and pins:
+            fix = rule.fix_for(summary or pins, releases) if unique else None
+            if fix and fix.grade == "suggestion" and summary and pins:
                 seen = rule.fix_for(pins, releases)
                 if seen and seen.edits == fix.edits and seen.grade != "suggestion":
                     return fix._replace(grade="unsafe")

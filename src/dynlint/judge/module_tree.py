@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
-from dynlint.core.overview import VERDICTS, ModuleVerdict, Stop, Verdict
+from dynlint.core.overview import VERDICTS, ModuleVerdict, ReadinessVerdict, Stop
 from dynlint.infer.domain.events import Event, GapEvent
 from dynlint.infer.domain.quoting import quote
 from dynlint.infer.domain.roots import uncompiled
@@ -20,7 +20,7 @@ class Mark(NamedTuple):
     """An event that keeps the module around it from being ready."""
 
     event: Event
-    verdict: Verdict
+    verdict: ReadinessVerdict
     stop: Stop | None = None
 
 
@@ -57,7 +57,10 @@ def module_tree(timelines: Iterable[Timeline], marks: Sequence[Mark]) -> tuple[M
         own += [mark for mark in unplaced if _taints_all(mark) or _is_in_class_of(mark, module)]
         names = _names_in(module, node)
         children = _folded(judge(m, n, names.get(m, "")) for m, n in node.children.items())
-        verdicts: list[Verdict] = [*(m.verdict for m in own), *(c.verdict for c in children)]
+        verdicts: list[ReadinessVerdict] = [
+            *(m.verdict for m in own),
+            *(c.verdict for c in children),
+        ]
         return ModuleVerdict(
             name,
             module.cls.name if module.cls else module.external.rpartition(".")[2],

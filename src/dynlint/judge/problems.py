@@ -18,7 +18,7 @@ from dynlint.infer.domain.values import Tensor, Trait
 from dynlint.judge.dispatch import Dispatcher
 from dynlint.judge.reach import Called, Path
 from dynlint.source.file import Unreadable
-from dynlint.torchdb.verdicts import Harm, Situation, Verdict, capability, harms, on_real_data
+from dynlint.torchdb.verdicts import Impact, Situation, Verdict, capability, harms, on_real_data
 
 
 class RuleMatch(NamedTuple):
@@ -31,7 +31,7 @@ class RuleMatch(NamedTuple):
 
 class Occurrence(NamedTuple):
     match: RuleMatch
-    harm: Harm
+    harm: Impact
     root: Traced
     path: Path
 
@@ -80,7 +80,9 @@ class Problems:
         return Situation(request.mode, is_dynamic, flags, uses_dynamo, request.assumed)
 
 
-def harms_of(match: RuleMatch, root: Traced, path: Path, situation: Situation) -> tuple[Harm, ...]:
+def harms_of(
+    match: RuleMatch, root: Traced, path: Path, situation: Situation
+) -> tuple[Impact, ...]:
     """Where sizes were followed, a rule's guess that one varies stands only where they weren't."""
     found, event = harms(match.verdict, situation), match.event
     if not is_a_guess(match, root):

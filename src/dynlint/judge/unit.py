@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from dynlint.core.findings import Analysis, Entry, Finding, InternalError
+from dynlint.core.findings import Analysis, Finding, IndirectCallee, InternalError
 from dynlint.core.options import AnalysisOptions
 from dynlint.core.rule_info import UNREADABLE
 from dynlint.infer.eval.interpreter import Interpreter
@@ -38,7 +38,7 @@ class Analyser:
         self._resolver = Resolver(project)
         self._dispatcher = _dispatcher_for(options.plugins)
 
-    def analyse(self, path: str, entry: Entry | None = None) -> Analysis:
+    def analyse(self, path: str, entry: IndirectCallee | None = None) -> Analysis:
         """The result for a file's roots or for one entry in it."""
         self.store.trim()
         module = self.store.load(path) if entry else self.store.load_whole(path)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable
 from dynlint.api.rule import Problem
 from dynlint.core.findings import Effect
 from dynlint.core.locations import Location
-from dynlint.core.readiness import Blocker, Gap, Proviso, Readiness
+from dynlint.core.readiness import Blocker, Caveat, Gap, Readiness
 from dynlint.core.targets import Release
 from dynlint.infer.domain.conditions import (
     APART,
@@ -43,7 +43,7 @@ class _VerdictBuilder:
         """What fails for some user of the class, by the summary run."""
         self.gaps: dict[Hashable, Gap] = {}
         """The first gap of each cause."""
-        self.provisos: dict[str, dict[Blocker, None]] = {}
+        self.caveats: dict[str, dict[Blocker, None]] = {}
 
 
 class Verdicts:
@@ -91,7 +91,7 @@ class Verdicts:
             ):
                 off = [c for c in switched_off(conditions_of(path, gap)) if c.switch != TRAINING]
                 if off and not self._place(called):
-                    builder.provisos.setdefault(_in_words(tuple(off)), {})
+                    builder.caveats.setdefault(_in_words(tuple(off)), {})
                 elif not off and (root.is_concrete or root.site):
                     builder.gaps.setdefault(gaps.cause_of(gap), gaps.describe(gap))
 
@@ -169,15 +169,13 @@ def _conclude(builder: _VerdictBuilder) -> Readiness:
     placed = {blocker.location for blocker in builder.failures}
     optional |= {b: way for b, way in builder.possible.items() if b.location not in placed}
     for blocker, conditions in optional.items():
-        builder.provisos.setdefault(_in_words(conditions), {})[blocker] = None
-    provisos = [
-        Proviso(text, tuple(sorted(held))) for text, held in sorted(builder.provisos.items())
-    ]
+        builder.caveats.setdefault(_in_words(conditions), {})[blocker] = None
+    caveats = [Caveat(text, tuple(sorted(held))) for text, held in sorted(builder.caveats.items())]
     by_line = {
         (gap.reason, gap.location[:2], gap.location.start.row): gap for gap in builder.gaps.values()
     }
     return builder.model._replace(
-        blockers=tuple(sorted(blockers)), conditions=tuple(provisos), gaps=tuple(by_line.values())
+        blockers=tuple(sorted(blockers)), conditions=tuple(caveats), gaps=tuple(by_line.values())
     )
 
 

@@ -72,7 +72,7 @@ def check(use: Index) -> Problem | None:
     elif use.access == "update":
         needs = "masked-update-by-tensor" if assigned else "data-dependent-shape"
         advice = f"update all of it and pick: `{base} = torch.where({mask}, updated, {base})`"
-    elif assigned and assigned.rank != 0 and not assigned.traits & Trait.RAGGED:
+    elif assigned and assigned.rank != 0 and not assigned.traits & Trait.UNBACKED:
         needs = "masked-write-of-tensor"
         advice = f"write `{base} = torch.where({mask}, value, {base})`"
     else:

@@ -74,12 +74,12 @@ def _is_symbol(value: Value) -> bool:
     if type(value) is not Scalar or not value.traits & Trait.READ or not value.origin:
         return False
     reader = getattr(getattr(value.origin[1], "func", None), "attr", "")
-    return reader in ("item", "tolist") or bool(value.traits & Trait.RAGGED)
+    return reader in ("item", "tolist") or bool(value.traits & Trait.UNBACKED)
 
 
-def _is_ragged(value: Value) -> bool:
+def _is_unbacked(value: Value) -> bool:
     traits = value.traits if type(value) is Tensor else 0
-    return traits & (Trait.RAGGED | Trait.NUMPY) == Trait.RAGGED
+    return traits & (Trait.UNBACKED | Trait.NUMPY) == Trait.UNBACKED
 
 
 def _problem(call: Call, value: Value, advice: str) -> Problem:
@@ -109,7 +109,7 @@ def compared(call: Call) -> Problem | None:
 
 @rule.on_call("builtins.len", "Tensor.tolist")
 def counted(call: Call) -> Problem | None:
-    if not _is_non_strict(call) or not _is_ragged(call.subject):
+    if not _is_non_strict(call) or not _is_unbacked(call.subject):
         return None
     made = getattr(call.subject.origin and call.subject.origin[1], "func", None)
     if getattr(made, "attr", "") in _MAY_MOVE_THE_AXIS:
@@ -125,7 +125,7 @@ def counted(call: Call) -> Problem | None:
 )
 def selected_apart(call: Call) -> Problem | None:
     given = call.arguments.positional[:2]
-    made = [each.origin[1] for each in given if _is_ragged(each) and each.origin]
+    made = [each.origin[1] for each in given if _is_unbacked(each) and each.origin]
     if not _is_non_strict(call) or len(set(made)) < 2 or not all(map(_counts_anew, made)):
         return None
     message = f"`{call.callee}` compares two lengths that the data decides"

@@ -32,7 +32,7 @@ class Model(torch.nn.Module):
 rule = Rule("DYN411", "subgraph-limit", __doc__, BAD, GOOD)
 rule.in_logs(
     cause="the body of `cond` or a similar operator does what a subgraph cannot",
-    rewrite="return new tensors of the same kind from each branch, and change no outside state in it",
+    rewrite="return new tensors of one kind from each branch, and change no outside state",
     line=r"\b(?:cond|while_loop)\(|nested_compile_region|allow_in_graph",
 )
 

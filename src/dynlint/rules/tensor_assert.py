@@ -50,7 +50,9 @@ def check(branch: Branch) -> Problem | None:
         case Tensor():
             needs = "plain-assert" if is_plain else "tensor-branch"
         case Scalar(traits=traits) if traits & Trait.READ and not is_plain:
-            needs = "captured-size-decides" if traits & Trait.RAGGED else "captured-number-decides"
+            needs = (
+                "captured-size-decides" if traits & Trait.UNBACKED else "captured-number-decides"
+            )
         case _:
             return None
     advice = (

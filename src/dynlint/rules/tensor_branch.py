@@ -122,7 +122,7 @@ def check(branch: Branch) -> Problem | None:
         case Tensor():
             needs = "extreme-of-many" if branch.form.endswith("many") else "tensor-branch"
             return Problem("this condition reads a tensor's value", needs, advice, None, because)
-        case Scalar(traits=traits) if traits & Trait.RAGGED:
+        case Scalar(traits=traits) if traits & Trait.UNBACKED:
             message = "this needs a size that depends on data"
             if branch.form != "for":
                 advice = (

@@ -49,7 +49,7 @@ class Situation(NamedTuple):
     mode_is_assumed: bool = False
 
 
-class Harm(NamedTuple):
+class Impact(NamedTuple):
     effect: Effect
     releases: Releases
 
@@ -113,7 +113,7 @@ def on_real_data(verdict: Verdict) -> Verdict:
 
 
 @cache
-def harms(verdict: Verdict, situation: Situation) -> tuple[Harm, ...]:
+def harms(verdict: Verdict, situation: Situation) -> tuple[Impact, ...]:
     """What goes wrong in this situation and on which releases, worst first."""
     direct = _affected(verdict, situation)
     if situation.mode == "export":
@@ -127,7 +127,7 @@ def harms(verdict: Verdict, situation: Situation) -> tuple[Harm, ...]:
         if flag in situation.flags:
             direct -= cured
             varying -= cured
-    found = [Harm(verdict.effect, direct), Harm("dynamic-shape", varying - direct)]
+    found = [Impact(verdict.effect, direct), Impact("dynamic-shape", varying - direct)]
     return tuple(harm for harm in found if harm.releases)
 
 

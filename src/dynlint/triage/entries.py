@@ -124,7 +124,7 @@ _CAUSED_BY = re.compile(rf"Caused by: (?P<code>.*?) +# {_PLACE} in (?P<function>
 _GUARD_ITEM = re.compile(r"- +|last reason: *|reasons: *")
 
 
-class Entry:
+class LogEntry:
     """What a log says about one event."""
 
     def __init__(self, form: Form, logger: str) -> None:
@@ -142,8 +142,8 @@ class Entry:
         self.size = 0
 
 
-def _at_guard(guard: Guard, errors: list[list[str]]) -> Entry:
-    entry = Entry("size", "")
+def _at_guard(guard: Guard, errors: list[list[str]]) -> LogEntry:
+    entry = LogEntry("size", "")
     entry.reason, entry.errors = [f"the guard {guard.test} was added"], errors
     entry.user_stacks.append(deque([guard.place]))
     return entry
@@ -152,7 +152,7 @@ def _at_guard(guard: Guard, errors: list[list[str]]) -> Entry:
 class _Reader:
     """Follows the lines of one process."""
 
-    def __init__(self, finished: list[Entry]) -> None:
+    def __init__(self, finished: list[LogEntry]) -> None:
         self._finished = finished
         self._numbered_reasons = False
         self._previous = ""
@@ -160,7 +160,7 @@ class _Reader:
         self._reset()
 
     def _reset(self) -> None:
-        self._entry: Entry | None = None
+        self._entry: LogEntry | None = None
         self._frames: deque[Frame] | None = None
         self._message: list[str] | None = None
         self._details_only = False
@@ -221,9 +221,9 @@ class _Reader:
             return ""
         return text
 
-    def _open(self, form: Form, line: Line) -> Entry:
+    def _open(self, form: Form, line: Line) -> LogEntry:
         self.close()
-        self._entry = Entry(form, line.logger)
+        self._entry = LogEntry(form, line.logger)
         self._just_opened = True
         return self._entry
 
@@ -277,7 +277,7 @@ class _Reader:
         self._chained = self._traceback_begun = False
         return self._begin_stack(entry.tracebacks)
 
-    def _continues(self, entry: Entry, first: Frame) -> bool:
+    def _continues(self, entry: LogEntry, first: Frame) -> bool:
         """Whether a traceback that starts at `first` belongs to `entry`."""
         if self._chained:
             return True
@@ -383,7 +383,7 @@ class _Reader:
         self._keep(f"{found['name']}: {text[found.end() :]}".removesuffix(": "))
         return True
 
-    def _text(self, text: str, entry: Entry) -> None:
+    def _text(self, text: str, entry: LogEntry) -> None:
         if text.startswith(">  "):
             self._pytest_code = text[1:].strip()
         if cause := _CAUSED_BY.match(text):
@@ -410,7 +410,7 @@ class _Reader:
             if not self._details_only or _DETAIL.match(text):
                 self._keep(text)
 
-    def _guard(self, text: str, entry: Entry) -> None:
+    def _guard(self, text: str, entry: LogEntry) -> None:
         if self._message is None or _PREAMBLE.match(text) or len(entry.reason) >= _MESSAGE_LINES:
             return
         item = _GUARD_ITEM.match(text)
@@ -442,8 +442,8 @@ def is_unfinished(message: str) -> bool:
     return message.endswith((":", ",")) or message.count("(") > message.count(")")
 
 
-def read_entries(lines: Iterable[str]) -> Iterator[Entry]:
-    finished: list[Entry] = []
+def read_entries(lines: Iterable[str]) -> Iterator[LogEntry]:
+    finished: list[LogEntry] = []
     cleaner = Cleaner()
     reader = _Reader(finished)
     readers = {"": reader}

@@ -11,7 +11,7 @@ from dynlint.project.root import holds_everything
 from dynlint.triage.entries import read_entries
 from dynlint.triage.frames import Frame
 from dynlint.triage.grouping import Group, group
-from dynlint.triage.sightings import Sighting, read_sighting
+from dynlint.triage.occurrences import LoggedEvent, read_event
 from dynlint.triage.signatures import Advice, Kind, advice_for, choose_rule
 from dynlint.triage.sources import Sources
 from dynlint.triage.statics import Statics
@@ -21,7 +21,7 @@ class Problem(NamedTuple):
     kind: Kind
     rule: str | None
     advice: Advice
-    sighting: Sighting
+    event: LoggedEvent
     """Its frames have local paths where the source is at hand."""
     times: int
     finding: Finding | None = None
@@ -30,7 +30,7 @@ class Problem(NamedTuple):
 
     @property
     def place(self) -> Frame | None:
-        return self.sighting.stack[-1] if self.sighting.stack else None
+        return self.event.stack[-1] if self.event.stack else None
 
 
 class Triage(NamedTuple):
@@ -47,8 +47,10 @@ def triage_all(logs: Iterable[Iterable[str]], source_folder: str | None) -> Tria
     groups, warnings = gather(logs)
     statics = Statics()
     if source_folder is not None and (paths := localise(groups, Sources(source_folder))):
-        sightings = [sighting for each in groups for sighting in each.sightings]
-        if any(_needs_its_site(each) for each in sightings) and not holds_everything(source_folder):
+        occurrences = [event for each in groups for event in each.occurrences]
+        if any(_needs_its_site(each) for each in occurrences) and not holds_everything(
+            source_folder
+        ):
             paths = [*paths, source_folder]
         try:
             statics = Statics(_lint(paths))
@@ -57,16 +59,16 @@ def triage_all(logs: Iterable[Iterable[str]], source_folder: str | None) -> Tria
     return Triage(explain(groups, statics), warnings)
 
 
-def _needs_its_site(sighting: Sighting) -> bool:
+def _needs_its_site(event: LoggedEvent) -> bool:
     """Whether the log stops at a local call of export, and only the source can go further."""
-    stops_there = bool(sighting.stack) and not sighting.exact
-    return stops_there and bool(sighting.signature.by_site)
+    stops_there = bool(event.stack) and not event.exact
+    return stops_there and bool(event.signature.by_site)
 
 
 def gather(logs: Iterable[Iterable[str]]) -> tuple[list[Group], list[str]]:
     """The groups in some logs, each given as its lines, and warnings."""
     entries = (entry for lines in logs for entry in read_entries(lines))
-    groups, dropped = group(filter(None, map(read_sighting, entries)))
+    groups, dropped = group(filter(None, map(read_event, entries)))
     warning = f"too many distinct problems: {dropped:,} further entries were left out"
     return groups, [warning] if dropped else []
 
@@ -75,10 +77,10 @@ def localise(groups: Sequence[Group], sources: Sources) -> list[str]:
     """Points frames at local files, and returns those that hold a problem."""
     paths = set()
     for each in groups:
-        for index, sighting in enumerate(each.sightings):
-            if sighting.stack and (local := sources.find(sighting.stack[-1])):
-                callers = (sources.find(frame) or frame for frame in sighting.stack[:-1])
-                each.sightings[index] = sighting._replace(stack=(*callers, local))
+        for index, event in enumerate(each.occurrences):
+            if event.stack and (local := sources.find(event.stack[-1])):
+                callers = (sources.find(frame) or frame for frame in event.stack[:-1])
+                each.occurrences[index] = event._replace(stack=(*callers, local))
                 paths.add(local.path)
     return sorted(paths)
 
@@ -96,7 +98,7 @@ def explain(groups: Sequence[Group], statics: Statics) -> list[Problem]:
 
 
 def _best(repeats: Group, statics: Statics) -> Problem:
-    readings = [_read(sighting, repeats.count, statics) for sighting in repeats.sightings]
+    readings = [_read(event, repeats.count, statics) for event in repeats.occurrences]
     best = min(readings, key=_vagueness)
     others = dict.fromkeys(r.rule for r in readings if r.rule not in (None, best.rule))
     return best._replace(others=tuple(filter(None, others)))
@@ -104,62 +106,62 @@ def _best(repeats: Group, statics: Statics) -> Problem:
 
 def _from_source(problem: Problem, statics: Statics) -> list[Problem]:
     """Where the log names only the call of export: the findings of its kind that it reaches."""
-    sighting = problem.sighting
-    if not _needs_its_site(sighting):
+    event = problem.event
+    if not _needs_its_site(event):
         return [problem]
-    found = statics.reached_from(sighting.stack[-1], sighting.signature.by_site, sighting.said)
+    found = statics.reached_from(event.stack[-1], event.signature.by_site, event.said)
     return [
         problem._replace(
             rule=finding.name,
             advice=advice_for(finding.name) or problem.advice,
-            sighting=_moved_to(finding, sighting),
+            event=_moved_to(finding, event),
             finding=finding,
         )
         for finding in found
     ] or [problem]
 
 
-def _moved_to(finding: Finding, sighting: Sighting) -> Sighting:
+def _moved_to(finding: Finding, event: LoggedEvent) -> LoggedEvent:
     where = Frame(finding.location.path, finding.location.start.row, finding.scope)
-    return sighting._replace(stack=(*sighting.stack, where), exact=True)
+    return event._replace(stack=(*event.stack, where), exact=True)
 
 
 def _vagueness(problem: Problem) -> tuple[bool, ...]:
     return (
-        not problem.sighting.exact,
+        not problem.event.exact,
         problem.kind != "user-error",  # a break that only precedes the crash is beside the point
         problem.rule is None,
         problem.kind == "unknown",
     )
 
 
-def _read(sighting: Sighting, count: int, statics: Statics) -> Problem:
-    signature = sighting.signature
+def _read(event: LoggedEvent, count: int, statics: Statics) -> Problem:
+    signature = event.signature
     found: list[Finding] = []
     line = ""
-    if sighting.stack and sighting.exact:
-        line = sighting.stack[-1].code
+    if event.stack and event.exact:
+        line = event.stack[-1].code
         recompiled = signature.kind == "recompile"
         found = [
             finding
-            for finding in statics.at(sighting.stack[-1])
+            for finding in statics.at(event.stack[-1])
             if finding.effect != ("break" if recompiled else "recompile")
             or finding.name in (signature.rule, *signature.by_line)
         ]
-    elif sighting.stack and signature.form == "recompile":
-        guard = sighting.said.split("): ")[-1]
-        found = statics.behind_guard(sighting.stack[-1], guard)
+    elif event.stack and signature.form == "recompile":
+        guard = event.said.split("): ")[-1]
+        found = statics.behind_guard(event.stack[-1], guard)
     rule = choose_rule(signature, line, [finding.name for finding in found])
     finding = next((finding for finding in found if finding.name == rule), None)
-    if finding and not sighting.exact:
-        sighting = _moved_to(finding, sighting)
+    if finding and not event.exact:
+        event = _moved_to(finding, event)
     kind = signature.kind
     if finding and kind == "unknown" and finding.effect not in ("unchecked", "set-up"):
         kind = finding.effect
     advice = (advice_for(rule) if rule else None) or signature.advice
     if rule == signature.rule and signature.has_own_words:
         advice = signature.advice
-    return Problem(kind, rule, advice, sighting, count, finding)
+    return Problem(kind, rule, advice, event, count, finding)
 
 
 def _lint(paths: Sequence[str]) -> list[Finding]:

@@ -31,7 +31,7 @@ def render_json(problems: Sequence[Problem], cwd: str) -> str:
 
 
 def as_json(problem: Problem, cwd: str) -> dict[str, object]:
-    place, said = problem.place, problem.sighting.said
+    place, said = problem.place, problem.event.said
     return {
         "kind": problem.kind,
         "rule": problem.rule,
@@ -88,29 +88,29 @@ def _excerpt(problem: Problem, report: Report) -> tuple[list[str], str]:
 
 
 def _cause(problem: Problem) -> str:
-    operator = problem.sighting.operator
+    operator = problem.event.operator
     return problem.advice.cause + (f" (operator {operator})" if operator else "")
 
 
 def _notes(problem: Problem, cwd: str) -> list[str]:
-    sighting = problem.sighting
+    event = problem.event
     notes = []
-    if not sighting.stack:
-        inside = sighting.innermost
+    if not event.stack:
+        inside = event.innermost
         where = f"; it stops in {_position(inside, cwd)}" if inside else ""
         notes.append(f"the log names no line of your code{where}")
-    elif not sighting.exact:
+    elif not event.exact:
         notes.append("the log names only the compiled function or its caller, not a line within")
-    if chain := _chain(sighting.stack, cwd):
+    if chain := _chain(event.stack, cwd):
         notes.append(chain)
-    if sighting.said:
-        notes.append(f"torch said: {printable(sighting.said)}")
+    if event.said:
+        notes.append(f"torch said: {printable(event.said)}")
     if problem.others:
         notes.append(f"also at this line: {', '.join(map(_rule_label, problem.others))}")
     if problem.times > 1:
         notes.append(f"logged {counted(problem.times, 'time')}")
-    if sighting.break_id is not None:
-        notes.append(_BREAK_PAGE.format(sighting.break_id))
+    if event.break_id is not None:
+        notes.append(_BREAK_PAGE.format(event.break_id))
     return notes
 
 

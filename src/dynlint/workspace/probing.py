@@ -40,8 +40,8 @@ def values_in(
         def __init__(self, *arguments: Any, **keywords: Any) -> None:
             super().__init__(*arguments, **keywords)
             if self.module.path == path:
-                exact: View = "defaults" if self.state.by_default else "program"
-                watched.append((self, exact if self.is_concrete else "anyone", self.seen))
+                view: View = "defaults" if self.state.by_default else "program"
+                watched.append((self, view if self.is_concrete else "anyone", self.seen))
 
     for unit, project in units:
         Analyser(project, options._replace(verdicts=True), Watched).analyse(unit)

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from typing import NamedTuple, TypeVar
 
-from dynlint.core.findings import Analysis, Handoff, InternalError
+from dynlint.core.findings import Analysis, IndirectCall, InternalError
 from dynlint.core.options import AnalysisOptions
 from dynlint.judge.merge import located_in
 from dynlint.project.root import Project
 from dynlint.source import disk
 from dynlint.source.interrupt import checkpoint
-from dynlint.source.learnt import recalling
+from dynlint.source.memo import recalling
 from dynlint.workspace.cache.files import FileStates
 from dynlint.workspace.cache.index import IndexEntry
 from dynlint.workspace.cache.scans import Scans
@@ -76,8 +76,10 @@ class Results:
             lambda task, analysis: located_in(analysis, wanted[task]),
         )
 
-    def indirect_calls(self, tasks: list[Task]) -> dict[Task, tuple[Handoff, ...]]:
-        return self._each(tasks, UnitCache.indirect_calls, lambda _, analysis: analysis.handoffs)
+    def indirect_calls(self, tasks: list[Task]) -> dict[Task, tuple[IndirectCall, ...]]:
+        return self._each(
+            tasks, UnitCache.indirect_calls, lambda _, analysis: analysis.indirect_calls
+        )
 
     def errors_in_callees(self) -> tuple[InternalError, ...]:
         analyses = (analysis for task, analysis in self._analysed.items() if task.callee)

@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from dynlint.core.findings import Analysis, Entry, InternalError
+from dynlint.core.findings import Analysis, IndirectCallee, InternalError
 from dynlint.core.options import AnalysisOptions
 from dynlint.project.root import Project, find_project
 from dynlint.semantic.resolve import Resolver, folder_of
 from dynlint.source import disk
 from dynlint.source.file import is_notebook
-from dynlint.source.learnt import learning
+from dynlint.source.memo import learning
 from dynlint.workspace.garbage import Sweeper
 from dynlint.workspace.notebooks import with_cells_checked
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 class Task(NamedTuple):
     path: str
-    callee: Entry | None = None
+    callee: IndirectCallee | None = None
     """If it is set, only this function of the file is analysed."""
 
 

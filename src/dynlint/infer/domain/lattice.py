@@ -46,7 +46,7 @@ _MAX_TWIN_NESTING = 4
 _SCALARS = {int: INT, float: FLOAT, bool: BOOL, str: STR}
 _CALLABLES = frozenset({Function, Partial, Class})
 _OBJECTS = _CALLABLES | {Seq, Dict, Instance, Namespace, Wrapped}
-_TRUE_OF_EITHER = Trait.GUESSED | Trait.RAGGED
+_TRUE_OF_EITHER = Trait.GUESSED | Trait.UNBACKED
 
 
 def join(left: Value, right: Value) -> Value:

@@ -26,7 +26,7 @@ from dynlint.infer.domain.values import (
 )
 
 _MAX_NESTING = 2
-_UNMEASURED = Trait.RAGGED | Trait.NUMPY
+_UNMEASURED = Trait.UNBACKED | Trait.NUMPY
 _FROM_A_TENSOR = Trait.SIZE | Trait.READ | Trait.RANDOM
 
 

@@ -34,7 +34,7 @@ class Trait:
 
     NUMPY = 1
     CONSTANT = 2  # one element, computed from Python numbers while tracing
-    RAGGED = 4  # its first size depends on data
+    UNBACKED = 4  # its first size depends on data
     STATE = 8  # outlives the call: kept on an object or in a global
     INPUT = 16  # passed to the compile root
     SPARSE = 32

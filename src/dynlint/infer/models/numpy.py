@@ -75,8 +75,8 @@ def call_function(frame: Frame, callee: External, arguments: Arguments, node: as
     traits, rank = Trait.NUMPY, None
     if any(scalar_with(value, Trait.SIZE) or _has(value, Trait.SIZE) for value in inputs):
         traits |= Trait.SIZE
-    if short in ("squeeze", "ravel", "sort") and _has(arguments.first, Trait.RAGGED):
-        traits |= Trait.RAGGED
+    if short in ("squeeze", "ravel", "sort") and _has(arguments.first, Trait.UNBACKED):
+        traits |= Trait.UNBACKED
     if short in names("numpy-elementwise"):
         if not any(type(value) is Seq or _has_many(value) for value in given):
             # An unknown operand of `np.ceil` or `np.sqrt` in model code is a setting.
@@ -86,8 +86,8 @@ def call_function(frame: Frame, callee: External, arguments: Arguments, node: as
     elif name.startswith("numpy.random.") and all(map(as_scalar, given)) and len(given) < 3:
         rank = 0 if short not in ("rand", "randn", "permutation") or not given else None
     finds_places = short == "where" and len(given) == 1
-    if frame.tracer in WITH_DYNAMO and (finds_places or short in names("numpy-ragged")):
-        traits |= Trait.RAGGED
+    if frame.tracer in WITH_DYNAMO and (finds_places or short in names("numpy-unbacked")):
+        traits |= Trait.UNBACKED
     dtype = _dtype(short, arguments, inputs)
     if short == "arange":
         rank, dtype = 1, dtype or arithmetic.promoted(inputs)

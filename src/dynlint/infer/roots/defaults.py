@@ -21,15 +21,15 @@ from dynlint.torchdb.tables import return_kinds
 _WRAPPERS = ("DistributedDataParallel", "FullyShardedDataParallel", "fully_shard")
 
 
-def requests_by_class(general: Frame) -> dict[ast.AST, Request]:
+def requests_by_class(summary: Frame) -> dict[ast.AST, Request]:
     """Of the classes that are roots by themselves, and can be called."""
     return {
         root.target.cls.node: root.request
-        for root in general.state.compilation.roots.values()
+        for root in summary.state.compilation.roots.values()
         if type(root.target) is Instance
         and root.target.cls
         and not (root.site or root.target.origin)
-        and _can_be_called(general, root.target.cls, root.target.external)
+        and _can_be_called(summary, root.target.cls, root.target.external)
     }
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from dynlint.core.findings import Entry
+from dynlint.core.findings import IndirectCallee
 from dynlint.core.options import Request
 from dynlint.infer.domain.conditions import OTHER_OPTIONS, Condition
 from dynlint.infer.domain.roots import CompileSite, Root, Traced
@@ -71,7 +71,7 @@ class Runs:
         for state in self._states:
             state.release()
 
-    def of_entry(self, entry: Entry) -> list[Traced]:
+    def of_entry(self, entry: IndirectCallee) -> list[Traced]:
         """One of the file's functions, called with whatever its parameters allow."""
         frame = self._start()
         function = names.global_value(frame, frame.module, entry.function)
@@ -86,25 +86,25 @@ class Runs:
         )
 
     def of_file(self) -> list[Traced]:
-        general = self._start()
-        traces = list(_in_general(general))
-        standing = flags.flags_for(general) if traces else frozenset()
+        summary = self._start()
+        traces = list(_in_summary(summary))
+        standing = flags.flags_for(summary) if traces else frozenset()
         traces = [each._replace(flags=standing) for each in traces]
-        is_run = scripts.is_program(general)
-        if is_run or requests.requests_in(general.module).compiles:
-            followed, idle = self._as_a_program(general, is_run)
+        is_run = scripts.is_program(summary)
+        if is_run or requests.requests_in(summary.module).compiles:
+            followed, idle = self._as_a_program(summary, is_run)
             traces = [each for each in traces if each.site not in idle] + followed
         options = self._shared.options
-        asked = defaults.requests_by_class(general)
+        asked = defaults.requests_by_class(summary)
         steps = MAX_TOTAL
         if not (options.verdicts or options.varying_axes):
-            unsure, steps = defaults.partly_followed(traces, general.module), _STEPS_OF_A_PLAIN_RUN
+            unsure, steps = defaults.partly_followed(traces, summary.module), _STEPS_OF_A_PLAIN_RUN
             asked = {node: request for node, request in asked.items() if node in unsure}
         traces += [t._replace(flags=t.flags | standing) for t in self._by_default(asked, steps)]
         sized = {_subject(each) for each in traces if each.sized and each.entry.edges}
         return [t if t.is_concrete else t._replace(sized=_subject(t) in sized) for t in traces]
 
-    def _as_a_program(self, general: Frame, is_run: bool) -> tuple[list[Traced], set[CompileSite]]:
+    def _as_a_program(self, summary: Frame, is_run: bool) -> tuple[list[Traced], set[CompileSite]]:
         """The traces, and the sites that run only while compiling is switched off.
 
         A program's verdict is for its default options. What others would reach is a condition.
@@ -126,7 +126,7 @@ class Runs:
             each.site for each in (*traces, *script.state.compilation.traces) if each.site
         }
         self.run_by_program = set(script.state.calls.entered)
-        scripts.run_definitions(script, general, is_run)
+        scripts.run_definitions(script, summary, is_run)
         usual = {each.site: each.name for each in traces}
         traces += [
             _if_optional(each, usual[each.site]) if each.site in usual else each
@@ -169,7 +169,7 @@ def _subject(traced: Traced) -> object:
     return traced.site or (traced.model.node if traced.model else traced.name)
 
 
-def _in_general(frame: Frame) -> Iterator[Traced]:
+def _in_summary(frame: Frame) -> Iterator[Traced]:
     state, by_default = frame.state, classes.offers_models(frame)
     for cls in classes.model_classes(frame):
         classes.add_model(frame, cls, by_default)

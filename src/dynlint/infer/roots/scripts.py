@@ -18,9 +18,9 @@ Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _STEPS_FOR_DEFINITIONS = 30_000
 
 
-def is_program(general: Frame) -> bool:
+def is_program(summary: Frame) -> bool:
     """Whether running the file may compile something."""
-    module, search = general.module, requests.Search(general)
+    module, search = summary.module, requests.Search(summary)
     return any(
         requests.holds(statement, requests.requests_in(module).compiles)
         or (
@@ -53,19 +53,19 @@ def run_program(script: Frame, function: str | None = None) -> None:
     _trace_uncalled(script)
 
 
-def run_definitions(script: Frame, general: Frame, is_run: bool) -> None:
+def run_definitions(script: Frame, summary: Frame, is_run: bool) -> None:
     """Runs what may compile something, and wasn't reached, with unknown arguments."""
     state = script.state
     state.budget.restart(min(state.budget.left, _STEPS_FOR_DEFINITIONS))
-    for definition in _callers_first(general, is_run):
+    for definition in _callers_first(summary, is_run):
         if definition not in state.calls.entered:
             state.budget.steps = 0
             _run_definition(script, definition)
             _trace_uncalled(script)
 
 
-def _callers_first(general: Frame, is_run: bool) -> list[Definition]:
-    module, search = general.module, requests.Search(general)
+def _callers_first(summary: Frame, is_run: bool) -> list[Definition]:
+    module, search = summary.module, requests.Search(summary)
     depth = 4 if is_run else 0
     places = set_up.places_in(module)
     found = [

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from dynlint.core.overview import ModuleVerdict, Stop, Verdict
+from dynlint.core.overview import ModuleVerdict, ReadinessVerdict, Stop
 from dynlint.core.readiness import Blocker, Readiness
 from dynlint.report.changes import changes_as_markdown
 from dynlint.report.colour import Role, painter
@@ -19,7 +19,7 @@ from dynlint.report.wording import gap_in_words
 from dynlint.report.wrapping import paragraphs, wrap
 
 _HEADER = ("Verdict", "Model", "Place", "Why")
-_ROLES: dict[Verdict, Role] = {
+_ROLES: dict[ReadinessVerdict, Role] = {
     "blocked": "error",
     "conditional": "warning",
     "unknown": "help",

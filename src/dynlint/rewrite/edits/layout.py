@@ -13,7 +13,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from dynlint.rewrite.kit.refusal import refuse, require
-from dynlint.source.learnt import learn, recalled
+from dynlint.source.memo import learn, recalled
 
 if TYPE_CHECKING:
     import libcst

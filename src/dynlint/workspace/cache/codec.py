@@ -8,12 +8,20 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
-from dynlint.core.findings import Analysis, Entry, Finding, Handoff, InternalError, Note, Step
+from dynlint.core.findings import (
+    Analysis,
+    Finding,
+    IndirectCall,
+    IndirectCallee,
+    InternalError,
+    Note,
+    Step,
+)
 from dynlint.core.fixes import Edit, Fix
 from dynlint.core.locations import Location, Position
 from dynlint.core.options import Request
 from dynlint.core.overview import ModuleVerdict, Overview, Setting, Stop
-from dynlint.core.readiness import Blocker, Gap, Proviso, Readiness
+from dynlint.core.readiness import Blocker, Caveat, Gap, Readiness
 
 
 def encode(analysis: Analysis) -> str:
@@ -29,7 +37,7 @@ def encode(analysis: Analysis) -> str:
             by_file.setdefault(item.location.path, ([], [], []))[kind].append(item)
     rest = analysis.errors, analysis.has_roots, analysis.sites, analysis.missing
     # A table's functions come in a run, and share the chain that leads to the table.
-    runs = groupby(analysis.handoffs, key=lambda call: call.way)
+    runs = groupby(analysis.indirect_calls, key=lambda call: call.way)
     calls = [(chain, [call.entry for call in run]) for chain, run in runs]
     return "\n".join(map(json.dumps, [rest, calls, *by_file.items()]))
 
@@ -56,23 +64,23 @@ def decode(encoded: str) -> Analysis:
     )
 
 
-def indirect_calls_in(encoded: str) -> tuple[Handoff, ...]:
+def indirect_calls_in(encoded: str) -> tuple[IndirectCall, ...]:
     start = encoded.index("\n") + 1
     return _indirect_calls(json.JSONDecoder().raw_decode(encoded, start)[0])
 
 
-def _indirect_calls(rows: Any) -> tuple[Handoff, ...]:
+def _indirect_calls(rows: Any) -> tuple[IndirectCall, ...]:
     runs = [(_steps(chain), callees) for chain, callees in rows]
     return tuple(
-        Handoff(_callee(path, function, *request), chain)
+        IndirectCall(_callee(path, function, *request), chain)
         for chain, callees in runs
         for path, function, request in callees
     )
 
 
 @lru_cache(maxsize=1024)
-def _callee(path: str, function: str, *request: Any) -> Entry:
-    return Entry(path, function, Request(*request))
+def _callee(path: str, function: str, *request: Any) -> IndirectCallee:
+    return IndirectCallee(path, function, Request(*request))
 
 
 def _steps(rows: Any) -> tuple[Step, ...]:
@@ -106,7 +114,7 @@ def _model(row: Any) -> Readiness:
         _location(place),
         _blockers(blockers),
         kind,
-        tuple(Proviso(text, _blockers(held)) for text, held in conditions),
+        tuple(Caveat(text, _blockers(held)) for text, held in conditions),
         tuple(Gap(reason, _location(at), remedy) for reason, at, remedy in gaps),
         command,
         tuple(programs),

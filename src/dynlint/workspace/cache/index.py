@@ -15,7 +15,7 @@ import json
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from dynlint.core.findings import Analysis, Entry
+from dynlint.core.findings import Analysis, IndirectCallee
 from dynlint.core.options import Request
 from dynlint.core.rule_info import UNREADABLE
 from dynlint.workspace.cache.files import FileStates
@@ -32,7 +32,7 @@ class IndexEntry(NamedTuple):
     """Those of them from which it took a definition."""
     reported: frozenset[str]
     """The files in which it has something to report."""
-    callees: tuple[Entry, ...]
+    callees: tuple[IndirectCallee, ...]
     """The functions that it calls through tables."""
     has_roots: bool
     missing: tuple[str, ...]
@@ -50,7 +50,7 @@ class IndexEntry(NamedTuple):
             result.loaded,
             result.entered,
             reported_files(analysis),
-            tuple(callee for callee, _ in analysis.handoffs),
+            tuple(callee for callee, _ in analysis.indirect_calls),
             analysis.has_roots,
             analysis.missing,
             has_sites_or_errors=bool(analysis.sites or analysis.errors),
@@ -76,7 +76,9 @@ class CacheIndex:
         self._paths = [each[0] for each in files]
         self._numbers = {path: number for number, path in enumerate(self._paths)}
         self._probes = Probes(probes)
-        self._callees = [Entry(path, name, Request(*request)) for path, name, request in callees]
+        self._callees = [
+            IndirectCallee(path, name, Request(*request)) for path, name, request in callees
+        ]
         self._rows: dict[str, list[Any]] = rows
         self._drop_what_changed()
 

@@ -15,7 +15,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from dynlint.core.findings import Analysis, Entry, Handoff
+from dynlint.core.findings import Analysis, IndirectCall, IndirectCallee
 from dynlint.core.options import AnalysisOptions, Request
 from dynlint.project.root import Project
 from dynlint.source import disk
@@ -52,7 +52,9 @@ class _Head(NamedTuple):
             frozenset(loaded),
             frozenset(entered),
             frozenset(reported),
-            tuple([Entry(path, name, Request(*request)) for path, name, request in callees]),
+            tuple(
+                [IndirectCallee(path, name, Request(*request)) for path, name, request in callees]
+            ),
             has_roots,
             tuple(missing),
             *flags,
@@ -123,7 +125,7 @@ class UnitCache:
             return None
         return codec.decode(encoded if paths is None else codec.part_of(encoded, paths))
 
-    def indirect_calls(self, task: Task) -> tuple[Handoff, ...] | None:
+    def indirect_calls(self, task: Task) -> tuple[IndirectCall, ...] | None:
         encoded = self._encoded(task)
         return None if encoded is None else codec.indirect_calls_in(encoded)
 

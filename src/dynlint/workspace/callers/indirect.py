@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from dynlint.core.findings import Analysis, Entry, Handoff, Step
+from dynlint.core.findings import Analysis, IndirectCall, IndirectCallee, Step
 from dynlint.workspace.cache.index import IndexEntry
 from dynlint.workspace.tasks import Task
 
@@ -31,14 +31,14 @@ def files_reached(
 ) -> dict[str, frozenset[str]]:
     """For each unit that calls through a table, the files in which its callees report anything."""
     starts = {entry.callees for entry in entries.values()}
-    known: dict[Entry, IndexEntry] = {}
+    known: dict[IndirectCallee, IndexEntry] = {}
     frontier = [callee for callees in starts for callee in callees]
     while new := sorted({c for c in frontier if c not in known and is_wanted(c.path)}, key=repr):
         found = entries_of([Task(callee.path, callee) for callee in new])
         known.update({task.callee: entry for task, entry in found.items() if task.callee})
         frontier = [callee for entry in found.values() for callee in entry.callees]
 
-    def closure(callees: tuple[Entry, ...]) -> frozenset[str]:
+    def closure(callees: tuple[IndirectCallee, ...]) -> frozenset[str]:
         reached = [callee for callee in callees if callee in known]
         for callee in reached:
             reached += [c for c in known[callee].callees if c in known and c not in reached]
@@ -49,17 +49,17 @@ def files_reached(
 
 
 def follow(
-    calls: Mapping[str, tuple[Handoff, ...]],
+    calls: Mapping[str, tuple[IndirectCall, ...]],
     is_wanted: Callable[[str], bool],
     analyses_of: Callable[[list[Task]], Mapping[Task, Analysis]],
 ) -> Iterator[Reached]:
     """Every callee that the units' `calls` lead to, directly or through further tables."""
-    chains: dict[Entry, dict[str, Chain]] = {}
-    analyses: dict[Entry, Analysis] = {}
-    frontier: list[tuple[str, Chain, tuple[Handoff, ...]]]
+    chains: dict[IndirectCallee, dict[str, Chain]] = {}
+    analyses: dict[IndirectCallee, Analysis] = {}
+    frontier: list[tuple[str, Chain, tuple[IndirectCall, ...]]]
     frontier = [(unit, (), onward) for unit, onward in calls.items()]
     while frontier:
-        new: list[tuple[str, Entry]] = []
+        new: list[tuple[str, IndirectCallee]] = []
         for unit, chain, onward in frontier:
             for callee, more in onward:
                 if is_wanted(callee.path) and unit not in chains.setdefault(callee, {}):
@@ -68,7 +68,7 @@ def follow(
         missing = dict.fromkeys(callee for _, callee in new if callee not in analyses)
         done = analyses_of([Task(callee.path, callee) for callee in missing])
         analyses.update({task.callee: analysis for task, analysis in done.items() if task.callee})
-        frontier = [(unit, chains[c][unit], analyses[c].handoffs) for unit, c in new]
+        frontier = [(unit, chains[c][unit], analyses[c].indirect_calls) for unit, c in new]
     return (Reached(analysis, chains[callee]) for callee, analysis in analyses.items())
 
 

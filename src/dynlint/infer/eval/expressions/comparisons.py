@@ -184,10 +184,12 @@ def _compared_tensors(left: Value, right: Value, depth: int = 0) -> Iterator[Ten
 def _by_kind(frame: Frame, node: ast.AST, op: ast.cmpop, left: Value, right: Value) -> Value | None:
     if size := sizing.compare(op, left, right):
         return size
-    if type(op) in (ast.Eq, ast.NotEq) and all(scalar_with(v, Trait.RAGGED) for v in (left, right)):
+    if type(op) in (ast.Eq, ast.NotEq) and all(
+        scalar_with(v, Trait.UNBACKED) for v in (left, right)
+    ):
         return frame.unknown(Why.CAPTURED, node)  # It traces if both come from one selection.
     is_count = isinstance(_left_of(node), (ast.Call, ast.Subscript)) and scalar_with(
-        left, Trait.RAGGED
+        left, Trait.UNBACKED
     )
     if is_count and constant(right) == 0 and type(op) in (ast.GtE, ast.Lt):
         return known_bool(type(op) is ast.GtE)

@@ -132,8 +132,8 @@ def element_of(frame: Frame, value: Value, node: ast.AST) -> Value:
 
 def note_iteration(frame: Frame, node: ast.expr) -> None:
     tensor = tensor_in(frame.value_of(node))
-    if tensor and tensor.traits & Trait.RAGGED:
-        length = Scalar("int", Trait.READ | Trait.RAGGED, tensor.origin)
+    if tensor and tensor.traits & Trait.UNBACKED:
+        length = Scalar("int", Trait.READ | Trait.UNBACKED, tensor.origin)
         frame.emit(Branch(node, "for", node, length))
 
 

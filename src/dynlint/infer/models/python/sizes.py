@@ -64,7 +64,7 @@ def _len(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
         if varying.opens_data and type(node) is ast.Call and node.args:
             axis = sizes.Axis(quote(node.args[0]), 0)
             return measures.number_for(sizes.varying(axis), frame.origin(node))
-    if type(tensor) is not Tensor or tensor.traits & (Trait.RAGGED | Trait.NUMPY):
+    if type(tensor) is not Tensor or tensor.traits & (Trait.UNBACKED | Trait.NUMPY):
         return None
     if tensor.shape is None and tensor.traits & Trait.STATE:
         return None

@@ -79,7 +79,7 @@ def elementwise(frame: Frame, node: ast.AST, operands: list[Value], dtype: str) 
         if tensor := tensor_in(operand):
             rank = None if rank is None or tensor.rank is None else max(rank, tensor.rank)
             shared &= tensor.traits
-            carried |= tensor.traits & (Trait.RAGGED | Trait.SIZE)
+            carried |= tensor.traits & (Trait.UNBACKED | Trait.SIZE)
         elif not as_scalar(operand):
             shared &= ~Trait.CONSTANT
             rank = rank or None

@@ -37,7 +37,7 @@ def check(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
     )
     is_doubtful |= bool(scalar_with(given.keywords.get("scale_factor"), Trait.READ | Trait.RANDOM))
     is_doubtful |= short == "roll" and any(scalar_with(each, Trait.RANDOM) for each in values)
-    if is_doubtful or (any(map(_is_ragged, values)) and _needs_the_size(name, short, given)):
+    if is_doubtful or (any(map(_is_unbacked, values)) and _needs_the_size(name, short, given)):
         frame.leave_gap(node, "call", frame.unknown(Why.CAPTURED, node, name))
 
 
@@ -51,7 +51,7 @@ def check_python(frame: Frame, name: str, given: Arguments, node: ast.AST) -> No
 def _has_to_do_with_data(value: Value) -> bool:
     """A quick test, which nearly all arguments fail."""
     if type(value) is Tensor or type(value) is Scalar:
-        return bool(value.traits & (Trait.RAGGED | Trait.READ | Trait.RANDOM))
+        return bool(value.traits & (Trait.UNBACKED | Trait.READ | Trait.RANDOM))
     if type(value) is OneOf:
         return any(map(_has_to_do_with_data, value.options))
     return type(value) is Seq and any(scalar_with(each, Trait.READ) for each in held_by(value))
@@ -61,8 +61,8 @@ def _holds_a_read_number(value: Value | None) -> bool:
     return value is not None and any(scalar_with(each, Trait.READ) for each in held_by(value))
 
 
-def _is_ragged(value: Value) -> bool:
-    return type(value) is Tensor and bool(value.traits & Trait.RAGGED)
+def _is_unbacked(value: Value) -> bool:
+    return type(value) is Tensor and bool(value.traits & Trait.UNBACKED)
 
 
 def _needs_the_size(name: str, short: str, given: Arguments) -> bool:

@@ -26,7 +26,7 @@ _ROW_TRAITS = Trait.NUMPY | Trait.GUESSED
 
 def rows(frame: Frame, tensor: Tensor, node: ast.AST) -> Seq:
     rank = tensor.rank - 1 if tensor.rank else None
-    shape = None if tensor.traits & Trait.RAGGED else tensor.shape
+    shape = None if tensor.traits & Trait.UNBACKED else tensor.shape
     inner = shape and shape.mapped(lambda dims: dims[1:])
     row = Tensor(tensor.origin, tensor.dtype, rank, tensor.traits & _ROW_TRAITS, inner)
     count = shape.at(0) if shape else None
@@ -35,7 +35,7 @@ def rows(frame: Frame, tensor: Tensor, node: ast.AST) -> Seq:
     names = node.elts if isinstance(node, (ast.Tuple, ast.List)) else None
     if count is not None and (names is None or ast.Starred in map(type, names)):
         pinning.pin(frame, node, "rows", measures.number_for(count, frame.origin(node)))
-    elif names is None and not tensor.traits & (Trait.STATE | Trait.RAGGED | Trait.NUMPY):
+    elif names is None and not tensor.traits & (Trait.STATE | Trait.UNBACKED | Trait.NUMPY):
         pinning.may_pin(frame, node)
     return Seq("list", (), row)
 
@@ -61,13 +61,13 @@ def item(frame: Frame, node: ast.AST, base: Tensor, index: Value, why: str = "")
     for place, part in enumerate(parts):
         tensor = tensor_in(part)
         if type(part) is Slice:
-            traits |= base.traits & Trait.RAGGED if place == 0 else 0
+            traits |= base.traits & Trait.UNBACKED if place == 0 else 0
         elif part is NONE:
             rank = None if rank is None else rank + 1
         elif tensor and tensor.rank != 0:
             rank = tensor.rank if rank == 1 and tensor.dtype == "int" else None
-            if place == 0 and (tensor.dtype == "bool" or tensor.traits & Trait.RAGGED):
-                traits |= Trait.RAGGED
+            if place == 0 and (tensor.dtype == "bool" or tensor.traits & Trait.UNBACKED):
+                traits |= Trait.UNBACKED
         elif tensor or as_scalar(part):
             rank = rank - 1 if rank else None
         elif constant(part) is not ...:

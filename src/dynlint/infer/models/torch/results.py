@@ -47,18 +47,20 @@ _PAIR_WITH_DIM = frozenset({"max", "min", "median", "nanmedian"})
 
 def shape_of(frame: Frame, tensor: Tensor, node: ast.AST) -> Seq:
     size = Scalar("int", Trait.SIZE, frame.origin(node))
-    if tensor.shape and not tensor.traits & Trait.RAGGED:
+    if tensor.shape and not tensor.traits & Trait.UNBACKED:
         return measures.sequence_for(tensor.shape, frame.origin(node))
     if tensor.rank is not None:
-        sizes = [ragged_size(tensor)] * bool(tensor.traits & Trait.RAGGED) + [size] * tensor.rank
+        sizes = [unbacked_size(tensor)] * bool(tensor.traits & Trait.UNBACKED) + [
+            size
+        ] * tensor.rank
         return frame.sequence("shape", sizes[: tensor.rank])
-    if tensor.traits & Trait.RAGGED:
-        return Seq("shape", [ragged_size(tensor)], size)
+    if tensor.traits & Trait.UNBACKED:
+        return Seq("shape", [unbacked_size(tensor)], size)
     return Seq("shape", (), size)
 
 
-def ragged_size(tensor: Tensor) -> Scalar:
-    return Scalar("int", Trait.READ | Trait.RAGGED, tensor.origin)
+def unbacked_size(tensor: Tensor) -> Scalar:
+    return Scalar("int", Trait.READ | Trait.UNBACKED, tensor.origin)
 
 
 def read_number(frame: Frame, tensor: Tensor, kind: str, node: ast.AST) -> Scalar:
@@ -75,7 +77,7 @@ def explicit_dtype(arguments: Arguments, *others: Value) -> str:
 
 
 def indices(frame: Frame, node: ast.AST, as_tuple: bool) -> Value:
-    found = Tensor(frame.origin(node), "int", 1 if as_tuple else 2, Trait.RAGGED)
+    found = Tensor(frame.origin(node), "int", 1 if as_tuple else 2, Trait.UNBACKED)
     return Seq("tuple", (), found) if as_tuple else found
 
 
@@ -96,8 +98,10 @@ def result_of(
     if name == "stride" and not (arguments.positional or arguments.keywords):
         return Seq("tuple", (), INT)
     if kind == "size":
-        is_ragged = subject and subject.traits & Trait.RAGGED
-        return ragged_size(subject) if subject and is_ragged else Scalar("int", Trait.SIZE, origin)
+        is_unbacked = subject and subject.traits & Trait.UNBACKED
+        return (
+            unbacked_size(subject) if subject and is_unbacked else Scalar("int", Trait.SIZE, origin)
+        )
     if name == "nonzero":
         return indices(frame, node, arguments.keywords.get("as_tuple") is TRUE)
     dtype = _dtype(kind, name, subject, arguments)
@@ -109,16 +113,16 @@ def result_of(
         made = arithmetic.elementwise(frame, node, operands, dtype)
         return made if subject else Tensor(origin, dtype)
     made = Tensor(origin, dtype, _rank(name, subject, arguments, has_dim), _traits(name, subject))
-    if name in _FROM_SHAPE and scalar_with((held_by(arguments.first) or [NONE])[0], Trait.RAGGED):
-        made.traits |= Trait.RAGGED
+    if name in _FROM_SHAPE and scalar_with((held_by(arguments.first) or [NONE])[0], Trait.UNBACKED):
+        made.traits |= Trait.UNBACKED
     if name == "repeat_interleave" and tensor_in(arguments.get(0, "repeats")):
-        made.traits |= 0 if "output_size" in arguments.keywords else Trait.RAGGED
+        made.traits |= 0 if "output_size" in arguments.keywords else Trait.UNBACKED
     if kind == "pair" or (name in _PAIR_WITH_DIM and has_dim):
         if name in _PAIR_WITH_DIM and type(arguments.first) is not Const and not arguments.keywords:
             return made if as_scalar(arguments.first) is None else _pair(made)
         return _pair(made)
     if name.startswith("unique") and any(key.startswith("return_") for key in arguments.keywords):
-        return Seq("tuple", [made], Tensor(origin, "int", 1, Trait.RAGGED))
+        return Seq("tuple", [made], Tensor(origin, "int", 1, Trait.UNBACKED))
     if kind in ("tensors", "tuple"):
         made.rank = subject.rank - 1 if name == "unbind" and subject and subject.rank else None
         return Seq("tuple", (), made)
@@ -187,11 +191,11 @@ def _rank(name: str, subject: Tensor | None, arguments: Arguments, has_dim: bool
 
 def _traits(name: str, subject: Tensor | None) -> int:
     inherited = subject.traits if subject else 0
-    traits = Trait.RAGGED if name in names("ragged") else 0
+    traits = Trait.UNBACKED if name in names("ragged") else 0
     if name in names("sparse-makers"):
         traits |= Trait.SPARSE
     if name not in names("forgets-size"):
-        traits |= inherited & Trait.RAGGED
+        traits |= inherited & Trait.UNBACKED
     if name in names("keeps-rank"):
         traits |= inherited & (Trait.CONSTANT | Trait.SPARSE)
     if name in names("tensor-results"):

@@ -68,7 +68,7 @@ def attribute(frame: Frame, tensor: Tensor, name: str, node: ast.AST) -> Value |
     if name == "grad":
         return join_all([tracking.gradient(frame, node), NONE])
     if name == "size" and tensor.traits & Trait.NUMPY:
-        return results.ragged_size(tensor) if tensor.traits & Trait.RAGGED else INT
+        return results.unbacked_size(tensor) if tensor.traits & Trait.UNBACKED else INT
     if name == "ndim" and tensor.rank is not None:
         return Const(tensor.rank)
     if name in names("rare-layouts") and not tensor.traits & Trait.SPARSE:
@@ -135,7 +135,7 @@ def call_method(
 
 
 def _measured(frame: Frame, tensor: Tensor, method: str, node: ast.AST) -> Value | None:
-    shape = None if tensor.traits & Trait.RAGGED else tensor.shape
+    shape = None if tensor.traits & Trait.UNBACKED else tensor.shape
     if method in ("dim", "ndimension") and tensor.rank is not None:
         return Const(tensor.rank)
     if method in ("numel", "nelement") and shape:
@@ -187,7 +187,7 @@ def _read_out(frame: Frame, tensor: Tensor, method: str, node: ast.AST) -> Value
     number = results.read_number(frame, tensor, tensor.dtype, node)
     if method == "item" or tensor.rank == 0:
         return number
-    if tensor.shape and not tensor.traits & (Trait.RAGGED | Trait.NUMPY):
+    if tensor.shape and not tensor.traits & (Trait.UNBACKED | Trait.NUMPY):
         pinning.pin(frame, node, "listed", measures.sequence_for(tensor.shape, frame.origin(node)))
     if tensor.rank is None:  # numbers or lists of them
         number = Scalar("", number.traits, number.origin)

@@ -13,7 +13,9 @@ from dynlint.semantic.syntax import FunctionNode
 from dynlint.source.syntax.nodes import walk
 from dynlint.torchdb.tables import names, return_kinds
 
-_ALSO_OF_OTHERS = frozenset([*dir(list), *dir(dict), *dir(str), "size", "type", "indices"])
+OF_PLAIN_DATA = frozenset([*dir(list), *dir(dict), *dir(str)])
+"""Attributes that don't show a tensor, even if tensors have them too."""
+_ALSO_OF_OTHERS = OF_PLAIN_DATA | {"size", "type", "indices"}
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 _TYPE_TESTS = frozenset({"isinstance", "is_tensor", "hasattr", "type"})
 _TAKES_NUMBERS = frozenset({"tensor", "as_tensor", "asarray", "cat", "stack", "concat", "einsum"})

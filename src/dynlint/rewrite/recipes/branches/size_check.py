@@ -31,7 +31,7 @@ def build(context: Context) -> Fix:
         case _:
             refuse()
     require(all(context.number_type(side) == "int" for side in sides))
-    require(any(scalar_with(context.value(side), Trait.READ | Trait.RAGGED) for side in sides))
+    require(any(scalar_with(context.value(side), Trait.READ | Trait.UNBACKED) for side in sides))
     require(isinstance(context.event, Branch) and context.event.operand is test)
     context.changes("when compiled, a failure is a RuntimeError with a fixed message")
     symbol = _SYMBOLS[type(op)][fails_when]

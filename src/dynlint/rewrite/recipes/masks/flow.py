@@ -236,7 +236,7 @@ def _loss(context: Context, node: ast.AST) -> Loss | None:
 def _is_same_for_all(context: Context, node: ast.expr) -> bool:
     """A 0-d tensor, or part of the model's state. Anything else may have a row per selection."""
     tensor = context.tensor(node)
-    if tensor is None or tensor.traits & Trait.RAGGED:
+    if tensor is None or tensor.traits & Trait.UNBACKED:
         return False
     while isinstance(node, ast.Subscript) and is_number(context, node.slice):
         node = node.value

@@ -110,7 +110,7 @@ def _selections_in(context: Context, value: ast.expr, first: Masked) -> dict[ast
             found[given] = use
         elif isinstance(node, ast.Name):
             tensor = context.tensor(node)
-            require(not (tensor and tensor.traits & Trait.RAGGED))
+            require(not (tensor and tensor.traits & Trait.UNBACKED))
         else:
             require(not masked(context, node))
     return found

@@ -170,7 +170,7 @@ def _as_input(value: Value, copies: dict[Value, Value], depth: int = 0) -> Value
     """What the tracer sees of an argument: no longer a constant, nor a size that data decided."""
     made: Seq | Dict
     if type(value) is Tensor:
-        return value.with_traits(value.traits & ~(Trait.CONSTANT | Trait.RAGGED) | Trait.INPUT)
+        return value.with_traits(value.traits & ~(Trait.CONSTANT | Trait.UNBACKED) | Trait.INPUT)
     if type(value) is Scalar:
         is_kept = measures.varying_in(value) or (value.size is not None and not value.traits)
         return value if is_kept else Scalar(value.type, switch=value.switch)

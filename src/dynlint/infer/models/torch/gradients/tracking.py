@@ -166,7 +166,7 @@ def of_call(frame: Frame, name: str, given: Arguments, result: Value, node: ast.
             frame.state.of(Tracking).faults.append(("flex-on-cpu", frame.place(node)))
         if given.keywords.get("sparse_grad") is TRUE:
             flow.refusal = "sparse-gradient"
-        elif type(subject) is Tensor and subject.traits & Trait.RAGGED:
+        elif type(subject) is Tensor and subject.traits & Trait.UNBACKED:
             is_whole = len(given.positional) == 1 and "dim" not in given.keywords
             if short in names("backward-needs-size") and (is_whole or short.startswith("cum")):
                 flow.refusal = "data-dependent-size"

@@ -40,7 +40,7 @@ def broadcast_all(call: Operands, values: list[Value]) -> Dims:
         for pair in zip(dims[::-1], result[::-1], strict=False):
             call.match(*pair)
     for tensor in (tensor_in(v) for v, dims in zip(tensors, shapes, strict=True) if dims is None):
-        if tensor and tensor.traits & Trait.RAGGED:
+        if tensor and tensor.traits & Trait.UNBACKED:
             raise Lost
         if tensor and tensor.rank is not None:
             result = together(result, tuple(sizes.unknown() for _ in range(tensor.rank)))

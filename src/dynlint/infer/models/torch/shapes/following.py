@@ -276,5 +276,5 @@ def _with_shape(value: Value, shape: Shape | None) -> Value:
     if type(value) is Seq:
         rest = value.rest and _with_shape(value.rest, shape)
         return value.like([_with_shape(item, shape) for item in value.items], rest)
-    is_measured = type(value) is Tensor and not value.traits & (Trait.RAGGED | Trait.NUMPY)
+    is_measured = type(value) is Tensor and not value.traits & (Trait.UNBACKED | Trait.NUMPY)
     return value.with_shape(shape) if type(value) is Tensor and is_measured else value

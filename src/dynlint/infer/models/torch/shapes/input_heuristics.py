@@ -8,12 +8,12 @@ from dynlint.infer.domain.values import Function
 from dynlint.infer.eval.objects import members
 from dynlint.infer.eval.scopes import names
 from dynlint.infer.eval.state.frame import Frame
+from dynlint.infer.models.torch.usage import OF_PLAIN_DATA
 from dynlint.semantic.spelling import spelled
 from dynlint.source.syntax.nodes import children, walk
 from dynlint.torchdb.tables import return_kinds
 
 _MAX_DEPTH = 2
-_ALSO_OF_OTHERS = frozenset([*dir(list), *dir(dict), *dir(str)]) - {"split"}
 _TAKE_COLLECTIONS = ("len", "zip", "enumerate", "reversed", "list", "tuple", "sum", "map")
 _TAKE_LISTS = ("cat", "concat", "concatenate", "stack", "hstack", "vstack")
 
@@ -69,7 +69,8 @@ def _use(function: Function, node: ast.AST, parents: dict[ast.AST, ast.AST]) -> 
     match parent := parents[node]:
         case ast.Attribute(attr=attr):
             is_tensors = any(f"Tensor.{p}{attr}" in return_kinds() for p in ("", "attributes."))
-            return "tensor" if is_tensors and attr not in _ALSO_OF_OTHERS else "other"
+            is_plain = attr in OF_PLAIN_DATA and attr != "split"  # no model is given a string
+            return "tensor" if is_tensors and not is_plain else "other"
         case ast.Subscript(value=value, slice=index) if value is node:
             return "tensor" if isinstance(index, ast.Tuple) else "other"
         case ast.BinOp(op=ast.MatMult()):

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from itertools import dropwhile
 from typing import NamedTuple
 
-from dynlint.triage.entries import Entry, is_unfinished
+from dynlint.triage.entries import LogEntry, is_unfinished
 from dynlint.triage.frames import Frame, frame_at, is_users
 from dynlint.triage.signatures import Evidence, Signature, find_signature
 
 
-class Sighting(NamedTuple):
+class LoggedEvent(NamedTuple):
     signature: Signature
     said: str
     """Torch's own words, shortened."""
@@ -75,7 +75,7 @@ _BOILERPLATE = re.compile(
 )
 
 
-def read_sighting(entry: Entry) -> Sighting | None:
+def read_event(entry: LogEntry) -> LoggedEvent | None:
     """None if the entry is not about compiling, or says nothing."""
     running = [frame for traceback in entry.tracebacks for frame in traceback]
     if entry.form == "exception" and not _is_about_compiling(entry, running):
@@ -102,7 +102,7 @@ def read_sighting(entry: Entry) -> Sighting | None:
     if signature is None:
         return None
     operators = (pattern.search(message) for pattern in _OPERATOR)
-    return Sighting(
+    return LoggedEvent(
         signature=signature,
         said=_said(entry),
         stack=stack[-_STACK_KEPT:],
@@ -115,7 +115,7 @@ def read_sighting(entry: Entry) -> Sighting | None:
     )
 
 
-def _is_about_compiling(entry: Entry, running: Sequence[Frame]) -> bool:
+def _is_about_compiling(entry: LogEntry, running: Sequence[Frame]) -> bool:
     if entry.place or entry.user_stacks:
         return True
     if not entry.errors:  # cut off before its exception
@@ -131,7 +131,7 @@ def _is_about_compiling(entry: Entry, running: Sequence[Frame]) -> bool:
     return any(_COMPILER_FRAME.search(frame.path) for frame in running)
 
 
-def _best_stack(entry: Entry) -> tuple[list[Frame], bool]:
+def _best_stack(entry: LogEntry) -> tuple[list[Frame], bool]:
     """The frames that best place the entry, and whether they reach the faulty line."""
     # "from user code" comes last and is the fullest. In a recompile, the first guard counts.
     stacks = entry.user_stacks if entry.form == "recompile" else entry.user_stacks[::-1]
@@ -167,7 +167,7 @@ def _is_run_by_export(traceback: Iterable[Frame]) -> bool:
     return bool(_users(inside))
 
 
-def _hides_its_frames(entry: Entry) -> bool:
+def _hides_its_frames(entry: LogEntry) -> bool:
     """Newer releases cut Dynamo's frames from these, so the traceback ends at the call."""
     return entry.errors[0][0].startswith(("Unsupported", "Inductor", "BackendC", "TorchRuntime"))
 
@@ -191,13 +191,13 @@ def _describe(frames: Iterable[Frame]) -> str:
     return " | ".join(f"{frame.path} {frame.function}: {frame.code[:40]}" for frame in frames)
 
 
-def _guards(entry: Entry) -> list[str]:
+def _guards(entry: LogEntry) -> list[str]:
     guards = [guard for guard in entry.reason if not guard.startswith("hit config")]
     # The oldest releases print a list of strings.
     return [re.sub(r"""^[\[(]+['"]|\s+# .*|\s*\(HINT: .*""", "", guard) for guard in guards]
 
 
-def _guard_frame(entry: Entry) -> Frame | None:
+def _guard_frame(entry: LogEntry) -> Frame | None:
     for guard in entry.reason:
         if found := _GUARD_COMMENT.search(guard):
             frame = frame_at(found["path"], int(found["row"]), found[4], found["code"] or "")
@@ -207,7 +207,7 @@ def _guard_frame(entry: Entry) -> Frame | None:
     return None
 
 
-def _said(entry: Entry) -> str:
+def _said(entry: LogEntry) -> str:
     if entry.form == "recompile":
         limit = [line for line in entry.reason if line.startswith("hit config")]
         return _shorten(": ".join([*limit, *_guards(entry)[:1]]))
