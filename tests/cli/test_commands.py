@@ -378,3 +378,18 @@ def test_a_mended_break_is_pruned_and_one_that_is_out_of_reach_is_kept(project):
     Path("nets.py").write_text(NETS.replace(" and x.sum() > 0", ""))
     run(["--prune-baseline"])
     assert "x.sum()" not in baseline.read_text()
+
+
+def test_an_optional_extension_that_is_built_in_place_is_what_runs(project, capsys):
+    program = """
+    try:
+        from fused import act
+    except ImportError:
+        act = torch.relu
+    torch.compile(lambda x: act(x), fullgraph=True)(torch.ones(3))
+    """
+    settings = {"dynlint.toml": 'python = "none"\nsearch-paths = ["site"]\n', "site/other.py": ""}
+    project(program, **settings)
+    assert [each["verdict"] for each in verdicts(capsys, "python train.py")] == ["ready"]
+    Path("fused.cpython-311-x86_64-linux-gnu.so").touch()
+    assert [each["verdict"] for each in verdicts(capsys, "python train.py")] == ["blocked"]

@@ -14,10 +14,13 @@ from dynlint.source.syntax.nodes import walk
 from dynlint.source.syntax.outline import statements_at
 from dynlint.torchdb.tables import names
 
+EXTENSION = "_C"
+"""Stands for a compiled module that was found in the project."""
+
 
 def is_available(frame: Frame, package: str) -> bool | None:
     """None if there is no environment to ask. A package with a model is taken to be there."""
-    if package in sys.stdlib_module_names or package in names("always-installed"):
+    if package in sys.stdlib_module_names or package in (EXTENSION, *names("always-installed")):
         return True
     resolver = frame.state.resolver
     if resolver.is_installed(frame.module.path, package):

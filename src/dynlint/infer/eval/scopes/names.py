@@ -25,6 +25,7 @@ from dynlint.infer.domain.values import (
     Wrapped,
     reason_of,
 )
+from dynlint.infer.eval.scopes import guards
 from dynlint.infer.eval.state.frame import END_OF_SCOPE, Frame
 from dynlint.semantic.bindings import Binding
 from dynlint.semantic.module import Module
@@ -168,7 +169,7 @@ def module_named(frame: Frame, importer: Module, name: str, level: int) -> Value
     if path is not None and not (is_unread and state.resolver.is_library(path)):
         return Namespace(path)
     if path is None and state.resolver.is_extension(importer.path, name, level):
-        return External("_C")
+        return External(guards.EXTENSION)
     return None if level else External(canonical(name))
 
 
