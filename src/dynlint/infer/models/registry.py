@@ -31,25 +31,22 @@ from dynlint.infer.domain.values import (
     Partial,
     Scalar,
     Seq,
-    Slice,
     Tensor,
     Trait,
     Unknown,
     Value,
     Wrapped,
     constant,
-    is_a_module,
-    lost_with,
     name_of,
     tensor_in,
     traits_of,
     unwrapped,
 )
-from dynlint.infer.eval.objects import generators, instances, members
+from dynlint.infer.eval.objects import instances
 from dynlint.infer.eval.scopes import names as scope_names
 from dynlint.infer.eval.state import pinning, raising, support
 from dynlint.infer.eval.state.frame import Frame, Operator
-from dynlint.infer.models import externals, numpy, operations
+from dynlint.infer.models import attributes, call_checks, externals, numpy, operations
 from dynlint.infer.models.config import argparse, click, hydra, omegaconf, pydantic, signatures
 from dynlint.infer.models.frameworks import (
     accelerate,
@@ -104,7 +101,7 @@ from dynlint.infer.models.torch.restrictions import (
 )
 from dynlint.infer.models.torch.shapes import following, seeding, uses
 from dynlint.infer.models.torch.training import distributed, optimizers
-from dynlint.torchdb.tables import kinds, names, return_kinds
+from dynlint.torchdb.tables import kinds, names
 
 MODELS = [
     each.MODEL
@@ -119,7 +116,6 @@ MODELS = [
         *(numpy, environment),
     )
 ]
-_OF_PLAIN_DATA = frozenset([*dir(str), *dir(list), *dir(dict)])
 _EXACT_NUMBERS = {"fractions.Fraction()", "decimal.Decimal()"}
 
 
@@ -207,7 +203,7 @@ class Libraries:
                 and (substitute := wrappers.substitute_for(frame, name))
             ):
                 return frame.call(substitute, given, node)
-            _note_call(frame, callee, given, node)
+            call_checks.note_call(frame, callee, given, node)
         if frame.is_concrete:  # nothing that this notes makes a finding
             self._check_call(frame, name, given, node)
         handlers, families = self._answerers(name)
@@ -245,7 +241,7 @@ class Libraries:
         if not frame.is_traced:
             settings.note_call(frame, name, given)
             return
-        _note_arguments(frame, name, given, node)
+        call_checks.note_arguments(frame, name, given, node)
         if name.startswith(("torch.", "einops.")):
             raising.note_library_call(frame, given)
             arguments.check_call(frame, name, given, node)
@@ -266,7 +262,7 @@ class Libraries:
     ) -> Value:
         result: Value | None = None
         if frame.is_concrete:
-            _check_method(frame, receiver, name, given, node)
+            call_checks.check_method(frame, receiver, name, given, node)
         if type(receiver) is Tensor and (
             own := unusual.call_method(frame, receiver, name, given, node)
         ):
@@ -380,7 +376,7 @@ class Libraries:
             if name == "__class__":
                 return types.type_of(frame, Arguments([owner]), node)
             if owner.kind or owner.traits & (Trait.SPARSE | Trait.NUMPY):
-                return _of_unusual(frame, owner, name, node)
+                return attributes.of_unusual(frame, owner, name, node)
             return tensors.attribute(frame, owner, name, node)
         if type(owner) is Compiler and owner.target:
             return misuse.attribute(frame, owner, name, node)
@@ -392,7 +388,7 @@ class Libraries:
         if type(owner) is Instance:
             return self._of_instance(frame, owner, name, node)
         if type(owner) is Unknown or (type(owner) is Scalar and owner.type != "str"):
-            return _of_unknown(frame, owner, name, node)
+            return attributes.of_unknown(frame, owner, name, node)
         if type(owner) is Class:
             return self._from_a_model(frame, owner, name, node) or functions.class_attribute(
                 frame, owner, name, node
@@ -403,7 +399,7 @@ class Libraries:
             return Method(owner, name)
         if isinstance(owner, (Function, Wrapped, Partial, Method)):
             return functions.attribute(frame, owner, name, node)
-        return _of_plain_value(frame, owner, name, node)
+        return attributes.of_plain_value(frame, owner, name, node)
 
     def _from_a_model(
         self, frame: Frame, owner: Instance | Class, name: str, node: ast.AST
@@ -560,135 +556,6 @@ class Libraries:
             elif not names("list-bases").isdisjoint(cls.externals):
                 instance.contents = frame.sequence("list", ())
         return instance
-
-
-def _note_call(frame: Frame, callee: External, given: Arguments, node: ast.AST) -> None:
-    name = callee.name
-    receiver = External(name.rpartition(".")[0], callee.origin) if "()." in name else None
-    note(frame, name, given, node, receiver)
-    if name.startswith("torch."):
-        for value in given.positional:
-            if type(value) is Tensor and value.traits & Trait.SPARSE and receiver is None:
-                note(frame, "sparse operand", Arguments([value]), node)
-        captured.check(frame, name, given, node)
-        if "generator" in given.keywords:
-            note(frame, "generator argument", given, node)
-        if "out" in given.keywords:
-            note(frame, "out argument", given, node)
-        if name.startswith("torch.ops."):
-            wrappers.note_operator(frame, name, node)
-        if given.keywords:
-            arguments.check_keywords(frame, name, given.keywords, node)
-    elif name.startswith("numpy."):
-        numpy.check_call(frame, name, given, node)
-
-
-def _check_method(
-    frame: Frame, receiver: Value, name: str, given: Arguments, node: ast.AST
-) -> None:
-    if frame.is_traced:
-        forms.check_method(frame, receiver, name, given, node)
-        if type(receiver) is Scalar and receiver.type != "str":
-            uses.by_python(frame, f"int.{name}", given.after(receiver), node)
-        if type(receiver) is Tensor:
-            _check_tensor_method(frame, receiver, name, given, node)
-        elif isinstance(receiver, (Const, Scalar, Seq, Dict)):
-            _note_arguments(frame, "", given, node)
-            operations.check_method(frame, receiver, name, node)
-    if type(receiver) is Tensor or is_a_module(receiver):
-        precision.note(frame, name, given)
-        if name == "backward" and type(receiver) is Tensor:
-            backward.backward(frame, given.after(receiver), node)
-        elif name == "requires_grad_" and type(receiver) is Instance:
-            tracking.set_requires_grad(frame, receiver, given.get(0, "requires_grad") or TRUE)
-        if frame.is_traced:
-            raising.note_library_call(frame, given.after(receiver))
-
-
-def _check_tensor_method(
-    frame: Frame, tensor: Tensor, name: str, given: Arguments, node: ast.AST
-) -> None:
-    _note_arguments(frame, "", given, node)
-    if not tensor.traits & Trait.NUMPY:
-        arguments.check_call(frame, f"Tensor.{name}", given, node)
-        surroundings.note_operator(frame, node)
-    if name == "numpy":
-        surroundings.check_numpy(frame, node)
-    if name.endswith("_") and not name.endswith("__") and frame.state.calls.subgraph:
-        subgraphs.note_change(frame, tensor)
-
-
-def _note_arguments(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
-    """A library call uses the tensors that it is given, and reads its iterators to the end."""
-    for value in (*given.positional, *given.keywords.values()):
-        for each in value.items if type(value) is Seq else (value,):
-            if type(each) is Tensor and (each.kind or each.traits & Trait.SPARSE):
-                unusual.check_use(frame, each, node)
-        if type(value) is Seq and value.maker and name not in names("leave-iterators-unread"):
-            generators.take(frame, value, node)
-
-
-def _of_unusual(frame: Frame, tensor: Tensor, name: str, node: ast.AST) -> Value | None:
-    unusual.check_use(frame, tensor, node)
-    is_array = (
-        tensor.traits & Trait.NUMPY and frame.is_traced and f"Tensor.{name}" not in return_kinds()
-    )
-    own = (numpy.attribute if is_array else unusual.own_attribute)(frame, tensor, name, node)
-    return own or tensors.attribute(frame, tensor, name, node)
-
-
-def _of_unknown(frame: Frame, owner: Unknown | Scalar, name: str, node: ast.AST) -> Value | None:
-    method = (
-        f"{owner.subject}().{name}" if type(owner) is Unknown and owner.why == Why.IMPORT else ""
-    )
-    if method and frame.library.listens_for(frame, method):
-        return External(method, owner.origin)
-    if name in names("tensor-attributes") or name in names("tensor-results"):
-        guess = Tensor(frame.origin(node, "it is used as one"), traits=Trait.GUESSED)
-        return tensors.attribute(frame, guess, name, node)
-    if name == "device":
-        return tensors.DEVICE
-    if isinstance(owner, Scalar):
-        return Method(owner, name)
-    if name in ("dtype", "is_cuda", "requires_grad", "training"):
-        return Unknown(Why.PLAIN, owner.origin, name)
-    if name == "compile" and not frame.is_traced:
-        return Method(owner, name)
-    is_plain = owner.why == Why.PLAIN and name in _OF_PLAIN_DATA
-    return Method(owner, name) if is_plain else owner.as_role()
-
-
-def _of_plain_value(frame: Frame, owner: Value, name: str, node: ast.AST) -> Value | None:
-    if name == "__class__":
-        return types.type_of(frame, Arguments([owner]), node)
-    if type(owner) is Const:
-        if owner.member and name in ("name", "value"):
-            cls, own = owner.member
-            return Const(own) if name == "name" else members.own_member(frame, cls, own)
-        if owner.member and (method := members.member(frame, owner.member[0].mro, name)):
-            return Partial(method, Arguments([owner]))
-        found = versions.attribute(owner, name) or paths.attribute(frame, owner, name)
-        return found or (Method(owner, name) if hasattr(owner.value, name) else None)
-    if type(owner) is Slice and name in ("start", "stop", "step"):
-        return owner.bounds[("start", "stop", "step").index(name)]
-    if type(owner) is Slice and name == "indices":
-        return Method(owner, name)
-    if (
-        type(owner) is Seq
-        and owner.maker
-        and (known := operations.apply(frame, f".{name}", owner, node))
-    ):
-        return known
-    if type(owner) is Seq:
-        samples = [list, set] if owner.kind in ("list", "set") else [tuple]
-        has_it = any(hasattr(each, name) for each in samples) or name in _OF_OTHER_SEQUENCES
-        return Method(owner, name) if has_it else None
-    if type(owner) is Dict or type(owner) is Scalar:
-        return Method(owner, name) if hasattr(dict if type(owner) is Dict else str, name) else None
-    return lost_with(owner)
-
-
-_OF_OTHER_SEQUENCES = ("numel", "appendleft", "popleft", "rotate", "_replace")
 
 
 def _hinted(frame: Frame, node: ast.FunctionDef | ast.AsyncFunctionDef, value: Value) -> Value:
