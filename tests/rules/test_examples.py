@@ -76,11 +76,13 @@ def test_the_good_example_has_no_finding_in_any_mode_or_release(rule, tmp_path):
 @pytest.mark.torch
 @each_rule
 def test_real_torch_is_harmed_by_the_bad_example_and_not_by_the_good(rule, tmp_path):
-    pytest.importorskip("torch", minversion="2.13")
+    torch = pytest.importorskip("torch", minversion="2.13")
     from tests.conformance.observe import RELEASE, forward_line, observe, run_eagerly
 
     path = write(tmp_path, rule.bad)
-    run_eagerly(path)
+    # `torch.cond` traces its branches in an eager run too.
+    with contextlib.suppress(torch._dynamo.exc.UncapturedHigherOrderOpError):
+        run_eagerly(path)
     mode, findings = first_harm(rule, path, RELEASE)
     assert mode
     if mode == ONNX:
@@ -128,6 +130,24 @@ def test_under_real_torch_only_the_good_program_runs_as_one_graph(rule, tmp_path
     pytest.importorskip("torch", minversion="2.13")
     assert not graphs_made(write(tmp_path, rule.bad))
     assert graphs_made(write(tmp_path, rule.good)) == 1
+
+
+LAYER_IN_PLACE = (
+    "import torch\nlayer = torch.nn.Linear(4, 4)\nlayer.compile()\nlayer(torch.ones(2, 4))"
+)
+
+
+def test_one_of_torchs_own_layers_has_nothing_to_compile_in_place(tmp_path):
+    path = write(tmp_path, LAYER_IN_PLACE)
+    assert [each.name for each in lint(path, "compile", "2.13")] == ["unused-compile"]
+    [site] = dynlint.readiness(path, target_torch="2.13", isolated=True)
+    assert (site.verdict, site.gaps[0].reason) == ("unknown", "never makes a graph")
+
+
+@pytest.mark.torch
+def test_real_torch_makes_no_graph_of_its_own_layer_in_place(tmp_path):
+    pytest.importorskip("torch", minversion="2.13")
+    assert graphs_made(write(tmp_path, LAYER_IN_PLACE)) == 0
 
 
 def test_every_recipe_that_a_rule_names_exists():

@@ -105,9 +105,7 @@ def test_real_export_is_pinned_as_the_table_says(kind):
 
 
 @pytest.mark.torch
-@pytest.mark.parametrize(
-    "kind", [k for k, entry in table("sizes")["pins"].items() if "onnx" in entry]
-)
+@pytest.mark.parametrize("kind", [k for k in PINS if "onnx" in table("sizes")["pins"][k]])
 def test_real_onnx_export_differs_where_the_table_says(kind):
     pytest.importorskip("onnxscript")
     pytest.importorskip("onnxruntime")

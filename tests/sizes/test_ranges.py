@@ -5,6 +5,7 @@ import textwrap
 import pytest
 
 from dynlint.torchdb.sizes import pin_kind
+from dynlint.torchdb.tables import table
 from dynlint.workspace.linting import lint
 from tests.sizes.samples import OF_A_SITE
 
@@ -124,3 +125,19 @@ def test_real_export_agrees():
     assert [row for row in REFUSED if exports(program(*row[1:], row[0]))] == []
     assert [row for row in TAKEN if not exports(program(*row))] == []
     assert [each for each in DRAWS if exports(program(ANY, each, options=", strict=True"))] == []
+
+
+ONLY_EXPORT_REFUSES = {
+    kind: (dim, sample) for kind, dim, sample in REFUSED if "onnx" in table("sizes")["pins"][kind]
+}
+
+
+@pytest.mark.torch
+@pytest.mark.parametrize("kind", ONLY_EXPORT_REFUSES)
+def test_real_onnx_export_narrows_the_range_and_goes_on(kind):
+    pytest.importorskip("torch", minversion="2.13")
+    pytest.importorskip("onnxscript")
+    source = program(*ONLY_EXPORT_REFUSES[kind], kind)
+    exported = {"__name__": __name__}
+    exec(source.replace("torch.export.export", "result = torch.onnx.export"), exported)
+    assert exported["result"].model.graph.outputs

@@ -104,7 +104,8 @@ def describe(gap: GapEvent) -> Gap:
         reason = f"`{quote(done)}` changes what is compiled later, in a way that isn't followed"
         return Gap(reason, module.source.locate(done), _CONFIRM)
     if gap.use == "unused":
-        return Gap("the compiled wrapper is never called", location, "call it, or remove it")
+        remedy = "call the wrapper that `torch.compile` returns, or remove the compile call"
+        return Gap("never makes a graph", location, remedy)
     if cause.why == Why.FLAG:
         reason = (
             f"is compiled with `torch._dynamo.config.{cause.subject}` set, whose effect isn't known"

@@ -101,7 +101,7 @@ class Constructor(Body):
                     return False
         return not any(  # As in `forward = Model.forward`.
             attribute_of(node) == self.context.name and name_of(owner_of(node)) == own.name
-            for statement in mentions(module, f"{own.name}.")
+            for statement in mentions(module, own.name)
             for node in own_nodes(statement)
         )
 
