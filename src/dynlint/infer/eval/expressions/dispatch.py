@@ -41,7 +41,7 @@ def evaluate(frame: Frame, node: ast.expr) -> Value:
         if value.origin is None:
             value = Unknown(value.why, (frame.module, node, ""), value.subject, value.role)
         elif value.why == Why.NAME and type(node) is ast.Name:
-            _note_unbound(frame, node)
+            _note_unbound(frame, node, value.origin[1])
     frame.seen[node] = value
     return value
 
@@ -61,8 +61,11 @@ def evaluate_for(frame: Frame, node: ast.expr, use: Wanted) -> Value:
     return value
 
 
-def _note_unbound(frame: Frame, name: ast.Name) -> None:
-    """Outside a `try`, the likelier fault is dynlint's."""
+def _note_unbound(frame: Frame, name: ast.Name, origin: ast.AST) -> None:
+    """Reports a read of an unset local in a `try`. Outside one, the likelier fault is dynlint's."""
+    is_deleted = type(origin) is ast.Name and type(origin.ctx) is ast.Del
+    if origin is not name and not is_deleted:
+        return  # It is set, to what some other name that wasn't found would hold.
     nodes = walk(frame.function.node) if frame.function and frame.state.calls.catchers else ()
     is_local = any(
         type(n) is ast.Name and n.id == name.id and type(n.ctx) is ast.Store for n in nodes
