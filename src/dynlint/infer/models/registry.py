@@ -94,6 +94,7 @@ from dynlint.infer.models.torch.nn import additions, attention, layers, modules,
 from dynlint.infer.models.torch.restrictions import (
     arguments,
     forms,
+    refused_modules,
     subgraphs,
     surroundings,
     unusual,
@@ -495,6 +496,9 @@ class Libraries:
             unusual.check_use(frame, value, node)
             return indexing.rows(frame, value, node)
         return submodules.as_sequence(frame, value) if submodules.is_container(value) else None
+
+    def check_read(self, frame: Frame, module: Instance, found: Value, node: ast.AST) -> None:
+        refused_modules.check_read(frame, module, found, node)
 
     def learn(self, frame: Frame, node: ast.Attribute, owner: Unknown) -> Value:
         known: Value

@@ -74,6 +74,9 @@ class Library(Protocol):
     def learn(self, frame: Frame, node: ast.Attribute, owner: Unknown, /) -> Value:
         """What an unknown value must be, to have this attribute."""
 
+    def check_read(self, frame: Frame, module: Instance, found: Value, node: ast.AST, /) -> None:
+        """Of compiled code's first read of one of a module's attributes."""
+
     def evidence(
         self, frame: Frame, function: Function, parameter: ast.arg, is_input: bool, /
     ) -> Value | None:

@@ -156,9 +156,13 @@ class ConcreteStrategy:
 
     def get_attribute(self, frame: Frame, owner: Instance, name: str, node: ast.AST) -> Value:
         reads = frame.state.compilation.reads
-        if reads and frame.is_traced and name not in reads.attributes.get(owner, ()):
-            reads.note_attribute(owner, name, frame.place(node))
-        return lookup.get(frame, owner, name, node)
+        if not (reads and frame.is_traced) or name in reads.attributes.get(owner, ()):
+            return lookup.get(frame, owner, name, node)
+        reads.note_attribute(owner, name, frame.place(node))
+        found = lookup.get(frame, owner, name, node)
+        if owner.is_module:
+            frame.library.check_read(frame, owner, found, node)
+        return found
 
     def set_attribute(
         self, frame: Frame, owner: Value, name: str, value: Value, node: ast.AST
