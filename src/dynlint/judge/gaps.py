@@ -107,9 +107,7 @@ def describe(gap: GapEvent) -> Gap:
         remedy = "call the wrapper that `torch.compile` returns, or remove the compile call"
         return Gap("never makes a graph", location, remedy)
     if cause.why == Why.FLAG:
-        reason = (
-            f"is compiled with `torch._dynamo.config.{cause.subject}` set, whose effect isn't known"
-        )
+        reason = f"is compiled with the flag `{cause.subject}` set, whose effect isn't known"
         return Gap(reason, location, _CONFIRM)
     if gap.use == "backward":
         reason = (

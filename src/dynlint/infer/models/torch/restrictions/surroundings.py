@@ -43,6 +43,7 @@ from dynlint.torchdb.recorded.cells import Cell, outcome_of
 from dynlint.torchdb.tables import names
 
 MODEL = LibraryModel()
+_KNOWN_FLAGS = ("dynamo-switches", "dynamo-sets", "idle-flags", "followed-flags")
 _TRANSFORMS = ("grad", "grad_and_value", "vmap", "jacrev", "jacfwd", "hessian")
 _DISPATCH_MODE = "torch.utils._python_dispatch.TorchDispatchMode"
 _FUNCTION_MODE = "torch.overrides.TorchFunctionMode"
@@ -84,7 +85,7 @@ def begin_trace(frame: Frame, node: ast.AST) -> None:
         else:
             frame.leave_gap(node, "set-up", Unknown(Why.PATCHED, manager.origin, name))
     for flag in settings.changed_flags(frame):
-        if flag not in names("dynamo-switches") | names("dynamo-sets") | names("followed-flags"):
+        if not any(flag in names(group) for group in _KNOWN_FLAGS):
             frame.leave_gap(node, "call", frame.unknown(Why.FLAG, node, flag))
 
 
