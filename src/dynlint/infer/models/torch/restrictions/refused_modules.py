@@ -23,7 +23,8 @@ def check_read(frame: Frame, module: Instance, found: Value, node: ast.AST) -> N
 
 def _skips_base_constructor(frame: Frame, cls: Class) -> bool:
     constructor = members.member(frame, cls.mro, "__init__")
-    if type(constructor) is not Function:
+    # A function that no class defines is a decorator's wrapper, which calls the real constructor.
+    if type(constructor) is not Function or constructor.owner is None:
         return False
     # Lazily, since the call is nearly always the first statement.
     nodes = (each for part in children(constructor.node) for each in walk(part))
