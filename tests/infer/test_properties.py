@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import itertools
 import random
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from dynlint.core.options import AnalysisOptions
 from dynlint.infer.domain import values
 from dynlint.infer.domain.lattice import is_none, join, truth
 from dynlint.infer.domain.values import Const, Dict, External, Scalar, Seq, Tensor, Trait
+from dynlint.infer.eval.functions import running
 from dynlint.judge.unit import Analyser
 from dynlint.project.root import find_project
 from dynlint.source import disk
@@ -136,3 +138,30 @@ def test_mutated_scripts_raise_nothing(seed, tmp_path):
     pages = read_snippets(Path(__file__).parent.parent / "verdicts" / "pages")
     sources = [each.files["model.py"] for each in pages]
     assert analyse(tmp_path, [mutated(each, chance) for each in sources * 2]) > 10
+
+
+ENDLESS = """\
+import torch
+
+class Net(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        torch.compile(Net())(torch.ones(2)).rnn = torch.nn.GRU(2, 2)
+
+    def forward(self, x):
+        return self.rnn(Net())[0]
+
+torch.compile(Net())(torch.ones(2))
+"""
+
+
+def test_an_endless_recursion_that_forks_is_soon_given_up(tmp_path, monkeypatch):
+    bodies, run_body = itertools.count(), running.run_body
+
+    def counted(*arguments):
+        assert next(bodies) < 60_000
+        return run_body(*arguments)
+
+    monkeypatch.setattr(running, "run_body", counted)
+    analyse(tmp_path, [ENDLESS])
+    assert next(bodies) > 0

@@ -131,6 +131,9 @@ def _run(frame: Frame, function: Function, arguments: Arguments, node: ast.AST) 
         or bool(budget.shortcuts and (function, receiver, node) in budget.shortcuts.idle_calls)
     )
     if is_idle or budget.is_spent() or len(calls.stack) > MAX_DEPTH:
+        if len(calls.stack) > MAX_DEPTH and tracer != "eager":
+            # Endless recursion that forks would otherwise fill the budget with deep, costly calls.
+            budget.left -= _COST_OF_RUNAWAY
         cause = frame.unknown(Why.LIMIT, node, function.name)
         frame.leave_gap(node, "call", cause)
         if tracer == "eager" and not is_idle and not budget.cut_short_at:
