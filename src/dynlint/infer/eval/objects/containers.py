@@ -27,10 +27,9 @@ from dynlint.infer.domain.values import (
     Function,
     Instance,
     Seq,
-    Tensor,
     Value,
     lost_with,
-    options_of,
+    tensor_in,
 )
 
 NO_KEY = object()
@@ -154,7 +153,7 @@ def entry(source: Dict, key: Value, default: Value | None = None) -> Value:
     if hashed is NO_KEY:
         found = any_entry(source)
         # A default of another kind shows that this key may not be one of those that hold tensors.
-        if default and default is not NONE and _may_be_tensor(found) > _may_be_tensor(default):
+        if default and default is not NONE and tensor_in(found) and not tensor_in(default):
             return UNTRACKED
     elif hashed not in source.entries:
         found = one_of_many(source.rest or UNTRACKED)
@@ -162,10 +161,6 @@ def entry(source: Dict, key: Value, default: Value | None = None) -> Value:
         found = source.entries[hashed]
         default = default if hashed in source.maybe else None
     return join(found, default) if default else found
-
-
-def _may_be_tensor(value: Value) -> bool:
-    return any(type(each) is Tensor for each in options_of(value))
 
 
 def with_entry(source: Dict, key: Value, value: Value) -> Dict:
