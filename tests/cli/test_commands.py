@@ -295,6 +295,56 @@ def test_an_argument_that_the_parser_refuses_is_reported(project, capsys):
     assert [each["verdict"] for each in verdicts(capsys, "python train.py --chekk")] == ["unknown"]
 
 
+@pytest.mark.parametrize(
+    "addition",
+    [
+        "import absent; absent.add_options(parser)",
+        "import absent; absent.add_options(group=parser.add_argument_group())",
+        "import absent; parser._add_action(absent.ACTION)",
+    ],
+)
+def test_a_parser_with_unseen_options_refuses_nothing(addition, project, capsys):
+    project(FLAG.replace("fit(", f"{addition}\nfit("))
+    said = verdicts(capsys, "python train.py --theirs 1", "python train.py --theirs 1 --check")
+    assert sorted(each["verdict"] for each in said) == ["blocked", "ready"]
+    project(FLAG.replace("fit(", f"{addition}\nparser.add_argument('size', type=int)\nfit("))
+    found = dynlint.check(commands=["python train.py --theirs name 1"])
+    assert "refused-command" not in {each.name for each in found}
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [("python jobs/run.py", "blocked"), ("python -m jobs.run", "ready")],
+)
+def test_the_folder_that_starts_the_path_comes_first(command, verdict, project, capsys):
+    files = {
+        "jobs/__init__.py": "NAME = 'jobs'\n",
+        "jobs/run.py": "import nets, choice\nnets.fit(nets.Net(choice.CHECK))\n",
+        "jobs/choice.py": "CHECK = True\n",
+        "choice.py": "CHECK = False\n",
+    }
+    project("", **files)
+    assert [each["verdict"] for each in verdicts(capsys, f"PYTHONPATH=. {command}")] == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("part", "verdict"),
+    [
+        ("OmegaConf.merge(config.model, {'size': 2})", "blocked"),
+        ("config.model.copy()", "blocked"),
+        ("OmegaConf.merge({'size': 2}, config.model)", "ready"),
+        ("OmegaConf.create(config.model)", "ready"),
+    ],
+)
+def test_a_copied_part_of_a_config_interpolates_from_its_root(part, verdict, project, capsys):
+    project(f"""
+        from omegaconf import OmegaConf
+        config = OmegaConf.create({{"on": True, "model": {{"on": False, "check": "${{on}}"}}}})
+        fit(Net({part}.check))
+    """)
+    assert [each["verdict"] for each in verdicts(capsys, "python train.py")] == [verdict]
+
+
 def test_a_file_that_is_not_there_is_named(project, capsys):
     project(HYDRA.replace('"main"', '"absent"'))
     [site] = verdicts(capsys, "python train.py")

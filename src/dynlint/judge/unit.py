@@ -44,9 +44,8 @@ class Analyser:
         module = self.store.load(path) if entry else self.store.load_whole(path)
         line, resolver = self._options.command, self._resolver
         command = line and parse_command(line.text, line.folder, resolver.project)
-        if command:  # its folders come first on `sys.path`
-            folders = (*command.path, *resolver.project.source_roots)
-            resolver = Resolver(resolver.project._replace(source_roots=folders))
+        if command:
+            resolver = Resolver(resolver.project, command.path)
         broken: list[str] = []
         while isinstance(module, Module):
             modules: dict[str, Module | None] = {path: module, **dict.fromkeys(broken)}

@@ -35,8 +35,10 @@ folder_of = lru_cache(maxsize=4096)(os.path.dirname)
 class Resolver:
     """Resolves imports to a module's file, a namespace folder, or None if it is nowhere."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, first: Iterable[str] = ()) -> None:
+        """`first` holds the folders that are known to start `sys.path`, as a command's do."""
         self.project = project
+        self._first = _folders(first)
         self._kind = disk.remembered(disk.kind)
         self._child = disk.remembered(self._find_child)
         self._import = disk.remembered(self._find_import)
@@ -248,6 +250,7 @@ class Resolver:
         folders += [above for above in inside if self._kind(inits[above]) == "empty"]
         members = [self._members[above] for above in inside if above in self._members]
         bases = (
+            *self._first,
             *_folders(folders),
             # The root may itself be the package, with or without an `__init__.py`.
             Package(os.path.basename(root) or os.sep, root),
@@ -258,7 +261,7 @@ class Resolver:
 
     def _other_portions(self, package: str) -> list[str]:
         """A namespace package may go on in any other folder that imports start from."""
-        bases = (*self._editable, *self._libraries, *self._elsewhere)
+        bases = (*self._first, *self._editable, *self._libraries, *self._elsewhere)
         folders = [each.path for each in bases if not each.name]
         homes = (each for each in (self.project.root, *folders) if lies_in(package, each))
         home = max(homes, key=len, default=package)

@@ -1,7 +1,8 @@
 """Modules that are handed to code which isn't followed.
 
 Such code may hook or replace anything in them, so compiled code that later uses one has a gap.
-Code that is never handed a module is taken not to change any.
+Code that is never handed a module is taken not to change any. A library model can ask the same of
+its own objects, as that of argparse does of a parser.
 """
 
 from __future__ import annotations
@@ -28,6 +29,9 @@ from dynlint.infer.eval.state.frame import Frame
 
 def expose(frame: Frame, given: Arguments, node: ast.AST, callee: str) -> None:
     if not frame.is_traced:  # else the call is a gap in itself
+        for passed in (*given.positional, *given.keywords.values()):
+            if type(passed) is Instance:
+                frame.state.heap.exposed_kinds.update(passed.modelled)
         for held in modules_in(given):
             _mark(frame.state.heap.exposed, held, frame.unknown(Why.EXPOSED, node, callee))
 

@@ -36,7 +36,9 @@ class Heap:
     def __init__(self) -> None:
         self.regions: list[_Region] = []
         self.exposed: dict[Value, Unknown] = {}
-        """Objects that were handed to code which isn't read, and which it may have changed."""
+        """Modules that were handed to code which isn't read, and which it may have changed."""
+        self.exposed_kinds: set[str] = set()
+        """The classes, of those that a library model supplies, whose objects were handed to it."""
         self.unrun: dict[Seq, list[Callable[[Any, ast.AST], None]]] = {}
         """For a generator, what a frame does to get each element, and then to reach the end."""
         self.addresses: dict[Value, int] = {}

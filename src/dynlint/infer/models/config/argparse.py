@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import ast
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import PurePosixPath
@@ -34,7 +34,7 @@ from dynlint.infer.models.handlers import Handler, LibraryModel, modelled_object
 from dynlint.infer.models.system import paths, plain_data
 from dynlint.launch.annotations import Record
 from dynlint.launch.data import Format
-from dynlint.launch.outcomes import NotUnderstood
+from dynlint.launch.outcomes import NotUnderstood, Refused
 from dynlint.launch.parsers import argparse as replay
 from dynlint.launch.parsers import hf
 
@@ -82,7 +82,32 @@ _BUILT_IN: dict[str, object] = {
 class _Parsers:
     calls: list[replay.Call] = field(default_factory=list)
     is_whole: bool = True
-    """False once an option has been added whose name isn't known."""
+    """False once an option may have been added whose name isn't known."""
+
+
+@MODEL.on_inherited
+def _private(frame: Frame, parser: Instance | Class, name: str, node: ast.AST) -> None:
+    """Code that reaches into a parser, as by `_actions`, can add and change options unseen."""
+    if _PLACE in parser.attributes and name.startswith("_") and not name.endswith("__"):
+        frame.state.of(_Parsers).is_whole = False
+
+
+def _are_all_options_known(frame: Frame) -> bool:
+    return frame.state.of(_Parsers).is_whole and _PARSER not in frame.state.heap.exposed_kinds
+
+
+def _parsed(frame: Frame, node: ast.AST, parse: Callable[[], Value]) -> Value:
+    """A parser with options that weren't seen may accept what the replay refuses."""
+
+    def parse_or_doubt() -> Value:
+        try:
+            return parse()
+        except Refused:
+            if _are_all_options_known(frame):
+                raise
+            raise NotUnderstood("some of the parser's options aren't known") from None
+
+    return plain_data.parsed(frame, node, parse_or_doubt)
 
 
 def _record(
@@ -204,7 +229,7 @@ def _parse(
 ) -> Value:
     parsers, start = frame.state.of(_Parsers), given.get(2, "namespace") or NONE
     parser = given.first
-    is_whole = parsers.is_whole
+    is_whole = _are_all_options_known(frame)
     values, extra = replay.parse(
         parsers.calls,
         _place_of(parser),
@@ -229,7 +254,7 @@ def _parse(
 
 
 def _parsing(allows_extra: bool, is_intermixed: bool) -> Handler:
-    return lambda frame, given, node: plain_data.parsed(
+    return lambda frame, given, node: _parsed(
         frame, node, lambda: _parse(frame, given, node, allows_extra, is_intermixed)
     )
 
@@ -283,7 +308,7 @@ def _parse_into(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
         parts = [*bound, *[_namespace(frame, others, node)] * bool(others), *[extra] * keeps_rest]
         return plain_data.to_value(frame, tuple(parts), node)
 
-    return plain_data.parsed(frame, node, parse)
+    return _parsed(frame, node, parse)
 
 
 def _from_values(form: Format | None) -> Handler:

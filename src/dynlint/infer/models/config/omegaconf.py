@@ -81,6 +81,15 @@ def make(frame: Frame, data: object, node: ast.AST, resolvers: Resolvers | None 
     return _view(frame, root, (), data, node)
 
 
+def _in_place_of(frame: Frame, config: Value, data: object, node: ast.AST) -> Value:
+    """A new config under the same parent, so that its interpolations still reach the root."""
+    _, path, states = _place(config)
+    root = Instance(None, "", None, False)
+    whole = reduce(_either, [_with(tree.data, path, data) for tree in states])
+    root.attributes[_TREE] = Const(_Tree(whole, states[0].resolvers))
+    return _view(frame, root, path, data, node)
+
+
 def _view(frame: Frame, root: Value, path: Sequence[object], data: object, node: ast.AST) -> Value:
     if not isinstance(data, (dict, list)):
         return plain_data.to_value(frame, data, node)
@@ -333,7 +342,12 @@ def _contains(frame: Frame, given: Arguments, node: ast.AST) -> Value:
     return comparisons.contains(frame, node, listed(frame, given, node) or UNMODELLED, given.at(1))
 
 
-@_call(f"{_API}.create", f"{_API}.structured", DICT, LIST, *_methods("copy"))
+@_call(*_methods("copy"))
+def _copy(frame: Frame, given: Arguments, node: ast.AST) -> Value:
+    return _in_place_of(frame, given.first, _data(given.first, False), node)
+
+
+@_call(f"{_API}.create", f"{_API}.structured", DICT, LIST)
 def _create(frame: Frame, given: Arguments, node: ast.AST) -> Value:
     source = given.get(0, "obj") or frame.mapping({})
     if type(constant(source)) is str:
@@ -365,10 +379,10 @@ def _merge(frame: Frame, given: Arguments, node: ast.AST) -> Value:
         parts = [
             _whole(frame, each, node) for each in (*given.positional, *filter(None, [given.more]))
         ]
-        known = (
-            _place(given.first)[2][0].resolvers if is_config(given.first) else resolvers_of(frame)
-        )
-        return make(frame, trees.merge(parts, known), node, known)
+        if not is_config(given.first):
+            return make(frame, trees.merge(parts, resolvers_of(frame)), node)
+        data = trees.merge(parts, _place(given.first)[2][0].resolvers)
+        return _in_place_of(frame, given.first, data, node)
 
     return plain_data.parsed(frame, node, merged)
 
