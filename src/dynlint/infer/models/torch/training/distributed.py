@@ -40,6 +40,14 @@ MODEL = LibraryModel(concrete_only=True)
 _DISTRIBUTED = "torch.distributed"
 _HOOK = f"{_DISTRIBUTED}.hook"
 _MESH, _GROUP = f"{_DISTRIBUTED}.device_mesh.DeviceMesh", f"{_DISTRIBUTED}.ProcessGroup"
+_SHARDED = f"{_DISTRIBUTED}.fsdp.FSDPModule"
+"""The class that `fully_shard` adds to a module's own."""
+_FSDP = [
+    (cls, made)
+    for cls, kind in kinds("model-wrappers").items()
+    if kind == "FSDP"
+    for made in ("", "()")
+]
 
 
 def _wrapper(cls: str) -> Handler:
@@ -126,7 +134,17 @@ def _run_hook(frame: Frame, given: Arguments, node: ast.AST) -> Value:
 def _fully_shard(frame: Frame, given: Arguments, node: ast.AST) -> Value:
     for module in held_by(given.at(0, "module")):
         _add_hook(frame, module, "fully_shard", node)
+        if type(module) is Instance and _SHARDED not in module.modelled:
+            module.modelled += (_SHARDED,)
     return given.at(0, "module")
+
+
+@MODEL.on(
+    *[f"{_SHARDED}().{each}" for each in sorted(names("sharded-module-methods"))],
+    *[f"{cls}{made}.{each}" for cls, made in _FSDP for each in sorted(names("fsdp-methods"))],
+)
+def _leave_alone(frame: Frame, given: Arguments, node: ast.AST) -> Value:
+    return frame.unknown(Why.PLAIN, node)
 
 
 @MODEL.on(
