@@ -1,0 +1,12 @@
+import torch
+from torch import nn
+
+layer = nn.Linear(4, 4)
+
+
+@torch.compile(fullgraph=True)
+def f(x):
+    return layer(x) if "bias" in dir(layer) else x
+
+
+f(torch.randn(3, 4))

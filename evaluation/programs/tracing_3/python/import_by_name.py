@@ -1,0 +1,11 @@
+import torch
+
+import importlib
+
+
+@torch.compile(fullgraph=True)
+def f(x):
+    return importlib.import_module("torch").relu(x)
+
+
+f(torch.randn(3, 4))

@@ -1,0 +1,12 @@
+import torch
+from torch import nn
+
+first, second = nn.Linear(4, 4), nn.Linear(4, 4)
+
+
+@torch.compile(fullgraph=True)
+def f(x):
+    return torch.cond(x.sum() > 0, first, second, (x,))
+
+
+f(torch.randn(3, 4))

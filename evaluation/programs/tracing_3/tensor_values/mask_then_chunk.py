@@ -1,0 +1,9 @@
+import torch
+
+
+@torch.compile(fullgraph=True)
+def f(x):
+    return x[x > -100].chunk(2)[0]
+
+
+f(torch.randn(3, 4))
