@@ -99,7 +99,18 @@ PINS = {
 """For each kind in sizes.toml, statements and then what is returned."""
 UNDER_COMPILE = ("refused", "real", "formatted", "lowered", "rate")
 """The kinds that only a program's own calls meet. evaluation/programs has samples."""
-OF_A_SITE = ("example", "unshaped", "one", "sliced", "indexed", "divided", "matched", "asserted")
+OF_A_SITE = (
+    "example",
+    "unshaped",
+    "one",
+    "sliced",
+    "indexed",
+    "divided",
+    "matched",
+    "asserted",
+    "outside",
+    "last-window",
+)
 """The kinds that hang on an export's example and its ranges. test_ranges.py has their samples."""
 LAYERS = """\
 self.recurrent, self.linear = nn.GRU(4, 3), nn.Linear(12, 3)

@@ -34,6 +34,9 @@ REFUSED = [
     ("divided", FROM_FOUR, "x.view(2, -1)"),
     ("matched", FROM_FOUR, "x[::2] + x[1::2]"),
     ("asserted", ANY, "assert n <= 512\nx"),
+    ("last-window", 'Dim("n", min=6)', "torch.max_pool1d(x.T, 2, ceil_mode=True)"),
+    ("outside", 'Dim("n", min=8)', "x.relu()"),
+    ("outside", '4 * Dim("n")', "x.relu()"),
     ("example", ANY, "x.relu()"),
     ("example", "Dim.DYNAMIC", "x.relu()"),
     ("unshaped", "Dim.AUTO", "torch.distributions.Dirichlet(x, validate_args=False).rsample()"),
@@ -108,6 +111,20 @@ def test_only_strict_export_refuses_a_random_number(sample, strict, verdict, tmp
 )
 def test_onnx_has_its_own_limits_and_takes_any_example(sample, verdict, tmp_path):
     source = program(ANY, sample, "example").replace("torch.export.export", "torch.onnx.export")
+    assert judged(source, tmp_path)[0] == verdict
+
+
+@pytest.mark.parametrize(
+    ("export", "dim", "verdict"),
+    [
+        ("torch.onnx.export", 'Dim("n", min=8)', "blocked"),
+        ("torch.onnx.export", '4 * Dim("n")', "blocked"),
+        ("torch.export.draft_export", 'Dim("n", max=4)', "blocked"),
+        ("torch.export.draft_export", '4 * Dim("n")', "ready"),
+    ],
+)
+def test_the_lenient_exporters_check_the_example_too(export, dim, verdict, tmp_path):
+    source = program(dim, "x.relu()").replace("torch.export.export", export)
     assert judged(source, tmp_path)[0] == verdict
 
 

@@ -59,7 +59,10 @@ nn.GRU(4, 5)(tokens); nn.LSTMCell(4, 3)(tokens[0])
 nn.MultiheadAttention(4, 2)(tokens, tokens, tokens)[0]; nn.ReflectionPad2d(1)(x)
 nn.ZeroPad2d((1, 0, 2, 0))(x); nn.PixelShuffle(2)(x); nn.PixelUnshuffle(2)(x); nn.Unfold(2)(x)
 nn.BatchNorm2d(4)(x); nn.MSELoss()(x, x); nn.Linear(4, 9).weight; nn.Conv2d(4, 6, (3, 1)).weight
-einops.layers.torch.Rearrange("b c h w -> b (h w) c")(x)
+einops.layers.torch.Rearrange("b c h w -> b (h w) c")(x); F.channel_shuffle(x, 2); x.clamp(max=row)
+nn.PReLU(4)(x); F.layer_norm(tokens, (c,)); x.scatter(1, x[:, :2].long(), x)
+x.index_add(1, torch.arange(2), x[:, :2]); nn.TransformerEncoderLayer(4, 2, 8)(tokens)
+nn.TransformerDecoderLayer(4, 2, 8)(tokens, tokens)
 """
 EXPRESSIONS = [each.strip() for line in CALLS.split("\n") for each in line.split(";") if each]
 

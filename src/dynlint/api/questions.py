@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterator
 
-from dynlint.infer.domain.cells import number_cell
+from dynlint.infer.domain.cells import number_cell, takes_tensors_as_numbers
 from dynlint.infer.domain.events import Call, Event
 from dynlint.infer.domain.values import (
     Dict,
@@ -74,6 +74,8 @@ def numbers_given(
 
     `where` picks the values to give, which saves working out the harm for the others.
     """
+    if takes_tensors_as_numbers(call.name, call.arguments):
+        return
     given = [each for each in places_given(call) if where is None or where(each[1])]
     for wanted in number_parameters().get(call.name, ()) if given else ():
         for place, value in given:

@@ -60,13 +60,14 @@ class PinKind(NamedTuple):
     advice: str
     fails: bool
     breaks: bool
+    unproved: bool
 
 
 @cache
 def pin_kind(kind: str) -> PinKind:
     entry = table("sizes")["pins"][kind]
-    fails, breaks = entry.get("fails", False), entry.get("breaks", False)
-    return PinKind(entry["rule"], entry["does"], entry["advice"], fails, breaks)
+    flags = (entry.get(name, False) for name in ("fails", "breaks", "unproved"))
+    return PinKind(entry["rule"], entry["does"], entry["advice"], *flags)
 
 
 def _harmed(kind: str, tracer: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from dynlint.infer.domain.values import Tensor, Trait
+from dynlint.infer.domain.values import Arguments, Tensor, Trait
 from dynlint.torchdb.recorded.cells import Cell
 from dynlint.torchdb.tables import names
 
@@ -55,3 +55,8 @@ def number_cell(name: str, place: int | str, tensor: Tensor) -> Cell | None:
         return Cell("numbers", name, f"{place}:{'numpy' if is_given else 'new-numpy'}")
     is_input = is_given and not tensor.traits & Trait.PARAMETER
     return Cell("numbers", name, f"{place}:input") if is_input else None
+
+
+def takes_tensors_as_numbers(call: str, given: Arguments) -> bool:
+    """Whether this is the overload for tensors. The tables describe the one for numbers."""
+    return call == "torch.normal" and given.get(2, "size") is None

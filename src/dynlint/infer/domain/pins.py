@@ -58,8 +58,8 @@ class Varying:
     """Those that were also given a range, all of which one graph must serve."""
     ranges: dict[sizes.Axis, tuple[float, float]] = field(default_factory=dict)
     """The least and the most of each named `Dim`, all of which an export must serve."""
-    of_one: list[sizes.Dim] = field(default_factory=list)
-    """Sizes that an export declares to vary, and that are 0 or 1 in its example."""
+    misfits: list[tuple[str, sizes.Dim]] = field(default_factory=list)
+    """Sizes that an export declares and its example doesn't suit, each with the kind of pin."""
     floats: set[sizes.Axis] = field(default_factory=set)
     """The symbols that stand for floats, which far fewer operations take."""
     backend: Value | None = None

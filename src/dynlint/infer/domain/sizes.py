@@ -20,6 +20,7 @@ _MAX_DEPTH = 24
 _MAX_SPELLED_DEPTH = 3
 _MAX_SPELLED = 70
 _MAX_EXPONENT = 1024
+_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _FUNCTIONS: dict[str, Callable[..., object]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -257,6 +258,22 @@ def is_equality(test: Dim, answer: bool) -> bool:
             is_plain = all(isinstance(atom.what, Axis) for atom in _atoms(a - b))
             return (how == "==") is answer and is_plain and len(axes_of(a - b)) == 1
     return False
+
+
+def is_linear(dim: Dim) -> bool:
+    """Whether it is a sum of multiples of axes, and a number."""
+    is_flat = all(sum(power for _, power in term) <= 1 for term in _terms(dim))
+    return is_flat and all(isinstance(atom.what, Axis) for atom in _atoms(dim))
+
+
+def comparison_in(test: Dim) -> tuple[str, Dim, Dim] | None:
+    """The operator and the operands, if `test` is a comparison of sizes."""
+    match [atom.what for atom in _atoms(test)]:
+        case [("between", Size() as inner)]:
+            return comparison_in(inner)
+        case [(str(how), int() | Size() as a, int() | Size() as b)] if how in _COMPARISONS:
+            return how, a, b
+    return None
 
 
 def is_relative(dim: Dim) -> bool:

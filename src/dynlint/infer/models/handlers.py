@@ -119,7 +119,7 @@ class Replaced:
 
 
 def call_replacement(frame: Frame, name: str, given: Arguments, node: ast.AST) -> Value | None:
-    """Calls what the program has put in the place of a method of torch's, if anything."""
+    """Calls what the program has put in the place of a method of torch's or a builtin."""
     replacement = frame.state.of(Replaced).by_name.get(name)
     if replacement is None or replacement in frame.state.calls.stack:
         return None

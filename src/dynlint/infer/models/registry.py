@@ -60,7 +60,7 @@ from dynlint.infer.models.frameworks import (
     torchvision,
     transformers,
 )
-from dynlint.infer.models.handlers import Family, Handler, LibraryModel, note
+from dynlint.infer.models.handlers import Family, Handler, LibraryModel, call_replacement, note
 from dynlint.infer.models.python import (
     collections,
     construction,
@@ -204,6 +204,10 @@ class Libraries:
                 and (substitute := wrappers.substitute_for(frame, name))
             ):
                 return frame.call(substitute, given, node)
+            # A wrapper of `print` only filters by rank, so its caller is the line to edit.
+            is_followed = name.startswith("builtins.") and name != "builtins.print"
+            if is_followed and (own := call_replacement(frame, name, given, node)):
+                return own
             call_checks.note_call(frame, callee, given, node)
         if frame.is_concrete:  # nothing that this notes makes a finding
             self._check_call(frame, name, given, node)
@@ -486,8 +490,10 @@ class Libraries:
         is_plain = isinstance(base, (Scalar, Const)) or name_of(base).startswith("sys.")
         return Unknown(Why.PLAIN) if is_plain and not traits_of(base) else UNMODELLED
 
-    def set_item(self, frame: Frame, node: ast.AST, base: Tensor, value: Value) -> None:
-        tracking.set_item(frame, base, value, node)
+    def set_item(
+        self, frame: Frame, node: ast.AST, base: Tensor, index: Value, value: Value
+    ) -> None:
+        following.of_assignment(frame, base, index, value, node)
 
     def iterate(self, frame: Frame, value: Tensor | Instance, node: ast.AST) -> Seq | None:
         if isinstance(value, Tensor):

@@ -251,7 +251,7 @@ def write(frame: Frame, node: ast.AST, base: Value, index: Value, value: Value) 
         elif type(option) is Tensor:
             if frame.state.calls.subgraph:
                 frame.library.apply(frame, "change", option, node)
-            frame.library.set_item(frame, node, option, value)
+            frame.library.set_item(frame, node, option, index, value)
         else:
             protocols.check_operands(frame, "set-item", node, option)
     frame.state.rejoin(depth)

@@ -26,13 +26,14 @@ from dynlint.infer.domain.values import (
     OneOf,
     Partial,
     Suspended,
+    Tensor,
     Unknown,
     Value,
     Wrapped,
     lost_with,
 )
 from dynlint.infer.eval.objects import containers, exposure, instances, iteration, members
-from dynlint.infer.eval.state import raising
+from dynlint.infer.eval.state import raising, support
 from dynlint.infer.eval.state.budget import MAX_STEPS
 from dynlint.infer.eval.state.frame import Frame, Wanted
 from dynlint.infer.eval.state.run import Subgraph
@@ -60,9 +61,19 @@ def evaluate_items(frame: Frame, nodes: list[ast.expr]) -> tuple[list[Value], Va
 
 def evaluate_call(frame: Frame, node: ast.Call, use: Wanted = "value") -> Value:
     callee = frame.evaluate(node.func)
-    if frame.is_traced:
-        return call(frame, callee, evaluate_arguments(frame, node), node)
-    return frame.strategy.call_uncompiled(frame, callee, node, use)
+    if not frame.is_traced:
+        return frame.strategy.call_uncompiled(frame, callee, node, use)
+    if type(callee) is Method and _is_bound_outside(callee, node.func):
+        support.leave_unrecorded(frame, node)
+    return call(frame, callee, evaluate_arguments(frame, node), node)
+
+
+def _is_bound_outside(method: Method, spelled: ast.expr) -> bool:
+    """Dynamo calls a tensor's builtin method only if it saw the method looked up."""
+    tensor = method.receiver
+    if type(tensor) is not Tensor or isinstance(spelled, ast.Call):
+        return False
+    return not isinstance(spelled, ast.Attribute) or spelled.attr != method.name
 
 
 def evaluate_arguments(frame: Frame, node: ast.Call) -> Arguments:

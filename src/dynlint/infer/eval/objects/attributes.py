@@ -110,6 +110,8 @@ def _of_super(frame: Frame, parent: Super, name: str, node: ast.AST) -> Value:
     member = members.member(frame, mro[mro.index(parent.after) + 1 :], name)
     if member and name == "__init_subclass__" and type(member) is Function:
         member = Wrapped("class", member)
+    if type(member) is Wrapped and member.role in ("property", "cached"):
+        support.leave_unrecorded(frame, node, "get-attribute")  # Dynamo doesn't call the getter
     return members.bind(frame, member, receiver, node) if member else Method(receiver, name)
 
 

@@ -157,7 +157,20 @@ def _note_branch(frame: Frame, whole: ast.AST, operand: ast.AST, value: Value) -
         and value.size is not None
         and (Pin, whole, "checked") not in frame.events
     ):
-        ranges.note(frame, whole, RangeGuard("asserted", value.size, "==", 0))
+        passing = dict(_implied(whole, passes)).get(operand)
+        ranges.note(frame, whole, _asserted(value.size, passing))
+
+
+def _asserted(test: sizes.Dim, holds: bool | None) -> RangeGuard:
+    """`holds` is the answer that passes the check, if only one does."""
+    match sizes.comparison_in(test), holds:
+        case (("==", a, b), True) | (("!=", a, b), False):
+            return RangeGuard("asserted", a, "==", b)
+        case (("<=", a, b) | (">=", b, a), True) | ((">", a, b) | ("<", b, a), False):
+            return RangeGuard("asserted", a, "<=", b)
+        case (("<", a, b) | (">", b, a), True) | ((">=", a, b) | ("<=", b, a), False):
+            return RangeGuard("asserted", a, "<=", b - 1)
+    return RangeGuard("asserted", test, "==", 0)
 
 
 def _fix_equal_sizes(frame: Frame, whole: ast.AST, test: ast.Compare) -> None:

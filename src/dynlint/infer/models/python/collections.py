@@ -471,7 +471,7 @@ def _defaultdict(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return made
 
 
-@MODEL.on("weakref.WeakKeyDictionary", "weakref.WeakValueDictionary")
+@MODEL.on("weakref.WeakKeyDictionary")
 def _weak_dict(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     return make_dict(frame, arguments, node)
 

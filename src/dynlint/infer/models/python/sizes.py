@@ -118,6 +118,13 @@ def _abs(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
     return None
 
 
+def _stays_unsimplified(frame: Frame, size: sizes.Dim, dims: list[sizes.Dim], is_max: bool) -> bool:
+    """Torch keeps `min(n, 20)` apart from `n` whatever its range. It knows only that `n >= 1`."""
+    varying = frame.state.compilation.varying
+    limits = [each for each in dims if isinstance(each, int) and (each > 1 or not is_max)]
+    return bool(varying and limits and sizes.axes_of(size) & varying.ranges.keys())
+
+
 def _extreme(is_max: bool) -> Handler:
     def pick(frame: Frame, arguments: Arguments, node: ast.AST) -> Value | None:
         given = arguments.positional
@@ -126,7 +133,11 @@ def _extreme(is_max: bool) -> Handler:
         number = next(filter(None, (_sized(frame, each) for each in given)), None)
         if not number or arguments.keywords or not all(map(sizing.is_number, given)):
             return None
-        size = reduce(sizes.largest if is_max else sizes.smallest, map(measures.dim_of, given))
+        dims = [measures.dim_of(each) for each in given]
+        size = reduce(sizes.largest if is_max else sizes.smallest, dims)
+        if size in dims and _stays_unsimplified(frame, size, dims, is_max):
+            low, high = sizes.bounds(size)
+            size = sizes.derived("max" if is_max else "min", *dims, low=low, high=high)
         is_float = any(type_of_scalar(each) == "float" for each in given)
         return measures.number_for(size, number.origin, "float" if is_float else "int")
 

@@ -14,12 +14,14 @@ from dynlint.infer.domain.values import (
     Class,
     External,
     Instance,
+    Partial,
     Seq,
     Tensor,
     Trait,
     Unknown,
     Value,
     Wrapped,
+    unwrapped,
 )
 from dynlint.infer.eval.objects import members
 from dynlint.infer.eval.state import support
@@ -76,7 +78,7 @@ def _trace_backward(frame: Frame, cls: Class, context: Instance, node: ast.AST) 
         frame.conditions += (Condition(node, True, TRAINING, True),)
     gradient = Tensor(frame.origin(node, "it is a gradient"), "float")
     defined = members.member(frame, cls.mro, "backward")
-    if not defined or _is_class_method(defined):
+    if not defined or _is_class_method(defined) or type(unwrapped(defined)) is Partial:
         support.leave_unrecorded(frame, node)
     if defined:
         backward = frame.attribute(cls, "backward", node)

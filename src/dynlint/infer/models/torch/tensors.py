@@ -65,6 +65,8 @@ def attribute(frame: Frame, tensor: Tensor, name: str, node: ast.AST) -> Value |
         note(frame, "Tensor.grad_fn", Arguments(), node, tensor)
     if name == "data" and not tensor.traits & Trait.NUMPY:
         note(frame, "Tensor.data", Arguments(), node, tensor)
+    if name == "_version":  # a number that Dynamo doesn't know while it traces
+        support.leave_unrecorded(frame, node, "get-attribute")
     if name == "grad":
         return join_all([tracking.gradient(frame, node), NONE])
     if name == "size" and tensor.traits & Trait.NUMPY:

@@ -137,8 +137,8 @@ def _run(
     if varying:
         varying.branching = state.branching
     state.compilation.traced = callee
-    for size in varying.of_one if varying else ():
-        pinning.pin(entry, node, "example", measures.number_for(size, None))
+    for kind, size in varying.misfits if varying else ():
+        pinning.pin(entry, node, kind, measures.number_for(size, None))
     result = entry.call(callee, given, node)
     state.rejoin(depth, keep=not is_copy)
     state.budget.steps = steps + state.budget.steps // 2

@@ -151,6 +151,8 @@ def forward(frame: Frame, layer: Instance, arguments: Arguments, node: ast.AST) 
         captured.check(frame, name, arguments, node)
         _check_forms(frame, layer, arguments, node)
     if name in names("recurrent-layers"):
+        if type(arguments.first) is Seq and frame.tracer not in WITH_DYNAMO:  # a packed sequence
+            frame.leave_gap(node, "call", frame.unknown(Why.FORM, node))
         output = Tensor(frame.origin(node), "float")
         both = Seq("tuple", [output, Seq("tuple", [output, output]) if "LSTM" in name else output])
         return following.of_layer(frame, layer, arguments, both, node)

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import ast
 
-from dynlint.infer.domain.cells import number_cell
+from dynlint.infer.domain.cells import number_cell, takes_tensors_as_numbers
 from dynlint.infer.domain.lattice import truth
 from dynlint.infer.domain.reasons import Why
 from dynlint.infer.domain.summary import WITH_DYNAMO
@@ -64,6 +64,8 @@ def check_call(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None
             *enumerate(given.positional),
             *given.keywords.items(),
         ]
+        if takes_tensors_as_numbers(name, given):
+            places = [(place, value) for place, value in places if type(value) is not Tensor]
         for place, value in places:
             if type(value) is not Const and place != "generator":
                 _check_argument(frame, name, place, value, node, 0)

@@ -15,19 +15,24 @@ from dynlint.infer.domain.values import (
     Dict,
     External,
     Instance,
+    Scalar,
     Seq,
     Tensor,
     Trait,
     Value,
     held_by,
     name_of,
+    reason_of,
     scalar_with,
     tensor_in,
     unknown_in,
 )
+from dynlint.infer.eval.objects import containers
 from dynlint.infer.eval.state import support
 from dynlint.infer.eval.state.frame import Frame
 from dynlint.torchdb.tables import names
+
+_MAX_NESTING = 3
 
 
 def check_call(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
@@ -47,7 +52,12 @@ def check_call(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None
             held = [each for value in given.positional for each in held_by(value)]
             is_odd = any(tensor_in(each) or scalar_with(each, Trait.READ) for each in held)
         case _ if name.startswith("math."):
-            is_odd = bool(scalar_with(first, Trait.RANDOM))
+            has_object = Instance in map(type, given.positional)
+            is_odd = has_object or bool(scalar_with(first, Trait.RANDOM))
+        case "builtins.max" | "builtins.min", _ if given.keywords:  # only constants are folded
+            is_odd = any(map(_is_no_constant, given.positional))
+        case _ if name.startswith("torch.") and name.endswith("Tensor"):
+            is_odd = type(first) is Seq and first.kind == "shape"
         case "builtins.issubclass", _:
             if any(name_of(each).startswith("typing.") for each in held_by(given.at(1))):
                 support.check_form(frame, "python", "issubclass-of-alias", node, "call")
@@ -92,6 +102,14 @@ def _is_odd_index(part: Value) -> bool:
 def _check_module(frame: Frame, module: Instance, node: ast.AST) -> None:
     if module.cls and "torch.jit.ScriptModule" in module.cls.externals:  # it scripts its layers
         _leave_gap(frame, node)
+
+
+def _is_no_constant(value: Value, depth: int = 0) -> bool:
+    if type(value) is Seq and value.kind == "iterator":
+        return True
+    if isinstance(value, (Seq, Dict)) and depth < _MAX_NESTING:
+        return any(_is_no_constant(each, depth + 1) for each in containers.values_in(value))
+    return not isinstance(value, (Const, Scalar)) and reason_of(value) != Why.PLAIN
 
 
 def _is_no_number(value: Value) -> bool:

@@ -1,4 +1,4 @@
-"""Shape rules for arithmetic, reductions, products and the layers that are made of them."""
+"""Shape rules for arithmetic, reductions and products."""
 
 from __future__ import annotations
 
@@ -7,10 +7,14 @@ from itertools import zip_longest
 
 from dynlint.infer.domain import measures, sizes
 from dynlint.infer.domain.sizes import Dim, Dims
-from dynlint.infer.domain.values import Trait, Value, tensor_in
+from dynlint.infer.domain.values import Trait, Value, constant, tensor_in
 from dynlint.infer.models.torch.shapes.operands import Lost, Operands, Result, is_plain, rule
 
 _SELDOM_BROADCAST_FURTHER = 3
+_OPERANDS = (
+    *("input", "other", "third", "mask", "exponent", "condition"),
+    *("end", "tensor1", "tensor2", "min", "max", "src"),
+)
 
 
 def joint(a: Dim, b: Dim) -> Dim:
@@ -29,17 +33,21 @@ def together(a: Dims, b: Dims) -> Dims:
     return tuple(joint(*pair) for pair in pairs)[::-1]
 
 
+def broadcast_dims(call: Operands, shapes: list[Dims]) -> Dims:
+    result = fold(together, shapes)
+    for dims in shapes:
+        call.align(dims, result)
+    return result
+
+
 def broadcast_all(call: Operands, values: list[Value]) -> Dims:
     tensors = [value for value in values if not is_plain(value)]
     shapes = [call.dims_of(value) for value in tensors]
     if all(dims is None for dims in shapes):
         raise Lost
-    known = [dims for dims in shapes if dims is not None]
-    result = fold(together, known)
-    for dims in known:
-        for pair in zip(dims[::-1], result[::-1], strict=False):
-            call.match(*pair)
+    result = broadcast_dims(call, [dims for dims in shapes if dims is not None])
     for tensor in (tensor_in(v) for v, dims in zip(tensors, shapes, strict=True) if dims is None):
+        call.doubted += result[::-1][: tensor.rank if tensor else None]
         if tensor and tensor.traits & Trait.UNBACKED:
             raise Lost
         if tensor and tensor.rank is not None:
@@ -59,17 +67,32 @@ def same(call: Operands) -> Result:
 
 
 @rule
+def doubted(call: Operands) -> Result:
+    call.doubted += call.x
+    return call.x
+
+
+@rule
+def into(call: Operands) -> Result:
+    """The other operands broadcast to the input's shape."""
+    x = call.x
+    for name in _OPERANDS[1:]:
+        call.fit(name, x)
+    return x
+
+
+@rule
 def broadcast(call: Operands) -> Result:
     if call.name.endswith("_"):
-        return call.x
-    names = ("input", "other", "third", "mask", "exponent")
-    return broadcast_all(call, [call.given[name] for name in names if name in call.given])
+        return into(call)
+    return broadcast_all(call, [call.given[name] for name in _OPERANDS if name in call.given])
 
 
 @rule
 def reduce(call: Operands) -> Result:
     keeps = call.constant("keepdim", False)
     if call.get("dim") is None and not keeps:
+        call.read.append(call.get("input"))
         return ()
     x = call.x
     axes = call.axes("dim", len(x)) if call.get("dim") else range(len(x))
@@ -86,7 +109,7 @@ def extreme(call: Operands) -> Result:
 
 @rule
 def similarity(call: Operands) -> Result:
-    both = together(call.x, call.tensor("other"))
+    both = broadcast_dims(call, [call.x, call.tensor("other")])
     axis = call.axis("dim", len(both), 1)
     return both[:axis] + both[axis + 1 :]
 
@@ -97,21 +120,18 @@ def _is_reduced(call: Operands) -> bool:
     return bool(call.constant("reduction", "mean") != "none")
 
 
-def _match_batches(call: Operands) -> None:
-    ours, theirs = (call.dims_of(call.given.get(name)) for name in ("input", "target"))
-    if ours and theirs and len(ours) - len(theirs) in (0, 1):
-        call.match(ours[0], theirs[0])
-
-
 @rule
 def loss(call: Operands) -> Result:
-    _match_batches(call)
+    x = call.dims_of(call.given.get("input")) or ()
+    for name in ("target", "weight", "pos_weight"):
+        call.fit(name, x)
     return () if _is_reduced(call) else call.x
 
 
 @rule
 def class_loss(call: Operands) -> Result:
-    _match_batches(call)
+    x, target = (call.dims_of(call.given.get(name)) or () for name in ("input", "target"))
+    call.fit("target", x if len(x) == len(target) else x[:1] + x[2:])
     return () if _is_reduced(call) else call.x[:1] + call.x[2:]
 
 
@@ -123,6 +143,7 @@ def matmul(call: Operands) -> Result:
         is_state = other is not None and other.traits & Trait.STATE
         if len(a) < 2 or (call.name not in ("mm", "bmm") and not any(map(sizes.varies, a))):
             raise Lost
+        call.doubted += a[-1:] if is_state else a
         return (*a[:-1], sizes.fixed() if is_state else sizes.unknown())
     rank = {"mm": 2, "addmm": 2, "bmm": 3, "baddbmm": 3}.get(call.name)
     if not a or not b or (rank and (len(a), len(b)) != (rank, rank)):
@@ -130,7 +151,9 @@ def matmul(call: Operands) -> Result:
     call.match(a[-1], b[-2:][0])
     if len(a) == 1 or len(b) == 1:
         return a[:-1] if len(b) == 1 else (*b[:-2], b[-1])
-    return (*together(a[:-2], b[:-2]), a[-2], b[-1])
+    result = (*broadcast_dims(call, [a[:-2], b[:-2]]), a[-2], b[-1])
+    call.fit("bias", result)
+    return result
 
 
 @rule
@@ -142,7 +165,10 @@ def outer(call: Operands) -> Result:
 @rule
 def distances(call: Operands) -> Result:
     a, b = call.x, call.tensor("other")
-    return (*together(a[:-2], b[:-2]), a[-2], b[-2])
+    call.match(a[-1], b[-1])
+    if constant(call.given.get("p"), 2) == 2:  # torch picks its method by the number of rows
+        call.doubted += (a[-2], b[-2])
+    return (*broadcast_dims(call, [a[:-2], b[:-2]]), a[-2], b[-2])
 
 
 @rule
@@ -163,9 +189,7 @@ def contracted(
     for term, operand in zip(terms, operands, strict=True):
         if (dims := call.dims_of(operand)) is not None:
             for name, part in matched(term, dims):
-                for pair in zip(found.get(name, ()), part, strict=False) if name != "." else ():
-                    call.match(*pair)
-                found[name] = together(found.get(name, ()), part)
+                found[name] = broadcast_dims(call, [found.get(name, ()), part])
     if "." in wanted and "." not in found:
         raise Lost
     return tuple(dim for name in wanted for dim in found.get(name, [sizes.unknown()]))
@@ -193,6 +217,8 @@ def setting(call: Operands, name: str) -> Dim:
 def linear(call: Operands) -> Result:
     if "weight" in call.given:
         weight = call.dims_of(call.need("weight"))
+        call.match(call.x[-1], weight[-1] if weight else sizes.unknown())
+        call.fit("bias", weight[:1] if weight else ())
         return (*call.x[:-1], weight[0] if weight else sizes.unknown())
     call.force("layer", call.x[-1])
     return (*call.x[:-1], setting(call, "out_features"))
@@ -208,41 +234,3 @@ def embedding(call: Operands) -> Result:
 def one_hot(call: Operands) -> Result:
     count = call.size("num_classes", -1)
     return (*call.x, sizes.unknown() if count == -1 else count)
-
-
-@rule
-def attention(call: Operands) -> Result:
-    value = call.dims_of(call.get("value"))
-    return (*call.x[:-1], value[-1] if value else sizes.unknown())
-
-
-@rule
-def multihead(call: Operands) -> Result:
-    if len(call.x) not in (2, 3):
-        raise ValueError
-    call.force("layer", call.x[-1])
-    return [call.x, None]
-
-
-@rule
-def recurrent(call: Operands) -> Result:
-    x = call.x
-    if len(x) not in (2, 3):
-        raise ValueError
-    is_batch_first = call.constant("batch_first", False) and len(x) == 3
-    call.force("layer", x[-1])
-    call.force("steps", x[1 if is_batch_first else 0])
-    if call.constant("proj_size"):
-        raise Lost
-    both = call.given.get("bidirectional")
-    ways = 1 + measures.dim_of(both) if both else 1
-    width, batch = setting(call, "hidden_size"), x[:-1][0 if is_batch_first else 1 :][:1]
-    return [(*x[:-1], width * ways), (setting(call, "num_layers") * ways, *batch, width)]
-
-
-@rule
-def cell(call: Operands) -> Result:
-    if len(call.x) > 2:
-        raise ValueError
-    state = (*call.x[:-1], setting(call, "hidden_size"))
-    return [state, state] if call.name == "LSTMCell" else state

@@ -7,11 +7,12 @@ little is known of the arguments, the result is left as it is.
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from dynlint.infer.domain import measures, sizes
 from dynlint.infer.domain.sizes import Dims, Shape
 from dynlint.infer.domain.values import (
+    NONE,
     Arguments,
     Const,
     Instance,
@@ -21,27 +22,39 @@ from dynlint.infer.domain.values import (
     Value,
     constant,
     held_by,
+    tensor_in,
 )
 from dynlint.infer.eval.state import pinning, ranges
 from dynlint.infer.eval.state.frame import Frame, Operator
 from dynlint.infer.models.torch.gradients import tracking
-from dynlint.infer.models.torch.shapes import algebra, einops, factories, layouts, uses, windows
+from dynlint.infer.models.torch.shapes import (
+    algebra,
+    einops,
+    factories,
+    layers,
+    layouts,
+    uses,
+    windows,
+)
 from dynlint.infer.models.torch.shapes.operands import RULES, Lost, Operands, Result, Rule
-from dynlint.infer.models.torch.shapes.subscripts import subscript
+from dynlint.infer.models.torch.shapes.subscripts import assigned, subscript
 from dynlint.torchdb.sizes import shape_rule
 
-__all__ = ["factories", "layouts", "windows"]  # Importing them fills RULES.
+__all__ = ["factories", "layers", "layouts", "windows"]  # Importing them fills RULES.
 
 _OTHER_NAMES = {
     **dict.fromkeys(("shape", "dims", "sizes"), "size"),
     **dict.fromkeys(("split_size_or_sections", "split_sizes"), "split_size"),
-    **dict.fromkeys(("query", "tensor", "x1"), "input"),
+    **dict.fromkeys(("query", "tensor", "tgt", "x1"), "input"),
     **dict.fromkeys(("mat2", "x2"), "other"),
     "axis": "dim",
     "keepdims": "keepdim",
     "pad": "padding",
     "k": "length",
+    "src_mask": "mask",
 }
+_SIZES_ASIDE = ("like", "weight", "bias", "running_mean", "running_var")
+"""Operands that give only a dtype and a device, or that go with the channels."""
 _RESHAPE_IN_PLACE = ("squeeze_", "unsqueeze_", "t_", "transpose_", "resize_", "resize_as_", "set_")
 _Outcome = tuple[Result | None, Operands]
 
@@ -91,14 +104,17 @@ def _of_listed(
         return result
     rule, parameters = (RULES[listed.kind], listed.parameters) if listed else einops.RULES[name]
     spellings = _OTHER_NAMES if listed else {}
-    bound = {**settings, **{spellings.get(k, k): value for k, value in given.keywords.items()}}
+    passed = {spellings.get(name, name): value for name, value in given.keywords.items()}
     is_open = given.open or given.more is not None
     for place, parameter in enumerate(parameters):
-        if parameter.startswith("*") and parameter[1:] not in bound:
-            bound[parameter[1:]] = Seq("tuple", given.positional[place:], given.more, live=True)
+        if parameter.startswith("*") and parameter[1:] not in passed:
+            passed[parameter[1:]] = Seq("tuple", given.positional[place:], given.more, live=True)
         elif place < len(given.positional):
-            bound[parameter] = given.positional[place]
-    made = _apply(frame, rule, name, bound, is_open, result, node)
+            passed[parameter] = given.positional[place]
+    bound, operands = settings | passed, [v for k, v in passed.items() if k not in _SIZES_ASIDE]
+    if not parameters[-1].startswith("*"):
+        operands += given.positional[len(parameters) :]
+    made = _apply(frame, rule, name, bound, is_open, result, node, operands)
     for parameter, kind in listed.forced if listed and frame.state.compilation.varying else ():
         pinning.pin(frame, node, kind, bound.get(parameter))
     return made
@@ -157,6 +173,14 @@ def of_index(frame: Frame, base: Tensor, index: Value, result: Value, node: ast.
     return _apply(frame, subscript, "item", {"input": base, "index": index}, False, result, node)
 
 
+def of_assignment(frame: Frame, base: Tensor, index: Value, value: Value, node: ast.AST) -> None:
+    """Of `base[index] = value`."""
+    tracking.set_item(frame, base, value, node)
+    if base.shape and frame.is_traced and _is_wanted(frame):
+        operands = {"input": base, "index": index, "value": value}
+        _apply(frame, assigned, "item", operands, False, NONE, node)
+
+
 def _apply(
     frame: Frame,
     rule: Rule,
@@ -165,6 +189,7 @@ def _apply(
     is_open: bool,
     result: Value,
     node: ast.AST,
+    operands: Sequence[Value] = (),
 ) -> Value:
     """Tries each rank that the inputs may have, and drops those that torch would refuse."""
     uncertain = list(_uncertain(bound)) if frame.state.compilation.varying else []
@@ -186,7 +211,7 @@ def _apply(
         return result
     is_taken = all(each.rest is None for each in uncertain)
     _note_forced(frame, [call for _, call in sizes.likely(outcomes, is_taken)], node)
-    _note_guards(frame, outcomes[0][1], node)
+    _note_guards(frame, outcomes[0][1], operands, node)
     if len(outcomes) < len(shared):
         _narrow(frame, bound.get("input"), [rank for rank, _ in outcomes])
     if outcomes[0][1][0] is None:
@@ -221,7 +246,8 @@ def _note_forced(frame: Frame, calls: list[Operands], node: ast.AST) -> None:
         )
 
 
-def _note_guards(frame: Frame, outcome: _Outcome, node: ast.AST) -> None:
+def _note_guards(frame: Frame, outcome: _Outcome, operands: Sequence[Value], node: ast.AST) -> None:
+    """A rule vouches for a call only if it got to its end, and looked at each tensor."""
     varying, (result, call) = frame.state.compilation.varying, outcome
     if varying is None or not varying.ranges:
         return
@@ -229,6 +255,10 @@ def _note_guards(frame: Frame, outcome: _Outcome, node: ast.AST) -> None:
         ranges.note(frame, node, guard)
     for dims in result if isinstance(result, list) else [result]:
         ranges.note_sizes(frame, node, dims or ())
+    tensors = [each for value in operands for each in held_by(value) if tensor_in(each)]
+    if result is None or any(t not in call.read and getattr(t, "rank", 1) != 0 for t in tensors):
+        call.doubted += uses.varying_axes(Arguments([*call.given.values(), *operands]))
+    ranges.note_unfollowed(frame, node, call.doubted)
 
 
 def _narrow(frame: Frame, subject: Value | None, ranks: list[int]) -> None:

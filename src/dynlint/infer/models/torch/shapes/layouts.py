@@ -19,6 +19,7 @@ from dynlint.infer.models.torch.shapes.operands import (
     replaced,
     rule,
 )
+from dynlint.infer.models.torch.shapes.subscripts import take_place
 
 _MAX_PIECES = 64
 
@@ -31,12 +32,12 @@ def _guard_leading(call: Operands, whole: Dims, wanted: Dims) -> None:
     """In `x.view(2, -1)`, torch asks whether the first axis itself splits in two."""
     before = [*takewhile(lambda dim: isinstance(dim, int), whole)]
     leading = sizes.product(takewhile(lambda dim: isinstance(dim, int) and dim > 0, wanted))
-    call.guards.append(RangeGuard("divided", sizes.product(whole[: len(before) + 1]), "%", leading))
+    call.divide(sizes.product(whole[: len(before) + 1]), leading)
 
 
 def _with_inferred(call: Operands, whole: Dims | None, wanted: Dims) -> Dims:
     others = [dim for dim in wanted if dim != -1]
-    if whole and not call.forced and any(map(sizes.varies, whole)):
+    if whole and not call.forced and any(map(sizes.varies, (*whole, *wanted))):
         had, given = (sizes.product(_without(a, b)) for a, b in ((whole, others), (others, whole)))
         call.guards.append(RangeGuard("divided", had, "%" if -1 in wanted else "==", given))
         _guard_leading(call, whole, wanted)
@@ -46,9 +47,13 @@ def _with_inferred(call: Operands, whole: Dims | None, wanted: Dims) -> Dims:
     return replaced(wanted, wanted.index(-1), found)
 
 
+def _wanted(call: Operands) -> Dims:
+    return call.tensor("other") if call.name.endswith("_as") else call.sizes("size")
+
+
 @rule
 def view(call: Operands) -> Result:
-    whole, wanted = call.dims_of(call.need("input")), call.sizes("size")
+    whole, wanted = call.dims_of(call.need("input")), _wanted(call)
     if whole and all(isinstance(dim, int) and dim > 0 for dim in wanted):
         call.force("viewed", sizes.product(whole))
     return _with_inferred(call, whole, wanted)
@@ -56,9 +61,10 @@ def view(call: Operands) -> Result:
 
 @rule
 def expand(call: Operands) -> Result:
-    wanted, x = call.sizes("size"), call.dims_of(call.need("input"))
+    wanted, x = _wanted(call), call.dims_of(call.need("input"))
     if x is not None and len(x) > len(wanted):
         raise ValueError
+    call.align(x or (), wanted)
     return tuple(
         dim if dim != -1 else sizes.unknown() if x is None else x[place]
         for place, dim in enumerate(wanted, -len(wanted))
@@ -227,7 +233,7 @@ def chunk(call: Operands) -> Result:
         raise Lost
     if call.name == "chunk" and sizes.varies(x[axis]):
         call.force("chunked", x[axis])
-        call.guards.append(RangeGuard("divided", x[axis], "%", count))
+        call.divide(x[axis], count)
     if count != 0 and x[axis] % count == 0:
         return _pieces(count, replaced(x, axis, x[axis] // count))
     if isinstance(x[axis], int) and isinstance(count, int) and count and call.name == "chunk":
@@ -240,7 +246,9 @@ def split(call: Operands) -> Result:
     x, given = call.x, call.need("split_size")
     axis = call.axis("dim", len(x), 0)
     if type(given) is Seq and not given.rest:
-        return [replaced(x, axis, measures.dim_of(each)) for each in given.items]
+        lengths = [measures.dim_of(each) for each in given.items]
+        call.match(x[axis], sum(lengths))
+        return [replaced(x, axis, length) for length in lengths]
     length = measures.dim_of(given)
     if not is_number(given):
         return replaced(x, axis, sizes.fixed() if sizes.is_fixed(x[axis]) else sizes.unknown())
@@ -252,7 +260,10 @@ def split(call: Operands) -> Result:
 
 @rule
 def select(call: Operands) -> Result:
-    return replaced(call.x, call.axis("dim", len(call.x)))
+    x = call.x
+    axis = call.axis("dim", len(x))
+    take_place(call, call.size("index"), x[axis])
+    return replaced(x, axis)
 
 
 @rule
@@ -269,9 +280,43 @@ def index_select(call: Operands) -> Result:
     return replaced(call.x, call.axis("dim", len(call.x)), length)
 
 
+def _take_index(call: Operands, name: str, is_indexed: bool) -> None:
+    """An operand must be as large as the index, on each axis but the one that is indexed."""
+    dims, index = (call.dims_of(call.given.get(each)) for each in (name, "index"))
+    with call.checking(dims or index or ()):
+        free = call.axis("dim", len(dims or ())) if is_indexed else None
+        for axis, pair in enumerate(zip(index or (), dims or (), strict=True)):
+            if axis != free:
+                call.take(*pair)
+
+
+@rule
+def gather(call: Operands) -> Result:
+    _take_index(call, "input", is_indexed=True)
+    return call.tensor("index")
+
+
+@rule
+def scatter(call: Operands) -> Result:
+    _take_index(call, "input", is_indexed=True)
+    if tensor_in(call.given.get("src")):
+        _take_index(call, "src", is_indexed=False)
+    return call.x
+
+
+@rule
+def index_add(call: Operands) -> Result:
+    x = call.x
+    with call.checking(x):
+        count = sizes.product(call.tensor("index"))
+        call.fit("source", replaced(x, call.axis("dim", len(x)), count))
+    return x
+
+
 @rule
 def halve(call: Operands) -> Result:
     axis = call.axis("dim", len(call.x), -1)
+    call.divide(call.x[axis], 2)
     return replaced(call.x, axis, call.x[axis] // 2)
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from dynlint.infer.domain import measures, sizes
@@ -17,6 +18,7 @@ from dynlint.infer.domain.values import (
     Unknown,
     Value,
     constant,
+    held_by,
     options_of,
     tensor_in,
 )
@@ -42,6 +44,10 @@ class Operands:
         """Sizes that the call pins, each with the kind of pin."""
         self.guards: list[RangeGuard] = []
         """What else the call asks of its sizes."""
+        self.doubted: list[Dim] = []
+        """Sizes of which it may ask more than the rule knows."""
+        self.read: list[Value | None] = []
+        """The operands whose shapes the rule has looked at."""
 
     def get(self, name: str) -> Value | None:
         if name not in self.given and self.is_open:
@@ -69,6 +75,7 @@ class Operands:
         return dims
 
     def dims_of(self, value: Value | None) -> Dims | None:
+        self.read.append(value)
         shape = measures.shape_of(value)
         return shape.under(self.rank) if shape else None
 
@@ -126,8 +133,35 @@ class Operands:
         for dim, other in ((a, b), (b, a)):
             if sizes.varies(dim) and isinstance(other, int) and other > 1:
                 self.force("broadcast", dim)
+            elif isinstance(other, sizes.Size) and not sizes.varies(other):
+                self.doubted.append(dim)
         if a != b and sizes.varies(a) and sizes.varies(b):
             self.guards.append(RangeGuard("matched", a, "==", b))
+
+    def fit(self, name: str, wanted: Dims) -> None:
+        """Each tensor that is given for `name` must broadcast with these sizes."""
+        for tensor in filter(tensor_in, held_by(self.given.get(name, NONE))):
+            if (dims := self.dims_of(tensor)) is not None:
+                self.align(dims, wanted)
+            else:
+                rank = getattr(tensor, "rank", None)
+                self.doubted += wanted[::-1][:rank]
+
+    def align(self, a: Dims, b: Dims) -> None:
+        """Matches two shapes from the end, as broadcasting does."""
+        for pair in zip(a[::-1], b[::-1], strict=False):
+            self.match(*pair)
+
+    @contextmanager
+    def checking(self, dims: Dims) -> Iterator[None]:
+        """For checks that the result's shape doesn't need. A lost one puts `dims` in doubt."""
+        try:
+            yield
+        except (Lost, IndexError, ValueError):
+            self.doubted += dims
+
+    def divide(self, dim: Dim, divisor: Dim) -> None:
+        self.guards.append(RangeGuard("divided", dim, "%", divisor))
 
     def take(self, count: Dim, length: Dim) -> None:
         """The call needs an axis of this length to hold `count` elements."""

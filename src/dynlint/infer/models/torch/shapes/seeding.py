@@ -82,10 +82,13 @@ class _Declared:
 
     by_name: dict[object, Dim] = field(default_factory=dict)
     """The named `Dim`s. Two of one name are the same size."""
-    of_one: set[Dim] = field(default_factory=set)
-    """The sizes that the latest export's example gives as 0 or 1."""
+    misfits: dict[Dim, str] = field(default_factory=dict)
+    """The sizes that the latest export's example doesn't suit, each with the kind of pin."""
+    examples: dict[Dim, float] = field(default_factory=dict)
+    """The value of each named `Dim` in that example."""
     needs_whole_ranges: bool = False
     """The latest export is refused if a guard narrows the range of a named `Dim`."""
+    is_draft: bool = False
 
 
 @MODEL.on(*_FREE)
@@ -285,8 +288,8 @@ def as_marked(frame: Frame, target: Value, arguments: Arguments, varying: Varyin
 
     def placed(dim: Dim, axis: Axis) -> Dim:
         made = _named(dim, axis, named)
-        if dim in declared.of_one:
-            varying.of_one.append(made)
+        if dim in declared.misfits:
+            varying.misfits.append((declared.misfits[dim], made))
         whole = declared.by_name.values() if declared.needs_whole_ranges else ()
         if any(sizes.axes_of(each) == sizes.axes_of(dim) for each in whole):
             [first] = sizes.axes_of(made)
@@ -372,8 +375,10 @@ class _Unread(Exception):
 def as_declared(frame: Frame, root: Root, examples: Arguments, site: Arguments) -> Arguments:
     """Marks the examples as `dynamic_shapes` or `dynamic_axes` says, if that can be read."""
     inputs, declared = inputs_of(frame, root.target, examples), frame.state.of(_Declared)
-    declared.of_one = set()
-    declared.needs_whole_ranges = not _is_lenient(root, site)
+    declared.misfits, declared.examples = {}, {}
+    call = root.site.node if root.site else None
+    declared.is_draft = isinstance(call, ast.Call) and last_word(call.func) == "draft_export"
+    declared.needs_whole_ranges = not (declared.is_draft or _is_lenient(root, site))
     shapes, axes = (site.keywords.get(name, NONE) for name in ("dynamic_shapes", "dynamic_axes"))
     try:
         if shapes is not NONE:
@@ -390,11 +395,9 @@ def as_declared(frame: Frame, root: Root, examples: Arguments, site: Arguments) 
 
 
 def _is_lenient(root: Root, site: Arguments) -> bool:
-    """The ONNX exporter and `draft_export` narrow a range and try again."""
-    call = root.site.node if root.site else None
-    is_draft = isinstance(call, ast.Call) and last_word(call.func) == "draft_export"
+    """The ONNX exporter narrows a range and tries again, as `draft_export` does."""
     defers = any(constant(site.keywords.get(name, FALSE)) is not False for name in _DEFERRING)
-    return root.request.onnx or is_draft or defers
+    return root.request.onnx or defers
 
 
 def _onnx_names(site: Arguments, inputs: list[Input]) -> list[str]:
@@ -440,9 +443,28 @@ def _marked(frame: Frame, value: Value, spec: Value, shared: dict[str, Dim]) -> 
     tensor = value if type(value) is Tensor else Tensor(value.origin)
     varied = {place: dim for place, dim in axes.items() if dim is not None}
     if tensor.shape and not tensor.shape.ways:
-        small = (dim for place, dim in varied.items() if tensor.shape.at(place) in (0, 1))
-        frame.state.of(_Declared).of_one.update(small)
+        for place, dim in varied.items():
+            _check_example(frame.state.of(_Declared), dim, tensor.shape.at(place))
     return _with_axes(tensor, varied)
+
+
+def _check_example(declared: _Declared, dim: Dim, example: Dim) -> None:
+    if example in (0, 1):
+        declared.misfits[dim] = "example"
+        return
+    roots = [
+        each for each in declared.by_name.values() if sizes.axes_of(each) == sizes.axes_of(dim)
+    ]
+    if not (roots and isinstance(example, int)):
+        return
+    offset, at_one = (sizes.evaluated(dim, dict.fromkeys(sizes.axes_of(dim), n)) for n in (0, 1))
+    if offset is None or at_one is None or at_one == offset:
+        return
+    value, (low, high) = (example - offset) / (at_one - offset), sizes.bounds(roots[0])
+    is_within = (low <= value or low == 2) and value <= high
+    is_shared = declared.examples.setdefault(roots[0], value) == value
+    if not (is_within and is_shared and (value % 1 == 0 or declared.is_draft)):
+        declared.misfits[dim] = "outside"
 
 
 def _declared(frame: Frame, spec: Value, shared: dict[str, Dim]) -> Dim | None:

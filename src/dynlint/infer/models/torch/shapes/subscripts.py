@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-from functools import reduce
-
 from dynlint.infer.domain import measures, sizes
 from dynlint.infer.domain.pins import RangeGuard
 from dynlint.infer.domain.sizes import Dim, Dims
-from dynlint.infer.domain.values import NONE, Seq, Slice, Value, constant, tensor_in
-from dynlint.infer.models.torch.shapes.algebra import together
+from dynlint.infer.domain.values import NONE, Seq, Slice, Tensor, Value, constant, tensor_in
+from dynlint.infer.models.torch.shapes.algebra import broadcast_dims
 from dynlint.infer.models.torch.shapes.operands import Lost, Operands, Result, is_number
 
 
-def subscript(call: Operands) -> Result:
+def subscript(call: Operands) -> Dims:
     index = call.given["index"]
     is_tuple = type(index) is Seq and index.kind == "tuple"
     if type(index) is Seq and is_tuple and index.rest:
         raise Lost
     parts = list(index.items) if type(index) is Seq and is_tuple else [index]
     left = list(call.x)
-    spare = len(left) - sum(part is not NONE and constant(part) is not ... for part in parts)
+    spare = len(left) - sum(_axes_taken(call, part) for part in parts)
     if spare < 0:
         raise IndexError
     kept: list[Dim] = []
@@ -33,17 +31,37 @@ def subscript(call: Operands) -> Result:
             length = left.pop(0)
             kept.append(_sliced(length, *part.bounds))
             _guard_slice(call, length, part, kept)
+        elif mask := _mask(call, part):
+            call.align(mask, tuple(left.pop(0) for _ in mask))
+            picks.append((len(kept), (sizes.unknown(),)))
         else:
             length = left.pop(0)
             if is_number(part):
-                place = measures.dim_of(part)
-                call.take(-place if _is_from_the_end(place) else place + 1, length)
+                take_place(call, measures.dim_of(part), length)
             if picked := _picked(call, part):
                 picks.append((len(kept), picked))
     if picks:  # Indices that stand apart put their axes first.
         at = picks[0][0] if picks[0][0] == picks[-1][0] else 0
-        kept[at:at] = reduce(together, [dims for _, dims in picks])
+        kept[at:at] = broadcast_dims(call, [dims for _, dims in picks])
     return (*kept, *left)
+
+
+def assigned(call: Operands) -> Result:
+    target = subscript(call)
+    call.fit("value", target)
+    return target
+
+
+def take_place(call: Operands, place: Dim, length: Dim) -> None:
+    call.take(-place if _is_from_the_end(place) else place + 1, length)
+
+
+def _mask(call: Operands, part: Value) -> Dims | None:
+    return call.dims_of(part) if type(part) is Tensor and part.dtype == "bool" else None
+
+
+def _axes_taken(call: Operands, part: Value) -> int:
+    return 0 if part is NONE or constant(part) is ... else len(_mask(call, part) or [part])
 
 
 def _guard_slice(call: Operands, length: Dim, part: Slice, kept: list[Dim]) -> None:

@@ -62,7 +62,7 @@ def by_torch(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
             pinning.may_pin(frame, node)
 
 
-def _varying_axes(given: Arguments) -> list[sizes.Dim]:
+def varying_axes(given: Arguments) -> list[sizes.Dim]:
     values = [*given.positional, *given.keywords.values()]
     shapes = [measures.shape_of(each) for value in values for each in held_by(value)]
     return [dim for shape in shapes if shape for dim in shape.dims if sizes.varies(dim)]
@@ -71,7 +71,7 @@ def _varying_axes(given: Arguments) -> list[sizes.Dim]:
 def _by_axes(frame: Frame, name: str, given: Arguments, node: ast.AST) -> None:
     """A shape rule knows what its own call pins. For the others, there are recorded runs."""
     if not shape_rule(name):
-        _use_axes(frame, name, _varying_axes(given), node)
+        _use_axes(frame, name, varying_axes(given), node)
 
 
 def _use_axes(frame: Frame, name: str, axes: list[sizes.Dim], node: ast.AST) -> None:
@@ -96,7 +96,7 @@ def by_distribution(frame: Frame, callee: External, given: Arguments, node: ast.
         return
     made = frame.state.of(_Distributions).axes
     if callee.name.rpartition(".")[2][:1].isupper():
-        made[frame.origin(node)] = _varying_axes(given)
+        made[frame.origin(node)] = varying_axes(given)
     else:
         _use_axes(frame, callee.name, made.get(callee.origin, []), node)
 

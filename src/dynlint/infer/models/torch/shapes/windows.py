@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from dynlint.infer.domain import measures, sizes
+from dynlint.infer.domain.pins import RangeGuard
 from dynlint.infer.domain.sizes import Dim, Dims
-from dynlint.infer.domain.values import NONE, Seq, constant
+from dynlint.infer.domain.values import NONE, TRUE, Seq, constant
 from dynlint.infer.models.torch.shapes.algebra import setting
 from dynlint.infer.models.torch.shapes.operands import Lost, Operands, Result, replaced, rule
+
+_PADDING_MODES = {"Reflection": "reflect", "Circular": "circular"}
 
 
 def _follows(*dims: Dim) -> Dim:
@@ -34,6 +37,10 @@ def _positions(call: Operands, extents: Dims, kernel: Dims, stride: Dims) -> Dim
             found.append(room + 1)
         elif is_known and (s == 1 or not rounds_up or constant(rounds_up) is False):
             found.append(room // s + 1)
+        elif is_known and rounds_up is TRUE:
+            # Torch drops a last window that would start in the padding.
+            call.guards.append(RangeGuard("last-window", (room + s - 1) // s * s + 1, "<=", n + p))
+            found.append(sizes.smallest(room + s - 1, n + p - 1) // s + 1)
         else:
             found.append(_follows(n) if sizes.is_fixed(k * s) else sizes.unknown())
     return tuple(found)
@@ -49,11 +56,34 @@ def _kernel(call: Operands) -> tuple[Dims, Dims]:
     return weight[:2], weight[2:]
 
 
+def _take_padding(call: Operands, mode: object, amount: Dim, length: Dim) -> None:
+    """Padding that copies from the axis can't be longer than it. A reflection omits the edge."""
+    if mode in ("reflect", "circular"):
+        call.take(amount + (mode == "reflect"), length)
+
+
+def _check_padding_mode(call: Operands, extents: Dims, kernel: Dims) -> None:
+    count, mode = len(extents), call.constant("padding_mode", "zeros")
+    if mode == "zeros" or constant(call.get("padding")) == "valid":
+        return
+    if constant(call.get("padding")) == "same":
+        pairs = zip(kernel, call.each("dilation", count), strict=True)
+        amounts = tuple((d * (k - 1) + 1) // 2 for k, d in pairs)
+    else:
+        amounts = call.each("padding", count)
+    for amount, length in zip(amounts, extents, strict=True):
+        _take_padding(call, mode, amount, length)
+
+
 @rule
 def conv(call: Operands) -> Result:
     (leading, extents), (weight, kernel) = _parts(call, call.spatial), _kernel(call)
-    if not weight:
-        call.force("layer", leading[-1])
+    with call.checking(call.x):
+        if weight:
+            call.match(leading[-1], weight[1] * call.size("groups", 1))
+        else:
+            call.force("layer", leading[-1])
+            _check_padding_mode(call, extents, kernel)
     stride = call.each("stride", len(extents), (1,) * len(extents))
     channels = weight[0] if weight else setting(call, "out_channels")
     return (*leading[:-1], channels, *_positions(call, extents, kernel, stride))
@@ -63,7 +93,12 @@ def conv(call: Operands) -> Result:
 def conv_transpose(call: Operands) -> Result:
     (leading, extents), (weight, kernel) = _parts(call, call.spatial), _kernel(call)
     channels = weight[1] * call.size("groups", 1) if weight else setting(call, "out_channels")
+    if weight:
+        call.match(leading[-1], weight[0])
+    else:
+        call.force("layer", leading[-1])
     if call.get("output_size"):
+        call.doubted += extents
         return (*leading[:-1], channels, *call.sizes("output_size")[-len(extents) :])
     usual = {"stride": 1, "padding": 0, "dilation": 1, "output_padding": 0}
     given = [call.each(name, len(extents), (n,) * len(extents)) for name, n in usual.items()]
@@ -127,8 +162,15 @@ def resize(call: Operands) -> Result:
     if isinstance(factor, float) and factor.is_integer():
         return (*x[:2], *(n * int(factor) for n in x[2:]))
     pairs = zip(x[2:], call.each("scale_factor", len(x) - 2), strict=True)
-    scaled = [n * f if isinstance(f, int) else _follows(n, f) for n, f in pairs]
-    return (*x[:2], *scaled)
+    return (*x[:2], *(_scaled(n, f) for n, f in pairs))
+
+
+def _scaled(length: Dim, factor: Dim) -> Dim:
+    if isinstance(factor, int):
+        return length * factor
+    size = sizes.derived("int", sizes.derived("*", length, factor), low=1)
+    known = sizes.evaluated(size, {})
+    return size if known is None else int(known)
 
 
 @rule
@@ -136,6 +178,10 @@ def pad(call: Operands) -> Result:
     x = list(call.x)
     is_layer = call.name != "pad"
     amounts = call.each("padding", 2 * call.spatial) if is_layer else call.sizes("padding")
+    with call.checking(call.x):
+        mode = _PADDING_MODES.get(call.name.partition("Pad")[0]) or call.constant("mode")
+        for place, amount in enumerate(amounts):
+            _take_padding(call, mode, amount, x[-1 - place // 2])
     for place, amount in enumerate(amounts):
         x[-1 - place // 2] += amount
     return tuple(x)
@@ -152,6 +198,8 @@ def shuffle(call: Operands) -> Result:
 def unshuffle(call: Operands) -> Result:
     *leading, channels, height, width = call.x
     factor = call.size("downscale_factor")
+    for each in (height, width):
+        call.divide(each, factor)
     shrunk = [sizes.inferred([each], [factor]) for each in (height, width)]
     return (*leading, channels * factor * factor, *shrunk)
 
@@ -165,9 +213,12 @@ def patches(call: Operands) -> Result:
 
 @rule
 def fold(call: Operands) -> Result:
-    *leading, columns, _ = call.x
-    channels = sizes.inferred([columns], call.each("kernel_size", 2))
-    return (*leading, channels, *call.each("output_size", 2))
+    *leading, columns, count = call.x
+    extents, kernel = call.each("output_size", 2), call.each("kernel_size", 2)
+    with call.checking(call.x):
+        places = _positions(call, extents, kernel, call.each("stride", 2, (1, 1)))
+        call.match(count, sizes.product(places))
+    return (*leading, sizes.inferred([columns], kernel), *extents)
 
 
 @rule
@@ -182,17 +233,25 @@ def slide(call: Operands) -> Result:
 @rule
 def sample(call: Operands) -> Result:
     x, grid = call.x, call.dims_of(call.need("grid"))
+    call.match(x[0], grid[0] if grid else sizes.unknown())
     return (*x[:2], *(grid[1:-1] if grid else [sizes.unknown() for _ in x[2:]]))
 
 
 @rule
 def affine_grid(call: Operands) -> Result:
     batch, _, *extents = call.sizes("size")
+    call.fit("theta", (batch, 1, 1))
     return (batch, *extents, len(extents))
 
 
 def _transformed(call: Operands, axes: list[int], lengths: Dims | None) -> Dims:
     x = list(call.x)
+    if (
+        lengths
+        or call.name.startswith("irfft")
+        or min(a % len(x) for a in axes) < len(x) - len(axes)
+    ):
+        call.doubted += [x[axis] for axis in axes]  # torch pads them, or sorts their strides
     for axis, length in zip(axes, lengths or [x[axis] for axis in axes], strict=True):
         x[axis] = length
     if call.name.startswith("rfft"):
@@ -219,6 +278,10 @@ def stft(call: Operands) -> Result:
     *leading, length = call.x
     if len(leading) > 1:
         raise ValueError
+    call.fit("window", ())
+    with call.checking((length,)):
+        mode = call.constant("center", True) and call.constant("pad_mode", "reflect")
+        _take_padding(call, mode, call.size("n_fft") // 2, length)
     parts = () if call.constant("return_complex") else (2,)
     return (*leading, _follows(call.size("n_fft")), _follows(length), *parts)
 
@@ -226,5 +289,6 @@ def stft(call: Operands) -> Result:
 @rule
 def istft(call: Operands) -> Result:
     *leading, _, frames = call.x
+    call.fit("window", ())
     given = call.get("length")
     return (*leading, measures.dim_of(given) if given else _follows(frames))
