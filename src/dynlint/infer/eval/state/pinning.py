@@ -149,16 +149,15 @@ def _note_branch(frame: Frame, whole: ast.AST, operand: ast.AST, value: Value) -
     if passes is None:
         pin(frame, whole, "branch", value)
         return
-    for test, holds in _implied(whole, passes):
-        if test is operand and _is_equality(test, holds) and len(test.ops) == 1:
-            _fix_equal_sizes(frame, whole, test)
+    holds = dict(_implied(whole, passes)).get(operand)
+    if holds is not None and _is_equality(operand, holds) and len(operand.ops) == 1:
+        _fix_equal_sizes(frame, whole, operand)
     if (
         type(value) is Scalar
         and value.size is not None
         and (Pin, whole, "checked") not in frame.events
     ):
-        passing = dict(_implied(whole, passes)).get(operand)
-        ranges.note(frame, whole, _asserted(value.size, passing))
+        ranges.note(frame, whole, _asserted(value.size, holds))
 
 
 def _asserted(test: sizes.Dim, holds: bool | None) -> RangeGuard:

@@ -76,18 +76,20 @@ def resolvers_of(frame: Frame) -> Resolvers:
 
 
 def make(frame: Frame, data: object, node: ast.AST, resolvers: Resolvers | None = None) -> Value:
+    return _view(frame, _new_root(data, resolvers or resolvers_of(frame)), (), data, node)
+
+
+def _new_root(data: object, resolvers: Resolvers) -> Instance:
     root = Instance(None, "", None, False)
-    root.attributes[_TREE] = Const(_Tree(data, resolvers or resolvers_of(frame)))
-    return _view(frame, root, (), data, node)
+    root.attributes[_TREE] = Const(_Tree(data, resolvers))
+    return root
 
 
 def _in_place_of(frame: Frame, config: Value, data: object, node: ast.AST) -> Value:
     """A new config under the same parent, so that its interpolations still reach the root."""
     _, path, states = _place(config)
-    root = Instance(None, "", None, False)
     whole = reduce(_either, [_with(tree.data, path, data) for tree in states])
-    root.attributes[_TREE] = Const(_Tree(whole, states[0].resolvers))
-    return _view(frame, root, path, data, node)
+    return _view(frame, _new_root(whole, states[0].resolvers), path, data, node)
 
 
 def _view(frame: Frame, root: Value, path: Sequence[object], data: object, node: ast.AST) -> Value:

@@ -416,7 +416,7 @@ for _form in ("min", "max", "sorted"):
     MODEL.on(_form)(_ordering(_form))
 
 
-@MODEL.on("dict", "collections.OrderedDict")
+@MODEL.on("dict", "collections.OrderedDict", "weakref.WeakKeyDictionary")
 def make_dict(frame: Frame, arguments: Arguments, node: ast.AST) -> Dict:
     made = frame.mapping({})
     if arguments.positional:
@@ -469,11 +469,6 @@ def _defaultdict(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
     made = make_dict(frame, arguments.without_first(), node)
     made.factory = arguments.get(0)
     return made
-
-
-@MODEL.on("weakref.WeakKeyDictionary")
-def _weak_dict(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
-    return make_dict(frame, arguments, node)
 
 
 @MODEL.on("itertools.accumulate")

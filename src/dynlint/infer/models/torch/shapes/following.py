@@ -40,7 +40,7 @@ from dynlint.infer.models.torch.shapes.operands import RULES, Lost, Operands, Re
 from dynlint.infer.models.torch.shapes.subscripts import assigned, subscript
 from dynlint.torchdb.sizes import shape_rule
 
-__all__ = ["factories", "layers", "layouts", "windows"]  # Importing them fills RULES.
+__all__ = ["factories", "layouts", "windows"]  # Importing them fills RULES.
 
 _OTHER_NAMES = {
     **dict.fromkeys(("shape", "dims", "sizes"), "size"),
@@ -53,7 +53,7 @@ _OTHER_NAMES = {
     "k": "length",
     "src_mask": "mask",
 }
-_SIZES_ASIDE = ("like", "weight", "bias", "running_mean", "running_var")
+_SIZES_ASIDE = ("like", *layers.PER_CHANNEL)
 """Operands that give only a dtype and a device, or that go with the channels."""
 _RESHAPE_IN_PLACE = ("squeeze_", "unsqueeze_", "t_", "transpose_", "resize_", "resize_as_", "set_")
 _Outcome = tuple[Result | None, Operands]

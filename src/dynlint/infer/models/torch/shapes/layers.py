@@ -9,7 +9,7 @@ from dynlint.infer.domain.values import FALSE, Instance, Seq, constant
 from dynlint.infer.models.torch.shapes.algebra import setting
 from dynlint.infer.models.torch.shapes.operands import Lost, Operands, Result, rule
 
-_PER_CHANNEL = ("weight", "bias", "running_mean", "running_var")
+PER_CHANNEL = ("weight", "bias", "running_mean", "running_var")
 
 
 @rule
@@ -25,7 +25,7 @@ def channel_norm(call: Operands) -> Result:
             call.force("layer", channels)
         elif call.get("num_groups"):
             call.divide(channels, call.size("num_groups"))
-        for name in _PER_CHANNEL if call.name.islower() else ():
+        for name in PER_CHANNEL if call.name.islower() else ():
             call.fit(name, (channels,))
     return x
 

@@ -90,6 +90,11 @@ class _Declared:
     """The latest export is refused if a guard narrows the range of a named `Dim`."""
     is_draft: bool = False
 
+    def root_of(self, dim: Dim) -> Dim | None:
+        """The named `Dim` that `dim` is, or is a multiple of."""
+        axes = sizes.axes_of(dim)
+        return next((each for each in self.by_name.values() if sizes.axes_of(each) == axes), None)
+
 
 @MODEL.on(*_FREE)
 def _free_dim(frame: Frame, arguments: Arguments, node: ast.AST) -> Value:
@@ -290,8 +295,7 @@ def as_marked(frame: Frame, target: Value, arguments: Arguments, varying: Varyin
         made = _named(dim, axis, named)
         if dim in declared.misfits:
             varying.misfits.append((declared.misfits[dim], made))
-        whole = declared.by_name.values() if declared.needs_whole_ranges else ()
-        if any(sizes.axes_of(each) == sizes.axes_of(dim) for each in whole):
+        if declared.needs_whole_ranges and declared.root_of(dim) is not None:
             [first] = sizes.axes_of(made)
             varying.ranges.setdefault(first, sizes.bounds(made))
         return made
@@ -452,17 +456,15 @@ def _check_example(declared: _Declared, dim: Dim, example: Dim) -> None:
     if example in (0, 1):
         declared.misfits[dim] = "example"
         return
-    roots = [
-        each for each in declared.by_name.values() if sizes.axes_of(each) == sizes.axes_of(dim)
-    ]
-    if not (roots and isinstance(example, int)):
+    root = declared.root_of(dim)
+    if root is None or not isinstance(example, int):
         return
     offset, at_one = (sizes.evaluated(dim, dict.fromkeys(sizes.axes_of(dim), n)) for n in (0, 1))
     if offset is None or at_one is None or at_one == offset:
         return
-    value, (low, high) = (example - offset) / (at_one - offset), sizes.bounds(roots[0])
+    value, (low, high) = (example - offset) / (at_one - offset), sizes.bounds(root)
     is_within = (low <= value or low == 2) and value <= high
-    is_shared = declared.examples.setdefault(roots[0], value) == value
+    is_shared = declared.examples.setdefault(root, value) == value
     if not (is_within and is_shared and (value % 1 == 0 or declared.is_draft)):
         declared.misfits[dim] = "outside"
 
